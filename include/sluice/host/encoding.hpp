@@ -1,0 +1,137 @@
+// Between a host array of floats and the pages that a device holds.
+#pragma once
+
+#include <sluice/host/tensor_spec.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+namespace sluice::detail {
+
+/// Rounds to nearest, ties to even, as PyTorch does.
+inline std::uint16_t to_bfloat16(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    const bool nan = (bits & 0x7fffffffU) > 0x7f800000U;
+    return static_cast<std::uint16_t>(nan ? (bits >> 16U) | 0x40U : (bits + 0x7fffU + ((bits >> 16U) & 1U)) >> 16U);
+}
+
+inline float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+
+inline constexpr std::uint32_t face_side = 16;
+inline constexpr std::uint32_t face_rows_in_tile = 64;
+
+/// A row of a bfloat8_b face is a sign and seven bits for each element, under the largest one's exponent.
+inline void encode_bfloat8_row(const float* values, std::byte& exponent, std::byte* elements) {
+    int largest = 0;
+    for (std::uint32_t i = 0; i < face_side; ++i) {
+        largest = std::max(largest, static_cast<int>((std::bit_cast<std::uint32_t>(values[i]) >> 23U) & 0xffU));
+    }
+    exponent = static_cast<std::byte>(largest);
+    for (std::uint32_t i = 0; i < face_side; ++i) {
+        const float steps = largest == 0 ? 0 : std::nearbyint(std::ldexp(std::abs(values[i]), 133 - largest));
+        const auto magnitude = static_cast<unsigned>(std::fmin(steps, 127.0F));
+        elements[i] = static_cast<std::byte>(magnitude | (magnitude != 0 && values[i] < 0 ? 0x80U : 0U));
+    }
+}
+
+inline float decode_bfloat8(std::byte exponent, std::byte element) {
+    const auto bits = std::to_integer<unsigned>(element);
+    const float magnitude = std::ldexp(static_cast<float>(bits & 0x7fU), std::to_integer<int>(exponent) - 133);
+    return (bits & 0x80U) != 0 ? -magnitude : magnitude;
+}
+
+/// Stores one page's elements, which are given in the page's own order.
+inline void encode_page(DataType dtype, std::span<const float> values, std::byte* page) {
+    if (dtype == DataType::float32) {
+        std::memcpy(page, values.data(), values.size_bytes());
+    } else if (dtype == DataType::bfloat8_b) {
+        for (std::size_t row = 0; row < face_rows_in_tile; ++row) {
+            encode_bfloat8_row(&values[row * face_side], page[row], page + face_rows_in_tile + row * face_side);
+        }
+    } else {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const std::uint16_t bits = to_bfloat16(values[i]);
+            std::memcpy(page + i * sizeof bits, &bits, sizeof bits);
+        }
+    }
+}
+
+inline void decode_page(DataType dtype, const std::byte* page, std::span<float> values) {
+    if (dtype == DataType::float32) {
+        std::memcpy(values.data(), page, values.size_bytes());
+    } else if (dtype == DataType::bfloat8_b) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            values[i] = decode_bfloat8(page[i / face_side], page[face_rows_in_tile + i]);
+        }
+    } else {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            std::uint16_t bits = 0;
+            std::memcpy(&bits, page + i * sizeof bits, sizeof bits);
+            values[i] = from_bfloat16(bits);
+        }
+    }
+}
+
+/// Calls `visit(place in the page, place in the array, length)` for each run of `page` that is no padding.
+template <class Visit>
+void for_each_run(const TensorSpec& spec, const Paging& paging, std::uint32_t page, const Visit& visit) {
+    const std::size_t width = spec.width();
+    const std::size_t left = std::size_t{page % paging.columns} * paging.page_width;
+    const std::size_t page_row = page / paging.columns;
+    if (spec.layout == Layout::row_major) {
+        visit(0, page_row * width + left, std::min<std::size_t>(paging.page_width, width - left));
+        return;
+    }
+    const std::size_t tile_rows = tiles_in(spec.height());
+    const std::size_t top = page_row % tile_rows * tile_side;
+    for (std::size_t run = 0; run < face_rows_in_tile; ++run) {
+        const std::size_t row = top + run / 32 * face_side + run % face_side;
+        const std::size_t column = left + run / face_side % 2 * face_side;
+        if (row < spec.height() && column < width) {
+            visit(run * face_side, (page_row / tile_rows * spec.height() + row) * width + column,
+                  std::min<std::size_t>(face_side, width - column));
+        }
+    }
+}
+
+inline std::vector<std::byte> encode(const TensorSpec& spec, std::span<const float> values, float padding) {
+    const Paging paging = paging_of(spec);
+    require(spec.dtype != DataType::uint32, "a uint32 tensor is written as bytes, not as floats");
+    require(values.size() == spec.elements(), "a tensor of shape ", to_string(spec.shape), " has ", spec.elements(),
+            " elements, not ", values.size());
+    if (spec.dtype == DataType::bfloat8_b && !std::isfinite(padding)) {
+        padding = 0;  // it would take over the exponent that it shares with real elements
+    }
+    std::vector<std::byte> bytes(paging.bytes());
+    std::vector<float> elements(std::size_t{paging.page_height} * paging.page_width);
+    for (std::uint32_t page = 0; page < paging.pages(); ++page) {
+        std::fill(elements.begin(), elements.end(), padding);
+        for_each_run(spec, paging, page, [&](std::size_t in_page, std::size_t in_array, std::size_t length) {
+            std::copy_n(&values[in_array], length, &elements[in_page]);
+        });
+        encode_page(spec.dtype, elements, &bytes[std::size_t{page} * paging.page_bytes]);
+    }
+    return bytes;
+}
+
+inline std::vector<float> decode(const TensorSpec& spec, std::span<const std::byte> bytes) {
+    const Paging paging = paging_of(spec);
+    require(spec.dtype != DataType::uint32, "a uint32 tensor is read as bytes, not as floats");
+    std::vector<float> values(spec.elements());
+    std::vector<float> elements(std::size_t{paging.page_height} * paging.page_width);
+    for (std::uint32_t page = 0; page < paging.pages(); ++page) {
+        decode_page(spec.dtype, &bytes[std::size_t{page} * paging.page_bytes], elements);
+        for_each_run(spec, paging, page, [&](std::size_t in_page, std::size_t in_array, std::size_t length) {
+            std::copy_n(&elements[in_page], length, &values[in_array]);
+        });
+    }
+    return values;
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,72 @@
+// A program: kernels, circular buffers and arguments, as a plain value that any device runs.
+#pragma once
+
+#include <sluice/host/cores.hpp>
+#include <sluice/kernel/format.hpp>
+#include <sluice/kernel/processor.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+/// A run-time argument: a number, or the address of one of the tensors that the program is run on.
+/// Addresses are filled in at each launch, so one program serves all tensors of the same description.
+struct Argument {
+    std::uint32_t value = 0;              ///< The number, or an offset from the address.
+    std::optional<std::uint32_t> tensor;  ///< A position in the list of tensors.
+
+    Argument() = default;
+    Argument(std::uint32_t number) : value(number) {}  // NOLINT(google-explicit-constructor): most are numbers
+
+    static Argument address_of(std::uint32_t tensor) {
+        Argument argument;
+        argument.tensor = tensor;
+        return argument;
+    }
+
+    bool operator==(const Argument&) const = default;
+};
+
+struct KernelSpec {
+    Processor processor = Processor::reader;
+    CoreRangeSet cores{};
+    std::filesystem::path file{};  ///< The kernel's source file. Give this or `source`.
+    std::string source{};          ///< The kernel's source text.
+    std::vector<std::uint32_t> compile_args{};
+    std::map<std::string, std::string> defines{};
+    std::vector<std::filesystem::path> include_dirs{};
+    std::map<CoreCoord, std::vector<Argument>> args{};
+    ComputeConfig compute{};  ///< Only for `Processor::compute`.
+};
+
+struct CircularBufferSpec {
+    std::uint32_t index = 0;
+    std::string name{};  ///< For reports.
+    CoreRangeSet cores{};
+    DataType dtype = DataType::bfloat16;
+    std::uint32_t page_bytes = 0;
+    std::uint32_t pages = 0;
+    bool constant = false;                  ///< Its pages may stay unpopped at the end.
+    bool unpack_to_dest = false;            ///< Float32 tiles go to DEST whole, past the 19-bit source registers.
+    std::optional<std::uint32_t> tensor{};  ///< It lies on this sharded tensor's shard, and takes no L1 of its own.
+};
+
+/// Semaphores are numbered by their position in the program.
+struct SemaphoreSpec {
+    CoreRangeSet cores{};
+    std::uint32_t initial_value = 0;
+};
+
+struct Program {
+    std::string name{};
+    std::vector<KernelSpec> kernels{};
+    std::vector<CircularBufferSpec> buffers{};
+    std::vector<SemaphoreSpec> semaphores{};
+};
+
+}  // namespace sluice

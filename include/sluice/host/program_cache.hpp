@@ -1,0 +1,57 @@
+// The compiled programs of the calls that a device has seen.
+#pragma once
+
+#include <sluice/host/backend.hpp>
+#include <sluice/host/tensor_spec.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace sluice::detail {
+
+/// What one call of an op comes to: the tensors to allocate after its inputs, and the programs to launch on them all.
+struct CompiledCall {
+    std::vector<TensorSpec> tensors;
+    std::size_t result = 0;  ///< A position in `tensors`.
+    std::vector<std::unique_ptr<Executable>> programs;
+};
+
+/// Keys are compared whole, never by a hash alone. When it is full, the call used longest ago gives way.
+class ProgramCache {
+public:
+    static constexpr std::size_t capacity = 256;
+
+    template <class Compile>
+    const CompiledCall& get(const std::string& key, const Compile& compile) {
+        auto found = entries_.find(key);
+        if (found == entries_.end()) {
+            CompiledCall call = compile();
+            if (entries_.size() == capacity) {
+                entries_.erase(std::min_element(entries_.begin(), entries_.end(), [](const auto& a, const auto& b) {
+                    return a.second.last_use < b.second.last_use;
+                }));
+            }
+            found = entries_.emplace(key, Entry{std::move(call), 0}).first;
+        }
+        found->second.last_use = ++clock_;
+        return found->second.call;
+    }
+
+    std::size_t size() const { return entries_.size(); }
+
+private:
+    struct Entry {
+        CompiledCall call;
+        std::uint64_t last_use;
+    };
+
+    std::unordered_map<std::string, Entry> entries_;
+    std::uint64_t clock_ = 0;
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,155 @@
+// The description of a tensor, and the pages and shards that follow from it.
+#pragma once
+
+#include <sluice/host/chip.hpp>
+#include <sluice/host/error.hpp>
+#include <sluice/host/memory_config.hpp>
+#include <sluice/kernel/format.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+using Shape = std::vector<std::uint32_t>;
+
+namespace detail {
+
+inline std::string to_string(const Shape& shape) {
+    std::string text = "[";
+    for (const std::uint32_t size : shape) {
+        text += (text.size() > 1 ? ", " : "") + std::to_string(size);
+    }
+    return text + "]";
+}
+
+}  // namespace detail
+
+struct TensorSpec {
+    Shape shape;
+    DataType dtype = DataType::bfloat16;
+    Layout layout = Layout::row_major;
+    MemoryConfig memory{};
+
+    /// The last dimension, the one before it, and the product of the others. A missing dimension counts as 1.
+    std::uint32_t width() const { return shape.empty() ? 1 : shape.back(); }
+    std::uint32_t height() const { return shape.size() < 2 ? 1 : shape[shape.size() - 2]; }
+    std::uint64_t batches() const {
+        std::uint64_t count = 1;
+        for (std::size_t i = 0; i + 2 < shape.size(); ++i) {
+            count *= shape[i];
+        }
+        return count;
+    }
+    std::uint64_t rows() const { return batches() * height(); }
+    std::uint64_t elements() const { return rows() * width(); }
+
+    bool operator==(const TensorSpec&) const = default;
+
+    friend std::ostream& operator<<(std::ostream& out, const TensorSpec& spec) {
+        return out << detail::to_string(spec.shape) << ' ' << name_of(spec.dtype) << ' ' << name_of(spec.layout) << ", "
+                   << spec.memory;
+    }
+};
+
+namespace detail {
+
+/// A tensor as tt-metal cuts it: a grid of pages, numbered along its rows. A page is a tile, or a row of the tensor,
+/// or the part of a row that one shard holds.
+struct Paging {
+    std::uint32_t page_height = 1;  ///< In elements.
+    std::uint32_t page_width = 0;
+    std::uint32_t page_bytes = 0;
+    std::uint32_t rows = 0;  ///< In pages.
+    std::uint32_t columns = 0;
+    std::uint32_t shard_rows = 0;  ///< In pages; zero when interleaved.
+    std::uint32_t shard_columns = 0;
+    std::vector<CoreCoord> shard_cores;  ///< The core of each shard, with shards numbered along their rows.
+
+    std::uint32_t pages() const { return rows * columns; }
+    std::uint64_t bytes() const { return std::uint64_t{pages()} * page_bytes; }
+    std::uint32_t shards_across() const { return ceil_div(columns, shard_columns); }
+    std::uint32_t shards_down() const { return ceil_div(rows, shard_rows); }
+};
+
+/// The distance between two pages of one bank.
+inline std::uint32_t page_stride(const Paging& paging, BufferType type, const Chip& chip) {
+    return round_up(paging.page_bytes, type == BufferType::dram ? chip.dram_alignment() : Chip::l1_alignment);
+}
+
+inline void check_size(const TensorSpec& spec) {
+    // Kernels count bytes, rows and pages in 32 bits.
+    constexpr double limit = std::numeric_limits<std::uint32_t>::max();
+    double bytes = element_bytes(spec.dtype);
+    for (std::size_t i = 0; i < spec.shape.size(); ++i) {
+        require(spec.shape[i] != 0, "the tensor is empty: its shape is ", to_string(spec.shape));
+        const bool padded = spec.layout == Layout::tile && i + 2 >= spec.shape.size();
+        bytes *= static_cast<double>(round_up(std::uint64_t{spec.shape[i]}, padded ? tile_side : 1));
+    }
+    require(bytes <= limit, "a ", name_of(spec.dtype), " tensor of shape ", to_string(spec.shape), " takes ",
+            bytes / (1U << 30U), " GiB, and a tensor must stay under 4 GiB");
+}
+
+inline std::vector<CoreCoord> block_shard_cores(const ShardSpec& shard, std::uint32_t down, std::uint32_t across) {
+    require(shard.cores.ranges().size() == 1, "block sharding needs one rectangle of cores, not ", shard.cores);
+    const CoreRange grid = shard.cores.ranges().front();
+    const bool by_rows = shard.orientation == Orientation::row_major;
+    const CoreCoord needed = by_rows ? CoreCoord{across, down} : CoreCoord{down, across};
+    require(needed.x <= grid.width() && needed.y <= grid.height(), "the shard grid is too small: shards of ",
+            shard.height, 'x', shard.width, " need ", needed.x, 'x', needed.y, " cores, and it has ", grid.width(), 'x',
+            grid.height());
+    const CoreRange used{grid.start, {grid.start.x + needed.x - 1, grid.start.y + needed.y - 1}};
+    return CoreRangeSet(used).cores(shard.orientation);
+}
+
+inline void cut_into_shards(const TensorSpec& spec, Paging& paging) {
+    const ShardSpec& shard = spec.memory.shard;
+    paging.shard_rows = shard.height / paging.page_height;
+    paging.shard_columns = shard.width / paging.page_width;
+    const std::uint32_t down = paging.shards_down();
+    const std::uint32_t across = paging.shards_across();
+    if (spec.memory.placement == Placement::block) {
+        paging.shard_cores = block_shard_cores(shard, down, across);
+        return;
+    }
+    require(spec.memory.placement != Placement::height || across == 1, "a height shard holds whole rows, but it is ",
+            shard.width, " wide and the tensor ", spec.width());
+    require(spec.memory.placement != Placement::width || down == 1, "a width shard holds whole columns, but it is ",
+            shard.height, " high and the tensor ", paging.rows * paging.page_height);
+    require(down * across <= shard.cores.size(), "the shard grid is too small: shards of ", shard.height, 'x',
+            shard.width, " need ", down * across, " cores, and it has ", shard.cores.size());
+    paging.shard_cores = shard.cores.cores(shard.orientation);
+    paging.shard_cores.resize(std::size_t{down} * across);
+}
+
+/// Throws `InvalidArgument` if no device could hold such a tensor.
+inline Paging paging_of(const TensorSpec& spec) {
+    check_size(spec);
+    const bool tiled = spec.layout == Layout::tile;
+    const bool sharded = spec.memory.is_sharded();
+    const ShardSpec& shard = spec.memory.shard;
+    require(tiled || spec.dtype != DataType::bfloat8_b, "bfloat8_b needs the tile layout");
+    if (sharded) {
+        require(spec.memory.buffer_type == BufferType::l1, "a sharded tensor must live in L1");
+        require(shard.height != 0 && shard.width != 0, "a shard of ", shard.height, 'x', shard.width, " is empty");
+        require(!tiled || (shard.height % tile_side == 0 && shard.width % tile_side == 0), "a shard of ", shard.height,
+                'x', shard.width, " does not hold whole 32x32 tiles");
+        check_size({{shard.height, shard.width}, spec.dtype, spec.layout});
+    }
+    Paging paging;
+    paging.page_height = tiled ? tile_side : 1;
+    paging.page_width = tiled ? tile_side : (sharded ? shard.width : spec.width());
+    paging.page_bytes = tiled ? tile_bytes(spec.dtype) : paging.page_width * element_bytes(spec.dtype);
+    paging.rows = static_cast<std::uint32_t>(spec.batches()) * ceil_div(spec.height(), paging.page_height);
+    paging.columns = ceil_div(spec.width(), paging.page_width);
+    if (sharded) {
+        cut_into_shards(spec, paging);
+    }
+    return paging;
+}
+
+}  // namespace detail
+}  // namespace sluice
