@@ -1,0 +1,129 @@
+// Runs an op. An op is a plain struct whose fields are its arguments, under PyTorch's names and with its defaults:
+//
+//     struct Scale {
+//         static constexpr const char* name = "scale";
+//         static constexpr const char* doc = "Multiplies each element by a factor.";
+//         Operand input;
+//         double factor = 1.0;
+//         void plan(Plan& plan) const;
+//     };
+//
+// The same struct gives the cache key, the example program's options and the Python function. Its first field is the
+// input. The others are `Operand`, `bool`, `std::int64_t`, `double`, `std::string`, `Layout`, `DataType`, a
+// `std::vector` of either number type, or a `std::optional` or `Required` of one of those.
+#pragma once
+
+#include <sluice/host/describe.hpp>
+#include <sluice/host/launch.hpp>
+#include <sluice/host/plan.hpp>
+#include <sluice/host/reflect.hpp>
+
+#include <mutex>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace sluice {
+
+/// An argument with no default. It has a value by the time that `plan` is called.
+template <class T>
+struct Required : std::optional<T> {
+    using std::optional<T>::optional;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_required = false;
+template <class T>
+inline constexpr bool is_required<Required<T>> = true;
+
+/// Calls `visit(name, operand)` for each tensor that `op` was given.
+template <class Op, class Visit>
+void for_each_operand(Op& op, const Visit& visit) {
+    for_each_field(op, [&]<class Field>(std::string_view name, Field& field) {
+        if constexpr (std::is_same_v<std::remove_const_t<Field>, Operand>) {
+            visit(name, field);
+        } else if constexpr (std::is_base_of_v<std::optional<Operand>, Field>) {
+            if (field.has_value()) {
+                visit(name, *field);
+            }
+        }
+    });
+}
+
+/// Two calls with the same key have the same plan on one chip.
+template <class Op>
+std::string cache_key(const Op& op, const RunOptions& options) {
+    static const char identity = 0;  // two ops may share a name
+    std::ostringstream key;
+    describe(key << static_cast<const void*>(&identity), op);
+    describe(key, options);
+    return key.str();
+}
+
+inline CompiledCall compile(const Plan& plan, std::size_t inputs, Backend& backend) {
+    CompiledCall call;
+    call.tensors.assign(plan.tensors().begin() + static_cast<std::ptrdiff_t>(inputs), plan.tensors().end());
+    call.result = plan.result() - inputs;
+    for (const Program& program : plan.programs()) {
+        call.programs.push_back(backend.compile(program));
+    }
+    return call;
+}
+
+inline Tensor execute(const CompiledCall& call, std::vector<Tensor> tensors) {
+    const Device device = tensors.front().device();
+    const std::size_t result = tensors.size() + call.result;
+    for (const TensorSpec& spec : call.tensors) {
+        tensors.emplace_back(device, spec);
+    }
+    const std::vector<Storage*> storages = storages_on(device, tensors);
+    for (const auto& program : call.programs) {
+        program->launch(storages);
+    }
+    return tensors[result];
+}
+
+}  // namespace detail
+
+/// Plans a call from descriptions alone, for a runtime that owns the tensors itself, as TT-NN does.
+template <class Op>
+Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
+    detail::for_each_field(op, []<class Field>(std::string_view name, const Field& field) {
+        if constexpr (detail::is_required<Field>) {
+            require(field.has_value(), Op::name, " needs ", name);
+        }
+    });
+    Plan plan(chip, options);
+    detail::for_each_operand(op, [&](std::string_view, Operand& operand) { plan.enter(operand); });
+    op.plan(plan);
+    return plan;
+}
+
+/// Runs `op` on the device that holds its tensors. The first call with these shapes and options compiles its kernels.
+template <class Op>
+Tensor run(const Op& op, const RunOptions& options = {}) {
+    std::vector<Tensor> inputs;
+    detail::for_each_operand(op, [&](std::string_view name, const Operand& operand) {
+        const std::optional<Tensor>& tensor = tensor_of(operand);
+        if (!tensor) {
+            throw InvalidArgument(detail::concat(Op::name, " needs a tensor for ", name));
+        }
+        inputs.push_back(*tensor);
+        require(tensor->device() == inputs.front().device(), name, " is on another device than the input");
+    });
+    require(!inputs.empty(), Op::name, " needs an input");
+    const Device& device = inputs.front().device();
+    detail::DeviceState& state = state_of(device);
+    const std::scoped_lock lock(state.mutex);
+    const detail::CompiledCall& call = state.cache.get(detail::cache_key(op, options), [&] {
+        return detail::compile(make_plan(op, device.chip(), options), inputs.size(), *state.backend);
+    });
+    return detail::execute(call, inputs);
+}
+
+}  // namespace sluice

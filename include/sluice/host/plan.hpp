@@ -1,0 +1,172 @@
+// What an op makes of one call: the tensors that it needs and the programs to run. No device is involved.
+#pragma once
+
+#include <sluice/host/chip.hpp>
+#include <sluice/host/program.hpp>
+#include <sluice/host/sharding.hpp>
+#include <sluice/host/tensor.hpp>
+#include <sluice/host/validate.hpp>
+#include <sluice/kernel/tensor_map.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <ostream>
+#include <utility>
+#include <vector>
+
+namespace sluice {
+
+/// A tensor as an op sees it: a description, and an address that kernels get at launch.
+class Operand {
+public:
+    Operand() = default;
+    // NOLINTBEGIN(google-explicit-constructor): a call of an op takes either as it is
+    Operand(const Tensor& tensor) : tensor_(tensor) {}
+    Operand(TensorSpec spec) : spec_(std::move(spec)) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    const TensorSpec& spec() const { return tensor_ ? tensor_->spec() : spec_; }
+    const Shape& shape() const { return spec().shape; }
+
+    /// The position among the plan's tensors.
+    std::uint32_t index() const { return index_; }
+    Argument address() const { return Argument::address_of(index_); }
+
+    friend std::ostream& operator<<(std::ostream& out, const Operand& operand) { return out << operand.spec(); }
+
+private:
+    friend class Plan;
+    friend const std::optional<Tensor>& tensor_of(const Operand& operand) { return operand.tensor_; }
+
+    TensorSpec spec_;
+    std::optional<Tensor> tensor_;
+    std::uint32_t index_ = 0;
+};
+
+/// The options that every op takes.
+struct RunOptions {
+    /// The output's placement. Shards with no shape get the smallest that fits, and with no cores the input's, or all.
+    /// The default is the input's kind of placement.
+    std::optional<MemoryConfig> memory_config{};
+    /// At most this many cores share the work; zero means all. Work that follows shards ignores it.
+    std::uint32_t cores = 0;
+};
+
+class Plan {
+public:
+    Plan(Chip chip, RunOptions options) : chip_(std::move(chip)), options_(std::move(options)) {
+        std::vector<CoreCoord> cores = CoreRangeSet(chip_.grid()).cores();
+        require(options_.cores <= cores.size(), "the chip has ", cores.size(), " cores, not ", options_.cores);
+        cores.resize(options_.cores == 0 ? cores.size() : options_.cores);
+        cores_ = CoreRangeSet::of(cores);
+    }
+
+    const Chip& chip() const { return chip_; }
+
+    /// The cores that the caller lets the op share its work among.
+    const CoreRangeSet& cores() const { return cores_; }
+
+    /// Adds the op's result, placed as the caller asked, or else like the first input.
+    Operand output(Shape shape, DataType dtype, Layout layout) {
+        const TensorSpec input = tensors_.at(0);
+        const ShardSpec& shard = input.memory.shard;
+        TensorSpec spec{std::move(shape), dtype, layout, options_.memory_config.value_or(input.memory)};
+        if (!options_.memory_config && (spec.shape != input.shape || layout != input.layout)) {
+            spec.memory.shard.height = spec.memory.shard.width = 0;
+        }
+        result_ = static_cast<std::uint32_t>(tensors_.size());
+        return scratch(detail::with_shards_resolved(spec, input.memory.is_sharded() ? shard.cores : cores_));
+    }
+
+    /// Adds a tensor that lives only while the op runs.
+    Operand scratch(TensorSpec spec) {
+        Operand operand(std::move(spec));
+        enter(operand);
+        return operand;
+    }
+
+    /// What a kernel's `TensorAccessor` needs to find the operand's pages.
+    TensorMap map(const Operand& operand) const {
+        const TensorSpec& spec = operand.spec();
+        const detail::Paging paging = detail::paging_of(spec);
+        const bool dram = spec.memory.buffer_type == BufferType::dram;
+        TensorMap map;
+        map.home = dram ? TensorMap::Home::dram : TensorMap::Home::l1;
+        map.dtype = spec.dtype;
+        map.layout = spec.layout;
+        map.alignment = static_cast<std::uint8_t>(dram ? chip_.dram_alignment() : Chip::l1_alignment);
+        map.width = spec.width();
+        map.page_bytes = paging.page_bytes;
+        map.page_stride = detail::page_stride(paging, spec.memory.buffer_type, chip_);
+        map.columns = paging.columns;
+        if (spec.memory.is_sharded()) {
+            require(paging.shard_cores.size() <= TensorMap::max_shards, "a tensor has at most ", TensorMap::max_shards,
+                    " shards, not ", paging.shard_cores.size());
+            map.home = TensorMap::Home::shards;
+            map.rows = paging.rows;
+            map.shard_rows = paging.shard_rows;
+            map.shard_columns = paging.shard_columns;
+            for (const CoreCoord core : paging.shard_cores) {
+                map.shard_cores[map.shards++] =
+                    static_cast<std::uint16_t>(chip_.noc_x[core.x] | chip_.noc_y[core.y] << 8U);
+            }
+        }
+        return map;
+    }
+
+    /// The bytes of a core's L1 that the plan's tensors leave for CBs, if no other tensor is in L1.
+    std::uint32_t free_l1() const {
+        std::uint64_t taken = 0;
+        for (const TensorSpec& spec : tensors_) {
+            if (spec.memory.buffer_type == BufferType::l1) {
+                const detail::Paging paging = detail::paging_of(spec);
+                const std::uint64_t pages = spec.memory.is_sharded()
+                                                ? std::uint64_t{paging.shard_rows} * paging.shard_columns
+                                                : detail::ceil_div(paging.pages(), CoreRangeSet(chip_.grid()).size());
+                taken += detail::round_up(pages * detail::page_stride(paging, BufferType::l1, chip_),
+                                          chip_.dram_alignment());
+            }
+        }
+        return static_cast<std::uint32_t>(chip_.l1_bytes - std::min<std::uint64_t>(taken, chip_.l1_bytes));
+    }
+
+    /// Programs run in the order in which they are added.
+    void add(Program program) {
+        detail::validate(program, chip_);
+        require(detail::tensors_needed(program) <= tensors_.size(), "the program uses a tensor that the plan lacks");
+        programs_.push_back(std::move(program));
+    }
+
+    /// The inputs that were given, in the order of the op's fields, and then the tensors to allocate.
+    const std::vector<TensorSpec>& tensors() const { return tensors_; }
+    const std::vector<Program>& programs() const { return programs_; }
+
+    /// The result's position in `tensors()`.
+    std::uint32_t result() const {
+        if (!result_) {
+            throw Error("the op's plan() never called output()");
+        }
+        return *result_;
+    }
+
+private:
+    template <class Op>
+    friend Plan make_plan(Op op, const Chip& chip, const RunOptions& options);
+
+    void enter(Operand& operand) {
+        detail::paging_of(operand.spec());
+        detail::check_on_chip(operand.spec().memory.shard.cores, chip_);
+        operand.index_ = static_cast<std::uint32_t>(tensors_.size());
+        tensors_.push_back(operand.spec());
+    }
+
+    Chip chip_;
+    RunOptions options_;
+    CoreRangeSet cores_;
+    std::vector<TensorSpec> tensors_;
+    std::vector<Program> programs_;
+    std::optional<std::uint32_t> result_;
+};
+
+}  // namespace sluice

@@ -1,0 +1,31 @@
+// Where a tensor's pages are, in a form that a kernel takes as a compile-time parameter.
+#pragma once
+
+#include <sluice/kernel/format.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// `Plan::map` fills it in. The tensor is a grid of pages, numbered along its rows. An interleaved tensor's number of
+/// rows is left out, so that one compiled kernel serves every height.
+struct TensorMap {
+    static constexpr std::uint32_t max_shards = 140;
+    enum class Home : std::uint8_t { dram, l1, shards };
+
+    Home home = Home::dram;
+    DataType dtype = DataType::bfloat16;
+    Layout layout = Layout::row_major;
+    std::uint8_t alignment = 0;     ///< The two addresses of a read from this tensor must agree modulo this.
+    std::uint32_t width = 0;        ///< The last dimension, in elements.
+    std::uint32_t page_bytes = 0;   ///< A tile, a row, or the part of a row that one shard holds.
+    std::uint32_t page_stride = 0;  ///< From one page of a bank to the next.
+    std::uint32_t columns = 0;      ///< Pages in a row of the grid.
+    std::uint32_t rows = 0;         ///< Rows of the grid. This and the rest are set only for shards.
+    std::uint32_t shard_rows = 0;   ///< In pages.
+    std::uint32_t shard_columns = 0;
+    std::uint32_t shards = 0;
+    std::uint16_t shard_cores[max_shards] = {};  ///< Each shard's NoC x, plus 256 times its y.
+};
+
+}  // namespace sluice
