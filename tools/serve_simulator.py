@@ -1,0 +1,103 @@
+"""What a simulator folder's run.sh starts: Wolfpine or ttsim, on the socket that tt-metal names."""
+
+import ctypes
+import importlib
+import os
+import struct
+import sys
+import threading
+import time
+from typing import Any
+
+import pynng
+
+
+def end_with_host() -> None:
+    """tt-metal starts its simulator detached, so nothing else would end it if the host were killed."""
+    host = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == host:
+            time.sleep(0.2)
+        time.sleep(2)  # after a proper close, a profile may still be on its way to the disk
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def listen_instead_of_dialling() -> None:
+    """Wolfpine's transport dials, and so does tt-metal 0.59."""
+    pair = pynng.Pair1
+
+    def listener(dial: str) -> Any:
+        return pair(listen=dial, recv_max_size=0)
+
+    pynng.Pair1 = listener
+
+
+class Ttsim:
+    """A simulated Wormhole behind its PCI interface, with the four calls that Wolfpine's transport makes."""
+
+    WINDOW_BITS = 20
+    WINDOW_REGISTER = 0x1FC00000
+    SOFT_RESET = 0xFFB121B0
+    CLOCKS_PER_POLL = 1000
+    LARGEST_POLL = 16
+
+    def __init__(self, path: str) -> None:
+        self.library = ctypes.CDLL(path)
+        self.library.libttsim_init()
+        self.library.libttsim_pci_config_rd32.restype = ctypes.c_uint32
+        self.load, self.store = self.library.libttsim_pci_mem_rd_bytes, self.library.libttsim_pci_mem_wr_bytes
+        self.load.argtypes = self.store.argtypes = [ctypes.c_uint64, ctypes.c_char_p, ctypes.c_uint32]
+        low, high = (self.library.libttsim_pci_config_rd32(0, offset) for offset in (0x10, 0x14))
+        self.bar = high << 32 | low & ~0xF
+
+    def aim(self, core: tuple[int, int], address: int) -> tuple[int, int]:
+        """Points the first window at `address`. Returns where that shows, and how many bytes follow in the window."""
+        window, offset = divmod(address, 1 << self.WINDOW_BITS)
+        self.store(self.bar + self.WINDOW_REGISTER, struct.pack("<Q", window | (core[0] | core[1] << 6) << 16), 8)
+        return self.bar + offset, (1 << self.WINDOW_BITS) - offset
+
+    def write(self, core: tuple[int, int], address: int, data: bytes) -> None:
+        while data:
+            mapped, room = self.aim(core, address)
+            self.store(mapped, data, min(room, len(data)))
+            address, data = address + room, data[room:]
+
+    def read(self, core: tuple[int, int], address: int, size: int) -> bytes:
+        if size <= self.LARGEST_POLL:  # time passes only while the host waits for a core
+            self.library.libttsim_clock(self.CLOCKS_PER_POLL)
+        data = b""
+        while len(data) < size:
+            mapped, room = self.aim(core, address + len(data))
+            part = ctypes.create_string_buffer(min(room, size - len(data)))
+            self.load(mapped, part, len(part))
+            data += part.raw
+        return data
+
+    def set_reset(self, core: tuple[int, int], bits: int) -> None:
+        if core[0] not in (0, 5) and core[1] not in (0, 6):  # the other tiles hold DRAM, Ethernet and the like
+            self.write(core, self.SOFT_RESET, struct.pack("<I", bits))
+
+    def assert_reset(self, core: tuple[int, int]) -> None:
+        self.set_reset(core, 0x47800)
+
+    def deassert_reset(self, core: tuple[int, int]) -> None:
+        self.set_reset(core, 0x47000)
+
+
+def main(name: str, library: str = "") -> None:
+    end_with_host()
+    if name == "wolfpine-current":
+        sys.exit(importlib.import_module("framework.sim.blackhole.__main__").main([]))
+    listen_instead_of_dialling()
+    if name == "wolfpine-0.59":
+        os.environ["TT_SIM_NO_HOST_STOP"] = "1"
+        sys.exit(importlib.import_module("framework.sim.wormhole.__main__").main([]))
+    transport = importlib.import_module("framework.bridge.transport").Transport(os.environ["NNG_SOCKET_ADDR"])
+    transport.serve(Ttsim(library))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
