@@ -1,0 +1,34 @@
+# The C++ tests. Each directory here that has a CMakeLists.txt is part of them.
+find_package(Catch2 REQUIRED)
+_sluice_add_devices()
+
+# Tests spend their time in kernels and in the emulator, so they are built for a quick compile.
+add_library(sluice_test_support STATIC support/main.cpp)
+target_include_directories(sluice_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(sluice_test_support PUBLIC SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(sluice_test_support PUBLIC -O0)
+target_link_libraries(sluice_test_support PUBLIC sluice::host Catch2::Catch2)
+
+add_library(sluice_test_device STATIC EXCLUDE_FROM_ALL support/device.cpp)
+target_link_libraries(sluice_test_device PUBLIC sluice_test_support sluice_devices)
+
+# sluice_add_test(<name> <source>... [NO_DEVICE] [TIMEOUT <seconds>] [LABELS <label>...] [LIBRARIES <target>...])
+#
+# Builds the program test_<name> and adds it to CTest as <name>. NO_DEVICE leaves out support/device.hpp's devices.
+function(sluice_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg NO_DEVICE TIMEOUT "LABELS;LIBRARIES")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 300)
+  endif()
+  add_executable(test_${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(test_${name} PRIVATE $<IF:$<BOOL:${arg_NO_DEVICE}>,sluice_test_support,sluice_test_device>
+                                             ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()

@@ -1,0 +1,21 @@
+// The devices that tests run on. Tests that use these never compile the emulator themselves.
+#pragma once
+
+#include <sluice/host/device.hpp>
+
+namespace sluice::test {
+
+/// The device that all cases of a test program share. `SLUICE_TEST_DEVICE` is `emulator` (the default) or `metalium`,
+/// and `SLUICE_TEST_ARCH` is `wormhole` (the default) or `blackhole`.
+const Device& device();
+
+/// Whether `device()` is the emulator. A simulator is slow, and hangs on a fault that the emulator would report.
+bool on_emulator();
+
+/// A new emulator, with an empty program cache.
+Device fresh_emulator(Arch arch = Arch::wormhole);
+
+/// Whether `SLUICE_TEST_LONG` asks for the long sweeps, as `./dev test --long` does.
+bool long_sweeps();
+
+}  // namespace sluice::test
