@@ -1,0 +1,70 @@
+// Hands a kernel's text, defines and include paths to tt-metal's compiler without passing them through its shell.
+#pragma once
+
+#include <sluice/kernel/processor.hpp>
+#include <sluice/metalium/protocol.hpp>
+
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sluice::detail::metalium {
+
+class Sources {
+public:
+    explicit Sources(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    /// Returns a file that sets the kernel's defines and includes it. tt-metal's cache goes by a kernel's path and
+    /// knows nothing of its headers, so each call gives a new path.
+    std::string stage(const KernelRequest& kernel) {
+        const std::string name = name_of(static_cast<Processor>(kernel.processor));
+        const std::filesystem::path folder = fresh_folder();
+        std::string file = kernel.file;
+        if (file.empty()) {
+            file = save(folder / (name + ".cpp"), kernel.source + '\n');
+        }
+        std::string text;
+        for (const auto& [define, value] : kernel.defines) {
+            text.append("#define ").append(define).append(" ").append(value).append("\n\n");
+        }
+        return save(folder / (name + '_' + std::to_string(count_) + ".cpp"), text + "#include \"" + file + "\"\n");
+    }
+
+    /// Makes the compilers that start from now on search `dirs`.
+    void search(const std::vector<std::string>& dirs) {
+        std::string list;
+        for (std::string dir : dirs) {
+            if (dir.find(':') != std::string::npos) {
+                const std::filesystem::path alias = fresh_folder() / "include";
+                std::filesystem::create_symlink(dir, alias);
+                dir = alias;
+            }
+            list += (list.empty() ? "" : ":") + dir;
+        }
+        ::setenv("CPATH", list.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): tt-metal's threads are idle
+    }
+
+private:
+    std::filesystem::path fresh_folder() {
+        std::filesystem::path folder = folder_ / std::to_string(++count_);
+        std::filesystem::create_directories(folder);
+        return folder;
+    }
+
+    static std::string save(const std::filesystem::path& path, const std::string& text) {
+        std::ofstream file;
+        file.exceptions(std::ios::failbit | std::ios::badbit);
+        file.open(path);
+        file << text << std::flush;
+        return path;
+    }
+
+    std::filesystem::path folder_;
+    std::uint64_t count_ = 0;
+};
+
+}  // namespace sluice::detail::metalium

@@ -1,0 +1,118 @@
+// Requests in tt-metal's own types, as far as its two generations agree.
+#pragma once
+
+#include <sluice/host/memory_config.hpp>
+#include <sluice/kernel/format.hpp>
+#include <sluice/kernel/processor.hpp>
+#include <sluice/metalium/protocol.hpp>
+
+#include <tt-metalium/buffer.hpp>
+#include <tt-metalium/host_api.hpp>
+#include <tt-metalium/program.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sluice::detail::metalium {
+
+namespace metal = tt::tt_metal;
+
+// These types are global in 0.59 and in a namespace today, and Sluice has some of the same names.
+using MetalCores = decltype(metal::ShardSpec::grid);
+using MetalRange = std::remove_cvref_t<decltype(std::declval<MetalCores>().ranges().front())>;
+using MetalCore = decltype(MetalRange::start_coord);
+using MetalFidelity = decltype(metal::ComputeConfig::math_fidelity);
+using MetalUnpackMode = decltype(metal::ComputeConfig::unpack_to_dest_mode)::value_type;
+
+inline MetalCores cores_of(const Rectangles& rectangles) {
+    std::vector<MetalRange> ranges;
+    for (const auto& [first_x, first_y, last_x, last_y] : rectangles) {
+        ranges.emplace_back(MetalCore(first_x, first_y), MetalCore(last_x, last_y));
+    }
+    return MetalCores(std::move(ranges));
+}
+
+inline metal::BufferType buffer_type_of(const BufferRequest& request) {
+    return request.dram ? metal::BufferType::DRAM : metal::BufferType::L1;
+}
+
+inline metal::TensorMemoryLayout layout_of(const BufferRequest& request) {
+    switch (static_cast<Placement>(request.placement)) {
+        case Placement::interleaved: return metal::TensorMemoryLayout::INTERLEAVED;
+        case Placement::height: return metal::TensorMemoryLayout::HEIGHT_SHARDED;
+        case Placement::width: return metal::TensorMemoryLayout::WIDTH_SHARDED;
+        default: return metal::TensorMemoryLayout::BLOCK_SHARDED;
+    }
+}
+
+inline metal::ShardSpecBuffer shards_of(const BufferRequest& request) {
+    return {cores_of(request.cores), request.shard_shape,
+            request.by_rows ? metal::ShardOrientation::ROW_MAJOR : metal::ShardOrientation::COL_MAJOR,
+            request.page_shape, request.pages};
+}
+
+inline metal::CircularBufferConfig config_of(const CircularBufferRequest& buffer) {
+    const auto format = [&] {
+        switch (static_cast<DataType>(buffer.dtype)) {
+            case DataType::bfloat16: return tt::DataFormat::Float16_b;
+            case DataType::float32: return tt::DataFormat::Float32;
+            case DataType::bfloat8_b: return tt::DataFormat::Bfp8_b;
+            default: return tt::DataFormat::UInt32;
+        }
+    }();
+    metal::CircularBufferConfig config(buffer.pages * buffer.page_bytes, {{buffer.index, format}});
+    config.set_page_size(buffer.index, buffer.page_bytes);
+    return config;
+}
+
+inline metal::ComputeConfig compute_config_of(const KernelRequest& kernel,
+                                              const std::vector<CircularBufferRequest>& buffers) {
+    constexpr std::array fidelities{MetalFidelity::LoFi, MetalFidelity::HiFi2, MetalFidelity::HiFi3,
+                                    MetalFidelity::HiFi4};
+    metal::ComputeConfig config;
+    config.math_fidelity = fidelities.at(kernel.fidelity);
+    config.fp32_dest_acc_en = kernel.fp32_dest;
+    config.dst_full_sync_en = kernel.full_sync;
+    config.math_approx_mode = kernel.approximate;
+    config.compile_args = kernel.compile_args;
+    config.unpack_to_dest_mode.assign(NUM_CIRCULAR_BUFFERS, MetalUnpackMode::Default);
+    for (const CircularBufferRequest& buffer : buffers) {
+        if (buffer.unpack_to_dest && cores_of(buffer.cores).intersects(cores_of(kernel.cores))) {
+            config.unpack_to_dest_mode.at(buffer.index) = MetalUnpackMode::UnpackToDestFp32;
+        }
+    }
+    return config;
+}
+
+inline metal::KernelHandle add_kernel(metal::Program& program, const KernelRequest& kernel, const std::string& file,
+                                      const std::vector<CircularBufferRequest>& buffers) {
+    const auto processor = static_cast<Processor>(kernel.processor);
+    if (processor == Processor::compute) {
+        return metal::CreateKernel(program, file, cores_of(kernel.cores), compute_config_of(kernel, buffers));
+    }
+    const bool reader = processor == Processor::reader;
+    metal::DataMovementConfig config;
+    config.processor = reader ? metal::DataMovementProcessor::RISCV_1 : metal::DataMovementProcessor::RISCV_0;
+    config.noc = reader ? metal::NOC::NOC_0 : metal::NOC::NOC_1;
+    config.compile_args = kernel.compile_args;
+    return metal::CreateKernel(program, file, cores_of(kernel.cores), config);
+}
+
+/// tt-metal gives a semaphore the lowest number that is free on its cores, and Sluice its position. So each core that
+/// has a later semaphore gets the earlier ones too.
+inline void add_semaphores(metal::Program& program, const std::vector<std::pair<Rectangles, std::uint32_t>>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        MetalCores cores = cores_of(all[i].first);
+        for (std::size_t later = i + 1; later < all.size(); ++later) {
+            cores = cores.merge(cores_of(all[later].first));
+        }
+        if (!cores.empty()) {
+            metal::CreateSemaphore(program, cores, all[i].second);
+        }
+    }
+}
+
+}  // namespace sluice::detail::metalium
