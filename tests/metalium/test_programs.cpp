@@ -168,7 +168,7 @@ TEST_CASE("semaphores are numbered by position, and arguments belong to a core",
     CHECK(words_of(out) == Words{5, 0, 0, 0, 9, 0, 0, 0});
 }
 
-TEST_CASE("one compiled program moves whole float32 tiles between the shards of each launch", "[shared]") {
+TEST_CASE("one compiled program copies tiles between the shards of each launch", "[shared]") {
     const TensorSpec spec{
         {32, 32}, DataType::float32, Layout::tile, {Placement::height, BufferType::l1, {first_core, 32, 32}}};
     const KernelSpec compute{
@@ -181,6 +181,8 @@ TEST_CASE("one compiled program moves whole float32 tiles between the shards of 
         void MAIN {
             static_assert(DST_ACCUM_MODE && DST_SYNC_MODE == DstSync::SyncFull);
             MATH(({ static_assert(MATH_FIDELITY == 2 && APPROX); }));
+            UNPACK(({ static_assert(unpack_dst_format[2] == uint8_t(DataFormat::Float32)); }));
+            UNPACK(({ static_assert(unpack_dst_format[0] == uint8_t(DataFormat::Tf32)); }));
             unary_op_init_common(0, 1);
             cb_reserve_back(1, 1);
             tile_regs_acquire();
@@ -193,17 +195,19 @@ TEST_CASE("one compiled program moves whole float32 tiles between the shards of 
         }
         })",
         .compute = {.fp32_dest = true, .full_sync = true, .fidelity = Fidelity::hifi2, .approximate = true}};
-    const CircularBufferSpec in{.cores = first_core,
-                                .dtype = DataType::float32,
-                                .page_bytes = 4096,
-                                .pages = 1,
-                                .unpack_to_dest = true,
-                                .tensor = 0};
+    const CircularBufferSpec in{
+        .cores = first_core, .dtype = DataType::float32, .page_bytes = 4096, .pages = 1, .tensor = 0};
     const CircularBufferSpec out{
         .index = 1, .cores = first_core, .dtype = DataType::float32, .page_bytes = 4096, .pages = 1, .tensor = 1};
-    const auto executable = state_of(device()).backend->compile({.kernels = {compute}, .buffers = {in, out}});
+    const CircularBufferSpec whole{.index = 2,
+                                   .cores = first_core,
+                                   .dtype = DataType::float32,
+                                   .page_bytes = 4096,
+                                   .pages = 1,
+                                   .unpack_to_dest = true};
+    const auto executable = state_of(device()).backend->compile({.kernels = {compute}, .buffers = {in, out, whole}});
     std::vector<Tensor> kept;  // so that the second launch has other addresses
-    for (const float first : {1'000'001.0F, -3'000'001.0F}) {
+    for (const float first : {1.0F, -2000.0F}) {
         std::vector<float> values(spec.elements());
         std::iota(values.begin(), values.end(), first);
         const std::vector<Tensor> tensors{{device(), spec, values}, {device(), spec}};
