@@ -28,6 +28,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Libraries.cmake)
+include(cmake/OpProgram.cmake)
 sluice_define_libraries(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 include(cmake/Metalium.cmake OPTIONAL)
 

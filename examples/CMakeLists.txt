@@ -1,1 +1,11 @@
 # One program for each op.
+add_custom_target(examples)
+
+# The program is named after the op's `name`. <header> is under include/sluice/ops.
+function(sluice_add_example name op header)
+  sluice_add_op_program(${name} sluice::${op} sluice/ops/${header})
+  # It only plans the call. Optimising it would double the time to build and gain nothing.
+  target_compile_options(${name} PRIVATE -O0)
+  add_dependencies(examples ${name})
+endfunction()
+

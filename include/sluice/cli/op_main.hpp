@@ -1,0 +1,108 @@
+// Turns an op into a command-line program. CMake's `sluice_add_op_program` writes the `main` that calls this.
+#pragma once
+
+#include <sluice/host/describe.hpp>
+#include <sluice/host/op.hpp>
+#include <sluice/host/reflect.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace sluice {
+
+namespace detail::cli {
+
+enum class Kind : std::uint8_t { tensor, flag, integer, real, text, layout, dtype, integers, reals };
+
+/// A field of an op, with its type erased so that the command line is compiled once for all ops.
+struct Field {
+    std::string_view name;
+    Kind kind = Kind::tensor;
+    bool required = false;
+    bool float32 = false;   ///< For a tensor: it is float32 on the device, whatever the input's dtype.
+    std::string fallback;   ///< The default, as text.
+    void* field = nullptr;  ///< The field itself, in the one op that the program runs.
+    void (*assign)(void* field, const void* value) = nullptr;  ///< `value` is of the type that `kind` names.
+};
+
+struct OpProgram {
+    const char* name;
+    const char* doc;
+    std::vector<Field> fields;  ///< The first is the input.
+    const void* op;
+    Tensor (*run)(const void* op, const RunOptions& options);
+};
+
+/// Defined in the library that `sluice_add_op_program` links.
+int run_program(const OpProgram& program, int argc, const char* const* argv);
+
+template <class T>
+struct Held {
+    using Type = T;
+};
+template <class T>
+struct Held<std::optional<T>> : Held<T> {};
+template <class T>
+struct Held<Required<T>> : Held<T> {};
+
+template <class T>
+constexpr Kind kind_of() {
+    constexpr bool matches[] = {std::is_same_v<T, Operand>,
+                                std::is_same_v<T, bool>,
+                                std::is_same_v<T, std::int64_t>,
+                                std::is_same_v<T, double>,
+                                std::is_same_v<T, std::string>,
+                                std::is_same_v<T, Layout>,
+                                std::is_same_v<T, DataType>,
+                                std::is_same_v<T, std::vector<std::int64_t>>,
+                                std::is_same_v<T, std::vector<double>>,
+                                true};
+    std::uint8_t index = 0;
+    while (!matches[index]) {
+        ++index;
+    }
+    return static_cast<Kind>(index);
+}
+
+template <class Op, class T>
+Field erase_field(std::string_view name, T& field) {
+    using Value = typename Held<T>::Type;
+    static_assert(kind_of<Value>() <= Kind::reals,
+                  "sluice: an op's field is an Operand, bool, std::int64_t, double, std::string, Layout, DataType, a "
+                  "std::vector of std::int64_t or double, or a std::optional or Required of one of those");
+    Field erased;
+    erased.name = name;
+    erased.kind = kind_of<Value>();
+    erased.required = is_required<T> || std::is_same_v<T, Operand>;
+    if constexpr (requires { Op::is_float32(name); }) {
+        erased.float32 = Op::is_float32(name);
+    }
+    if constexpr (!std::is_same_v<Value, Operand>) {
+        erased.fallback = describe(field);
+    }
+    erased.field = &field;
+    erased.assign = [](void* to, const void* value) { *static_cast<T*>(to) = *static_cast<const Value*>(value); };
+    return erased;
+}
+
+}  // namespace detail::cli
+
+/// Reads the command line, runs `Op` and returns the exit status: 0, 2 for bad input, or 1 for a faulty kernel.
+template <class Op>
+int op_main(int argc, const char* const* argv) {
+    Op op{};
+    detail::cli::OpProgram program{Op::name, Op::doc, {}, &op, [](const void* filled, const RunOptions& options) {
+                                       return run(*static_cast<const Op*>(filled), options);
+                                   }};
+    detail::for_each_field(op, [&](std::string_view name, auto& field) {
+        program.fields.push_back(detail::cli::erase_field<Op>(name, field));
+    });
+    return detail::cli::run_program(program, argc, argv);
+}
+
+}  // namespace sluice

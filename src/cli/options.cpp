@@ -1,0 +1,142 @@
+// Declares the shared options and the op's own to CLI11.
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <iostream>
+#include <limits>
+
+namespace sluice::detail::cli {
+namespace {
+
+const std::vector<Layout> layouts{Layout::row_major, Layout::tile};
+const std::vector<DataType> dtypes{DataType::bfloat16, DataType::float32, DataType::bfloat8_b};
+const std::vector<Placement> placements{Placement::interleaved, Placement::height, Placement::width, Placement::block};
+
+template <class Enum, class Store>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::vector<Enum>& choices, const Store& store) {
+    std::vector<std::string> names;
+    names.reserve(choices.size());
+    for (const Enum choice : choices) {
+        names.emplace_back(name_of(choice));
+    }
+    const auto chosen = [=](const std::string& text) {
+        store(choices[static_cast<std::size_t>(std::find(names.begin(), names.end(), text) - names.begin())]);
+    };
+    return app.add_option_function<std::string>(name, chosen)->check(CLI::IsMember(names))->type_name("");
+}
+
+template <class T>
+auto into(T& place) {
+    return [&place](const auto& value) { place = value; };
+}
+
+std::uint32_t to_count(const std::string& option, std::int64_t number) {
+    require(number > 0, option, " must be positive, not ", number);
+    require(number <= std::numeric_limits<std::uint32_t>::max(), option, " is too large: ", number);
+    return static_cast<std::uint32_t>(number);
+}
+
+CLI::Option* add_count(CLI::App& app, const std::string& name, std::uint32_t& count) {
+    return app.add_option_function<std::int64_t>(name, [name, &count](std::int64_t n) { count = to_count(name, n); })
+        ->type_name("N");
+}
+
+CLI::Option* add_shape(CLI::App& app, const std::string& name, Shape& shape) {
+    const auto store = [name, &shape](const std::vector<std::int64_t>& sizes) {
+        for (const std::int64_t size : sizes) {
+            require(size != 0, name, " has a size of 0, so it would be empty");
+            shape.push_back(to_count(name, size));
+        }
+    };
+    return app.add_option_function<std::vector<std::int64_t>>(name, store)->delimiter(',');
+}
+
+void add_shared(CLI::App& app, Options& options) {
+    CLI::Option* input = app.add_option_function<std::string>("--input", into(options.input));
+    input->type_name("X.npy")->description("The input; images and volumes are channel-last");
+    add_shape(app, "--shape", options.shape)->excludes(input)->description("A seeded random input, as in 2,64,128");
+    app.add_option_function<std::string>("--output", into(options.output), "Where to save the result, as float32")
+        ->type_name("Y.npy");
+    app.add_option("--device", options.device, "Default emulator")
+        ->check(CLI::IsMember({"emulator", "metalium"}))
+        ->type_name("");
+    add_choice<Arch>(app, "--arch", {Arch::wormhole, Arch::blackhole}, into(options.arch))
+        ->description("The emulated chip; default wormhole");
+    add_choice(app, "--dtype", dtypes, into(options.dtype))->description("On the device; default bfloat16");
+    add_choice(app, "--layout", layouts, into(options.layout))->description("On the device; default row_major");
+    add_choice(app, "--memory", placements, into(options.memory))
+        ->description("The input's placement; default interleaved in DRAM");
+    add_shape(app, "--shard-shape", options.shard_shape)->description("H,W; default the smallest that fits the cores");
+    add_count(app, "--cores", options.cores)->description("Default all");
+    add_choice(app, "--output-memory", placements, into(options.output_memory))
+        ->description("The output's placement; default like the input");
+    add_count(app, "--repeat", options.repeat)->description("Time N runs, without compilation and host transfers");
+}
+
+/// `scale_factor` is `scale-factor`. A name that a shared option has gets a prefix.
+std::string option_name(const CLI::App& app, const Field& field) {
+    std::string name(field.name);
+    std::replace(name.begin(), name.end(), '_', '-');
+    if (name == "layout" || name == "dtype") {
+        return "output-" + name;
+    }
+    return app.get_option_no_throw("--" + name) == nullptr ? name : "op-" + name;
+}
+
+CLI::Option* add_field(CLI::App& app, const Field& field, Options& options) {
+    const std::string bare = option_name(app, field);
+    const std::string name = "--" + bare;
+    const auto assign = [&field](const auto& value) { field.assign(field.field, &value); };
+    switch (field.kind) {
+        case Kind::tensor: {
+            const auto note = [&](const std::string& path) { options.tensors.emplace_back(&field, path); };
+            return app.add_option_function<std::string>(name, note)->type_name("FILE.npy");
+        }
+        case Kind::flag: {
+            const auto set = [=](std::int64_t votes) { assign(votes > 0); };
+            return app.add_flag_function(name + ",!--no-" + bare, set)->take_last();
+        }
+        case Kind::integer: return app.add_option_function<std::int64_t>(name, assign);
+        case Kind::real: return app.add_option_function<double>(name, assign);
+        case Kind::text: return app.add_option_function<std::string>(name, assign);
+        case Kind::layout: return add_choice(app, name, layouts, assign);
+        case Kind::dtype: return add_choice(app, name, dtypes, assign);
+        case Kind::integers: return app.add_option_function<std::vector<std::int64_t>>(name, assign)->delimiter(',');
+        default: return app.add_option_function<std::vector<double>>(name, assign)->delimiter(',');
+    }
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(const OpProgram& program, int argc, const char* const* argv) {
+    Options options;
+    CLI::App app(program.doc, program.name);
+    app.get_formatter()->column_width(44);
+    add_shared(app, options);
+    for (std::size_t i = 1; i < program.fields.size(); ++i) {
+        const Field& field = program.fields[i];
+        CLI::Option* option = add_field(app, field, options)->required(field.required);
+        option->group(concat("Options of ", program.name));
+        if (!field.fallback.empty() && field.fallback != "none" && field.fallback != "[]") {
+            option->description("Default " + field.fallback);
+        }
+    }
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+        std::cout << app.help();
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw InvalidArgument(error.what());
+    }
+    require(options.input || !options.shape.empty(), "give --input X.npy or --shape 2,64,128; --help lists the rest");
+    require(options.shard_shape.empty() || options.shard_shape.size() == 2, "--shard-shape takes a height and a width");
+    require(options.shard_shape.empty() || options.memory != Placement::interleaved,
+            "--shard-shape needs --memory height, width or block");
+    return options;
+}
+
+}  // namespace sluice::detail::cli

@@ -1,0 +1,34 @@
+// The command line that all op programs share.
+#pragma once
+
+#include <sluice/cli/op_main.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sluice::detail::cli {
+
+struct Options {
+    std::optional<std::filesystem::path> input;
+    Shape shape;  ///< Used when there is no `input`.
+    std::optional<std::filesystem::path> output;
+    std::string device = "emulator";
+    std::optional<Arch> arch;
+    DataType dtype = DataType::bfloat16;
+    Layout layout = Layout::row_major;
+    Placement memory = Placement::interleaved;
+    std::optional<Placement> output_memory;
+    Shape shard_shape;                                                    ///< Empty, or a height and a width.
+    std::uint32_t cores = 0;                                              ///< Zero means all.
+    std::uint32_t repeat = 0;                                             ///< Zero means one run, not timed.
+    std::vector<std::pair<const Field*, std::filesystem::path>> tensors;  ///< The op's other tensors that were given.
+};
+
+/// Assigns the op's own fields, tensors aside, and returns the rest. After `--help` it returns nothing.
+std::optional<Options> parse_options(const OpProgram& program, int argc, const char* const* argv);
+
+}  // namespace sluice::detail::cli
