@@ -32,6 +32,7 @@ enum class Rule : std::uint8_t {
     buffer_overlap,
     unset_argument,
     endless_spin,
+    failed_assert,
 };
 
 constexpr const char* name_of(Rule rule) {
@@ -61,6 +62,7 @@ constexpr const char* name_of(Rule rule) {
         case Rule::buffer_overlap: return "buffer-overlap";
         case Rule::unset_argument: return "unset-argument";
         case Rule::endless_spin: return "endless-spin";
+        case Rule::failed_assert: return "failed-assert";
     }
     return "";
 }

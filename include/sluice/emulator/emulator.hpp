@@ -1,0 +1,134 @@
+// A device that runs kernels on the CPU, and is stricter than silicon.
+#pragma once
+
+#include <sluice/emulator/compiler.hpp>
+#include <sluice/emulator/options.hpp>
+#include <sluice/emulator/scheduler.hpp>
+#include <sluice/emulator/storage.hpp>
+#include <sluice/host/device.hpp>
+
+#include <sched.h>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <utility>
+
+namespace sluice {
+
+namespace detail::emu {
+
+inline EmulatorOptions with_threads(EmulatorOptions options) {
+    cpu_set_t cpus;
+    if (options.threads == 0) {
+        const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
+        options.threads = known ? static_cast<unsigned>(CPU_COUNT(&cpus)) : 1;
+    }
+    const bool blackhole = options.arch == Arch::blackhole;
+    options.threads = std::min(options.threads, grid_width(blackhole) * grid_height(blackhole));
+    return options;
+}
+
+/// The CBs must lie below every L1 tensor, and those on a shard must fit it. Returns the gap to leave behind each.
+inline u32 check_placement(const Launch& launch) {
+    const Plan& plan = launch.plan;
+    const u64 lowest = launch.memory.l1_tensors.lowest();
+    if (plan.buffers_end > lowest) {
+        throw KernelFault(Rule::buffer_overlap, concat(label_of(*plan.highest), " ends at ", Hex{plan.buffers_end},
+                                                       ", ", plan.buffers_end - lowest, " bytes past ", Hex{lowest},
+                                                       ", where L1's tensors begin; shrink the CBs or free a tensor"));
+    }
+    for (const CircularBufferSpec& buffer : plan.program.buffers) {
+        if (buffer.tensor) {
+            const TensorStorage& tensor = launch.tensor(*buffer.tensor);
+            require(tensor.in_l1(), label_of(buffer), " lies on tensor ", *buffer.tensor, ", which is not in L1");
+            if (!tensor.range().holds(tensor.address(), u64{buffer.pages} * buffer.page_bytes)) {
+                throw KernelFault(
+                    Rule::buffer_overlap,
+                    concat(label_of(buffer), " takes ", u64{buffer.pages} * buffer.page_bytes,
+                           " bytes, but the shard that it lies on has ", tensor.range().end - tensor.address()));
+            }
+        }
+    }
+    return plan.buffers_end + u64{plan.guards} * guard_bytes <= lowest ? guard_bytes : 0;
+}
+
+class Emulator final : public Backend {
+public:
+    explicit Emulator(EmulatorOptions options)
+        : options_(with_threads(std::move(options))), compiler_(options_), memory_(options_.arch) {}
+
+    const Chip& chip() const override { return memory_.chip; }
+
+    std::unique_ptr<Storage> allocate(const TensorSpec& spec) override {
+        return std::make_unique<TensorStorage>(memory_, spec);
+    }
+
+    std::unique_ptr<Executable> compile(const Program& program) override {
+        return std::make_unique<Compiled>(*this, program);
+    }
+
+    const LaunchStats& stats() const { return stats_; }
+
+private:
+    class Compiled final : public Executable {
+    public:
+        Compiled(Emulator& emulator, const Program& program)
+            : emulator_(emulator),
+              plan_(program, emulator.compiler_.compile(program), emulator.memory_, emulator.options_.threads) {}
+
+        void launch(std::span<Storage* const> tensors) override {
+            emulator_.run(plan_, tensors, !std::exchange(launched_, true));
+        }
+
+    private:
+        Emulator& emulator_;
+        Plan plan_;
+        bool launched_ = false;
+    };
+
+    void run(const Plan& plan, std::span<Storage* const> tensors, [[maybe_unused]] bool first) {
+        Launch launch(plan, memory_, options_, tensors);
+        launch.guard = check_placement(launch);
+        const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
+        const std::unique_ptr<Scheduler, decltype(forget)> at_exit(&scheduler_, forget);
+        scheduler_.run(launch);
+        stats_ = {};
+        scheduler_.for_each_worker([&](const Worker& worker) {
+            const LaunchStats& part = worker.ledger.stats;
+            stats_.dram_bytes_read += part.dram_bytes_read;
+            stats_.dram_bytes_written += part.dram_bytes_written;
+            stats_.noc_bytes_read += part.noc_bytes_read;
+            stats_.noc_bytes_written += part.noc_bytes_written;
+            stats_.busy_cores += part.busy_cores;
+        });
+        if (launch.error) {
+            std::rethrow_exception(launch.error);
+        }
+    }
+
+    EmulatorOptions options_;
+    Compiler compiler_;
+    Memory memory_;
+    Scheduler scheduler_;
+    LaunchStats stats_;
+};
+
+}  // namespace detail::emu
+
+/// Opens an emulated chip. Throws `DeviceError` if there is no compiler for its kernels.
+inline Device open_emulator(EmulatorOptions options = {}) {
+    return Device(std::make_unique<detail::emu::Emulator>(std::move(options)));
+}
+
+/// What the last launch on `device`, which must be an emulator, did.
+inline LaunchStats last_launch_stats(const Device& device) {
+    detail::DeviceState& state = state_of(device);
+    const std::scoped_lock lock(state.mutex);
+    const auto* emulator = dynamic_cast<const detail::emu::Emulator*>(state.backend.get());
+    require(emulator != nullptr, "only the emulator counts what a launch did");
+    return emulator->stats();
+}
+
+}  // namespace sluice

@@ -1,0 +1,125 @@
+// Compiled kernels on disk.
+#pragma once
+
+#include <sluice/emulator/system.hpp>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+inline std::string digest(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return concat(std::hex, std::setfill('0'), std::setw(16), hash.high64, std::setw(16), hash.low64);
+}
+
+/// Empty if the file cannot be read.
+inline std::string read_file(const std::filesystem::path& file) {
+    std::ostringstream text;
+    text << std::ifstream(file, std::ios::binary).rdbuf();
+    return text.str();
+}
+
+/// A folder of its own for one compilation.
+class Scratch {
+public:
+    explicit Scratch(const std::filesystem::path& parent) {
+        std::error_code code;
+        std::filesystem::create_directories(parent, code);
+        std::string name = parent / "XXXXXX";
+        if (code || mkdtemp(name.data()) == nullptr) {
+            fail_system(concat("write to its cache ", parent.parent_path(), " (SLUICE_CACHE_DIR moves it)"),
+                        code ? code.value() : errno);
+        }
+        path_ = name;
+    }
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch() {
+        std::error_code ignored;
+        std::filesystem::remove_all(path_, ignored);
+    }
+
+    std::filesystem::path operator/(const char* name) const { return path_ / name; }
+
+private:
+    std::filesystem::path path_;
+};
+
+/// An entry is one file: a digest of the rest, each input's path and digest, and the shared object. It appears by a
+/// rename, so processes need no lock, and one that is damaged or stale counts as missing and is replaced.
+class KernelCache {
+public:
+    explicit KernelCache(const std::filesystem::path& folder) : folder_(std::filesystem::absolute(folder)) {}
+
+    std::filesystem::path scratch_folder() const { return folder_ / "building"; }
+
+    std::optional<std::string> find(const std::string& key) const {
+        const std::string entry = read_file(file_of(key));
+        if (entry.size() < digest_size || entry.compare(0, digest_size, digest(entry.substr(digest_size))) != 0) {
+            return std::nullopt;
+        }
+        std::istringstream fields(entry.substr(digest_size));
+        std::string input;
+        std::string expected;
+        while (std::getline(fields, input, '\0') && !input.empty() && std::getline(fields, expected, '\0')) {
+            if (fingerprint(input) != expected) {
+                return std::nullopt;
+            }
+        }
+        return entry.substr(digest_size + static_cast<std::size_t>(fields.tellg()));
+    }
+
+    /// Keeps `object` unless one of its `inputs` has changed since `started`, as the compiler may have read either
+    /// text.
+    void keep(const std::string& key, const std::vector<std::string>& inputs, const std::string& object,
+              std::filesystem::file_time_type started, const Scratch& scratch) const {
+        std::string body;
+        std::error_code code;
+        for (const std::string& input : inputs) {
+            body += input + '\0' + fingerprint(input) + '\0';
+            const auto written = std::filesystem::last_write_time(input, code);
+            if (!code && written >= started && written <= std::filesystem::file_time_type::clock::now()) {
+                return;
+            }
+        }
+        body += '\0' + object;
+        std::ofstream(scratch / "entry", std::ios::binary) << digest(body) << body;
+        std::filesystem::rename(scratch / "entry", file_of(key), code);  // on failure it is compiled again next time
+    }
+
+    /// Removes what killed compilations left behind.
+    void sweep() const {
+        std::error_code code;
+        const auto limit = std::filesystem::file_time_type::clock::now() - std::chrono::hours(1);
+        for (const auto& entry : std::filesystem::directory_iterator(scratch_folder(), code)) {
+            if (entry.last_write_time(code) < limit && !code) {
+                std::filesystem::remove_all(entry, code);
+            }
+        }
+    }
+
+private:
+    static constexpr std::size_t digest_size = 32;
+
+    static std::string fingerprint(const std::string& file) {
+        return access(file.c_str(), F_OK) == 0 ? digest(read_file(file)) : "absent";
+    }
+
+    std::filesystem::path file_of(const std::string& key) const { return folder_ / (key + ".kernel"); }
+
+    std::filesystem::path folder_;
+};
+
+}  // namespace sluice::detail::emu

@@ -1,0 +1,103 @@
+// Takes the thread back from a kernel that spins or crashes in its own code, where it makes no call to the runtime.
+#pragma once
+
+#include <sluice/emulator/worker.hpp>
+
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <csignal>
+#include <cstdint>
+#include <mutex>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+namespace sluice::detail::emu {
+
+/// The watchdog sends this to a worker that gets no further. By default a process ignores it.
+inline constexpr int nudge_signal = SIGURG;
+
+[[gnu::tls_model("initial-exec")]] inline thread_local Worker* this_worker = nullptr;
+
+/// The chip has no denormals, and the tile arithmetic relies on that.
+inline void flush_denormals() {
+#ifdef __x86_64__
+    _mm_setcsr(_mm_getcsr() | 0x8040U);
+#else
+    u64 control = 0;
+    asm volatile("mrs %0, fpcr\n orr %0, %0, #0x1000000\n msr fpcr, %0" : "+r"(control));
+#endif
+}
+
+/// The kernel whose own code the signal interrupted, if any.
+inline Kernel* interrupted_kernel(void* context) {
+    Kernel* kernel = this_worker != nullptr ? this_worker->running.load(std::memory_order_relaxed) : nullptr;
+#ifdef __x86_64__
+    const auto counter = static_cast<u64>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+#else
+    const u64 counter = static_cast<ucontext_t*>(context)->uc_mcontext.pc;
+#endif
+    return kernel != nullptr && kernel->instance->code.holds(counter, 1) ? kernel : nullptr;
+}
+
+inline void bad_access(Kernel& kernel, const void* address) {
+    fault(kernel, Rule::out_of_bounds, "a pointer to ", Hex{reinterpret_cast<std::uintptr_t>(address)},
+          " is used some time after this call, and that is not in L1; take addresses from get_write_ptr, get_read_ptr, "
+          "get_semaphore or Argument::address_of");
+}
+
+/// Handles `Signal` where it interrupts a kernel, and hands it on to the earlier handler anywhere else.
+template <int Signal>
+class Handler {
+public:
+    static void install() {
+        struct sigaction action {};
+        action.sa_sigaction = handle;
+        action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART;
+        sigaction(Signal, nullptr, &earlier);
+        // A handler for stack overflows needs its own stack. Workers have none, so they stay on the kernel's.
+        action.sa_flags |= Signal == SIGSEGV ? earlier.sa_flags & SA_ONSTACK : 0;
+        sigaction(Signal, &action, nullptr);
+    }
+
+private:
+    static void handle(int number, siginfo_t* info, void* context) {
+        if (Kernel* kernel = interrupted_kernel(context)) {
+            if (Signal == nudge_signal) {
+                poll(*kernel);
+            } else {
+                Entry<bad_access>::call(*kernel, kernel->site, info->si_addr);
+            }
+        } else if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
+            if (Signal != nudge_signal) {
+                sigaction(Signal, &earlier, nullptr);
+                static_cast<void>(raise(Signal));
+            }
+        } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+            earlier.sa_sigaction(number, info, context);
+        } else {
+            earlier.sa_handler(number);
+        }
+    }
+
+    static inline struct sigaction earlier {};
+};
+
+/// Makes the calling thread `worker`'s. The process's own signals, such as Ctrl-C, go to its other threads.
+inline void adopt_thread(Worker& worker) {
+    static std::once_flag once;
+    std::call_once(once, [] {
+        Handler<nudge_signal>::install();
+        Handler<SIGSEGV>::install();
+    });
+    this_worker = &worker;
+    flush_denormals();
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+}
+
+}  // namespace sluice::detail::emu

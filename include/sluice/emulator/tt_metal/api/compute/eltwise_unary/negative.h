@@ -1,0 +1,10 @@
+// Negation.
+#pragma once
+
+#include "sluice_vector.h"
+
+namespace ckernel {
+
+SLUICE_VECTOR_OP(negative, false)
+
+}  // namespace ckernel
