@@ -123,7 +123,7 @@ def check(generation: Generation, processor: str, options: argparse.Namespace, f
         defines.append(f"KERNEL_COMPILE_TIME_ARGS={options.compile_args}")
     flags = f"{FLAGS} {generation.flags} {generation.compute_flags if firmware == 'trisck.cc' else ''}".split()
     flags += [f"-I{path}" for path in (*folders, stack.TOOLS.parent / "include")] + [f"-D{name}" for name in defines]
-    command = [sfpi / "compiler/bin" / generation.compiler, *flags, metal[0] / firmware]
+    command: list[str | Path] = [sfpi / "compiler/bin" / generation.compiler, *flags, metal[0] / firmware]
     return subprocess.run(command, check=False).returncode
 
 

@@ -47,11 +47,14 @@ KernelSpec with_mailbox(KernelSpec kernel) {
 
 TEST_CASE("the chip is as tt-metal describes it", "[shared]") {
     const Chip& chip = device().chip();
-    CHECK(chip.arch == Arch::wormhole);
-    CHECK(chip.noc_x == Words{1, 2, 3, 4, 6, 7, 8, 9});
-    CHECK(chip.noc_y == Words{1, 2, 3, 4, 5, 7, 8, 9});
+    if (chip.arch == Arch::wormhole) {
+        CHECK(chip.noc_x == Words{1, 2, 3, 4, 6, 7, 8, 9});
+        CHECK(chip.noc_y == Words{1, 2, 3, 4, 5, 7, 8, 9});
+    } else {
+        CHECK(chip.grid() == CoreRange{{0, 0}, {12, 9}});
+    }
     CHECK(chip.l1_bytes > 1'350'000);
-    CHECK(chip.l1_bytes < 1'499'136);
+    CHECK(chip.l1_bytes < 1'572'864);
 }
 
 TEST_CASE("interleaved pages lie where tt-metal's address generator looks", "[shared]") {
@@ -73,7 +76,7 @@ TEST_CASE("interleaved pages lie where tt-metal's address generator looks", "[sh
         })");
     reverse.compile_args = {type == BufferType::dram ? 1U : 0U};
     reverse.args[{0, 0}] = {Argument::address_of(0), Argument::address_of(1), rows};
-    launch(device(), {.kernels = {reverse}, .buffers = {{.cores = first_core, .page_bytes = 32, .pages = 1}}},
+    launch(device(), {.kernels = {reverse}, .buffers = {{.cores = first_core, .page_bytes = 64, .pages = 1}}},
            {input, output});
     const std::vector<float> result = output.to_vector();
     for (std::size_t i = 0; i < result.size(); ++i) {
@@ -175,12 +178,18 @@ TEST_CASE("one compiled program copies tiles between the shards of each launch",
         .processor = Processor::compute,
         .cores = first_core,
         .source = R"(
+        #if __has_include("api/compute/common.h")
+        #include "api/compute/eltwise_unary/eltwise_unary.h"
+        #include "api/compute/tile_move_copy.h"
+        #else
         #include "compute_kernel_api/eltwise_unary/eltwise_unary.h"
         #include "compute_kernel_api/tile_move_copy.h"
-        namespace NAMESPACE {
-        void MAIN {
+        void kernel_main();
+        namespace NAMESPACE { void MAIN { kernel_main(); } }
+        #endif
+        void kernel_main() {
             static_assert(DST_ACCUM_MODE && DST_SYNC_MODE == DstSync::SyncFull);
-            MATH(({ static_assert(MATH_FIDELITY == 2 && APPROX); }));
+            MATH(({ static_assert(int(MATH_FIDELITY) == 2 && APPROX); }));
             UNPACK(({ static_assert(unpack_dst_format[2] == uint8_t(DataFormat::Float32)); }));
             UNPACK(({ static_assert(unpack_dst_format[0] == uint8_t(DataFormat::Tf32)); }));
             unary_op_init_common(0, 1);
@@ -192,7 +201,6 @@ TEST_CASE("one compiled program copies tiles between the shards of each launch",
             pack_tile(0, 1);
             tile_regs_release();
             cb_push_back(1, 1);
-        }
         })",
         .compute = {.fp32_dest = true, .full_sync = true, .fidelity = Fidelity::hifi2, .approximate = true}};
     const CircularBufferSpec in{

@@ -51,8 +51,6 @@ inline KernelRequest request_for(const KernelSpec& kernel) {
                           .full_sync = kernel.compute.full_sync,
                           .fidelity = static_cast<std::uint8_t>(kernel.compute.fidelity),
                           .approximate = kernel.compute.approximate};
-    require(request.file.find_first_of("\"\n") == std::string::npos,
-            "a kernel's path cannot hold a double quote or a line break");
     for (const auto& [name, value] : kernel.defines) {
         require((name + value).find_first_of("\r\n") == std::string::npos, "a define cannot hold a line break");
     }

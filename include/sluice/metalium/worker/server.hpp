@@ -41,14 +41,18 @@ public:
             reply = Json::array({Outcome::done, answer(kind, message.at(1), host, pages)});
         } catch (const std::exception& error) {
             pages.clear();
-            reply = Json::array({kind == Call::compile ? Outcome::compile_error : Outcome::device_error,
-                                 cause_of(error, kind == Call::compile)});
+            const bool in_compiler = std::strstr(error.what(), "Failed to generate binaries") != nullptr ||
+                                     std::strstr(error.what(), "build failed") != nullptr;
+            reply = Json::array(
+                {in_compiler ? Outcome::compile_error : Outcome::device_error, cause_of(error, in_compiler)});
         }
         host.send(reply);
         host.send_bytes(std::as_bytes(std::span(pages)));
     }
 
 private:
+    static constexpr bool search_by_environment = !TakesIncludePaths<metal::ComputeConfig>;
+
     /// tt-metal moves whole words, so its pages are ours padded to the distance at which it lays them anyway.
     struct PagedBuffer {
         typename Driver::Buffer buffer;
@@ -68,8 +72,8 @@ private:
     static std::string cause_of(const std::exception& error, bool keep_lines) {
         std::string text = error.what();
         text = text.substr(0, text.find("\nbacktrace:"));
-        if (const std::size_t info = text.find("info:\n"); text.starts_with("TT_") && info != std::string::npos) {
-            text = text.substr(info + std::strlen("info:\n"));
+        if (const std::size_t info = text.find("\ninfo:\n"); info != std::string::npos) {
+            text = text.substr(info + std::strlen("\ninfo:\n"));
         }
         if (!keep_lines) {
             std::replace(text.begin(), text.end(), '\n', ' ');
@@ -131,7 +135,7 @@ private:
         }
         set_environment(request.at("simulator").get<std::string>());
         driver_ = std::make_unique<Driver>(request.at("device_id").get<int>());
-        const metal::IDevice& device = driver_->device();
+        const auto& device = driver_->device();
         const MetalCore grid = device.compute_with_storage_grid_size();
         Json chip{{"blackhole", device.arch() == tt::ARCH::BLACKHOLE},
                   {"l1_bytes",
@@ -186,14 +190,19 @@ private:
         for (std::size_t i = 0; i < files.size(); ++i) {
             if (!files[i].empty()) {
                 kernels.push_back(add_kernel(program, request.kernels[i], files[i], request.buffers));
-                sources_.search(request.kernels[i].include_dirs);
+                if (search_by_environment) {
+                    Sources::search(request.kernels[i].include_dirs);
+                }
             }
         }
         add_semaphores(program, request.semaphores);
         return {request, kernels, buffers, driver_->compile(std::move(program))};
     }
 
-    Json compile(const ProgramRequest& request) {
+    Json compile(ProgramRequest request) {
+        for (KernelRequest& kernel : request.kernels) {
+            sources_.make_plain(kernel);
+        }
         const std::vector<KernelRequest>& kernels = request.kernels;
         const bool same_search = std::all_of(kernels.begin(), kernels.end(), [&](const KernelRequest& kernel) {
             return kernel.include_dirs == kernels.front().include_dirs;
@@ -202,7 +211,8 @@ private:
         for (const KernelRequest& kernel : kernels) {
             std::vector<std::string> alone(files.size());
             files.push_back(sources_.stage(kernel));
-            if (!same_search) {  // one search path serves a whole program, so fill tt-metal's cache kernel by kernel
+            if (search_by_environment &&
+                !same_search) {  // one search path serves a whole program, so fill tt-metal's cache kernel by kernel
                 alone.push_back(files.back());
                 build(request, alone);
             }

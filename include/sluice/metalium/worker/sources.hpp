@@ -4,10 +4,14 @@
 #include <sluice/kernel/processor.hpp>
 #include <sluice/metalium/protocol.hpp>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,21 +38,42 @@ public:
         return save(folder / (name + '_' + std::to_string(count_) + ".cpp"), text + "#include \"" + file + "\"\n");
     }
 
-    /// Makes the compilers that start from now on search `dirs`.
-    void search(const std::vector<std::string>& dirs) {
+    /// tt-metal splits paths at spaces and the like, so this replaces each such path of `kernel` by a link.
+    void make_plain(KernelRequest& kernel) {
+        if (plain(kernel.file) != kernel.file) {
+            kernel.include_dirs.insert(kernel.include_dirs.begin(), std::filesystem::path(kernel.file).parent_path());
+            kernel.file = plain(kernel.file);
+        }
+        for (std::string& dir : kernel.include_dirs) {
+            dir = plain(dir);
+        }
+    }
+
+    /// Makes the compilers that start from now on search `dirs`, which are plain.
+    static void search(const std::vector<std::string>& dirs) {
         std::string list;
-        for (std::string dir : dirs) {
-            if (dir.find(':') != std::string::npos) {
-                const std::filesystem::path alias = fresh_folder() / "include";
-                std::filesystem::create_symlink(dir, alias);
-                dir = alias;
-            }
+        for (const std::string& dir : dirs) {
             list += (list.empty() ? "" : ":") + dir;
         }
         ::setenv("CPATH", list.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): tt-metal's threads are idle
     }
 
 private:
+    std::string plain(const std::string& path) {
+        const auto special = [](unsigned char c) { return std::isalnum(c) == 0 && std::strchr("/._-+", c) == nullptr; };
+        if (std::none_of(path.begin(), path.end(), special)) {
+            return path;
+        }
+        const auto [link, fresh] = links_.try_emplace(path);
+        if (fresh) {
+            std::string name = '_' + std::filesystem::path(path).filename().string();
+            std::replace_if(name.begin(), name.end(), special, '_');
+            link->second = fresh_folder() / name;
+            std::filesystem::create_symlink(path, link->second);
+        }
+        return link->second;
+    }
+
     std::filesystem::path fresh_folder() {
         std::filesystem::path folder = folder_ / std::to_string(++count_);
         std::filesystem::create_directories(folder);
@@ -64,6 +89,7 @@ private:
     }
 
     std::filesystem::path folder_;
+    std::map<std::string, std::string> links_;
     std::uint64_t count_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -68,6 +69,20 @@ inline metal::CircularBufferConfig config_of(const CircularBufferRequest& buffer
     return config;
 }
 
+/// 0.59 has no include paths for a kernel, and gets them through `Sources::search`.
+template <class Config>
+concept TakesIncludePaths = requires(Config config) {
+    config.compiler_include_paths;
+};
+
+template <class Config>
+void set_compiler_inputs(Config& config, const KernelRequest& kernel) {
+    config.compile_args = kernel.compile_args;
+    if constexpr (TakesIncludePaths<Config>) {
+        config.compiler_include_paths.assign(kernel.include_dirs.begin(), kernel.include_dirs.end());
+    }
+}
+
 inline metal::ComputeConfig compute_config_of(const KernelRequest& kernel,
                                               const std::vector<CircularBufferRequest>& buffers) {
     constexpr std::array fidelities{MetalFidelity::LoFi, MetalFidelity::HiFi2, MetalFidelity::HiFi3,
@@ -77,7 +92,7 @@ inline metal::ComputeConfig compute_config_of(const KernelRequest& kernel,
     config.fp32_dest_acc_en = kernel.fp32_dest;
     config.dst_full_sync_en = kernel.full_sync;
     config.math_approx_mode = kernel.approximate;
-    config.compile_args = kernel.compile_args;
+    set_compiler_inputs(config, kernel);
     config.unpack_to_dest_mode.assign(NUM_CIRCULAR_BUFFERS, MetalUnpackMode::Default);
     for (const CircularBufferRequest& buffer : buffers) {
         if (buffer.unpack_to_dest && cores_of(buffer.cores).intersects(cores_of(kernel.cores))) {
@@ -97,7 +112,7 @@ inline metal::KernelHandle add_kernel(metal::Program& program, const KernelReque
     metal::DataMovementConfig config;
     config.processor = reader ? metal::DataMovementProcessor::RISCV_1 : metal::DataMovementProcessor::RISCV_0;
     config.noc = reader ? metal::NOC::NOC_0 : metal::NOC::NOC_1;
-    config.compile_args = kernel.compile_args;
+    set_compiler_inputs(config, kernel);
     return metal::CreateKernel(program, file, cores_of(kernel.cores), config);
 }
 
