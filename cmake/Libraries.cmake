@@ -1,11 +1,17 @@
-# The library targets. The source tree and the installed package both define them from this file.
+# The library targets, over the headers in sluice_include_dir. The source tree and the installed package both use this.
 #
 # A target whose dependencies are missing is left out, and sluice_<component>_MISSING names what it lacks.
 
 function(_sluice_interface component)
   add_library(sluice_${component} INTERFACE)
-  add_library(sluice::${component} ALIAS sluice_${component})
   target_link_libraries(sluice_${component} INTERFACE ${ARGN})
+  if(sluice_installed)
+    # A project can export a target of its own only if what that links is imported.
+    add_library(sluice::${component} INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(sluice::${component} INTERFACE sluice_${component})
+  else()
+    add_library(sluice::${component} ALIAS sluice_${component})
+  endif()
 endfunction()
 
 # Lets a target that was found here be used from every directory.
@@ -18,16 +24,18 @@ function(_sluice_make_global)
   endforeach()
 endfunction()
 
-function(sluice_define_libraries include_dir source_dir)
-  set_property(GLOBAL PROPERTY SLUICE_SOURCE_DIR "${source_dir}")
+function(_sluice_require component)
+  if(NOT TARGET sluice::${component})
+    message(FATAL_ERROR "sluice::${component} needs ${sluice_${component}_MISSING}, which was not found")
+  endif()
+endfunction()
 
-  _sluice_interface(kernel)
-  target_include_directories(sluice_kernel INTERFACE "${include_dir}")
-  target_compile_features(sluice_kernel INTERFACE cxx_std_17)
-
-  find_package(Threads QUIET)
-  find_package(Boost 1.74 CONFIG QUIET OPTIONAL_COMPONENTS context)
-  _sluice_make_global(Threads::Threads Boost::headers Boost::context)
+function(_sluice_add_host_and_emulator)
+  if(CMAKE_CXX_COMPILER_LOADED)
+    find_package(Threads QUIET)
+    find_package(Boost 1.74 CONFIG QUIET OPTIONAL_COMPONENTS context)
+    _sluice_make_global(Threads::Threads Boost::headers Boost::context)
+  endif()
   if(NOT TARGET Boost::headers)
     set(sluice_host_MISSING "Boost 1.74 (libboost-dev)" PARENT_SCOPE)
     set(sluice_emulator_MISSING "Boost 1.74 (libboost-context-dev)" PARENT_SCOPE)
@@ -53,20 +61,16 @@ function(sluice_define_libraries include_dir source_dir)
   endif()
 endfunction()
 
-function(_sluice_require component)
-  if(NOT TARGET sluice::${component})
-    message(FATAL_ERROR "sluice::${component} needs ${sluice_${component}_MISSING}, which was not found")
-  endif()
-endfunction()
+_sluice_interface(kernel)
+target_include_directories(sluice_kernel INTERFACE "${sluice_include_dir}")
+target_compile_features(sluice_kernel INTERFACE cxx_std_17)
+_sluice_add_host_and_emulator()
+include("${CMAKE_CURRENT_LIST_DIR}/Metalium.cmake")
+if(TARGET sluice-metalium)
+  set_target_properties(sluice-metalium PROPERTIES EXCLUDE_FROM_ALL ON) # built for those who link sluice::metalium
+endif()
+foreach(sluice_component host emulator metalium)
+  set(sluice_${sluice_component}_MISSING "${sluice_${sluice_component}_MISSING}" CACHE INTERNAL "")
+endforeach()
 
-# Both devices behind one function, so that the programs of a build compile the emulator once between them.
-function(_sluice_add_devices)
-  if(TARGET sluice_devices)
-    return()
-  endif()
-  _sluice_require(emulator)
-  get_property(source_dir GLOBAL PROPERTY SLUICE_SOURCE_DIR)
-  add_library(sluice_devices STATIC EXCLUDE_FROM_ALL "${source_dir}/devices/open_device.cpp")
-  target_include_directories(sluice_devices PUBLIC "${source_dir}")
-  target_link_libraries(sluice_devices PUBLIC sluice::emulator sluice::metalium)
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/OpProgram.cmake")

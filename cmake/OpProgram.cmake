@@ -1,5 +1,19 @@
 # Command-line programs for ops.
 
+# Both devices behind one function, so that the programs of a build compile the emulator once between them.
+function(_sluice_add_devices)
+  if(TARGET sluice_devices)
+    return()
+  endif()
+  _sluice_require(emulator)
+  _sluice_require(metalium)
+  cmake_path(SET source_dir NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src")
+  add_library(sluice_devices STATIC EXCLUDE_FROM_ALL "${source_dir}/devices/open_device.cpp")
+  target_include_directories(sluice_devices PUBLIC "${source_dir}")
+  target_link_libraries(sluice_devices PUBLIC sluice::emulator sluice::metalium)
+  target_compile_options(sluice_devices PRIVATE $<$<CONFIG:>:-O2>) # with no build type the emulator would crawl
+endfunction()
+
 # The options, the .npy files and the devices, compiled once for all the programs of a build.
 function(_sluice_add_cli)
   if(TARGET sluice_cli)
@@ -11,9 +25,9 @@ function(_sluice_add_cli)
   if(NOT SLUICE_CLI11_INCLUDE_DIR OR NOT SLUICE_XTENSOR_INCLUDE_DIR)
     message(FATAL_ERROR "An op program needs CLI11 (libcli11-dev) and xtensor (libxtensor-dev)")
   endif()
-  get_property(source_dir GLOBAL PROPERTY SLUICE_SOURCE_DIR)
+  cmake_path(SET source_dir NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src")
   add_library(sluice_cli STATIC EXCLUDE_FROM_ALL "${source_dir}/cli/npy.cpp" "${source_dir}/cli/options.cpp"
-                                                 "${source_dir}/cli/program.cpp")
+                                                 "${source_dir}/cli/call.cpp" "${source_dir}/cli/program.cpp")
   target_include_directories(sluice_cli SYSTEM PRIVATE "${SLUICE_CLI11_INCLUDE_DIR}" "${SLUICE_XTENSOR_INCLUDE_DIR}")
   target_link_libraries(sluice_cli PUBLIC sluice::host PRIVATE sluice_devices)
   target_compile_options(sluice_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -27,7 +27,27 @@ function(sluice_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77)
 endfunction()
 
+# sluice_add_pytest(<name> <path> [TIMEOUT <seconds>])
+#
+# Runs pytest on <path> as the test <name>. It finds this build in the variable SLUICE_BUILD.
+function(sluice_add_pytest name path)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" TIMEOUT "")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 300)
+  endif()
+  if(Python_EXECUTABLE)
+    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m pytest -q -ra -c /dev/null -p no:cacheprovider
+                                  --rootdir . --timeout ${arg_TIMEOUT} ${path}
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  else()
+    add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: set Python_EXECUTABLE, as ./dev test does")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} ENVIRONMENT "SLUICE_BUILD=${PROJECT_BINARY_DIR}")
+endfunction()
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM lists "${CMAKE_CURRENT_SOURCE_DIR}/python/CMakeLists.txt") # the Python package adds it
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH directory)
   add_subdirectory(${directory})

@@ -14,4 +14,6 @@ Device open_device(std::string_view kind, Arch arch) {
     return open_emulator({.arch = arch});
 }
 
+LaunchStats emulator_stats(const Device& device) { return last_launch_stats(device); }
+
 }  // namespace sluice::detail

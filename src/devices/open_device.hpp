@@ -1,6 +1,7 @@
 // Opens a device by its name. Programs link this in place of compiling each device's headers themselves.
 #pragma once
 
+#include <sluice/emulator/options.hpp>
 #include <sluice/host/device.hpp>
 
 #include <string_view>
@@ -9,5 +10,8 @@ namespace sluice::detail {
 
 /// `kind` is "emulator" or "metalium". Only the emulator can choose its `arch`.
 Device open_device(std::string_view kind, Arch arch);
+
+/// `last_launch_stats`, which only an emulator has.
+LaunchStats emulator_stats(const Device& device);
 
 }  // namespace sluice::detail

@@ -90,19 +90,25 @@ Field erase_field(std::string_view name, T& field) {
     return erased;
 }
 
+/// The result points into `op`.
+template <class Op>
+OpProgram erase_op(Op& op) {
+    const auto run_op = [](const void* filled, const RunOptions& options) {
+        return run(*static_cast<const Op*>(filled), options);
+    };
+    OpProgram program{Op::name, Op::doc, {}, &op, run_op};
+    for_each_field(op,
+                   [&](std::string_view name, auto& field) { program.fields.push_back(erase_field<Op>(name, field)); });
+    return program;
+}
+
 }  // namespace detail::cli
 
 /// Reads the command line, runs `Op` and returns the exit status: 0, 2 for bad input, or 1 for a faulty kernel.
 template <class Op>
 int op_main(int argc, const char* const* argv) {
     Op op{};
-    detail::cli::OpProgram program{Op::name, Op::doc, {}, &op, [](const void* filled, const RunOptions& options) {
-                                       return run(*static_cast<const Op*>(filled), options);
-                                   }};
-    detail::for_each_field(op, [&](std::string_view name, auto& field) {
-        program.fields.push_back(detail::cli::erase_field<Op>(name, field));
-    });
-    return detail::cli::run_program(program, argc, argv);
+    return detail::cli::run_program(detail::cli::erase_op(op), argc, argv);
 }
 
 }  // namespace sluice
