@@ -1,7 +1,8 @@
-// A struct as text. The text is exact, so it serves as the cache key as well as for people.
+// A struct as text. For an op's arguments the text is exact, so it serves as the cache key as well as for people.
 #pragma once
 
 #include <sluice/host/reflect.hpp>
+#include <sluice/kernel/tensor_map.hpp>
 
 #include <charconv>
 #include <iomanip>
@@ -13,6 +14,12 @@
 #include <type_traits>
 
 namespace sluice::detail {
+
+inline void describe(std::ostream& out, const TensorMap& map) {
+    constexpr const char* homes[] = {"dram", "l1", "shards"};
+    out << '(' << name_of(map.dtype) << ' ' << name_of(map.layout) << ", " << map.width << " wide, in "
+        << homes[static_cast<int>(map.home)] << ')';
+}
 
 template <class T>
 void describe(std::ostream& out, const T& value) {

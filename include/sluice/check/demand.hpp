@@ -1,0 +1,47 @@
+// What a stretch of one kernel asks of one buffer, if no other kernel moves meanwhile.
+#pragma once
+
+#include <sluice/check/trace.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+struct Demand {
+    std::int64_t change;  ///< Pushes less pops.
+    std::int64_t filled;  ///< It blocks unless it finds this many pages in the buffer,
+    std::int64_t free;    ///< and this many free.
+};
+
+/// `count` times `pass`, where `count` is at least 1.
+constexpr Demand times(const Demand& pass, std::int64_t count) {
+    const std::int64_t drift = (count - 1) * pass.change;
+    return {pass.change + drift, pass.filled - least<std::int64_t>(drift, 0), pass.free + most<std::int64_t>(drift, 0)};
+}
+
+/// Only the steps at the given `ends` of the buffer count.
+constexpr Demand demand(const Trace& trace, std::uint32_t from, std::uint32_t to, Ends ends, const Counts& counts) {
+    Demand all{0, 0, 0};
+    for (std::uint32_t i = from; i < to; ++i) {
+        const Step& step = trace.steps[i];
+        if ((step.flows & ends) != 0) {
+            const std::int64_t count = step.verb == Verb::loop ? trace.passes(step, counts) : step.count;
+            Demand next{0, 0, 0};
+            switch (step.verb) {
+                case Verb::reserve: next.free = count; break;
+                case Verb::push: next = {count, 0, count}; break;
+                case Verb::wait: next.filled = count; break;
+                case Verb::pop: next = {-count, count, 0}; break;
+                default: next = count == 0 ? next : times(demand(trace, i + 1, step.other, ends, counts), count);
+            }
+            all = {all.change + next.change, most(all.filled, next.filled - all.change),
+                   most(all.free, next.free + all.change)};
+        }
+        if (step.verb == Verb::loop) {
+            i = step.other;
+        }
+    }
+    return all;
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,58 @@
+// The entry point of an op's kernel: the proof, and then the kernel for the processor that is being compiled.
+#pragma once
+
+#include <sluice/check/verify.hpp>
+#include <sluice/kernel.hpp>
+
+#include <cstdint>
+#include <utility>
+
+/// Makes a source file into all three of an op's kernels. `params` is a `constexpr` object at namespace scope.
+/// `make_program` writes such a file for you.
+#define SLUICE_KERNEL(Kernels, params)                                                    \
+    SLUICE_DETAIL_MAIN((decltype(::sluice::detail::verdict<Kernels, params>())::refuse(), \
+                        ::sluice::detail::show_where<Kernels, params>(),                  \
+                        ::sluice::detail::run_kernel<Kernels, params>()))
+
+namespace sluice::detail {
+
+template <class Params, std::uint32_t... Words>
+constexpr Params params_from(std::integer_sequence<std::uint32_t, Words...> /*words*/) {
+    const std::uint32_t words[] = {port::compile_time_argument<Words>()...};
+    Bytes<sizeof(Params)> bytes{};
+    for (std::uint32_t i = 0; i < sizeof(Params); ++i) {
+        bytes.at[i] = static_cast<unsigned char>(words[i / 4] >> (i % 4 * 8));
+    }
+    return __builtin_bit_cast(Params, bytes);
+}
+
+/// The parameters, from the compile-time arguments that hold their `Size` bytes.
+template <class Params, std::uint32_t Size>
+constexpr Params compile_time_params() {
+    static_assert(sizeof(Params) == Size, "sluice: Params differs between host and device; use types of a fixed size");
+    return params_from<Params>(std::make_integer_sequence<std::uint32_t, ceil_div(Size, 4U)>{});
+}
+
+template <class Kernels, std::uint32_t... Index>
+SLUICE_DETAIL_INLINE inline auto run_time_arguments(std::integer_sequence<std::uint32_t, Index...> /*indices*/) {
+    return typename Kernels::template Arguments<std::uint32_t>{port::run_time_argument(Index)...};
+}
+
+template <class Kernels, const typename Kernels::Params& Params>
+SLUICE_DETAIL_INLINE inline void run_kernel() {
+    using Mode = OnDevice<Kernels, Params>;
+    constexpr Processor on =
+        SLUICE_COMPUTE_KERNEL ? Processor::compute : (port::is_writer ? Processor::writer : Processor::reader);
+    if constexpr (on == Processor::compute && first_for_compute(Mode::table) != max_buffers) {
+        const typename Mode::template Handle<first_for_compute(Mode::table)> any{};
+        start_compute(any, any);
+    }
+    call_kernel<Kernels, Params, on>(
+        typename Kernels::template Handles<Mode>{},
+        run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, argument_count<Kernels>>{}));
+    if constexpr (on != Processor::compute) {
+        port::write_barrier();
+    }
+}
+
+}  // namespace sluice::detail

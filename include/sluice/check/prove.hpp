@@ -1,0 +1,175 @@
+// The verdict on a trace. It first tries to prove it for all counts. Failing that it looks for counts at which a rule
+// is really broken, so that every fault that it names can be run. With neither, it says that it cannot decide.
+#pragma once
+
+#include <sluice/check/demand.hpp>
+#include <sluice/check/ends.hpp>
+#include <sluice/check/flow.hpp>
+#include <sluice/check/trace.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+class Prover {
+public:
+    constexpr explicit Prover(const Trace& trace) : trace_(trace) {}
+
+    constexpr Fault verdict() {
+        if (trace_.fault) {
+            return trace_.fault;
+        }
+        Fault doubt = {};
+        for (std::uint32_t end = 0; end < 2 * trace_.buffers.count; ++end) {
+            if (trace_.owners[end / 2][end % 2] != 0) {
+                const Fault fault = EndCheck(trace_, end / 2, end % 2 != 0, nullptr).run();
+                doubted_ends_ |= fault ? Ends{1} << end : 0;
+                doubt = fault && !doubt ? fault : doubt;
+            }
+        }
+        flows_ = flows_for_all_counts(doubt);
+        if (!doubt) {
+            return {};
+        }
+        const Fault fault = search();
+        doubt.problem = Problem::no_proof;
+        return fault ? fault : doubt;
+    }
+
+private:
+    static constexpr std::uint32_t max_rounds = 1500;
+
+    constexpr bool flows_for_all_counts(Fault& doubt) const {
+        std::uint32_t rounds = max_rounds;
+        Flow flow(trace_, nullptr, rounds);
+        bool flows = flow.run() == Flow::Outcome::ended;
+        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
+            flows = flows && (flow.fill(b) == 0 || trace_.buffers.at[b].is_constant);
+        }
+        for (std::uint32_t k = 0; k < kernel_count && !flows && doubt.parties[0].kernel == nobody; ++k) {
+            doubt.parties[0] = flow.has_ended(k) ? Party{} : trace_.party(k, flow.step_of(k));
+        }
+        doubt.problem = flows ? doubt.problem : Problem::no_proof;
+        return flows;
+    }
+
+    /// Tries each value for all counts together, and for each count against zero and one for the others.
+    constexpr Fault search() {
+        constexpr std::uint32_t values[] = {1, 2, 0, 3, 4, 5, 6, 7, 8, 12, 16, 32, 64, 128, 256, 1024, 4096, 65536};
+        const std::uint32_t symbols = trace_.symbol_count;
+        for (const std::uint32_t value : values) {
+            for (std::uint32_t trial = 0; trial <= (symbols > 1 ? 2 * symbols : 0); ++trial) {
+                for (std::uint32_t s = 0; s < symbols; ++s) {
+                    counts_.of[s] = trial == 0 || (trial - 1) / 2 == s ? value : trial % 2;
+                }
+                Fault fault = fault_at_counts();
+                if (fault || symbols == 0) {
+                    fault.witnesses = symbols;
+                    fault.counts = counts_;
+                    for (std::uint32_t s = 0; s < symbols; ++s) {
+                        fault.symbols[s] = trace_.symbols[s];
+                    }
+                    return fault;
+                }
+            }
+        }
+        return {};
+    }
+
+    constexpr Fault fault_at_counts() {
+        for (std::uint32_t end = 0; end < 2 * trace_.buffers.count; ++end) {
+            if ((doubted_ends_ >> end & 1U) != 0) {
+                const Fault fault = EndCheck(trace_, end / 2, end % 2 != 0, &counts_).run();
+                if (fault && fault.problem != Problem::no_proof) {
+                    return fault;
+                }
+            }
+        }
+        if (flows_) {
+            return {};
+        }
+        // Totals come first: a buffer that runs short blocks others, and they are only its victims.
+        for (std::uint32_t turn = 0; turn < 2 * trace_.buffers.count; ++turn) {
+            const Fault fault = imbalance(turn % trace_.buffers.count, turn < trace_.buffers.count);
+            if (fault) {
+                return fault;
+            }
+        }
+        Flow flow(trace_, &counts_, rounds_left_);
+        return flow.run() == Flow::Outcome::stuck ? deadlock(flow) : Fault{};
+    }
+
+    constexpr Demand total(std::uint32_t buffer, bool consumer) const {
+        const std::uint32_t owner = trace_.owners[buffer][consumer ? 1 : 0];
+        return owner == 0 ? Demand{0, 0, 0}
+                          : demand(trace_, trace_.starts[owner - 1], trace_.stops[owner - 1], end_of(buffer, consumer),
+                                   counts_);
+    }
+
+    /// The last call at one end of a buffer.
+    constexpr Party last_use(std::uint32_t buffer, bool consumer) const {
+        const std::uint32_t owner = trace_.owners[buffer][consumer ? 1 : 0];
+        if (owner == 0) {
+            return {};
+        }
+        std::uint32_t i = trace_.stops[owner - 1] - 1;
+        while (trace_.steps[i].verb >= Verb::read_barrier || trace_.steps[i].ends != end_of(buffer, consumer)) {
+            --i;
+        }
+        return trace_.party(owner - 1, i);
+    }
+
+    constexpr Fault imbalance(std::uint32_t buffer, bool shortage) const {
+        const std::int64_t pushed = total(buffer, false).change;
+        const Demand taken = total(buffer, true);
+        Fault fault = {};
+        if (shortage ? taken.filled > pushed : pushed > -taken.change && !trace_.buffers.at[buffer].is_constant) {
+            const bool consumed = trace_.owners[buffer][1] != 0;
+            fault.problem = shortage ? Problem::runs_short : Problem::left_over;
+            fault.parties[0] = last_use(buffer, consumed);
+            fault.parties[1] = consumed ? last_use(buffer, false) : Party{};
+            fault.first_number = pushed;
+            fault.second_number = shortage ? taken.filled : -taken.change;
+        }
+        return fault;
+    }
+
+    /// The kernel that a blocked one waits for, or `nobody` if that has ended.
+    constexpr std::uint32_t blocker(const Flow& flow, std::uint32_t kernel) const {
+        const Step& step = trace_.steps[flow.step_of(kernel)];
+        const std::uint32_t owner = trace_.owners[step.buffer][step.verb < Verb::wait ? 1 : 0];
+        return owner == 0 || flow.has_ended(owner - 1) ? nobody : owner - 1;
+    }
+
+    /// Follows the waits past the victims, to the cycle or to the kernel that waits for one that has ended.
+    constexpr Fault deadlock(const Flow& flow) const {
+        std::uint32_t root = 0;
+        while (flow.has_ended(root)) {
+            ++root;
+        }
+        for (std::uint32_t hop = 0; hop < 2 * kernel_count && blocker(flow, root) != nobody; ++hop) {
+            root = blocker(flow, root);
+        }
+        Fault fault = {};
+        const Step& step = trace_.steps[flow.step_of(root)];
+        const std::uint32_t next = blocker(flow, root);
+        fault.problem =
+            next == nobody ? Problem::never_freed : (next == root ? Problem::waits_for_itself : Problem::cycle);
+        fault.first_number = flow.fill(step.buffer);
+        fault.second_number = trace_.buffers.at[step.buffer].pages;
+        std::uint32_t kernel = root;
+        for (std::uint32_t i = 0; i == 0 || (kernel != root && kernel != nobody); ++i) {
+            fault.parties[i] = trace_.party(kernel, flow.step_of(kernel));
+            kernel = blocker(flow, kernel);
+        }
+        return fault;
+    }
+
+    const Trace& trace_;
+    Counts counts_ = {};
+    Ends doubted_ends_ = 0;
+    bool flows_ = false;
+    std::uint32_t rounds_left_ = 2 * max_rounds;
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,295 @@
+// The engine that helpers run on under the checker. It writes each step into the trace, and refuses at once what is
+// wrong whatever the order of the steps: a format, a layout, a place in DEST.
+#pragma once
+
+#include <sluice/check/opaque.hpp>
+#include <sluice/check/trace.hpp>
+#include <sluice/kernel/repeat.hpp>
+#include <sluice/kernel/scaler.hpp>
+#include <sluice/kernel/tensor_map.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// Which elements of a tile are not worth reading, since a reduce left its result in the others.
+enum Hollow : std::uint8_t { hollow_nowhere = 0, hollow_past_column_0 = 1, hollow_past_row_0 = 2 };
+
+struct Recording {
+    Trace trace = {};
+    ComputeConfig config = {};
+    bool dest_taken = false;
+    std::uint8_t hollow_in_dest[16] = {};
+    std::uint8_t hollow[max_buffers] = {};  ///< As last packed.
+    ScalerNeed scalers[max_buffers] = {};   ///< A divisor of zero where `write_scaler` wrote none.
+};
+
+class Recorder;
+
+/// The checker's handle on a buffer.
+struct Probe {
+    using IsHandle = void;
+    static constexpr bool is_declared = true;
+    template <std::uint32_t Index>
+    using Handle = Probe;
+
+    Recording* recording;
+    std::uint32_t index;
+
+    constexpr Recorder core(Site site) const;
+    constexpr Recorder compute(Site site) const;
+    constexpr Recorder movement(Site site) const;
+    constexpr const Buffer& buffer() const { return recording->trace.buffers.at[index]; }
+    constexpr std::uint32_t page_bytes() const { return buffer().page_bytes; }
+};
+
+class Recorder {
+public:
+    static constexpr bool is_native = false;
+
+    constexpr Recorder(Recording* recording, Site site) : to_(recording), site_(site) {}
+
+    constexpr void refuse_if(bool wrong, Problem problem, Probe cb, std::int64_t first_number = 0,
+                             std::int64_t second_number = 0) const {
+        if (wrong) {
+            to_->trace.refuse(problem, cb.index, site_, first_number, second_number);
+        }
+    }
+
+    constexpr void reserve(Probe cb, std::uint32_t pages) const { add(Verb::reserve, cb, pages); }
+    constexpr void push(Probe cb, std::uint32_t pages) const { add(Verb::push, cb, pages); }
+    constexpr void wait(Probe cb, std::uint32_t pages) const { add(Verb::wait, cb, pages); }
+    constexpr void pop(Probe cb, std::uint32_t pages) const { add(Verb::pop, cb, pages); }
+
+    template <class Count, class Body>
+    constexpr void loop(const Count& count, const Body& body) const {
+        const Opaque passes = Opaque::of(count);
+        if (passes.high() == 0) {
+            return;
+        }
+        const bool known = passes.low() == passes.high();
+        const auto most_passes = static_cast<std::uint32_t>(passes.high());
+        if (known && most_passes == 1) {
+            body(0);
+            return;
+        }
+        const std::uint32_t head = to_->trace.open_loop(site_);
+        body(most_passes - 1);
+        if (!known && passes.symbol() == 0 && to_->trace.size != head + 1) {
+            to_->trace.refuse(Problem::derived_count, nobody, site_);
+        }
+        to_->trace.close_loop(head, most_passes, passes.symbol());
+    }
+
+    template <class Body>
+    constexpr void chunks(std::uint32_t count, std::uint32_t size, const Body& body) const {
+        if (count != 0) {
+            loop(count / size, [&](std::uint32_t last) { body(last * size, size); });
+            loop(count % size == 0 ? 0 : 1, [&](std::uint32_t) { body(count - count % size, count % size); });
+        }
+    }
+
+    template <class Count, class Body>
+    constexpr void repeat(const Count& count, const Body& body) const {
+        loop(count, [&](std::uint32_t last) {
+            call_pass(body, last + 1 == Opaque::unbounded ? Opaque::any() : Opaque::between(0, last));
+        });
+    }
+
+    template <class Index>
+    constexpr std::uint32_t highest(Probe cb, const Index& index) const {
+        const std::uint64_t high = Opaque::of(index).high();
+        refuse_if(high == Opaque::unbounded, Problem::unbounded_index, cb);
+        return static_cast<std::uint32_t>(high);
+    }
+
+    // Data movement
+
+    template <class Index, class Fill>
+    constexpr void fill(Probe cb, const Index& first, std::uint32_t pages, const Fill& /*fill*/) const {
+        add(Verb::fetch, cb, highest(cb, first) + pages, static_cast<std::uint32_t>(Opaque::of(first).low()));
+    }
+
+    template <class Index, class Drain>
+    constexpr void drain(Probe cb, const Index& first, std::uint32_t pages, const Drain& /*drain*/) const {
+        add(Verb::send, cb, highest(cb, first) + pages, static_cast<std::uint32_t>(Opaque::of(first).low()));
+    }
+
+    constexpr Opaque scratch(Probe cb) const {
+        refuse_if(cb.buffer().kind != Buffer::Kind::scratch, Problem::unreserved, cb, 1, 0);
+        add(Verb::reserve, cb, 1);  // which makes this kernel its one owner
+        return Opaque::any();
+    }
+
+    constexpr void read_barrier() const { to_->trace.add_barrier(Verb::read_barrier, site_); }
+    constexpr void write_flush() const { to_->trace.add_barrier(Verb::flush, site_); }
+    constexpr void write_barrier() const { write_flush(); }
+
+    constexpr void moves_blocks(Probe cb, const TensorMap& map) const {
+        needs(Buffer::Kind::row_major, cb);
+        refuse_if(map.layout != Layout::row_major, Problem::needs_row_major, cb);
+        refuse_if(map.dtype != cb.buffer().dtype, Problem::wrong_dtype, cb, tile_bytes(map.dtype), cb.page_bytes());
+    }
+
+    constexpr void moves_pages(Probe cb, const TensorMap& map) const {
+        if (map.layout == Layout::tile) {
+            needs(Buffer::Kind::tiles, cb);
+            refuse_if(map.dtype != cb.buffer().dtype, Problem::wrong_dtype, cb, map.page_bytes, cb.page_bytes());
+        } else {
+            refuse_if(cb.buffer().kind != Buffer::Kind::sticks, Problem::stick_for_tile, cb, map.page_bytes,
+                      cb.page_bytes());
+            const bool aligned = map.alignment == 0 || cb.page_bytes() % map.alignment == 0;
+            refuse_if(cb.page_bytes() < map.page_bytes || !aligned, Problem::wrong_page, cb, map.page_stride,
+                      cb.page_bytes());
+        }
+    }
+
+    constexpr void holds_scaler(Probe cb, ScalerNeed need) const {
+        needs(Buffer::Kind::tiles, cb);
+        const DataType dtype = cb.buffer().dtype;
+        refuse_if(dtype != DataType::bfloat16 && dtype != DataType::float32, Problem::scaler_format, cb,
+                  tile_bytes(DataType::bfloat16), cb.page_bytes());
+        to_->scalers[cb.index] = need;
+    }
+
+    // Compute
+
+    constexpr std::uint32_t dest_tiles() const { return to_->config.dest_tiles(); }
+
+    constexpr void acquire() const {
+        needs_free_dest();
+        to_->dest_taken = true;
+    }
+    constexpr void hand_over() const {}
+    constexpr void release() const { to_->dest_taken = false; }
+
+    constexpr void pack(std::uint32_t slot, Probe out, std::uint32_t tile) const {
+        needs(Buffer::Kind::tiles, out);
+        to_->hollow[out.index] = in_dest(slot);
+        add(Verb::store, out, tile + 1);
+    }
+
+    constexpr void load(Probe in, std::uint32_t tile, std::uint32_t slot) const {
+        read_tile(in, tile, false);
+        in_dest(slot) = to_->hollow[in.index];
+    }
+
+    constexpr void tilize(Probe in, std::uint32_t width, Probe out) const {
+        needs_free_dest();
+        needs(Buffer::Kind::row_major, in);
+        needs(Buffer::Kind::tiles, out);
+        refuse_if(in.buffer().is_exact, Problem::needs_source_register, in);
+        to_->hollow[out.index] = hollow_nowhere;
+        add(Verb::load, in, width);
+        add(Verb::store, out, width);
+    }
+
+    template <std::uint32_t Width>
+    constexpr void untilize(Probe in, Probe out) const {
+        needs_free_dest();
+        needs(Buffer::Kind::row_major, out);
+        read_tile(in, Width - 1, false);
+        add(Verb::store, out, Width);
+    }
+
+    /// A scaler that `write_scaler` did not write is the caller's own business, unless the reduce counts on its value.
+    constexpr void needs_scaler(Probe cb, ScalerNeed need) const {
+        const ScalerNeed held = to_->scalers[cb.index];
+        const bool mask_fits = need.tiles() == 1 || (need.real == held.real && need.axis == held.axis);
+        refuse_if(most(held.divisor, 1U) != need.divisor || !mask_fits, Problem::scaler_differs, cb, need.tiles(),
+                  held.divisor == 0 ? 0 : held.tiles());
+    }
+
+    template <ReduceOp Op, ReduceAxis Axis>
+    constexpr void reduce(Probe in, std::uint32_t tile, Probe scaler, std::uint32_t scaler_tile,
+                          std::uint32_t slot) const {
+        read_tile(in, tile, true);
+        read_tile(scaler, scaler_tile, true);
+        const unsigned hollowed =
+            (Axis == REDUCE_COL ? 0 : hollow_past_column_0) | (Axis == REDUCE_ROW ? 0 : hollow_past_row_0);
+        set_up_to(slot, to_->hollow[in.index] | hollowed);
+    }
+
+    template <Arithmetic Op, Broadcast Kind>
+    constexpr void binary(Probe a, std::uint32_t tile_a, Probe b, std::uint32_t tile_b, std::uint32_t slot) const {
+        read_tile(a, tile_a, true);
+        read_tile(b, tile_b, true);
+        const unsigned missing = to_->hollow[b.index];
+        const unsigned needed = Kind == COL ? hollow_past_row_0 : (Kind == ROW ? hollow_past_column_0 : 0);
+        refuse_if((missing & needed) != 0, Problem::broadcast_source, b);
+        set_up_to(slot, to_->hollow[a.index] | (Kind == NONE ? missing : 0));
+    }
+
+    constexpr void matmul(Probe a, std::uint32_t tile_a, Probe b, std::uint32_t tile_b, std::uint32_t rows,
+                          std::uint32_t inner, std::uint32_t cols) const {
+        read_tile(a, tile_a + (rows - 1) * inner, true);
+        read_tile(b, tile_b + cols - 1, true);
+        set_up_to(rows * cols - 1, hollow_nowhere);
+    }
+
+    template <Unary Op>
+    constexpr void unary(std::uint32_t slot, std::uint32_t /*number*/) const {
+        std::uint8_t& hollow = in_dest(slot);
+        hollow = Op == Unary::fill ? std::uint8_t{hollow_nowhere} : hollow;
+    }
+
+    template <Arithmetic Op>
+    constexpr void combine(std::uint32_t slot, std::uint32_t other) const {
+        const std::uint8_t hollow = in_dest(other);
+        in_dest(slot) |= hollow;
+    }
+
+private:
+    constexpr void add(Verb verb, Probe cb, std::uint32_t count, std::uint32_t lowest = 0) const {
+        to_->trace.add(verb, cb.index, count, site_, lowest);
+    }
+
+    constexpr void needs(Buffer::Kind kind, Probe cb) const {
+        const Buffer& buffer = cb.buffer();
+        if (buffer.kind != kind) {
+            refuse_if(buffer.pages == 0, Problem::over_capacity, cb, 1, 0);
+            refuse_if(!buffer.feeds_compute(), Problem::wrong_page, cb, tile_bytes(buffer.dtype), buffer.page_bytes);
+            refuse_if(true, kind == Buffer::Kind::tiles ? Problem::needs_tiles : Problem::needs_row_major, cb);
+        }
+    }
+
+    constexpr void read_tile(Probe cb, std::uint32_t tile, bool by_matrix_unit) const {
+        needs(Buffer::Kind::tiles, cb);
+        if (cb.buffer().is_exact) {
+            refuse_if(by_matrix_unit, Problem::needs_source_register, cb);
+            refuse_if(!to_->config.fp32_dest, Problem::needs_fp32_dest, cb);
+        }
+        add(Verb::load, cb, tile + 1);
+    }
+
+    constexpr void needs_free_dest() const {
+        if (to_->dest_taken) {
+            to_->trace.refuse(Problem::dest_taken, nobody, site_);
+        }
+    }
+
+    constexpr std::uint8_t& in_dest(std::uint32_t slot) const {
+        if (slot >= dest_tiles()) {
+            to_->trace.refuse(Problem::dest_overflow, nobody, site_, slot, dest_tiles());
+            return to_->hollow_in_dest[0];
+        }
+        return to_->hollow_in_dest[slot];
+    }
+
+    /// A helper's loop runs only its last pass here, which stands for the slots before it too.
+    constexpr void set_up_to(std::uint32_t slot, unsigned hollow) const {
+        in_dest(slot) = static_cast<std::uint8_t>(hollow);
+        for (std::uint32_t i = 0; i < least(slot, dest_tiles()); ++i) {
+            to_->hollow_in_dest[i] = static_cast<std::uint8_t>(hollow);
+        }
+    }
+
+    Recording* to_;
+    Site site_;
+};
+
+constexpr Recorder Probe::core(Site site) const { return {recording, site}; }
+constexpr Recorder Probe::compute(Site site) const { return {recording, site}; }
+constexpr Recorder Probe::movement(Site site) const { return {recording, site}; }
+
+}  // namespace sluice::detail

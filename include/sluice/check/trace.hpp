@@ -1,0 +1,226 @@
+// What the three kernels do to their buffers, with loops left folded. The proof works on this alone.
+#pragma once
+
+#include <sluice/kernel/declare.hpp>
+#include <sluice/kernel/problem.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+inline constexpr std::uint32_t kernel_count = 3;
+inline constexpr std::uint32_t max_steps = 2048;
+inline constexpr std::uint32_t max_depth = 10;
+inline constexpr std::uint32_t max_symbols = 8;  // run-time arguments that count passes
+inline constexpr std::uint8_t nobody = 0xff;
+
+/// The first four are the producer's, and the next four the consumer's.
+enum class Verb : std::uint8_t {
+    reserve,
+    push,
+    store,  ///< Writes reserved pages.
+    fetch,  ///< The same by a NoC read, which is in flight until a read barrier.
+    wait,
+    pop,
+    load,  ///< Reads waited pages.
+    send,  ///< The same by a NoC write, which is in flight until a flush.
+    read_barrier,
+    flush,
+    loop,
+    end,
+};
+
+/// A set of ends of buffers, with a bit for the producer's end and a bit for the consumer's.
+using Ends = std::uint64_t;
+constexpr Ends end_of(std::uint32_t buffer, bool consumer) { return Ends{1} << (buffer * 2 + (consumer ? 1 : 0)); }
+constexpr Ends both_ends(std::uint32_t buffer) { return Ends{3} << (buffer * 2); }
+inline constexpr Ends producer_ends = 0x5555555555555555U;
+
+struct Step {
+    Verb verb;
+    std::uint8_t buffer;
+    std::uint8_t symbol;  ///< For a loop over a run-time count, one more than its place in `Trace::symbols`.
+    std::uint32_t count;  ///< Pages, or passes. For an access, one more than its highest page.
+    std::uint32_t other;  ///< For an access, its lowest page. For a loop, where its `end` is, and the other way round.
+    Ends ends;            ///< The ends that it matters to. For a loop, those of its body.
+    Ends flows;           ///< For a loop, the ends at which its body reserves, pushes, waits or pops.
+    bool has_symbol;      ///< For a loop, whether it or one inside it has a run-time count and such traffic.
+    const char* file;
+    std::uint32_t line;
+};
+
+/// A value for each run-time count.
+struct Counts {
+    std::uint32_t of[max_symbols];
+};
+
+/// A kernel at one call on one buffer.
+struct Party {
+    std::uint8_t kernel = nobody;
+    std::uint8_t buffer = nobody;
+    Verb verb = Verb::end;
+    const char* file = "";
+    std::uint32_t line = 0;
+};
+
+struct Fault {
+    Problem problem = Problem::none;
+    Party parties[kernel_count] = {};  ///< The one to blame comes first.
+    std::int64_t first_number = 0;     ///< report.hpp says what the numbers are for each problem.
+    std::int64_t second_number = 0;
+    std::uint32_t witnesses = 0;  ///< How many run-time counts have the values in `counts` when it happens.
+    Counts counts = {};
+    std::uint8_t symbols[max_symbols] = {};  ///< Which arguments those are.
+
+    constexpr explicit operator bool() const { return problem != Problem::none; }
+};
+
+struct Trace {
+    BufferTable buffers = {};
+    Step steps[max_steps] = {};
+    std::uint32_t size = 0;
+    std::uint32_t starts[kernel_count] = {};
+    std::uint32_t stops[kernel_count] = {};
+    std::uint8_t kernel = 0;                   ///< The one being recorded.
+    std::uint8_t owners[max_buffers][2] = {};  ///< One more than the kernel at each end, or zero.
+    std::uint32_t symbol_count = 0;
+    std::uint8_t symbols[max_symbols] = {};  ///< The places of the run-time counts among the arguments.
+    Fault fault = {};                        ///< The first that showed while recording.
+
+    constexpr void begin_kernel(std::uint32_t index) {
+        kernel = static_cast<std::uint8_t>(index);
+        starts[kernel] = stops[kernel] = size;
+    }
+
+    constexpr void refuse(Problem problem, std::uint32_t buffer, Site site, std::int64_t first_number = 0,
+                          std::int64_t second_number = 0) {
+        if (!fault) {
+            fault.problem = problem;
+            fault.parties[0] = {kernel, static_cast<std::uint8_t>(buffer), Verb::end, site.file, site.line};
+            fault.first_number = first_number;
+            fault.second_number = second_number;
+        }
+    }
+
+    /// Records a verb on `count` pages, or an access to the pages from `lowest` up to `count`.
+    constexpr void add(Verb verb, std::uint32_t buffer, std::uint32_t count, Site site, std::uint32_t lowest = 0) {
+        if (count == 0 || fault) {
+            return;
+        }
+        const bool consumer = verb >= Verb::wait;
+        const Ends end = end_of(buffer, consumer);
+        std::uint8_t& owner = owners[buffer][consumer ? 1 : 0];
+        if (owner != 0 && owner != kernel + 1) {
+            refuse(consumer ? Problem::two_consumers : Problem::two_producers, buffer, site);
+            fault.parties[1] = party(owner - 1U, first_step_on(end));
+        }
+        owner = static_cast<std::uint8_t>(kernel + 1);
+        const bool flows = verb == Verb::reserve || verb == Verb::push || verb == Verb::wait || verb == Verb::pop;
+        if (flows && count > buffers.at[buffer].pages) {
+            refuse(Problem::over_capacity, buffer, site, count, buffers.at[buffer].pages);
+        }
+        append({verb, static_cast<std::uint8_t>(buffer), 0, count, lowest, end, flows ? end : 0, false, site.file,
+                site.line});
+    }
+
+    constexpr void add_barrier(Verb verb, Site site) {
+        const Ends ends = verb == Verb::read_barrier ? producer_ends : ~producer_ends;
+        append({verb, nobody, 0, 0, 0, ends, 0, false, site.file, site.line});
+    }
+
+    /// Returns what `close_loop` needs.
+    constexpr std::uint32_t open_loop(Site site) {
+        if (++depth_ > max_depth) {
+            refuse(Problem::too_long, nobody, site);
+        }
+        append({Verb::loop, nobody, 0, 0, 0, 0, 0, false, site.file, site.line});
+        return size - 1;
+    }
+
+    /// Ends a loop of `count` passes or, if `argument` is not zero, of as many as argument `argument - 1` says.
+    constexpr void close_loop(std::uint32_t head, std::uint32_t count, std::uint32_t argument) {
+        --depth_;
+        if (fault) {
+            return;
+        }
+        if (size == head + 1) {
+            stops[kernel] = size = head;
+            return;
+        }
+        const Site site(steps[head].file, steps[head].line);
+        steps[head].count = count;
+        steps[head].symbol = argument == 0 ? 0 : symbol_for(argument - 1, site);
+        steps[head].other = size;
+        append({Verb::end, nobody, 0, 0, head, 0, 0, false, site.file, site.line});
+        if (!fault) {
+            order_nest(head);
+        }
+    }
+
+    constexpr Party party(std::uint32_t in_kernel, std::uint32_t step) const {
+        return {static_cast<std::uint8_t>(in_kernel), steps[step].buffer, steps[step].verb, steps[step].file,
+                steps[step].line};
+    }
+
+    constexpr std::uint32_t passes(const Step& loop, const Counts& counts) const {
+        return loop.symbol == 0 ? loop.count : counts.of[loop.symbol - 1];
+    }
+
+private:
+    constexpr void append(const Step& step) {
+        if (size == max_steps) {
+            refuse(Problem::too_long, nobody, Site(step.file, step.line));
+        } else {
+            steps[size] = step;
+            stops[kernel] = ++size;
+        }
+    }
+
+    constexpr std::uint32_t first_step_on(Ends end) const {
+        std::uint32_t i = 0;
+        while (steps[i].verb >= Verb::read_barrier || steps[i].ends != end) {
+            ++i;
+        }
+        return i;
+    }
+
+    constexpr std::uint8_t symbol_for(std::uint32_t argument, Site site) {
+        std::uint32_t i = 0;
+        while (i < symbol_count && symbols[i] != argument) {
+            ++i;
+        }
+        if (i == max_symbols) {
+            refuse(Problem::too_long, nobody, site);
+            return 0;
+        }
+        symbols[i] = static_cast<std::uint8_t>(argument);
+        symbol_count = most(symbol_count, i + 1);
+        return static_cast<std::uint8_t>(i + 1);
+    }
+
+    /// Loops with nothing between them can change places. With the run-time counts outermost, and in one order,
+    /// kernels that nest them differently still line up.
+    constexpr void order_nest(std::uint32_t head) {
+        Step& outer = steps[head];
+        Step& inner = steps[head + 1];
+        if (inner.verb == Verb::loop && inner.other + 1 == outer.other && inner.symbol > outer.symbol) {
+            const Step was = outer;
+            outer.symbol = inner.symbol;
+            outer.count = inner.count;
+            inner.symbol = was.symbol;
+            inner.count = was.count;
+            order_nest(head + 1);
+        }
+        outer.has_symbol = false;
+        for (std::uint32_t i = head + 1; i < outer.other; i = (steps[i].verb == Verb::loop ? steps[i].other : i) + 1) {
+            outer.ends |= steps[i].ends;
+            outer.flows |= steps[i].flows;
+            outer.has_symbol = outer.has_symbol || steps[i].has_symbol;
+        }
+        outer.has_symbol = outer.has_symbol || (outer.symbol != 0 && outer.flows != 0);
+    }
+
+    std::uint32_t depth_ = 0;
+};
+
+}  // namespace sluice::detail

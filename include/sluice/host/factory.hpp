@@ -1,0 +1,148 @@
+// Turns an op's kernels, their parameters and each core's arguments into a `Program`.
+#pragma once
+
+#include <sluice/host/describe.hpp>
+#include <sluice/host/include_dir.hpp>
+#include <sluice/host/plan.hpp>
+#include <sluice/host/program.hpp>
+#include <sluice/host/reflect.hpp>
+#include <sluice/kernel.hpp>
+
+#include <boost/core/demangle.hpp>
+
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <type_traits>
+#include <typeinfo>
+#include <vector>
+
+namespace sluice {
+namespace detail {
+
+/// Copies the fields of `value` to `bytes` one by one, so that padding stays zero and equal parameters look equal.
+template <class T>
+void store_fields(const T& value, std::byte* bytes) {
+    const auto store = [&](const auto& part) {
+        store_fields(part, bytes + (reinterpret_cast<const char*>(&part) - reinterpret_cast<const char*>(&value)));
+    };
+    if constexpr (std::is_scalar_v<T> || std::has_unique_object_representations_v<T>) {
+        std::memcpy(bytes, &value, sizeof value);
+    } else if constexpr (requires { std::begin(value); }) {
+        std::for_each(std::begin(value), std::end(value), store);
+    } else {
+        for_each_field(value, [&](std::string_view, const auto& field) { store(field); });
+    }
+}
+
+template <class Params>
+std::vector<std::uint32_t> compile_time_arguments(const Params& params) {
+    static_assert(holds_only_values<Params>, "sluice: Params reaches the device as bytes, so it cannot hold a pointer");
+    std::vector<std::uint32_t> words(ceil_div(sizeof params, sizeof(std::uint32_t)));
+    store_fields(params, reinterpret_cast<std::byte*>(words.data()));
+    return words;
+}
+
+/// The three kernels share one source, which names the op's header and its struct.
+inline KernelSpec kernel_source(std::filesystem::path header, const std::string& type, std::size_t params_size) {
+    KernelSpec kernel;
+    kernel.include_dirs = {include_dir()};
+    // Sluice's own headers may have moved since this program was built.
+    std::filesystem::path name = header.lexically_relative(include_dir_when_built());
+    if (name.empty() || *name.begin() != "sluice") {
+        header = std::filesystem::absolute(header);
+        require(std::filesystem::exists(header), "the kernels of ", type, " compile at run time, and their header ",
+                header, " is gone");
+        kernel.include_dirs.push_back(header.parent_path());
+        name = header.filename();
+    }
+    require(name.string().find_first_of("\"\n\r") == std::string::npos, "#include cannot name the header ", name);
+    require(type.find_first_of("({") == std::string::npos, type, " needs a name that another file can use");
+    kernel.source =
+        concat("#include \"", name.string(), "\"\n#include <sluice/check/entry.hpp>\n\n",  //
+               "using SluiceKernels = ::", type, ";\n",
+               "inline constexpr auto sluice_params = sluice::detail::compile_time_params<SluiceKernels::Params, ",
+               params_size, ">();\n", "SLUICE_KERNEL(SluiceKernels, sluice_params)\n");
+    return kernel;
+}
+
+}  // namespace detail
+
+template <class Kernels>
+class ProgramFactory {
+public:
+    using Params = typename Kernels::Params;
+    using Arguments = typename Kernels::template Arguments<Argument>;
+
+    explicit ProgramFactory(const Params& params) : params_(params) {}
+
+    /// Runs the kernels on `core`, with these arguments.
+    void on(CoreCoord core, const Arguments& arguments) {
+        std::vector<Argument> words;
+        detail::for_each_field(arguments, [&](std::string_view, const Argument& word) { words.push_back(word); });
+        require(arguments_.emplace(core, std::move(words)).second, "core ", core, " got its arguments twice");
+    }
+
+    /// Lays a buffer on each core's shard of `tensor`. Its pages then need a push or a pop, but no transfer.
+    void on_shard(typename Kernels::buffer buffer, const Operand& tensor) {
+        require(tensor.spec().memory.is_sharded(), "a buffer can lie only on a sharded tensor, not on ", tensor);
+        shards_[static_cast<std::uint32_t>(buffer)] = tensor.index();
+    }
+
+    Program program() const {
+        std::vector<CoreCoord> cores;
+        for (const auto& entry : arguments_) {
+            cores.push_back(entry.first);
+        }
+        std::sort(cores.begin(), cores.end(), [](auto a, auto b) { return a.y != b.y ? a.y < b.y : a.x < b.x; });
+        const std::string type = boost::core::demangle(typeid(Kernels).name());
+        KernelSpec kernel = detail::kernel_source(Kernels::sluice_header, type, sizeof(Params));
+        kernel.cores = CoreRangeSet::of(cores);
+        kernel.compile_args = detail::compile_time_arguments(params_);
+        kernel.args = arguments_;
+        kernel.compute = detail::compute_config_of<Kernels>(params_);
+
+        Program program{.name = type + detail::describe(params_)};
+        add_kernel<Processor::reader>(program, kernel);
+        add_kernel<Processor::compute>(program, kernel);
+        add_kernel<Processor::writer>(program, kernel);
+        const typename Kernels::Buffers buffers = Kernels::buffers(params_);
+        std::uint32_t index = 0;
+        detail::for_each_field(buffers, [&](std::string_view name, const Buffer& buffer) {
+            const auto shard = shards_.find(index);
+            if (buffer.pages != 0) {
+                program.buffers.push_back({index, std::string(name), kernel.cores, buffer.dtype, buffer.page_bytes,
+                                           buffer.pages, buffer.is_constant, buffer.is_exact,
+                                           shard == shards_.end() ? std::nullopt : std::optional(shard->second)});
+            }
+            ++index;
+        });
+        return program;
+    }
+
+private:
+    template <Processor On>
+    static void add_kernel(Program& program, const KernelSpec& kernel) {
+        if constexpr (detail::has_kernel<Kernels, On>) {
+            program.kernels.push_back(kernel);
+            program.kernels.back().processor = On;
+        }
+    }
+
+    Params params_;
+    std::map<CoreCoord, std::vector<Argument>> arguments_;
+    std::map<std::uint32_t, std::uint32_t> shards_;
+};
+
+/// The bytes of L1 that an op's buffers take with these parameters, to compare with `Plan::free_l1`.
+template <class Kernels>
+std::uint64_t l1_bytes_of(const typename Kernels::Params& params) {
+    std::uint64_t bytes = 0;
+    for (const Buffer& buffer : Kernels::buffers(params).sluice_table().at) {
+        bytes += detail::round_up(std::uint64_t{buffer.pages} * buffer.page_bytes, 64U);
+    }
+    return bytes;
+}
+
+}  // namespace sluice

@@ -1,0 +1,93 @@
+// The product of two blocks of tiles.
+#pragma once
+
+#include <sluice/kernel/dest.hpp>
+#include <sluice/kernel/handle.hpp>
+#include <sluice/kernel/policy.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice {
+
+/// In tiles: `a` is `rows` by `inner`, `b` is `inner` by `cols`, and each lies in its buffer row after row.
+struct MatmulShape {
+    std::uint32_t rows = 1;
+    std::uint32_t inner = 1;
+    std::uint32_t cols = 1;
+};
+
+namespace detail {
+
+template <class Policy>
+inline constexpr bool keeps_block = Policy::waits >= When::once&& Policy::pops >= When::once;
+
+template <class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out, class Start, class Post>
+SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[maybe_unused]] Start start,
+                                           const Post& post, Site site) {
+    static_assert(keeps_block<PolicyA> && keeps_block<PolicyB>,
+                  "sluice [policy]: matmul reads each tile many times, so it cannot stream them. Fix: use "
+                  "InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, and call it block by block.");
+    const auto core = a.compute(site);
+    constexpr bool native = decltype(core)::is_native;
+    constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
+    // A piece of the result fills DEST. It is several rows high only if they are whole, so that tiles leave in order.
+    const std::uint32_t cols = largest_divisor(shape.cols, core.dest_tiles());
+    const std::uint32_t rows = cols == shape.cols ? largest_divisor(shape.rows, core.dest_tiles() / cols) : 1;
+    const auto from_a = input<PolicyA>(core, a, shape.rows * shape.inner);
+    const auto from_b = input<PolicyB>(core, b, shape.inner * shape.cols);
+    const auto to = output<PolicyOut>(core, out, shape.rows * shape.cols);
+
+    if constexpr (native) {
+        core.pack_init(out);
+    }
+    if constexpr (native && !accumulates) {
+        core.matmul_init(a, b, rows, shape.inner, cols);
+    }
+    from_a.begin();
+    from_b.begin();
+    to.begin();
+    core.chunks(shape.rows, rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_DETAIL_INLINE {
+        core.chunks(shape.cols, cols, [&](std::uint32_t col, std::uint32_t /*size*/) SLUICE_DETAIL_INLINE {
+            core.acquire();
+            if constexpr (accumulates) {
+                take_into_dest(core, start.buffer, 0, rows * cols);
+            }
+            if constexpr (native && accumulates) {
+                core.matmul_init(a, b, rows, shape.inner, cols);
+            }
+            core.loop(shape.inner, [&](std::uint32_t k) SLUICE_DETAIL_INLINE {
+                core.matmul(a, row * shape.inner + k, b, k * shape.cols + col, rows, shape.inner, cols);
+            });
+            run_post<A>(core, post, rows * cols);
+            to.pack_chunk(row * shape.cols + col, rows * cols);
+        });
+    });
+    to.end();
+    from_a.end();
+    from_b.end();
+}
+
+}  // namespace detail
+
+/// Pushes `a` times `b`, row after row, after calling `post(tile)` on each tile. Both operands stay whole in their
+/// buffers while it runs. Padding along `inner` must be zero in one of them.
+template <class PolicyA = detail::Whole, class PolicyB = detail::Whole, class PolicyOut = OutputPerTile, class A,
+          class B, class Out, class Post = detail::NoPost>
+SLUICE_DETAIL_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape,
+                                           const Post& post = {}, detail::Site site = {}) {
+    detail::matmul<PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b), detail::handle(out), shape,
+                                                detail::FromZero{}, post, site);
+}
+
+/// The same, added to the tiles of `so_far`, for an inner dimension that comes in several blocks.
+template <class PolicyA = detail::Whole, class PolicyB = detail::Whole, class PolicyOut = OutputPerTile, class A,
+          class B, class Out, class SoFar, class Post = detail::NoPost>
+SLUICE_DETAIL_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape,
+                                           const Accumulate<SoFar>& so_far, const Post& post = {},
+                                           detail::Site site = {}) {
+    detail::matmul<PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b), detail::handle(out), shape,
+                                                so_far, post, site);
+}
+
+}  // namespace sluice

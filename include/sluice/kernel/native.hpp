@@ -1,0 +1,236 @@
+// The engine that helpers run on in a real kernel: each step is tt-metal's call.
+//
+// A helper is written once, against an engine that it gets from its buffer handle. The other engine is the checker's
+// `Recorder`, which has the same steps and writes them down.
+#pragma once
+
+#include <sluice/kernel/operations.hpp>
+#include <sluice/kernel/padding.hpp>
+#include <sluice/kernel/port/port.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// The steps that every processor has.
+struct NativeCore {
+    static constexpr bool is_native = true;
+
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void reserve(Cb cb, std::uint32_t pages) {
+        port::reserve(cb.id(), pages);
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void push(Cb cb, std::uint32_t pages) {
+        port::push(cb.id(), pages);
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void wait(Cb cb, std::uint32_t pages) {
+        port::wait(cb.id(), pages);
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void pop(Cb cb, std::uint32_t pages) {
+        port::pop(cb.id(), pages);
+    }
+
+    /// A helper's own loop. The checker runs only its last pass, so pushes and pops must be the same in every pass,
+    /// and waits and page indices must be at their largest in the last.
+    template <class Body>
+    SLUICE_DETAIL_INLINE static void loop(std::uint32_t count, const Body& body) {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            body(i);
+        }
+    }
+
+    /// Calls `body(first, size)` for chunks of `size` and then for what is left, under the same terms as `loop`.
+    template <class Body>
+    SLUICE_DETAIL_INLINE static void chunks(std::uint32_t count, std::uint32_t size, const Body& body) {
+        for (std::uint32_t first = 0; first < count; first += size) {
+            body(first, count % size == 0 ? size : least(size, count - first));
+        }
+    }
+};
+
+struct NativeMovement : NativeCore {
+    /// `fill(address)` gets the first reserved page. It may store to `pages` pages from `first` on, and read into them.
+    template <class Cb, class Fill>
+    SLUICE_DETAIL_INLINE static void fill(Cb cb, std::uint32_t /*first*/, std::uint32_t /*pages*/, const Fill& fill) {
+        fill(port::back_address(cb.id()));
+    }
+
+    /// `drain(address)` gets the first waited page. It may load `pages` pages from `first` on, and write from them.
+    template <class Cb, class Drain>
+    SLUICE_DETAIL_INLINE static void drain(Cb cb, std::uint32_t /*first*/, std::uint32_t /*pages*/,
+                                           const Drain& drain) {
+        drain(port::front_address(cb.id()));
+    }
+
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static std::uint32_t scratch(Cb cb) {
+        return port::back_address(cb.id());
+    }
+
+    SLUICE_DETAIL_INLINE static void read_barrier() { port::read_barrier(); }
+    SLUICE_DETAIL_INLINE static void write_flush() { port::write_flush(); }
+    SLUICE_DETAIL_INLINE static void write_barrier() { port::write_barrier(); }
+};
+
+#if SLUICE_COMPUTE_KERNEL
+
+// The formats that the two source registers and the packer are set to, where an op mixes them.
+inline std::uint8_t format_in_a;
+inline std::uint8_t format_in_b;
+inline std::uint8_t format_in_packer;
+
+struct NativeCompute : NativeCore {
+    static constexpr std::uint32_t dest_tiles() { return port::dest_tiles; }
+
+    template <class In, class Out>
+    SLUICE_DETAIL_INLINE static void start(In in, Out out) {
+        port::start(in.id(), in.id(), out.id());
+        in.switches(format_in_a);
+        in.switches(format_in_b);
+        out.switches(format_in_packer);
+    }
+
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void source_a(Cb cb) {
+        if (cb.switches(format_in_a)) {
+            port::format_a(cb.id());
+        }
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void source_b(Cb cb) {
+        if (cb.switches(format_in_b)) {
+            port::format_b(cb.id());
+        }
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE static void pack_init(Cb cb) {
+        if (cb.switches(format_in_packer)) {
+            port::format_output(cb.id());
+        }
+    }
+
+    SLUICE_DETAIL_INLINE static void acquire() { port::acquire_dest(); }
+    SLUICE_DETAIL_INLINE static void hand_over() { port::hand_dest_to_packer(); }
+    SLUICE_DETAIL_INLINE static void release() { port::release_dest(); }
+    template <class Out>
+    SLUICE_DETAIL_INLINE static void pack(std::uint32_t slot, Out out, std::uint32_t tile) {
+        port::pack(slot, out.id(), tile);
+    }
+
+    template <class In>
+    SLUICE_DETAIL_INLINE static void load_init(In in) {
+        source_a(in);
+        port::load_init(in.id());
+    }
+    template <class In>
+    SLUICE_DETAIL_INLINE static void load(In in, std::uint32_t tile, std::uint32_t slot) {
+        port::load(in.id(), tile, slot);
+    }
+
+    template <class In, class Out>
+    SLUICE_DETAIL_INLINE static void tilize_init(In in, std::uint32_t width, Out out) {
+        source_a(in);
+        if (port::tilize_uses_b(in.id(), width, out.id())) {
+            source_b(in);
+        }
+        pack_init(out);
+        port::tilize_init(in.id(), width, out.id());
+    }
+    template <class In, class Out>
+    SLUICE_DETAIL_INLINE static void tilize(In in, std::uint32_t width, Out out) {
+        port::tilize(in.id(), width, out.id());
+    }
+    template <class In, class Out>
+    SLUICE_DETAIL_INLINE static void tilize_uninit(In in, std::uint32_t width, Out out) {
+        port::tilize_uninit(in.id(), width, out.id());
+    }
+
+    template <std::uint32_t Width, class In, class Out>
+    SLUICE_DETAIL_INLINE static void untilize_init(In in, Out out) {
+        source_a(in);
+        pack_init(out);
+        port::untilize_init<Width>(in.id(), out.id());
+    }
+    template <std::uint32_t Width, class In, class Out>
+    SLUICE_DETAIL_INLINE static void untilize(In in, Out out) {
+        port::untilize<Width>(in.id(), out.id());
+    }
+    template <std::uint32_t Width, class In, class Out>
+    SLUICE_DETAIL_INLINE static void untilize_uninit(In in, Out out) {
+        port::untilize_uninit<Width>(in.id(), out.id());
+    }
+
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>
+    SLUICE_DETAIL_INLINE static void reduce_init(In in, Scaler scaler, Out out) {
+        if constexpr (port::scaler_in_a<Op, Axis>) {
+            source_a(scaler);
+            source_b(in);
+        } else {
+            source_a(in);
+            source_b(scaler);
+        }
+        pack_init(out);
+        port::reduce_init<Op, Axis>(in.id(), scaler.id(), out.id());
+    }
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
+    SLUICE_DETAIL_INLINE static void reduce(In in, std::uint32_t tile, Scaler scaler, std::uint32_t scaler_tile,
+                                            std::uint32_t slot) {
+        port::reduce<Op, Axis>(in.id(), tile, scaler.id(), scaler_tile, slot);
+    }
+    template <ReduceAxis Axis, class In, class Out>
+    SLUICE_DETAIL_INLINE static void reduce_uninit(In in, Out out) {
+        port::reduce_uninit<Axis>(in.id(), out.id());
+    }
+
+    template <class In>
+    SLUICE_DETAIL_INLINE static void mask(In in, std::uint32_t tile, std::uint32_t height, std::uint32_t width,
+                                          bool zero) {
+        const DataType dtype = port::dtype_of(in.id());
+        port::edit_tile(in.id(), tile,
+                        [=](std::uint32_t address) { fill_padding(address, dtype, height, width, zero); });
+    }
+
+    template <Arithmetic Op, Broadcast Kind, class A, class B>
+    SLUICE_DETAIL_INLINE static void binary_init(A a, B b) {
+        source_a(a);
+        source_b(b);
+        port::binary_init<Op, Kind>(a.id(), b.id());
+    }
+    template <Arithmetic Op, Broadcast Kind, class A, class B>
+    SLUICE_DETAIL_INLINE static void binary(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t slot) {
+        port::binary<Op, Kind>(a.id(), tile_a, b.id(), tile_b, slot);
+    }
+
+    template <class A, class B>
+    SLUICE_DETAIL_INLINE static void matmul_init(A a, B b, std::uint32_t rows, std::uint32_t inner,
+                                                 std::uint32_t cols) {
+        source_a(b);  // the matrix unit multiplies source B by source A
+        source_b(a);
+        port::matmul_init(a.id(), b.id(), rows, inner, cols);
+    }
+    template <class A, class B>
+    SLUICE_DETAIL_INLINE static void matmul(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t rows,
+                                            std::uint32_t inner, std::uint32_t cols) {
+        port::matmul(a.id(), tile_a, b.id(), tile_b, rows, inner, cols);
+    }
+
+    template <Unary Op>
+    SLUICE_DETAIL_INLINE static void unary(std::uint32_t slot, std::uint32_t number) {
+        port::unary<Op>(slot, number);
+    }
+    template <Arithmetic Op>
+    SLUICE_DETAIL_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
+        port::combine<Op>(slot, other);
+    }
+};
+
+#else
+
+struct NativeCompute;
+
+#endif
+
+}  // namespace sluice::detail

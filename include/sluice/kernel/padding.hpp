@@ -1,0 +1,50 @@
+// Overwrites the padding of a tile in L1, for the reduces that no scaler can mask.
+#pragma once
+
+#include <sluice/kernel/format.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+template <class T>
+volatile T* l1_pointer(std::uint32_t address) {
+    return reinterpret_cast<volatile T*>(static_cast<std::uintptr_t>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// Which of a tile's 64 face rows, of 16 elements each, holds this element.
+constexpr std::uint32_t face_row(std::uint32_t row, std::uint32_t col) {
+    return row / 16 * 32 + col / 16 * 16 + row % 16;
+}
+
+/// Padding becomes zero, which no sum notices, or else a copy of the nearest real element, which no maximum does.
+/// A copy suits bfloat8_b too, where 16 elements share the exponent in `exponents`.
+template <class Element>
+void fill_padding(volatile Element* elements, volatile std::uint8_t* exponents, std::uint32_t height,
+                  std::uint32_t width, bool zero) {
+    for (std::uint32_t row = width < tile_side ? 0 : height; row < tile_side; ++row) {
+        for (std::uint32_t col = row < height ? width : 0; col < tile_side; ++col) {
+            const std::uint32_t real_col = least(col, width - 1);
+            const std::uint32_t from = face_row(least(row, height - 1), real_col);
+            const std::uint32_t to = face_row(row, col);
+            elements[to * 16 + col % 16] = zero ? Element{0} : elements[from * 16 + real_col % 16];
+            if (exponents != nullptr && col % 16 == 0) {
+                exponents[to] = exponents[from];
+            }
+        }
+    }
+    // Stores to L1 are posted. Reading the last one back keeps the unpacker from overtaking them.
+    [[maybe_unused]] const Element landed = elements[tile_side * tile_side - 1];
+}
+
+inline void fill_padding(std::uint32_t tile, DataType dtype, std::uint32_t height, std::uint32_t width, bool zero) {
+    if (dtype == DataType::bfloat16) {
+        fill_padding(l1_pointer<std::uint16_t>(tile), nullptr, height, width, zero);
+    } else if (dtype == DataType::bfloat8_b) {
+        fill_padding(l1_pointer<std::uint8_t>(tile + 64), l1_pointer<std::uint8_t>(tile), height, width, zero);
+    } else {
+        fill_padding(l1_pointer<std::uint32_t>(tile), nullptr, height, width, zero);
+    }
+}
+
+}  // namespace sluice::detail

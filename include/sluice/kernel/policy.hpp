@@ -1,0 +1,161 @@
+// When a helper waits for its inputs and pops them, and when it pushes its output.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+namespace detail {
+
+/// A chunk is as many tiles as DEST holds, or what is left.
+enum class When : std::uint8_t { per_tile, per_chunk, once, never };
+
+template <When Wait>
+struct WaitPolicy {
+    static constexpr When waits = Wait;
+};
+template <When Pop>
+struct PopPolicy {
+    static constexpr When pops = Pop;
+};
+template <When Push>
+struct PushPolicy {
+    static constexpr When pushes = Push;
+};
+
+}  // namespace detail
+
+struct WaitPerTile : detail::WaitPolicy<detail::When::per_tile> {};
+struct WaitPerChunk : detail::WaitPolicy<detail::When::per_chunk> {};
+struct WaitUpfront : detail::WaitPolicy<detail::When::once> {};
+struct WaitCallerManaged : detail::WaitPolicy<detail::When::never> {};  ///< An earlier step has waited.
+
+struct PopPerTile : detail::PopPolicy<detail::When::per_tile> {};
+struct PopPerChunk : detail::PopPolicy<detail::When::per_chunk> {};
+struct PopAtEnd : detail::PopPolicy<detail::When::once> {};
+struct PopNever : detail::PopPolicy<detail::When::never> {};          ///< The tiles stay for a later helper.
+struct PopCallerManaged : detail::PopPolicy<detail::When::never> {};  ///< The caller pops them.
+
+template <class Wait, class Pop>
+struct InputPolicy {
+    static constexpr detail::When waits = Wait::waits;
+    static constexpr detail::When pops = Pop::pops;
+};
+
+struct Streaming : InputPolicy<WaitPerTile, PopPerTile> {};
+struct StreamingBatched : InputPolicy<WaitPerChunk, PopPerChunk> {};
+struct Preloaded : InputPolicy<WaitCallerManaged, PopCallerManaged> {};
+struct Persistent : InputPolicy<WaitUpfront, PopNever> {};
+
+struct OutputPerTile : detail::PushPolicy<detail::When::per_tile> {};
+struct OutputPerChunk : detail::PushPolicy<detail::When::per_chunk> {};
+struct OutputBulk : detail::PushPolicy<detail::When::once> {};
+
+namespace detail {
+
+using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
+
+/// Carries out an input policy over `total` tiles that are read in order, chunk by chunk.
+template <class Policy, class Core, class Cb>
+struct Input {
+    Core core;
+    Cb cb;
+    std::uint32_t total;
+
+    SLUICE_DETAIL_INLINE constexpr void begin() const {
+        if constexpr (Policy::waits == When::once) {
+            core.wait(cb, total);
+        }
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void begin_chunk(std::uint32_t first, std::uint32_t size) const {
+        if constexpr (Policy::waits == When::per_chunk) {
+            core.wait(cb, pops_on_the_way ? size : first + size);
+        }
+    }
+
+    /// Where tile `i` of the chunk that starts at `first` lies in the buffer, after the pops so far.
+    SLUICE_DETAIL_INLINE constexpr std::uint32_t begin_tile(std::uint32_t first, std::uint32_t i) const {
+        const std::uint32_t index = Policy::pops == When::per_tile ? 0 : (pops_on_the_way ? i : first + i);
+        if constexpr (Policy::waits == When::per_tile) {
+            core.wait(cb, index + 1);
+        }
+        return index;
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void end_tile() const {
+        if constexpr (Policy::pops == When::per_tile) {
+            core.pop(cb, 1);
+        }
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void end_chunk(std::uint32_t size) const {
+        if constexpr (Policy::pops == When::per_chunk) {
+            core.pop(cb, size);
+        }
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void end() const {
+        if constexpr (Policy::pops == When::once) {
+            core.pop(cb, total);
+        }
+    }
+
+    static constexpr bool pops_on_the_way = Policy::pops == When::per_tile || Policy::pops == When::per_chunk;
+};
+
+/// Carries out an output policy over `total` tiles.
+template <class Policy, class Core, class Cb>
+struct Output {
+    Core core;
+    Cb cb;
+    std::uint32_t total;
+
+    SLUICE_DETAIL_INLINE constexpr void begin() const {
+        if constexpr (Policy::pushes == When::once) {
+            core.reserve(cb, total);
+        }
+    }
+
+    /// Packs the first `size` tiles of DEST, which are the output's from `first` on, and gives DEST back.
+    SLUICE_DETAIL_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
+        core.hand_over();
+        if constexpr (Policy::pushes == When::per_chunk) {
+            core.reserve(cb, size);
+        }
+        core.loop(size, [&](std::uint32_t slot) SLUICE_DETAIL_INLINE {
+            if constexpr (Policy::pushes == When::per_tile) {
+                core.reserve(cb, 1);
+                core.pack(slot, cb, 0);
+                core.push(cb, 1);
+            } else {
+                core.pack(slot, cb, Policy::pushes == When::once ? first + slot : slot);
+            }
+        });
+        core.release();
+        if constexpr (Policy::pushes == When::per_chunk) {
+            core.push(cb, size);
+        }
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void end() const {
+        if constexpr (Policy::pushes == When::once) {
+            core.push(cb, total);
+        }
+    }
+};
+
+template <class Policy, class Core, class Cb>
+SLUICE_DETAIL_INLINE constexpr Input<Policy, Core, Cb> input(Core core, Cb cb, std::uint32_t total) {
+    return {core, cb, total};
+}
+
+template <class Policy, class Core, class Cb>
+SLUICE_DETAIL_INLINE constexpr Output<Policy, Core, Cb> output(Core core, Cb cb, std::uint32_t total) {
+    return {core, cb, total};
+}
+
+}  // namespace detail
+}  // namespace sluice

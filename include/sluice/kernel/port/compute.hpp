@@ -1,0 +1,161 @@
+// The compute calls that both generations spell alike. Each generation's file includes this after tt-metal's headers.
+#pragma once
+
+#include <sluice/kernel/format.hpp>
+#include <sluice/kernel/operations.hpp>
+#include <sluice/kernel/port/target.hpp>
+
+#include <cstdint>
+
+#if SLUICE_COMPUTE_KERNEL
+
+namespace sluice::detail::port {
+
+inline constexpr bool full_sync = DST_SYNC_MODE == ckernel::DstSync::SyncFull;
+inline constexpr std::uint32_t dest_tiles = (DST_ACCUM_MODE ? 4U : 8U) * (full_sync ? 2U : 1U);
+
+// The packer sees only its own tables, and the unpacker and math only theirs.
+#if defined(UCK_CHLKC_PACK) && !defined(UCK_CHLKC_UNPACK)
+inline constexpr const auto& formats_in_l1 = pack_dst_format;
+inline constexpr const auto& formats_in_registers = pack_src_format;
+#else
+inline constexpr const auto& formats_in_l1 = unpack_src_format;
+inline constexpr const auto& formats_in_registers = unpack_dst_format;
+#endif
+
+constexpr bool has_format(std::uint32_t cb, DataFormat format) {
+    return static_cast<std::uint8_t>(formats_in_l1[cb]) == static_cast<std::uint8_t>(format);
+}
+
+constexpr DataType dtype_of(std::uint32_t cb) {
+    if (has_format(cb, DataFormat::Bfp8_b)) {
+        return DataType::bfloat8_b;
+    }
+    return has_format(cb, DataFormat::Float32) ? DataType::float32 : DataType::bfloat16;
+}
+
+/// Whether all CBs of the program share one format, so that nothing ever needs to be reconfigured.
+constexpr bool all_formats_equal() {
+    constexpr std::uint32_t count = sizeof formats_in_l1 / sizeof formats_in_l1[0];
+    std::uint32_t first = count;
+    for (std::uint32_t cb = 0; cb < count; ++cb) {
+        if (!has_format(cb, DataFormat::Invalid)) {
+            first = least(first, cb);
+            if (formats_in_l1[cb] != formats_in_l1[first] || formats_in_registers[cb] != formats_in_registers[first]) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+inline constexpr bool one_format = all_formats_equal();
+
+SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca(cb); }
+SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb(cb); }
+SLUICE_DETAIL_INLINE inline void format_output(std::uint32_t cb) { ckernel::pack_reconfig_data_format(cb); }
+
+SLUICE_DETAIL_INLINE inline void acquire_dest() { ckernel::tile_regs_acquire(); }
+SLUICE_DETAIL_INLINE inline void hand_dest_to_packer() {
+    ckernel::tile_regs_commit();
+    ckernel::tile_regs_wait();
+}
+SLUICE_DETAIL_INLINE inline void release_dest() { ckernel::tile_regs_release(); }
+
+SLUICE_DETAIL_INLINE inline void load(std::uint32_t cb, std::uint32_t tile, std::uint32_t slot) {
+    ckernel::copy_tile(cb, tile, slot);
+}
+
+SLUICE_DETAIL_INLINE inline void pack(std::uint32_t slot, std::uint32_t cb, std::uint32_t tile) {
+    ckernel::pack_tile<true>(slot, cb, tile);
+}
+
+/// Calls `edit(address)` with the place in L1 of a tile that was waited for, before the unpacker reads it.
+template <class Edit>
+SLUICE_DETAIL_INLINE inline void edit_tile([[maybe_unused]] std::uint32_t cb, [[maybe_unused]] std::uint32_t tile,
+                                           [[maybe_unused]] const Edit& edit) {
+    UNPACK((edit((get_local_cb_interface(cb).fifo_rd_ptr + tile * get_local_cb_interface(cb).fifo_page_size) << 4U)));
+}
+
+template <ReduceOp Op>
+inline constexpr ckernel::PoolType pool_type = Op == ReduceOp::MAX ? ckernel::PoolType::MAX : ckernel::PoolType::SUM;
+
+template <ReduceAxis Axis>
+inline constexpr ckernel::ReduceDim reduce_dim = Axis == ReduceAxis::REDUCE_ROW   ? ckernel::ReduceDim::REDUCE_ROW
+                                                 : Axis == ReduceAxis::REDUCE_COL ? ckernel::ReduceDim::REDUCE_COL
+                                                                                  : ckernel::ReduceDim::REDUCE_SCALAR;
+
+/// A row's sum is a product with the scaler, which then takes source A, and the input source B.
+template <ReduceOp Op, ReduceAxis Axis>
+inline constexpr bool scaler_in_a = Op != ReduceOp::MAX&& Axis == ReduceAxis::REDUCE_ROW;
+
+template <Broadcast Kind>
+inline constexpr ckernel::BroadcastType broadcast_type = Kind == Broadcast::NONE  ? ckernel::BroadcastType::NONE
+                                                         : Kind == Broadcast::ROW ? ckernel::BroadcastType::ROW
+                                                         : Kind == Broadcast::COL ? ckernel::BroadcastType::COL
+                                                                                  : ckernel::BroadcastType::SCALAR;
+
+template <Arithmetic Op>
+inline constexpr ckernel::EltwiseBinaryType binary_type = Op == Arithmetic::add   ? ckernel::EltwiseBinaryType::ELWADD
+                                                          : Op == Arithmetic::sub ? ckernel::EltwiseBinaryType::ELWSUB
+                                                                                  : ckernel::EltwiseBinaryType::ELWMUL;
+
+template <Arithmetic Op, Broadcast Kind>
+SLUICE_DETAIL_INLINE inline void binary(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
+                                        std::uint32_t slot) {
+    if constexpr (Kind != Broadcast::NONE) {
+        ckernel::any_tiles_bcast<binary_type<Op>, broadcast_type<Kind>>(a, b, tile_a, tile_b, slot);
+    } else if constexpr (Op == Arithmetic::add) {
+        ckernel::add_tiles(a, b, tile_a, tile_b, slot);
+    } else if constexpr (Op == Arithmetic::sub) {
+        ckernel::sub_tiles(a, b, tile_a, tile_b, slot);
+    } else {
+        ckernel::mul_tiles(a, b, tile_a, tile_b, slot);
+    }
+}
+
+/// Adds the product of a column of `rows` tiles and a row of `cols` tiles to DEST.
+SLUICE_DETAIL_INLINE inline void matmul(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
+                                        std::uint32_t rows, std::uint32_t inner, std::uint32_t cols) {
+    ckernel::matmul_block(a, b, tile_a, tile_b, 0, 0, cols, rows, inner);
+}
+
+/// Untilizes a row of tiles in equal blocks that fit DEST, since the packer cannot change its block within a row.
+template <std::uint32_t Width>
+inline constexpr std::uint32_t untilize_block = largest_divisor(Width, dest_tiles);
+
+template <Unary Op>
+SLUICE_DETAIL_INLINE inline void shared_unary(std::uint32_t slot, [[maybe_unused]] std::uint32_t number) {
+    if constexpr (Op == Unary::exp) {
+        ckernel::exp_tile_init();
+        ckernel::exp_tile(slot);
+    } else if constexpr (Op == Unary::log) {
+        ckernel::log_tile_init();
+        ckernel::log_tile(slot);
+    } else if constexpr (Op == Unary::reciprocal) {
+        ckernel::recip_tile_init();
+        ckernel::recip_tile(slot);
+    } else if constexpr (Op == Unary::sqrt) {
+        ckernel::sqrt_tile_init();
+        ckernel::sqrt_tile(slot);
+    } else if constexpr (Op == Unary::abs) {
+        ckernel::abs_tile_init();
+        ckernel::abs_tile(slot);
+    } else if constexpr (Op == Unary::square) {
+        ckernel::square_tile_init();
+        ckernel::square_tile(slot);
+    } else if constexpr (Op == Unary::add) {
+        ckernel::binop_with_scalar_tile_init();
+        ckernel::add_unary_tile(slot, number);
+    } else if constexpr (Op == Unary::mul) {
+        ckernel::binop_with_scalar_tile_init();
+        ckernel::mul_unary_tile(slot, number);
+    } else {
+        static_assert(Op == Unary::fill);
+        ckernel::fill_tile_init();
+        ckernel::fill_tile_bitcast(slot, number);
+    }
+}
+
+}  // namespace sluice::detail::port
+
+#endif

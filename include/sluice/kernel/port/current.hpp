@@ -1,0 +1,194 @@
+// The compute calls of current tt-metal, which the emulator shares.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#if SLUICE_COMPUTE_KERNEL && SLUICE_DETAIL_CURRENT_METAL
+
+#include "api/compute/bcast.h"
+#include "api/compute/binary_max_min.h"
+#include "api/compute/common.h"
+#include "api/compute/compute_kernel_api.h"
+#include "api/compute/compute_kernel_hw_startup.h"
+#include "api/compute/eltwise_binary.h"
+#include "api/compute/eltwise_binary_sfpu.h"
+#include "api/compute/eltwise_unary/binop_with_scalar.h"
+#include "api/compute/eltwise_unary/exp.h"
+#include "api/compute/eltwise_unary/fill.h"
+#include "api/compute/eltwise_unary/recip.h"
+#include "api/compute/eltwise_unary/rsqrt.h"
+#include "api/compute/eltwise_unary/sqrt.h"
+#include "api/compute/experimental/fast_untilize.h"
+#include "api/compute/matmul.h"
+#include "api/compute/pack_untilize.h"
+#include "api/compute/reconfig_data_format.h"
+#include "api/compute/reduce.h"
+#include "api/compute/tile_move_copy.h"
+#include "api/compute/tilize.h"
+
+#include <sluice/kernel/port/compute.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail::port {
+
+#ifdef ARCH_BLACKHOLE
+inline constexpr bool on_blackhole = true;
+#else
+inline constexpr bool on_blackhole = false;
+#endif
+
+SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
+    ckernel::compute_kernel_hw_startup(a, b, out);
+}
+
+SLUICE_DETAIL_INLINE constexpr bool tilizes_fast(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    return width < 256 && !full_sync && has_format(in, DataFormat::Float16_b) && !has_format(out, DataFormat::Float32);
+}
+
+SLUICE_DETAIL_INLINE constexpr bool tilize_uses_b(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    return !on_blackhole && tilizes_fast(in, width, out);
+}
+
+SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    if (tilizes_fast(in, width, out)) {
+        ckernel::fast_tilize_init(in, width, out);
+    } else {
+        ckernel::tilize_init(in, width, out);
+    }
+}
+
+SLUICE_DETAIL_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    if (tilizes_fast(in, width, out)) {
+        ckernel::fast_tilize_block(in, width, out);
+    } else {
+        ckernel::tilize_block(in, width, out);
+    }
+}
+
+SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    if (tilizes_fast(in, width, out)) {
+        ckernel::fast_tilize_uninit(in, out, width);
+    } else {
+        ckernel::tilize_uninit(in, out);
+    }
+}
+
+SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_init(cb); }
+
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE constexpr bool untilizes_fast(std::uint32_t in, std::uint32_t out) {
+    return on_blackhole && Width > 1 && !has_format(in, DataFormat::Float32) && has_format(out, DataFormat::Float16_b);
+}
+
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void untilize_init(std::uint32_t in, std::uint32_t out) {
+    if (untilizes_fast<Width>(in, out)) {
+        ckernel::fast_untilize_init<Width>(in, out);
+    } else {
+        ckernel::pack_untilize_init<untilize_block<Width>, Width>(in, out);
+    }
+}
+
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void untilize(std::uint32_t in, std::uint32_t out) {
+    if (untilizes_fast<Width>(in, out)) {
+        ckernel::fast_untilize_block<Width>(in, out);
+        return;
+    }
+    constexpr std::uint32_t size = untilize_block<Width>;
+    for (std::uint32_t block = 0; block < Width / size; ++block) {
+        acquire_dest();
+        for (std::uint32_t slot = 0; slot < size; ++slot) {
+            load(in, block * size + slot, slot);
+        }
+        hand_dest_to_packer();
+        ckernel::pack_untilize_dest<size, Width>(out, 1, block);
+        release_dest();
+    }
+}
+
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void untilize_uninit(std::uint32_t in, std::uint32_t out) {
+    if (untilizes_fast<Width>(in, out)) {
+        ckernel::fast_untilize_uninit<Width>(out);
+    } else {
+        ckernel::pack_untilize_uninit(out);
+    }
+}
+
+template <ReduceOp Op, ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t scaler, std::uint32_t out) {
+    ckernel::reduce_init<pool_type<Op>, reduce_dim<Axis>>(in, scaler, out);
+}
+
+template <ReduceOp Op, ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
+                                        std::uint32_t scaler_tile, std::uint32_t slot) {
+    ckernel::reduce_tile<pool_type<Op>, reduce_dim<Axis>>(in, scaler, tile, scaler_tile, slot);
+}
+
+template <ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce_uninit(std::uint32_t in, std::uint32_t /*out*/) {
+    ckernel::reduce_uninit(in);
+}
+
+template <Arithmetic Op, Broadcast Kind>
+SLUICE_DETAIL_INLINE inline void binary_init(std::uint32_t a, std::uint32_t b) {
+    if constexpr (Op == Arithmetic::mul && Kind != Broadcast::NONE) {
+        ckernel::bcast_init<binary_type<Op>, broadcast_type<Kind>>(a, b);
+    } else if constexpr (Op == Arithmetic::mul) {
+        ckernel::mul_init(a, b);
+    } else if constexpr (Kind == Broadcast::NONE) {
+        Op == Arithmetic::add ? ckernel::add_init(a, b) : ckernel::sub_init(a, b);
+    } else if constexpr (Kind == Broadcast::ROW) {
+        Op == Arithmetic::add ? ckernel::add_bcast_rows_init(a, b) : ckernel::sub_bcast_rows_init(a, b);
+    } else if constexpr (Kind == Broadcast::COL) {
+        Op == Arithmetic::add ? ckernel::add_bcast_cols_init(a, b) : ckernel::sub_bcast_cols_init(a, b);
+    } else {
+        Op == Arithmetic::add ? ckernel::add_bcast_scalar_init(a, b) : ckernel::sub_bcast_scalar_init(a, b);
+    }
+}
+
+SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
+                                             std::uint32_t cols) {
+    ckernel::matmul_block_init(a, b, 0, cols, rows, inner);
+}
+
+template <Unary Op>
+SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number) {
+    if constexpr (Op == Unary::rsqrt) {
+        ckernel::rsqrt_tile_init();
+        ckernel::rsqrt_tile(slot);
+    } else if constexpr (Op == Unary::power) {
+        ckernel::power_tile_init();
+        ckernel::power_tile(slot, number);
+    } else if constexpr (Op == Unary::whole_power) {
+        ckernel::power_iterative_tile_init();
+        ckernel::power_iterative_tile(slot, number);
+    } else {
+        shared_unary<Op>(slot, number);
+    }
+}
+
+/// Combines two tiles of DEST into the first.
+template <Arithmetic Op>
+SLUICE_DETAIL_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
+    if constexpr (Op == Arithmetic::add) {
+        ckernel::add_binary_tile_init();
+        ckernel::add_binary_tile(slot, other, slot);
+    } else if constexpr (Op == Arithmetic::sub) {
+        ckernel::sub_binary_tile_init();
+        ckernel::sub_binary_tile(slot, other, slot);
+    } else if constexpr (Op == Arithmetic::mul) {
+        ckernel::mul_binary_tile_init();
+        ckernel::mul_binary_tile(slot, other, slot);
+    } else {
+        ckernel::binary_max_tile_init();
+        ckernel::binary_max_tile(slot, other, slot);
+    }
+}
+
+}  // namespace sluice::detail::port
+
+#endif

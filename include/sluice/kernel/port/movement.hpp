@@ -1,0 +1,80 @@
+// tt-metal's data-movement calls. Those that Sluice needs differ between the generations only in their header.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#if SLUICE_MOVEMENT_KERNEL && SLUICE_DETAIL_CURRENT_METAL
+#include "api/dataflow/dataflow_api.h"
+#elif SLUICE_MOVEMENT_KERNEL
+#include "dataflow_api.h"
+#endif
+
+#include <cstdint>
+
+namespace sluice::detail::port {
+
+#if SLUICE_MOVEMENT_KERNEL
+
+SLUICE_DETAIL_INLINE inline std::uint32_t back_address(std::uint32_t cb) { return get_write_ptr(cb); }
+SLUICE_DETAIL_INLINE inline std::uint32_t front_address(std::uint32_t cb) { return get_read_ptr(cb); }
+SLUICE_DETAIL_INLINE inline std::uint32_t page_bytes(std::uint32_t cb) {
+    return get_local_cb_interface(cb).fifo_page_size;
+}
+
+SLUICE_DETAIL_INLINE inline std::uint64_t dram_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
+                                                    std::uint32_t offset) {
+    return InterleavedAddrGen<true>{base, stride}.get_noc_addr(page, offset);
+}
+
+SLUICE_DETAIL_INLINE inline std::uint64_t l1_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
+                                                  std::uint32_t offset) {
+    return InterleavedAddrGen<false>{base, stride}.get_noc_addr(page, offset);
+}
+
+SLUICE_DETAIL_INLINE inline std::uint64_t on_core(std::uint32_t x, std::uint32_t y, std::uint32_t address) {
+    return get_noc_addr(x, y, address);
+}
+
+SLUICE_DETAIL_INLINE inline std::uint64_t on_this_core(std::uint32_t address) { return get_noc_addr(address); }
+
+SLUICE_DETAIL_INLINE inline void read(std::uint64_t from, std::uint32_t to, std::uint32_t bytes) {
+    noc_async_read(from, to, bytes);
+}
+
+SLUICE_DETAIL_INLINE inline void write(std::uint32_t from, std::uint64_t to, std::uint32_t bytes) {
+    noc_async_write(from, to, bytes);
+}
+
+SLUICE_DETAIL_INLINE inline void read_barrier() { noc_async_read_barrier(); }
+SLUICE_DETAIL_INLINE inline void write_flush() { noc_async_writes_flushed(); }
+SLUICE_DETAIL_INLINE inline void write_barrier() { noc_async_write_barrier(); }
+
+/// Starts reads from the firmware's block of zeros.
+inline void read_zeros(std::uint32_t to, std::uint32_t bytes) {
+    constexpr std::uint32_t block = MEM_ZEROS_SIZE;
+    const std::uint64_t zeros = get_noc_addr(MEM_ZEROS_BASE);
+    for (std::uint32_t done = 0; done < bytes; done += block) {
+        noc_async_read(zeros, to + done, bytes - done < block ? bytes - done : block);
+    }
+}
+
+#else
+
+// The checker reads all three of an op's kernels wherever it runs, but makes none of these calls.
+std::uint32_t back_address(std::uint32_t cb);
+std::uint32_t front_address(std::uint32_t cb);
+std::uint32_t page_bytes(std::uint32_t cb);
+std::uint64_t dram_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page, std::uint32_t offset);
+std::uint64_t l1_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page, std::uint32_t offset);
+std::uint64_t on_core(std::uint32_t x, std::uint32_t y, std::uint32_t address);
+std::uint64_t on_this_core(std::uint32_t address);
+void read(std::uint64_t from, std::uint32_t to, std::uint32_t bytes);
+void write(std::uint32_t from, std::uint64_t to, std::uint32_t bytes);
+void read_barrier();
+void write_flush();
+void write_barrier();
+void read_zeros(std::uint32_t to, std::uint32_t bytes);
+
+#endif
+
+}  // namespace sluice::detail::port

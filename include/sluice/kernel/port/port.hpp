@@ -1,0 +1,46 @@
+// Picks the port for this processor and generation. The calls here are spelled alike on all of them.
+#pragma once
+
+#include <sluice/kernel/port/movement.hpp>
+#include <sluice/kernel/port/target.hpp>
+
+#if SLUICE_COMPUTE_KERNEL && SLUICE_DETAIL_CURRENT_METAL
+#include <sluice/kernel/port/current.hpp>
+#elif SLUICE_COMPUTE_KERNEL
+#include <sluice/kernel/port/v0_59.hpp>
+#endif
+
+#include <cstdint>
+
+namespace sluice::detail::port {
+
+#if SLUICE_COMPUTE_KERNEL || SLUICE_MOVEMENT_KERNEL
+
+SLUICE_DETAIL_INLINE inline void reserve(std::uint32_t cb, std::uint32_t pages) { cb_reserve_back(cb, pages); }
+SLUICE_DETAIL_INLINE inline void push(std::uint32_t cb, std::uint32_t pages) { cb_push_back(cb, pages); }
+SLUICE_DETAIL_INLINE inline void wait(std::uint32_t cb, std::uint32_t pages) { cb_wait_front(cb, pages); }
+SLUICE_DETAIL_INLINE inline void pop(std::uint32_t cb, std::uint32_t pages) { cb_pop_front(cb, pages); }
+
+SLUICE_DETAIL_INLINE inline std::uint32_t run_time_argument(std::uint32_t index) {
+    return get_arg_val<std::uint32_t>(static_cast<int>(index));
+}
+
+template <std::uint32_t Index>
+constexpr std::uint32_t compile_time_argument() {
+    return get_compile_time_arg_val(Index);
+}
+
+#else
+
+// The host reads an op's kernels, but never runs them.
+void reserve(std::uint32_t cb, std::uint32_t pages);
+void push(std::uint32_t cb, std::uint32_t pages);
+void wait(std::uint32_t cb, std::uint32_t pages);
+void pop(std::uint32_t cb, std::uint32_t pages);
+std::uint32_t run_time_argument(std::uint32_t index);
+template <std::uint32_t Index>
+constexpr std::uint32_t compile_time_argument();
+
+#endif
+
+}  // namespace sluice::detail::port

@@ -1,0 +1,61 @@
+// Which processor, chip and generation of tt-metal this file is being compiled for.
+#pragma once
+
+#include <cstdint>
+
+#if defined(COMPILE_FOR_TRISC) || defined(TRISC_UNPACK) || defined(TRISC_MATH) || defined(TRISC_PACK)
+#define SLUICE_COMPUTE_KERNEL 1
+/// Keeps its argument only in the compute kernel. An op's header is also read by the host and by the other kernels.
+#define SLUICE_ON_COMPUTE(...) __VA_ARGS__
+#else
+#define SLUICE_COMPUTE_KERNEL 0
+#define SLUICE_ON_COMPUTE(...)
+#endif
+
+#if defined(COMPILE_FOR_NCRISC) || defined(COMPILE_FOR_BRISC)
+#define SLUICE_MOVEMENT_KERNEL 1
+#else
+#define SLUICE_MOVEMENT_KERNEL 0
+#endif
+
+#if __has_include("api/dataflow/dataflow_api.h")
+#define SLUICE_DETAIL_CURRENT_METAL 1
+#else
+#define SLUICE_DETAIL_CURRENT_METAL 0
+#endif
+
+#if SLUICE_COMPUTE_KERNEL && !SLUICE_DETAIL_CURRENT_METAL
+#define SLUICE_DETAIL_MAIN(body) \
+    namespace NAMESPACE {        \
+    void MAIN { body; }          \
+    }
+#else
+#define SLUICE_DETAIL_MAIN(body) \
+    void kernel_main() { body; }
+#endif
+
+// Helpers are inlined as tt-metal's own calls are, so that their counts and indices fold to constants.
+#define SLUICE_DETAIL_INLINE __attribute__((always_inline))
+
+namespace sluice::detail::port {
+
+#ifdef ARCH_BLACKHOLE
+inline constexpr std::uint32_t l1_bytes = 1572864;
+#else
+inline constexpr std::uint32_t l1_bytes = 1499136;
+#endif
+
+#ifdef COMPILE_FOR_BRISC
+inline constexpr bool is_writer = true;
+#else
+inline constexpr bool is_writer = false;
+#endif
+
+// tt-metal compiles a compute kernel three times, and one proof is enough.
+#if defined(UCK_CHLKC_MATH) != defined(UCK_CHLKC_PACK)
+inline constexpr bool proves = false;
+#else
+inline constexpr bool proves = true;
+#endif
+
+}  // namespace sluice::detail::port

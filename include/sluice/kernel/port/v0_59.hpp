@@ -1,0 +1,165 @@
+// The compute calls of tt-metal 0.59.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#if SLUICE_COMPUTE_KERNEL && !SLUICE_DETAIL_CURRENT_METAL
+
+// reduce.h needs these for its default template arguments, which Sluice never uses.
+#ifndef REDUCE_OP
+#define REDUCE_OP ckernel::PoolType::SUM
+#endif
+#ifndef REDUCE_DIM
+#define REDUCE_DIM ckernel::ReduceDim::REDUCE_ROW
+#endif
+
+#include "compute_kernel_api.h"
+#include "compute_kernel_api/bcast.h"
+#include "compute_kernel_api/binary_max_min.h"
+#include "compute_kernel_api/common.h"
+#include "compute_kernel_api/eltwise_binary.h"
+#include "compute_kernel_api/eltwise_binary_sfpu.h"
+#include "compute_kernel_api/eltwise_unary/binop_with_scalar.h"
+#include "compute_kernel_api/eltwise_unary/exp.h"
+#include "compute_kernel_api/eltwise_unary/fill.h"
+#include "compute_kernel_api/eltwise_unary/recip.h"
+#include "compute_kernel_api/eltwise_unary/sqrt.h"
+#include "compute_kernel_api/matmul.h"
+#include "compute_kernel_api/pack_untilize.h"
+#include "compute_kernel_api/reduce.h"
+#include "compute_kernel_api/tile_move_copy.h"
+#include "compute_kernel_api/tilize.h"
+
+#include <sluice/kernel/port/compute.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail::port {
+
+SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
+    ckernel::binary_op_init_common(a, b, out);
+}
+
+constexpr bool tilize_uses_b(std::uint32_t /*in*/, std::uint32_t /*width*/, std::uint32_t /*out*/) { return false; }
+
+SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    ckernel::tilize_init_short(in, width, out);
+}
+
+SLUICE_DETAIL_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    ckernel::tilize_block(in, width, out);
+}
+
+SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t /*width*/, std::uint32_t out) {
+    ckernel::tilize_uninit(in, out);
+}
+
+SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_tile_to_dst_init_short(cb); }
+
+// pack_untilize_init_short would also set the math unit to the format of CB 0, whatever that holds.
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void untilize_init(std::uint32_t in, [[maybe_unused]] std::uint32_t out) {
+    load_init(in);
+    PACK((llk_pack_untilize_init<untilize_block<Width>, Width>(out)));
+    PACK((llk_init_packer_dest_offset_registers<true>()));
+#ifdef ARCH_BLACKHOLE
+    MATH((llk_math_hw_configure_disaggregated<true, true>(in, in)));
+#endif
+}
+
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void untilize(std::uint32_t in, std::uint32_t out) {
+    constexpr std::uint32_t size = untilize_block<Width>;
+    for (std::uint32_t block = 0; block < Width / size; ++block) {
+        acquire_dest();
+        for (std::uint32_t slot = 0; slot < size; ++slot) {
+            load(in, block * size + slot, slot);
+        }
+        hand_dest_to_packer();
+        ckernel::pack_untilize_dst<size, Width>(out, 1, block);
+        release_dest();
+    }
+}
+
+template <std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void untilize_uninit(std::uint32_t /*in*/, std::uint32_t out) {
+    ckernel::pack_untilize_uninit(out);
+}
+
+// This generation's row reduce passes its running sum through a source register after each tile, which cuts it short
+// however wide DEST is. A product with the transposed scaler gives the same sum and stays in DEST.
+template <ReduceOp Op, ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t scaler, std::uint32_t out) {
+    if constexpr (scaler_in_a<Op, Axis>) {
+        ckernel::mm_init_short(in, scaler, 1);
+        PACK((llk_pack_reduce_config_v2<reduce_dim<Axis>, DST_ACCUM_MODE, false, false>(out)));
+    } else {
+        ckernel::reduce_init_delta<false, pool_type<Op>, reduce_dim<Axis>>(in, scaler, out);
+    }
+}
+
+template <ReduceOp Op, ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
+                                        std::uint32_t scaler_tile, std::uint32_t slot) {
+    if constexpr (scaler_in_a<Op, Axis>) {
+        ckernel::matmul_tiles(in, scaler, tile, scaler_tile, slot, 1);
+    } else {
+        ckernel::reduce_tile<pool_type<Op>, reduce_dim<Axis>>(in, scaler, tile, scaler_tile, slot);
+    }
+}
+
+template <ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce_uninit(std::uint32_t /*in*/, std::uint32_t out) {
+    ckernel::reduce_revert_delta<reduce_dim<Axis>>(out);
+}
+
+// The compute API has a short init for only some broadcasts, and each is these two calls.
+template <Arithmetic Op, Broadcast Kind>
+SLUICE_DETAIL_INLINE inline void binary_init([[maybe_unused]] std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
+    MATH((llk_math_eltwise_binary_init<binary_type<Op>, broadcast_type<Kind>, MATH_FIDELITY>()));
+    UNPACK((llk_unpack_AB_init<broadcast_type<Kind>>(a, b)));
+}
+
+SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
+                                             std::uint32_t cols) {
+    ckernel::mm_block_init_short(a, b, 0, cols, rows, inner);
+}
+
+template <Unary Op>
+SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number) {
+    if constexpr (Op == Unary::rsqrt) {
+        ckernel::rsqrt_tile_init<false>();
+        ckernel::rsqrt_tile<false>(slot);
+    } else if constexpr (Op == Unary::power) {
+        shared_unary<Unary::log>(slot, 0);
+        shared_unary<Unary::mul>(slot, number);
+        shared_unary<Unary::exp>(slot, 0);
+    } else if constexpr (Op == Unary::whole_power) {
+        ckernel::power_tile_init();
+        ckernel::power_tile(slot, number);
+    } else {
+        shared_unary<Op>(slot, number);
+    }
+}
+
+/// Combines two tiles of DEST into the first.
+template <Arithmetic Op>
+SLUICE_DETAIL_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
+    if constexpr (Op == Arithmetic::add) {
+        ckernel::add_binary_tile_init();
+        ckernel::add_binary_tile(slot, other);
+    } else if constexpr (Op == Arithmetic::sub) {
+        ckernel::sub_binary_tile_init();
+        ckernel::sub_binary_tile(slot, other);
+    } else if constexpr (Op == Arithmetic::mul) {
+        ckernel::mul_binary_tile_init();
+        ckernel::mul_binary_tile(slot, other);
+    } else {
+        ckernel::binary_max_tile_init();
+        ckernel::binary_max_tile(slot, other);
+    }
+}
+
+}  // namespace sluice::detail::port
+
+#endif

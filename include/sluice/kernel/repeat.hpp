@@ -1,0 +1,120 @@
+// The loop that the checker can fold, and arithmetic on run-time values that needs no branch.
+#pragma once
+
+#include <sluice/kernel/handle.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice {
+namespace detail {
+
+template <std::size_t Size>
+struct Bytes {
+    unsigned char at[Size];
+};
+
+/// A constant `bit_cast` fails for just the types that hold a pointer, a reference or a union.
+template <class T, class = void>
+inline constexpr bool holds_only_values = false;
+template <class T>
+inline constexpr bool
+    holds_only_values<T, std::enable_if_t<std::is_trivially_copyable_v<T> &&
+                                          (static_cast<void>(__builtin_bit_cast(T, Bytes<sizeof(T)>{})), true)>> = true;
+
+/// Calls a copy of `body`, so that not even a `mutable` member carries anything from one call to the next.
+template <class Body, class... Arguments>
+SLUICE_DETAIL_INLINE constexpr void call_afresh(const Body& body, const Arguments&... arguments) {
+    const Body copy = body;
+    copy(arguments...);
+}
+
+template <class Body, class Index>
+SLUICE_DETAIL_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]] const Index& index) {
+    if constexpr (std::is_invocable_v<const Body&>) {
+        call_afresh(body);
+    } else if constexpr (std::is_invocable_v<const Body&, Index>) {
+        call_afresh(body, index);
+    } else {
+        static_assert(never<Body>,
+                      "sluice [undecidable]: the body of this repeat is mutable, or takes more than an index, so its "
+                      "passes could differ. Fix: drop `mutable`, and work from the index.");
+    }
+}
+
+/// The checker folds a body's calls into one, which is sound only if it can neither change nor see any state.
+template <class Body>
+constexpr void require_stateless() {
+    static_assert(holds_only_values<Body>,
+                  "sluice [undecidable]: this body captures a reference or a pointer, so its passes could differ. "
+                  "Fix: capture by value, with [=], and move a first or last pass that differs out of the loop.");
+}
+
+template <class T, class = void>
+inline constexpr bool is_opaque = false;
+template <class T>
+inline constexpr bool is_opaque<T, typename T::IsOpaque> = true;
+
+/// A run-time value for a place where the checker has no use for it.
+template <class Value>
+SLUICE_DETAIL_INLINE constexpr std::uint32_t unseen([[maybe_unused]] const Value& value) {
+    if constexpr (is_opaque<Value>) {
+        return 0;
+    } else {
+        return static_cast<std::uint32_t>(value);
+    }
+}
+
+/// The checker does not run such a body, so the body must have no way to push or pop. Only its handles hold a pointer.
+template <class Body>
+constexpr void require_no_handle() {
+    static_assert(holds_only_values<Body>,
+                  "sluice [undecidable]: the checker does not look into this body, and it captures a buffer, a "
+                  "reference or a pointer. Fix: capture by value, with [=], and use `cb` only outside it.");
+}
+
+}  // namespace detail
+
+/// Runs `body()` or `body(index)` `count` times, where `count` is a run-time argument or a constant. The proof covers
+/// every value of an argument, and costs the same for any constant. The body captures only by value, and what it
+/// pushes and pops may not depend on the index.
+template <class Handles, class Count, class Body>
+SLUICE_DETAIL_INLINE constexpr void repeat(const Handles& cb, const Count& count, const Body& body,
+                                           detail::Site site = {}) {
+    const auto core = cb.sluice_mode.core(site);
+    if constexpr (decltype(core)::is_native) {
+        detail::require_stateless<Body>();
+        for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
+            detail::call_pass(body, i);
+        }
+    } else {
+        core.repeat(count, body);
+    }
+}
+
+/// The smaller of two values, either of which may arrive at run time.
+template <class A, class B>
+SLUICE_DETAIL_INLINE constexpr auto smaller(const A& a, const B& b) {
+    if constexpr (detail::is_opaque<A>) {
+        return a.at_most(b);
+    } else if constexpr (detail::is_opaque<B>) {
+        return b.at_most(a);
+    } else {
+        return detail::least<std::uint32_t>(a, b);
+    }
+}
+
+/// `condition ? a : b`, for a condition that arrives at run time.
+template <class Condition, class A, class B>
+SLUICE_DETAIL_INLINE constexpr auto choose(const Condition& condition, const A& a, const B& b) {
+    if constexpr (detail::is_opaque<Condition>) {
+        return Condition::either(a, b);
+    } else if constexpr (detail::is_opaque<A> || detail::is_opaque<B>) {
+        return std::conditional_t<detail::is_opaque<A>, A, B>::either(a, b);
+    } else {
+        return condition ? static_cast<std::uint32_t>(a) : static_cast<std::uint32_t>(b);
+    }
+}
+
+}  // namespace sluice

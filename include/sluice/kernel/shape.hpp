@@ -1,0 +1,32 @@
+// The shape of the block of tiles that a helper works on.
+#pragma once
+
+#include <sluice/kernel/format.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// Tiles lie in a buffer row after row. Only `reduce` looks at how much of the last ones is real.
+struct TileShape {
+    std::uint32_t rows = 1;
+    std::uint32_t cols = 1;
+    std::uint32_t last_height = tile_side;  ///< Real rows of elements in the last row of tiles.
+    std::uint32_t last_width = tile_side;   ///< Real columns of elements in the last column of tiles.
+
+    static constexpr TileShape single() { return {1, 1}; }
+    static constexpr TileShape row(std::uint32_t cols) { return {1, cols}; }
+    static constexpr TileShape column(std::uint32_t rows) { return {rows, 1}; }
+    static constexpr TileShape grid(std::uint32_t rows, std::uint32_t cols) { return {rows, cols}; }
+
+    /// The tiles that cover `height` by `width` elements. What they hold beyond those is padding.
+    static constexpr TileShape covering(std::uint32_t height, std::uint32_t width) {
+        return {tiles_in(height), tiles_in(width), (height - 1) % tile_side + 1, (width - 1) % tile_side + 1};
+    }
+
+    constexpr std::uint32_t tiles() const { return rows * cols; }
+    constexpr std::uint32_t height() const { return (rows - 1) * tile_side + last_height; }
+    constexpr std::uint32_t width() const { return (cols - 1) * tile_side + last_width; }
+};
+
+}  // namespace sluice
