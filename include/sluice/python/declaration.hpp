@@ -1,0 +1,100 @@
+// An op with its type erased. The Python package does all the rest once, so each op adds little code to a module.
+#pragma once
+
+#include <sluice/host/op.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace sluice::detail::python {
+
+/// One argument. The first alternative is Python's `None`.
+using Value = std::variant<std::monostate, Operand, bool, std::int64_t, double, std::string, Layout, DataType,
+                           std::vector<std::int64_t>, std::vector<double>>;
+
+struct Parameter {
+    std::string_view name;
+    Value kind;  ///< Holds the alternative that the field takes.
+    Value default_value;
+    bool required = false;
+    bool nullable = false;
+    bool float32 = false;  ///< An array goes to the device as float32, whatever the input's dtype.
+};
+
+struct Declaration {
+    std::string_view name;
+    std::string_view alias;
+    std::string_view doc;
+    std::vector<Parameter> parameters;
+    /// Takes one value for each parameter.
+    Plan (*plan)(std::span<const Value> values, const Chip& chip, const RunOptions& options) = nullptr;
+};
+
+/// A module hands its declarations to the package in capsules of this name. Raise the number whenever a type that
+/// `Declaration` reaches changes its layout, so that a module built earlier is refused.
+inline constexpr const char* capsule_name = "sluice.declaration.1";
+
+template <class Field>
+concept MayBeEmpty = std::is_base_of_v<std::optional<typename Field::value_type>, Field>;
+
+template <class Field>
+Parameter parameter_for(std::string_view name, const Field& field) {
+    if constexpr (MayBeEmpty<Field>) {
+        Parameter parameter = parameter_for(name, field.value_or(typename Field::value_type{}));
+        parameter.required = is_required<Field>;
+        parameter.nullable = !is_required<Field>;
+        if (!field.has_value()) {
+            parameter.default_value = {};
+        }
+        return parameter;
+    } else {
+        static_assert(std::is_constructible_v<Value, std::in_place_type_t<Field>>,
+                      "sluice: an op's field must have one of the types that host/op.hpp lists");
+        const Value value(std::in_place_type<Field>, field);
+        return {name, value, value, std::is_same_v<Field, Operand>};
+    }
+}
+
+template <class Field>
+void assign(Field& field, const Value& value) {
+    if constexpr (!MayBeEmpty<Field>) {
+        field = std::get<Field>(value);
+    } else if (std::holds_alternative<std::monostate>(value)) {
+        field.reset();
+    } else {
+        field.emplace(std::get<typename Field::value_type>(value));
+    }
+}
+
+template <class Op>
+Plan plan_with(std::span<const Value> values, const Chip& chip, const RunOptions& options) {
+    Op op{};
+    auto value = values.begin();
+    for_each_field(op, [&](std::string_view, auto& field) { assign(field, *value++); });
+    return make_plan(std::move(op), chip, options);
+}
+
+template <class Op>
+Declaration declare() {
+    Declaration declaration{Op::name, {}, Op::doc, {}, &plan_with<Op>};
+    if constexpr (requires { Op::alias; }) {
+        declaration.alias = Op::alias;
+    }
+    Op defaults{};
+    for_each_field(defaults, [&](std::string_view name, const auto& field) {
+        declaration.parameters.push_back(parameter_for(name, field));
+        if constexpr (requires { Op::is_float32(name); }) {
+            declaration.parameters.back().float32 = Op::is_float32(name);
+        }
+    });
+    return declaration;
+}
+
+}  // namespace sluice::detail::python

@@ -1,0 +1,19 @@
+"""The exceptions of host/error.hpp. Its InvalidArgument is Python's own ValueError."""
+
+
+class Error(RuntimeError):
+    """The base of Sluice's exceptions."""
+
+
+class CompileError(Error):
+    """A kernel did not compile. The message holds the compiler's output."""
+
+
+class DeviceError(Error):
+    """The device could not be opened, ran out of memory, died or timed out."""
+
+
+class KernelFault(Error):
+    """The emulator stopped a kernel that broke a rule. The device stays usable."""
+
+    rule: str

@@ -1,0 +1,97 @@
+"""An op's parameters as Python sees them: their signature, and the checks on what a caller passes."""
+
+import inspect
+import keyword
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._types import DataType, Layout, choice, integer, real, type_name
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: str
+    default: object
+    required: bool
+    nullable: bool
+    float32: bool
+
+    def secondary_dtype(self, input_dtype: DataType) -> DataType:
+        """The dtype in which an array that is given for this parameter goes to the device."""
+        if self.float32:
+            return "float32"
+        return "bfloat16" if input_dtype == "bfloat8_b" else input_dtype
+
+    def checked(self, value: object) -> object:
+        if self.kind == "tensor" or (value is None and self.nullable):
+            return value
+        return _KINDS[self.kind][1](self.name, value)
+
+
+def _instance(kind: type, accepted: Any, name: str, value: object) -> object:
+    if not isinstance(value, accepted):
+        raise TypeError(f"{name} must be a {kind.__name__}, not {type_name(value)}")
+    return kind(value)
+
+
+def _text(name: str, value: Any) -> object:
+    _instance(str, str, name, value)
+    value.encode()  # a lone surrogate raises a ValueError here
+    return value
+
+
+def _several(one: Callable[[str, Any], object], name: str, value: Any) -> list[object]:
+    """A lone number is a list of one, which an op spreads over its dimensions as PyTorch does."""
+    listed = isinstance(value, Sequence) and not isinstance(value, str | bytes)
+    if listed or getattr(value, "ndim", 0) == 1 or type_name(value) == "ttnn.Shape":
+        return [one(f"each element of {name}", each) for each in value]
+    return [one(name, value)]
+
+
+# For each kind of field: its annotation, and what checks and converts a value.
+_KINDS: dict[str, tuple[str, Callable[[str, Any], object]]] = {
+    "bool": ("bool", partial(_instance, bool, (bool, np.bool_))),
+    "int": ("int", integer),
+    "float": ("float", real),
+    "str": ("str", _text),
+    "layout": ("Layout", partial(choice, choices=Layout)),
+    "dtype": ("DataType", partial(choice, choices=DataType)),
+    "ints": ("int | Sequence[int]", partial(_several, integer)),
+    "floats": ("float | Sequence[float]", partial(_several, real)),
+}
+
+
+class _Annotation(str):
+    """Shows without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def python_name(name: str) -> str:
+    return name + "_" if keyword.iskeyword(name) else name
+
+
+def signature_of(parameters: Sequence[Parameter]) -> inspect.Signature:
+    kind: Any = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    listed: list[inspect.Parameter] = []
+    for parameter in parameters:
+        if parameter.required and listed and listed[-1].default is not inspect.Parameter.empty:
+            kind = inspect.Parameter.KEYWORD_ONLY  # Python has no other place for it after a default
+        tensor = "Any" if listed else "AnyTensor"
+        annotation = tensor if parameter.kind == "tensor" else _KINDS[parameter.kind][0]
+        listed.append(
+            inspect.Parameter(
+                parameter.name,
+                kind,
+                default=inspect.Parameter.empty if parameter.required else parameter.default,
+                annotation=_Annotation(annotation + " | None" * parameter.nullable),
+            )
+        )
+    for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | None")):
+        kind = inspect.Parameter.KEYWORD_ONLY
+        listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))
+    return inspect.Signature(listed, return_annotation=_Annotation("AnyTensor"))

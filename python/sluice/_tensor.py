@@ -1,0 +1,133 @@
+"""Sluice's own devices and the tensors on them."""
+
+import math
+import os
+import threading
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arrays, _core
+from ._memory import MemoryConfig, plain_memory
+from ._types import DRAM, Arch, DataType, Layout, Pair, choice, real, type_name
+
+Kind = Literal["emulator", "metalium"]
+
+
+class Device:
+    """The emulator, or tt-metal on a card or a simulator. It closes when it and its tensors are gone.
+
+    >>> sluice.Device(arch="wormhole").grid
+    (8, 8)
+    """
+
+    def __init__(self, kind: Kind = "emulator", *, arch: Arch | None = None) -> None:
+        self._kind = choice("kind", kind, Kind)
+        if arch is not None and kind != "emulator":
+            raise ValueError("only the emulator can choose its arch")
+        self._handle = _core.Device(kind, "wormhole" if arch is None else choice("arch", arch, Arch))
+
+    @property
+    def arch(self) -> Arch:
+        return self._handle.arch()
+
+    @property
+    def grid(self) -> Pair:
+        """The columns and rows of cores."""
+        return self._handle.grid()
+
+    @property
+    def program_cache_size(self) -> int:
+        """How many calls of ops the cache holds, each with its own shapes and options."""
+        return self._handle.program_cache_size()
+
+    def __repr__(self) -> str:
+        return f"<sluice.Device: {self._kind}, {self.arch}>"
+
+
+_opening = threading.Lock()
+_defaults: dict[int, Device] = {}
+
+
+def default_device() -> Device:
+    """The emulated Wormhole that arrays run on. A forked process has none of its parent's threads, so gets its own."""
+    process = os.getpid()
+    if process not in _defaults:
+        with _opening:
+            if process not in _defaults:
+                _defaults[process] = Device()
+    return _defaults[process]
+
+
+def read_bits(handle: _core.Tensor) -> tuple[_arrays.Bits, DataType]:
+    shape, dtype, _, _ = handle.spec()
+    bits: _arrays.Bits = np.empty(shape, _arrays.STORED_AS[dtype])
+    handle.read(bits)
+    return bits, dtype
+
+
+class Tensor:
+    """A copy of a NumPy array or a PyTorch CPU tensor on a device, by default on the emulator that arrays run on.
+
+    No op may depend on the padding of tiles and shards, so it holds NaN unless you say otherwise.
+
+    >>> tensor = sluice.Tensor(np.ones((2, 3)), dtype="bfloat16", layout="tile")
+    >>> tensor.shape, tensor.dtype, tensor.numpy().tolist()
+    ((2, 3), 'bfloat16', [[1.0, 1.0, 1.0], [1.0, 1.0, 1.0]])
+    """
+
+    def __init__(
+        self,
+        array: Any,
+        device: Device | None = None,
+        *,
+        dtype: DataType | None = None,
+        layout: Layout = "row_major",
+        memory_config: MemoryConfig | None = None,
+        padding: float = math.nan,
+    ) -> None:
+        if device is not None and not isinstance(device, Device):
+            raise TypeError(f"device must be a sluice.Device, not {type_name(device)}")
+        bits, source = _arrays.bits_of("array", array)
+        target = source if dtype is None else choice("dtype", dtype, DataType)
+        memory = DRAM if memory_config is None else plain_memory(memory_config)
+        spec = (bits.shape, target, choice("layout", layout, Layout), memory)
+        self._device = device or default_device()
+        self._handle = _core.Tensor(
+            self._device._handle, spec, _arrays.convert(bits, source, target), real("padding", padding)
+        )
+
+    @classmethod
+    def _of(cls, device: Device, handle: _core.Tensor) -> "Tensor":
+        tensor = cls.__new__(cls)
+        tensor._device, tensor._handle = device, handle
+        return tensor
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._handle.spec()[0]
+
+    @property
+    def dtype(self) -> DataType:
+        return self._handle.spec()[1]
+
+    @property
+    def layout(self) -> Layout:
+        return self._handle.spec()[2]
+
+    @property
+    def memory_config(self) -> MemoryConfig:
+        return MemoryConfig(*self._handle.spec()[3])
+
+    def numpy(self) -> NDArray[Any]:
+        """A copy of the elements as float32, which holds every float format exactly, or as uint32."""
+        bits, dtype = read_bits(self._handle)
+        return _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
+
+    def __repr__(self) -> str:
+        return f"<sluice.Tensor: {list(self.shape)} {self.dtype} {self.layout}, {self.memory_config}>"

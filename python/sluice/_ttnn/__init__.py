@@ -1,0 +1,1 @@
+"""Runs ops on tensors that TT-NN owns. Nothing imports this until one is passed."""

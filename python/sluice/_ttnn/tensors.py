@@ -1,0 +1,131 @@
+"""Between TT-NN's tensors, memory configs and devices, and the descriptions that a factory takes."""
+
+import math
+from typing import Any
+
+import ttnn
+
+from .. import _arrays, _core
+from .._errors import DeviceError
+from .._types import Arch, BufferType, Chip, Cores, DataType, Layout, Memory, Orientation, Placement, Spec
+
+DTYPES: dict[DataType, Any] = {
+    "bfloat16": ttnn.bfloat16,
+    "float32": ttnn.float32,
+    "bfloat8_b": ttnn.bfloat8_b,
+    "uint32": ttnn.uint32,
+}
+LAYOUTS: dict[Layout, Any] = {"row_major": ttnn.ROW_MAJOR_LAYOUT, "tile": ttnn.TILE_LAYOUT}
+_PLACEMENTS: dict[Placement, Any] = {
+    "interleaved": ttnn.TensorMemoryLayout.INTERLEAVED,
+    "height": ttnn.TensorMemoryLayout.HEIGHT_SHARDED,
+    "width": ttnn.TensorMemoryLayout.WIDTH_SHARDED,
+    "block": ttnn.TensorMemoryLayout.BLOCK_SHARDED,
+}
+_BUFFER_TYPES: dict[BufferType, Any] = {"dram": ttnn.BufferType.DRAM, "l1": ttnn.BufferType.L1}
+_ORIENTATIONS: dict[Orientation, Any] = {
+    "row_major": ttnn.ShardOrientation.ROW_MAJOR,
+    "col_major": ttnn.ShardOrientation.COL_MAJOR,
+}
+_ARCHS: dict[Arch, Any] = {"wormhole": ttnn.Arch.WORMHOLE_B0, "blackhole": ttnn.Arch.BLACKHOLE}
+
+
+def _ours(table: dict[Any, Any], theirs: Any, error: type[Exception] = ValueError) -> Any:
+    for name, value in table.items():
+        if value == theirs:
+            return name
+    raise error(f"{theirs} is not supported; these are: {', '.join(value.name for value in table.values())}")
+
+
+def core_ranges(cores: Cores) -> Any:
+    return ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(*start), ttnn.CoreCoord(*end)) for start, end in cores])
+
+
+def describe_memory(config: Any) -> Memory:
+    placement, buffer_type = _ours(_PLACEMENTS, config.memory_layout), _ours(_BUFFER_TYPES, config.buffer_type)
+    shard = config.shard_spec
+    if shard is None and config.nd_shard_spec is not None:
+        raise ValueError("ND sharding is not supported: use height, width or block shards")
+    if placement != "interleaved" and buffer_type == "dram":
+        raise ValueError("shards in DRAM are not supported: interleave the tensor, or shard it in L1")
+    if shard is None or placement == "interleaved":
+        return placement, buffer_type, (), None, "row_major"
+    cores = tuple(((each.start.x, each.start.y), (each.end.x, each.end.y)) for each in shard.grid.ranges())
+    return placement, buffer_type, cores, (shard.shape[0], shard.shape[1]), _ours(_ORIENTATIONS, shard.orientation)
+
+
+def memory_config(memory: Memory) -> Any:
+    placement, buffer_type, cores, shape, orientation = memory
+    shard = ttnn.ShardSpec(core_ranges(cores), shape, _ORIENTATIONS[orientation]) if shape else None
+    return ttnn.MemoryConfig(_PLACEMENTS[placement], _BUFFER_TYPES[buffer_type], shard)
+
+
+def describe(name: str, tensor: Any) -> Spec:
+    if tensor.storage_type() != ttnn.StorageType.DEVICE:
+        raise ValueError(f"{name} is a ttnn.Tensor on the host: move it with ttnn.to_device")
+    if not tensor.is_allocated():
+        raise ValueError(f"{name} has been deallocated")
+    dtype, layout = _ours(DTYPES, tensor.dtype, TypeError), _ours(LAYOUTS, tensor.layout)
+    spec = (tuple(tensor.shape), dtype, layout, describe_memory(tensor.memory_config()))
+    if layout == "tile":
+        tile = tensor.tile
+        if tuple(tile.tile_shape) != (32, 32) or tile.transpose_of_faces or tile.transpose_within_face:
+            raise ValueError(f"{name} must have plain 32x32 tiles, not {tile}")
+    if tensor.is_per_core_allocated():
+        raise ValueError(f"{name} has another address on each core, which is not supported")
+    _check_padding(name, tensor, spec)
+    return spec
+
+
+def _check_padding(name: str, tensor: Any, spec: Spec) -> None:
+    """TT-NN can pad a tensor further than its layout needs, and its pages are then not where kernels look for them."""
+    shape, _, layout, (placement, _, _, shard, _) = spec
+    *batches, height, width = (1, 1, *shape)
+    *padded_batches, padded_height, padded_width = (1, 1, *tensor.padded_shape)
+    step = 32 if layout == "tile" else 1
+    page_width = shard[1] if shard and layout == "row_major" else step
+    rows, padded_rows = math.prod(batches) * -(-height // step) * step, math.prod(padded_batches) * padded_height
+    # Rows past the end of a lone matrix move no page.
+    rows_match = rows == padded_rows or math.prod(padded_batches) == 1
+    columns_match = -(-width // page_width) == -(-padded_width // page_width)
+    if not rows_match or not columns_match or tensor.buffer_page_size() != _core.page_bytes(spec):
+        raise ValueError(
+            f"{name} has shape {list(shape)} padded to {list(tensor.padded_shape)}, in pages of "
+            f"{tensor.buffer_page_size()} bytes, which is not the usual padding of {layout} {placement} tensors"
+        )
+
+
+def describe_chip(device: Any) -> Chip:
+    if device.get_num_devices() != 1:
+        raise ValueError(f"the tensor is on a mesh of {device.get_num_devices()} chips, and ops run on one")
+    grid = device.compute_with_storage_grid_size()
+    return (
+        _ours(_ARCHS, device.arch()),
+        tuple(device.worker_core_from_logical_core(ttnn.CoreCoord(x, 0)).x for x in range(grid.x)),
+        tuple(device.worker_core_from_logical_core(ttnn.CoreCoord(0, y)).y for y in range(grid.y)),
+        ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank,
+    )
+
+
+def allocator(spec: Spec) -> Any:
+    """A function that allocates such a tensor on the device that it is given."""
+    shape, dtype, layout, memory = spec
+    described, config = (ttnn.Shape(list(shape)), DTYPES[dtype], LAYOUTS[layout]), memory_config(memory)
+
+    def allocate(device: Any) -> Any:
+        try:
+            return ttnn.allocate_tensor_on_device(*described, device, config)
+        except RuntimeError as error:
+            raise DeviceError(f"TT-NN cannot allocate {list(shape)} {dtype}: {without_backtrace(error)}") from None
+
+    return allocate
+
+
+def upload(device: Any, bits: _arrays.Bits, dtype: DataType) -> Any:
+    values = _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
+    host = ttnn.Tensor(values.ravel().tolist(), list(bits.shape), DTYPES[dtype], ttnn.ROW_MAJOR_LAYOUT)
+    return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
+
+
+def without_backtrace(error: Exception) -> str:
+    return str(error).partition("\nbacktrace:")[0].strip()

@@ -1,0 +1,6 @@
+"""What each op must compute, as a call of PyTorch. Each function has its op's signature and returns float32.
+
+There is one module for each family of ops, and all that a module lists in `__all__` appears here.
+"""
+
+from .rows import *  # noqa: F403

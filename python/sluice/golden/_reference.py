@@ -1,0 +1,37 @@
+"""Gives a call of PyTorch the signature of an op."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+from .._tensor import Tensor
+from .._types import type_name
+
+
+def _in_float32(value: Any) -> Any:
+    if isinstance(value, Tensor):
+        value = value.numpy()
+    elif type_name(value) == "ttnn.Tensor":
+        value = value.cpu().to_torch()
+    if isinstance(value, np.ndarray):
+        return torch.from_numpy(np.array(value, np.uint32 if value.dtype == np.uint32 else np.float32, order="C"))
+    return value.detach().float() if isinstance(value, torch.Tensor) and value.is_floating_point() else value
+
+
+def reference(compute: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
+    """`compute` gets every tensor as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
+
+    @functools.wraps(compute)
+    def golden(*args: Any, memory_config: object = None, cores: int | None = None, **kwargs: Any) -> torch.Tensor:
+        return compute(*map(_in_float32, args), **{name: _in_float32(value) for name, value in kwargs.items()})
+
+    own = inspect.signature(compute)
+    added = [
+        each for each in inspect.signature(golden, follow_wrapped=False).parameters.values() if each.default is None
+    ]
+    vars(golden)["__signature__"] = own.replace(parameters=[*own.parameters.values(), *added])
+    return golden

@@ -1,0 +1,121 @@
+// Devices and tensors, and the copies between an array and a tensor's pages.
+#pragma once
+
+#include <nanobind/ndarray.h>
+#include <sluice/host/encoding.hpp>
+#include <sluice/host/sharding.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <span>
+
+#include "bindings.hpp"
+
+namespace sluice::detail::python {
+
+inline bool pages_are_rows(const TensorSpec& spec, const Paging& paging) {
+    return spec.layout == Layout::row_major && std::uint64_t{paging.columns} * paging.page_width == spec.width();
+}
+
+/// Calls `copy(byte in the pages, byte in the array, bytes)` for all that is no padding.
+template <class Copy>
+void for_each_byte_run(const TensorSpec& spec, const Paging& paging, const Copy& copy) {
+    const std::size_t size = element_bytes(spec.dtype);
+    for (std::uint32_t page = 0; page < paging.pages(); ++page) {
+        for_each_run(spec, paging, page, [&](std::size_t in_page, std::size_t in_array, std::size_t length) {
+            copy(std::size_t{page} * paging.page_bytes + in_page * size, in_array * size, length * size);
+        });
+    }
+}
+
+/// An array holds the elements in the tensor's own format, but as float32 for bfloat8_b.
+inline void check_array(const TensorSpec& spec, std::size_t bytes) {
+    const std::size_t size = spec.dtype == DataType::bfloat8_b ? sizeof(float) : element_bytes(spec.dtype);
+    require(bytes == spec.elements() * size, "an array of ", bytes, " bytes does not match the tensor ", spec);
+}
+
+inline Tensor upload(const Device& device, const TensorSpec& spec, std::span<const std::byte> array, float padding) {
+    const Paging paging = paging_of(spec);
+    check_array(spec, array.size());
+    if (spec.dtype == DataType::bfloat8_b) {
+        return {device, spec, {reinterpret_cast<const float*>(array.data()), spec.elements()}, padding};
+    }
+    Tensor tensor(device, spec);
+    if (pages_are_rows(spec, paging)) {
+        tensor.write_pages(array);
+        return tensor;
+    }
+    std::vector<std::byte> pages(paging.bytes());
+    const std::vector<float> blank(std::size_t{paging.page_height} * paging.page_width, padding);
+    for (std::size_t at = 0; spec.dtype != DataType::uint32 && at < pages.size(); at += paging.page_bytes) {
+        encode_page(spec.dtype, blank, &pages[at]);
+    }
+    for_each_byte_run(spec, paging, [&](std::size_t in_pages, std::size_t in_array, std::size_t bytes) {
+        std::memcpy(&pages[in_pages], &array[in_array], bytes);
+    });
+    tensor.write_pages(pages);
+    return tensor;
+}
+
+inline void download(const Tensor& tensor, std::span<std::byte> array) {
+    const TensorSpec& spec = tensor.spec();
+    const Paging paging = paging_of(spec);
+    check_array(spec, array.size());
+    if (spec.dtype == DataType::bfloat8_b) {
+        std::memcpy(array.data(), tensor.to_vector().data(), array.size());
+    } else if (pages_are_rows(spec, paging)) {
+        const std::scoped_lock lock(state_of(tensor.device()).mutex);
+        storage_of(tensor).read(array);
+    } else {
+        const std::vector<std::byte> pages = tensor.read_pages();
+        for_each_byte_run(spec, paging, [&](std::size_t in_pages, std::size_t in_array, std::size_t bytes) {
+            std::memcpy(&array[in_array], &pages[in_pages], bytes);
+        });
+    }
+}
+
+/// Runs Python's signal handlers, so that Ctrl-C ends a launch. What a handler raises stays pending.
+inline bool check_signals() {
+    const nb::gil_scoped_acquire locked;
+    return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+}
+
+inline void bind_tensor(nb::module_& module) {
+    nb::class_<Held<Device>>(module, "Device")
+        .def("__init__",
+             [](Held<Device>* self, const std::string& kind, nb::handle arch) {
+                 const Arch chosen = named(arch, Arch::blackhole);
+                 new (self) Held(without_gil([&] { return open_polled_device(kind, chosen, check_signals); }));
+             })
+        .def("arch", [](Held<Device>& self) { return name_of(self->chip().arch); })
+        .def("grid",
+             [](Held<Device>& self) { return nb::make_tuple(self->chip().noc_x.size(), self->chip().noc_y.size()); })
+        .def("program_cache_size",
+             [](Held<Device>& self) { return without_gil([&] { return self->program_cache_size(); }); });
+
+    nb::class_<Held<Tensor>>(module, "Tensor")
+        .def("__init__",
+             [](Held<Tensor>* self, Held<Device>& device, nb::handle described,
+                const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& array, float padding) {
+                 const TensorSpec spec = with_shards_resolved(to_spec(described), device->chip().grid());
+                 const std::span bytes(static_cast<const std::byte*>(array.data()), array.nbytes());
+                 new (self) Held(without_gil([&] { return upload(*device, spec, bytes, padding); }));
+             })
+        .def("spec", [](Held<Tensor>& self) { return from(self->spec()); })
+        .def(
+            "read",
+            [](Held<Tensor>& self, const nb::ndarray<nb::c_contig, nb::device::cpu>& array) {
+                without_gil([&] { download(*self, {static_cast<std::byte*>(array.data()), array.nbytes()}); });
+            },
+            nb::arg("array").noconvert());
+
+    module.def("resolve", [](nb::handle described) {
+        const TensorSpec spec = to_spec(described);
+        require(!spec.memory.shard.cores.empty(), "a sharded memory config needs at least one core");
+        return from(with_shards_resolved(spec, {}).memory);
+    });
+    module.def("page_bytes", [](nb::handle spec) { return paging_of(to_spec(spec)).page_bytes; });
+}
+
+}  // namespace sluice::detail::python

@@ -1,0 +1,153 @@
+"""Runs an op by its name on one open device, and checks the result against its golden."""
+
+import inspect
+import math
+import time
+
+import sluice
+import sluice_test_ops
+import torch
+
+from .compare import compare, cut_to_tf32
+from .forms import Form, Values
+
+DEFAULT_FORM = Form()
+
+
+class Stack:
+    """Tensors are given as torch tensors, or as what `put` returned. `form` applies to the input."""
+
+    def __init__(self, name, simulator):
+        self.name = name  # emulator, metalium or ttnn
+        self.simulator = simulator  # wolfpine, ttsim or None
+        self.lines = []  # one for each check, for the report
+
+    def run(self, op, input, *args, form=DEFAULT_FORM, **kwargs):
+        """Returns the result's `Values`. `op` is a function, or the name of one in sluice or sluice_test_ops."""
+        return self.get(_function(op)(self._placed(input, form), *args, **kwargs))
+
+    def check(self, op, input, *args, within, form=DEFAULT_FORM, golden=None, rejects=("zeros", "input"), **kwargs):
+        """As `run`, and fails unless the result matches `golden`, by default the op's own in sluice.golden.
+
+        It also fails if zeros or the unchanged input would match. Where one of those is right, drop it from `rejects`.
+        """
+        __tracebackhide__ = True
+        function = _function(op)
+        golden = golden or getattr(sluice.golden, function.__name__)
+        placed = self._placed(input, form)
+        started = time.perf_counter()
+        result = self.get(function(placed, *args, **kwargs))
+        seconds = time.perf_counter() - started
+
+        dtype, rounded = self._as_rounded(input, placed, form)
+        call = inspect.signature(function).bind(rounded, *args, **kwargs)
+        tensors = [parameter for parameter in function._parameters if parameter.kind == "tensor"]
+        for parameter in tensors[1:]:
+            if (given := call.arguments.get(parameter.name)) is not None:
+                call.arguments[parameter.name] = self._secondary(given, parameter.secondary_dtype(dtype))
+        for name in ("memory_config", "cores"):
+            call.arguments.pop(name, None)
+        reference = golden(*call.args, **call.kwargs)
+        outcome = compare(result.values, reference, within, result.dtype)
+        if outcome.fault and within.tf32 and dtype == "float32":
+            call.arguments[tensors[0].name] = cut_to_tf32(rounded)
+            second = compare(result.values, golden(*call.args, **call.kwargs), within, result.dtype)
+            outcome = outcome if second.fault else second
+
+        options = [_brief(value) for value in args] + [f"{name}={_brief(value)}" for name, value in kwargs.items()]
+        case = " ".join([function.__name__, _brief(rounded), str(form) if placed is not input else dtype, *options])
+        self.lines.append(f"error {outcome.error:<9.3g} PCC {outcome.pcc:<9.6f} {seconds:7.3f} s  {case}")
+        assert outcome.fault is None, f"{case}: {outcome.fault}"
+        for name in rejects:
+            wrong = {"zeros": torch.zeros_like(reference), "input": rounded}[name]
+            assert compare(wrong, reference, within, result.dtype).fault, f"{case} cannot fail: {name} would pass too"
+        return result
+
+    def _placed(self, input, form):
+        return self.put(input, form) if isinstance(input, torch.Tensor) else input
+
+    def _as_rounded(self, input, placed, form):
+        if placed is input or form.dtype == "bfloat8_b":
+            held = self.get(placed)
+            return held.dtype, held.values
+        return form.dtype, _rounded(input, form.dtype)
+
+    def _secondary(self, given, dtype):
+        return _rounded(given, dtype) if isinstance(given, torch.Tensor) else self.get(given).values
+
+
+class SluiceStack(Stack):
+    """The emulator, or tt-metal 0.59 through the Metalium device."""
+
+    def __init__(self, name, simulator, arch):
+        super().__init__(name, simulator)
+        self.device = sluice.Device(name, arch=arch if name == "emulator" else None)
+        self.arch, self.grid = self.device.arch, self.device.grid
+
+    def put(self, values, form=DEFAULT_FORM):
+        memory = form.memory_config(values.shape)
+        return sluice.Tensor(
+            values, self.device, dtype=form.dtype, layout=form.layout, memory_config=memory, padding=form.padding
+        )
+
+    def get(self, tensor):
+        return Values(torch.from_numpy(tensor.numpy()), tensor.dtype, tensor.layout, tensor.memory_config)
+
+    def close(self):
+        self.device = None
+
+
+class TtnnStack(Stack):
+    """Current tt-metal. Tensors are laid out on the host, since TT-NN's own kernels for that are slow to simulate."""
+
+    def __init__(self, simulator):
+        super().__init__("ttnn", simulator)
+        import ttnn
+        from sluice._ttnn import tensors
+
+        self.ttnn, self._tensors = ttnn, tensors
+        self.device = ttnn.open_device(device_id=0)
+        self.arch, columns, rows, _ = tensors.describe_chip(self.device)
+        self.grid = (len(columns), len(rows))
+
+    def put(self, values, form=DEFAULT_FORM):
+        from sluice._memory import plain_memory
+
+        if form.dtype == "bfloat8_b" and form.layout != "tile":
+            raise ValueError("bfloat8_b needs the tile layout")
+        # NaN would take over the exponent that it shares with real elements.
+        padding = 0.0 if form.dtype in ("bfloat8_b", "uint32") and not math.isfinite(form.padding) else form.padding
+        memory = self._tensors.memory_config(plain_memory(form.memory_config(values.shape)))
+        host = self.ttnn.from_torch(
+            _rounded(values, form.dtype).contiguous(),
+            self._tensors.DTYPES[form.dtype],
+            layout=self._tensors.LAYOUTS[form.layout],
+            pad_value=padding if form.layout == "tile" else None,
+            memory_config=memory,
+        )
+        return self.ttnn.to_device(host, self.device, memory)
+
+    def get(self, tensor):
+        shape, dtype, layout, memory = self._tensors.describe("the result", tensor)
+        values = self.ttnn.to_torch(self.ttnn.from_device(tensor)).as_subclass(torch.Tensor).reshape(shape)
+        values = values.to(torch.uint32) if dtype == "uint32" else values.float()
+        return Values(values, dtype, layout, sluice.MemoryConfig(*memory))
+
+    def close(self):
+        self.ttnn.close_device(self.device)
+
+
+def _function(op):
+    return op if callable(op) else getattr(sluice, op, None) or getattr(sluice_test_ops, op)
+
+
+def _rounded(values, dtype):
+    if not values.is_floating_point():
+        return values
+    return values.float().bfloat16().float() if dtype == "bfloat16" else values.float()
+
+
+def _brief(value):
+    if isinstance(value, sluice.MemoryConfig):
+        return f"{value.placement}/{value.buffer_type}"
+    return "x".join(map(str, value.shape)) if hasattr(value, "shape") else repr(value)
