@@ -65,7 +65,7 @@ struct Party {
 
 struct Fault {
     Problem problem = Problem::none;
-    Party parties[kernel_count] = {};  ///< The one to blame comes first.
+    Party parties[kernel_count] = {Party{}, Party{}, Party{}};  ///< The one to blame comes first.
     std::int64_t first_number = 0;     ///< report.hpp says what the numbers are for each problem.
     std::int64_t second_number = 0;
     std::uint32_t witnesses = 0;  ///< How many run-time counts have the values in `counts` when it happens.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 namespace sluice {
 
@@ -56,14 +57,14 @@ constexpr T round_up(T value, U step) {
     return static_cast<T>(ceil_div(value, step) * step);
 }
 
-// <algorithm> would double the time that a kernel takes to compile.
+// Only the first argument sets the type, since `uint32_t` is `unsigned long` on the device and `16U` is not.
 template <class T>
-constexpr T least(T a, T b) {
+constexpr T least(T a, std::common_type_t<T> b) {
     return b < a ? b : a;
 }
 
 template <class T>
-constexpr T most(T a, T b) {
+constexpr T most(T a, std::common_type_t<T> b) {
     return a < b ? b : a;
 }
 
