@@ -26,6 +26,9 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
   endif()
   add_compile_options(-Wall -Wextra $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+    add_compile_options(-Wno-restrict) # it warns falsely inside std::string's operator+
+  endif()
 endif()
 
 set(sluice_include_dir "${PROJECT_SOURCE_DIR}/include")

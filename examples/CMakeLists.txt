@@ -9,3 +9,4 @@ function(sluice_add_example name op header)
   add_dependencies(examples ${name})
 endfunction()
 
+sluice_add_example(centralize_w CentralizeW rows/centralize_w.hpp)

@@ -1,4 +1,5 @@
 # The C++ tests. Each directory here that has a CMakeLists.txt is part of them.
+option(SLUICE_TEST_LONG "Add the long sweeps to the Python tests" OFF)
 find_package(Catch2 REQUIRED)
 _sluice_add_devices()
 
@@ -27,24 +28,38 @@ function(sluice_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77)
 endfunction()
 
-# sluice_add_pytest(<name> <path> [TIMEOUT <seconds>])
+# sluice_add_pytest(<name> <argument>... [TIMEOUT <seconds>] [LABELS <label>...])
 #
-# Runs pytest on <path> as the test <name>. It finds this build in the variable SLUICE_BUILD.
-function(sluice_add_pytest name path)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" TIMEOUT "")
+# Runs pytest in the current directory as the test <name>. It finds this build in the variable SLUICE_BUILD.
+function(sluice_add_pytest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIMEOUT LABELS)
   if(NOT arg_TIMEOUT)
-    set(arg_TIMEOUT 300)
+    set(arg_TIMEOUT 600)
   endif()
   if(Python_EXECUTABLE)
-    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m pytest -q -ra -c /dev/null -p no:cacheprovider
-                                  --rootdir . --timeout ${arg_TIMEOUT} ${path}
+    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider ${arg_UNPARSED_ARGUMENTS}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   else()
     add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: set Python_EXECUTABLE, as ./dev test does")
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} ENVIRONMENT "SLUICE_BUILD=${PROJECT_BINARY_DIR}")
+  # A run in which nothing passed was skipped. CTest's own order would start the longest last.
+  set_tests_properties(
+    ${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} COST ${arg_TIMEOUT} LABELS "python;${arg_LABELS}"
+                       ENVIRONMENT "SLUICE_BUILD=${PROJECT_BINARY_DIR}"
+                       SKIP_REGULAR_EXPRESSION "^skipped: ;\n[0-9]+ skipped(, [0-9]+ deselected)? in ")
 endfunction()
+
+if(SLUICE_BUILD_PYTHON)
+  set(seconds 900)
+  if(SLUICE_TEST_LONG)
+    set(sweep --full)
+    set(seconds 14400)
+  endif()
+  sluice_add_pytest(python_wormhole python ${sweep} TIMEOUT ${seconds})
+  sluice_add_pytest(python_blackhole python ${sweep} --arch blackhole TIMEOUT ${seconds})
+  sluice_add_pytest(python_metalium python --stack metalium TIMEOUT 1200 LABELS metalium)
+  sluice_add_pytest(python_ttnn python --stack ttnn TIMEOUT 1200 LABELS ttnn)
+endif()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM lists "${CMAKE_CURRENT_SOURCE_DIR}/python/CMakeLists.txt") # the Python package adds it

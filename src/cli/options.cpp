@@ -113,7 +113,8 @@ CLI::Option* add_field(CLI::App& app, const Field& field, Options& options) {
 
 std::optional<Options> parse_options(const OpProgram& program, int argc, const char* const* argv) {
     Options options;
-    CLI::App app(program.doc, program.name);
+    const std::string doc = program.doc;
+    CLI::App app(doc.substr(0, doc.find("\n>>>")), program.name);  // without its example in Python
     app.get_formatter()->column_width(44);
     add_shared(app, options);
     for (std::size_t i = 1; i < program.fields.size(); ++i) {

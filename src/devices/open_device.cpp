@@ -6,12 +6,19 @@
 
 namespace sluice::detail {
 
-Device open_device(std::string_view kind, Arch arch) {
+Device open_device(std::string_view kind, Arch arch, void (*poll)()) {
     if (kind == "metalium") {
-        return open_metalium();
+        return open_metalium({.poll = poll});
     }
     require(kind == "emulator", "there is no device called ", kind);
-    return open_emulator({.arch = arch});
+    EmulatorOptions options{.arch = arch};
+    if (poll != nullptr) {
+        options.interrupted = [poll] {
+            poll();
+            return false;
+        };
+    }
+    return open_emulator(options);
 }
 
 LaunchStats emulator_stats(const Device& device) { return last_launch_stats(device); }

@@ -9,7 +9,8 @@
 namespace sluice::detail {
 
 /// `kind` is "emulator" or "metalium". Only the emulator can choose its `arch`.
-Device open_device(std::string_view kind, Arch arch);
+/// The device calls `poll` now and then while it works, and what that throws ends the call.
+Device open_device(std::string_view kind, Arch arch, void (*poll)() = nullptr);
 
 /// `last_launch_stats`, which only an emulator has.
 LaunchStats emulator_stats(const Device& device);

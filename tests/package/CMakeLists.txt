@@ -1,0 +1,2 @@
+sluice_add_pytest(package test_package.py)
+sluice_add_pytest(headers test_headers.py TIMEOUT 900)

@@ -1,0 +1,116 @@
+"""Sluice inside someone else's project: from the CPack archive, and by FetchContent from a git URL."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SLUICE_BUILD", ROOT / "build")).absolute()
+# The quickest build there is. Sluice's own tests cover the worker.
+QUICK = ("-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=", "-DSLUICE_BUILD_METALIUM=OFF")
+NO_DEPENDENCIES = ("-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON")
+
+pytestmark = pytest.mark.timeout(500)
+
+
+def attempt(*command, **variables):
+    return subprocess.run(command, capture_output=True, text=True, timeout=450, env=os.environ | variables, check=False)
+
+
+def run(*command, **variables):
+    result = attempt(*command, **variables)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def prefix(tmp_path):
+    """Unpacked far from where it was staged."""
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path / "staged")
+    (archive,) = (tmp_path / "staged").glob("sluice-*.tar.gz")
+    run("tar", "-xf", archive, "-C", tmp_path)
+    shutil.rmtree(tmp_path / "staged")
+    (unpacked,) = tmp_path.glob("sluice-*")
+    return unpacked.rename(tmp_path / "moved prefix")
+
+
+@pytest.fixture
+def outside(tmp_path):
+    return shutil.copytree(Path(__file__).parent / "outside", tmp_path / "their project")
+
+
+def project(folder, lines):
+    folder.mkdir()
+    (folder / "CMakeLists.txt").write_text(f"cmake_minimum_required(VERSION 3.22)\nproject(theirs CXX)\n{lines}")
+    return folder
+
+
+def test_an_installed_package_gives_an_outside_op_its_program(prefix, outside, tmp_path):
+    build = tmp_path / "build"
+    run("cmake", "-S", outside, "-B", build, *QUICK, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", build, "-j1", "--target", "subtract_max")
+    x = torch.randn(70, 96, generator=torch.Generator().manual_seed(0)).bfloat16().float()
+    np.save(tmp_path / "x.npy", x.numpy())
+    command = (build / "subtract_max", "--input", tmp_path / "x.npy", "--output", tmp_path / "y.npy")
+    expected = (x - x.amax(-1, keepdim=True)).numpy()
+    run(*command)
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-2, atol=1e-2)
+
+    # A program that is already built has to be told.
+    (tmp_path / "y.npy").unlink()
+    moved = prefix.rename(tmp_path / "moved again")
+    assert "SLUICE_INCLUDE_DIR" in attempt(*command).stderr
+    run(*command, SLUICE_INCLUDE_DIR=str(moved / "include"))
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-2, atol=1e-2)
+
+
+def test_fetch_content_runs_an_outside_op_and_builds_nothing_else(outside, tmp_path):
+    origin, build = tmp_path / "origin", tmp_path / "build"
+    for folder in ("cmake", "include", "src", "tools", "tests", "examples", "bench"):
+        shutil.copytree(ROOT / folder, origin / folder)
+    shutil.copy(ROOT / "CMakeLists.txt", origin)
+    git = ("git", "-C", origin, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false")
+    run(*git, "init", "--initial-branch=main")
+    run(*git, "add", ".")
+    run(*git, "commit", "--message=The work tree")
+    run("cmake", "-S", outside, "-B", build, *QUICK, f"-DSLUICE_GIT_URL={origin.as_uri()}")
+    shutil.rmtree(origin)
+
+    commands = run("ninja", "-C", build, "-t", "commands", "all")
+    assert not [folder for folder in ("tests", "examples", "bench") if f"sluice-src/{folder}" in commands]
+    assert "Total Tests: 0" in run("ctest", "--test-dir", build, "--show-only")
+    run("cmake", "--build", build, "--target", "app")
+    assert run(build / "app") == "-63 -31.5\n"
+
+
+def test_the_kernel_headers_need_no_dependency(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "second")
+    lines = """
+        find_package(sluice REQUIRED COMPONENTS kernel)
+        find_package(sluice REQUIRED)
+        add_library(theirs kernel.cpp)
+        target_link_libraries(theirs PUBLIC sluice::kernel)
+        install(TARGETS theirs EXPORT theirs)
+        install(EXPORT theirs DESTINATION cmake)
+    """
+    source, build = project(tmp_path / "source", lines), tmp_path / "build"
+    (source / "kernel.cpp").write_text("#include <sluice/kernel.hpp>\n")
+    run("cmake", "-S", source, "-B", build, *QUICK, *NO_DEPENDENCIES, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", build)
+    read = run("ninja", "-C", build, "-t", "deps")
+    assert f"{prefix}/include/sluice/kernel.hpp" in read
+    assert "/boost/" not in read
+
+
+@pytest.mark.parametrize(("component", "cause"), [("emulator", "libboost-context-dev"), ("kernels", "not kernels")])
+def test_a_component_that_is_not_there_is_explained(prefix, tmp_path, component, cause):
+    source = project(tmp_path / "source", f"find_package(sluice REQUIRED COMPONENTS {component})")
+    result = attempt("cmake", "-S", source, "-B", tmp_path / "build", *NO_DEPENDENCIES, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert result.returncode != 0
+    assert cause in " ".join(result.stderr.split())
