@@ -21,6 +21,4 @@ Device open_device(std::string_view kind, Arch arch, void (*poll)()) {
     return open_emulator(options);
 }
 
-LaunchStats emulator_stats(const Device& device) { return last_launch_stats(device); }
-
 }  // namespace sluice::detail

@@ -11,7 +11,7 @@ INCLUDE = Path(__file__).resolve().parents[2] / "include"
 DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/*.hpp")
 HOST_SIDE = ("host.hpp", "host/*.hpp", "cli/*.hpp", "python/module.hpp", "ops/**/*.hpp")
 # The other headers of the two devices are their insides.
-DEVICES = ("emulator/emulator.hpp", "emulator/options.hpp", "metalium/metalium.hpp")
+DEVICES = ("emulator/emulator.hpp", "emulator/options.hpp", "emulator/stats.hpp", "metalium/metalium.hpp")
 
 
 def is_public(header):
