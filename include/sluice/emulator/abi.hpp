@@ -122,6 +122,9 @@ struct VectorInit {
 
 enum class Barrier : u8 { reads, flush, writes, atomics };
 
+/// As a barrier's transaction id, it takes transfers of every id.
+inline constexpr u32 any_id = ~0U;
+
 /// How a write travels.
 struct Route {
     u8 noc = 0;
@@ -129,7 +132,15 @@ struct Route {
     bool multicast = false;
     bool loopback = false;
     bool signal = false;  ///< It is a semaphore or posted, and so may be in flight when its kernel ends.
+    u8 id = 0;
     std::uint16_t destinations = 0;
+};
+
+/// How much a read takes, and how it travels. It fits one register, as reads are the most frequent call.
+struct Extent {
+    u32 bytes = 0;
+    u8 noc = 0;
+    u8 id = 0;
 };
 
 struct Kernel;
@@ -152,10 +163,10 @@ struct Calls {
     u32 (*page_bytes)(Kernel&, Site, u32 cb);
     u32 (*capacity)(Kernel&, Site, u32 cb);
 
-    void (*read)(Kernel&, Site, u64 from, u32 to, u64 bytes_and_noc);
+    void (*read)(Kernel&, Site, u64 from, u32 to, Extent);
     void (*write)(Kernel&, Site, u32 from, u64 to, u32 bytes, Route);
     void (*write_word)(Kernel&, Site, u64 to, u32 value, bool add, Route);
-    void (*barrier)(Kernel&, Site, Barrier, u32 noc);
+    void (*barrier)(Kernel&, Site, Barrier, u32 noc, u32 id);
     u32 (*semaphore)(Kernel&, Site, u32 index);
     void (*wait_for_word)(Kernel&, Site, const volatile u32* word, u32 value, bool at_least);
 

@@ -27,6 +27,11 @@ inline Buffer& take_end(Kernel& kernel, u32 index, End Buffer::*side, u32 pages,
         }
         end.owner = &kernel;
         end.last = kernel.site;
+        if (const Launch& launch = *kernel.core->launch; launch.charting) {
+            kernel.core->ledger->flows.insert(
+                {kernel.processor, side == &Buffer::back ? Flow::Kind::pushes : Flow::Kind::pops,
+                 static_cast<std::size_t>(buffer.spec - launch.plan.program.buffers.data())});
+        }
     }
     if (pages > buffer.pages) {
         fault(kernel, Rule::over_capacity, call, " asks for ", pages, " pages of ", buffer, ", which holds ",
@@ -64,7 +69,7 @@ inline void advance(Kernel& kernel, Buffer& buffer, End& end, u32 pages) {
     core.ledger->advance();
     if (core.launch->tracing) {
         const u64 now = core.launch->now();
-        core.ledger->events.push_back(
+        core.ledger->note(
             {now, now, core.index, kernel.processor, Status::absent, buffer.spec, buffer.level(), kernel.site});
     }
 }

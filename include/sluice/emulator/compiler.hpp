@@ -11,6 +11,7 @@
 #include <array>
 #include <list>
 #include <map>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -38,6 +39,27 @@ inline std::vector<std::string> prerequisites(const std::string& rule) {
     }
     std::erase(files, "");
     return files;
+}
+
+/// Adds the places where a new header of the same name would be found before one of `inputs`: beside the kernel, or in
+/// another of its include directories.
+inline void add_rivals(const KernelSpec& kernel, std::vector<std::string>& inputs) {
+    std::vector<std::string> folders;
+    if (!kernel.file.empty()) {
+        folders.push_back(std::filesystem::absolute(kernel.file).parent_path() / "");
+    }
+    for (const std::filesystem::path& folder : kernel.include_dirs) {
+        folders.push_back(std::filesystem::absolute(folder) / "");
+    }
+    std::set<std::string> all(inputs.begin(), inputs.end());
+    for (const std::string& input : inputs) {
+        for (auto found = folders.begin(); found != folders.end(); ++found) {
+            for (auto earlier = folders.begin(); earlier != found && input.starts_with(*found); ++earlier) {
+                all.insert(*earlier + input.substr(found->size()));
+            }
+        }
+    }
+    inputs.assign(all.begin(), all.end());
 }
 
 class Compiler {
@@ -205,6 +227,7 @@ private:
             // A name that the rule garbled would never be seen to change.
             const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
             if (!inputs.empty() && std::all_of(inputs.begin(), inputs.end(), exists)) {
+                add_rivals(job.kernel, inputs);
                 cache_.keep(job.key, inputs, object, job.started, job.scratch);
             }
         }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <sluice/emulator/compiler.hpp>
+#include <sluice/emulator/observe.hpp>
 #include <sluice/emulator/options.hpp>
 #include <sluice/emulator/scheduler.hpp>
+#include <sluice/emulator/stats.hpp>
 #include <sluice/emulator/storage.hpp>
 #include <sluice/host/device.hpp>
 
@@ -54,7 +56,7 @@ inline u32 check_placement(const Launch& launch) {
     return plan.buffers_end + u64{plan.guards} * guard_bytes <= lowest ? guard_bytes : 0;
 }
 
-class Emulator final : public Backend {
+class Emulator final : public CountingBackend {
 public:
     explicit Emulator(EmulatorOptions options)
         : options_(with_threads(std::move(options))), compiler_(options_), memory_(options_.arch) {}
@@ -69,7 +71,7 @@ public:
         return std::make_unique<Compiled>(*this, program);
     }
 
-    const LaunchStats& stats() const { return stats_; }
+    LaunchStats stats() const override { return stats_; }
 
 private:
     class Compiled final : public Executable {
@@ -88,21 +90,21 @@ private:
         bool launched_ = false;
     };
 
-    void run(const Plan& plan, std::span<Storage* const> tensors, [[maybe_unused]] bool first) {
+    void run(const Plan& plan, std::span<Storage* const> tensors, bool first) {
         Launch launch(plan, memory_, options_, tensors);
+        launch.charting = !options_.graph.empty() || (first && options_.explain != nullptr);
         launch.guard = check_placement(launch);
         const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
         const std::unique_ptr<Scheduler, decltype(forget)> at_exit(&scheduler_, forget);
         scheduler_.run(launch);
-        stats_ = {};
-        scheduler_.for_each_worker([&](const Worker& worker) {
-            const LaunchStats& part = worker.ledger.stats;
-            stats_.dram_bytes_read += part.dram_bytes_read;
-            stats_.dram_bytes_written += part.dram_bytes_written;
-            stats_.noc_bytes_read += part.noc_bytes_read;
-            stats_.noc_bytes_written += part.noc_bytes_written;
-            stats_.busy_cores += part.busy_cores;
-        });
+        Record record;
+        scheduler_.for_each_worker([&](const Worker& worker) { record.add(worker.ledger); });
+        stats_ = record.stats;
+        if (first && options_.explain != nullptr) {
+            explain(*options_.explain, launch, record);
+        }
+        save(options_.graph, draw, launch, record);
+        save(options_.trace, write_timeline, launch, record);
         if (launch.error) {
             std::rethrow_exception(launch.error);
         }
@@ -120,15 +122,6 @@ private:
 /// Opens an emulated chip. Throws `DeviceError` if there is no compiler for its kernels.
 inline Device open_emulator(EmulatorOptions options = {}) {
     return Device(std::make_unique<detail::emu::Emulator>(std::move(options)));
-}
-
-/// What the last launch on `device`, which must be an emulator, did.
-inline LaunchStats last_launch_stats(const Device& device) {
-    detail::DeviceState& state = state_of(device);
-    const std::scoped_lock lock(state.mutex);
-    const auto* emulator = dynamic_cast<const detail::emu::Emulator*>(state.backend.get());
-    require(emulator != nullptr, "only the emulator counts what a launch did");
-    return emulator->stats();
 }
 
 }  // namespace sluice

@@ -28,9 +28,9 @@ inline Noc& noc_of(Kernel& kernel, u32 noc) {
     }
 }
 
-inline void read(Kernel& kernel, u64 from, u32 to, u64 bytes_and_noc) {
-    const auto bytes = static_cast<u32>(bytes_and_noc);
-    Noc& noc = noc_of(kernel, static_cast<u32>(bytes_and_noc >> 32U));
+inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
+    const u32 bytes = extent.bytes;
+    Noc& noc = noc_of(kernel, extent.noc);
     if (bytes == 0) {
         return;
     }
@@ -64,7 +64,8 @@ inline void read(Kernel& kernel, u64 from, u32 to, u64 bytes_and_noc) {
         kernel.filling->filled += bytes;
     }
     core.ledger->stats.noc_bytes_read += bytes;
-    noc.reads.push_back({source, core.l1 + near, bytes, kernel.site.line, kernel.site.file});
+    noc.reads.push_back(
+        {source, core.l1 + near, bytes, kernel.site.line & 0xfffffffU, extent.id & 0xfU, kernel.site.file});
 }
 
 /// Calls `visit` with the index of each core that a multicast reaches.
@@ -123,7 +124,8 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
         fault_alignment(kernel, "a write", near, offset_in(to), Chip::l1_alignment);
     }
     const auto send_to = [&](std::byte* target, Write::Kind kind) {
-        send(kernel, noc, {core.l1 + near, target, bytes, 0, kernel.site, kind, route.channel, route.signal, false});
+        send(kernel, noc,
+             {core.l1 + near, target, bytes, 0, kernel.site, kind, route.channel, route.id, route.signal, false});
     };
     const auto send_to_core = [&](u32 node) {
         send_to(l1_bytes(kernel, node, memory.l1.offset_of(offset_in(to)), bytes, true),
@@ -157,10 +159,12 @@ inline void write_word(Kernel& kernel, u64 to, u32 value, bool add, Route route)
         }
         send(kernel, noc,
              {nullptr, l1_bytes(kernel, node, offset, sizeof(u32), true), sizeof(u32), value, kernel.site,
-              add ? Write::Kind::add : Write::Kind::set, route.channel, true, false});
+              add ? Write::Kind::add : Write::Kind::set, route.channel, route.id, true, false});
     };
     route.multicast ? for_each_destination(kernel, to, route, send_to_core) : send_to_core(node_of(kernel, to));
 }
+
+inline void move_bytes(std::byte* to, const std::byte* from, u32 bytes) { std::memmove(to, from, bytes); }
 
 inline std::atomic_ref<u32> word_at(std::byte* place) { return std::atomic_ref<u32>(*reinterpret_cast<u32*>(place)); }
 
@@ -181,7 +185,7 @@ inline void land(Noc& noc, Write& write) {
             std::memcpy(&word, from, sizeof word);
             word_at(write.to).store(word);
         } else {
-            std::memmove(write.to, from, write.bytes);
+            move_bytes(write.to, from, write.bytes);
         }
     }
 }
@@ -234,28 +238,42 @@ inline void flush(Noc& noc) {
     }
 }
 
-inline void barrier(Kernel& kernel, Barrier kind, u32 index) {
+/// Lands the writes that `chosen` picks, and those that go before them on the last one's channel.
+template <class Chosen>
+void land_some(Noc& noc, const Chosen& chosen) {
+    const auto last = std::find_if(noc.writes.rbegin(), noc.writes.rend(), chosen);
+    for (auto write = noc.writes.begin(); write != last.base(); ++write) {
+        if (chosen(*write) || write->channel == last->channel) {
+            land(noc, *write);
+            write->from = chosen(*write) ? nullptr : write->from;
+        }
+    }
+    const auto open = std::find_if(noc.writes.begin(), noc.writes.end(),
+                                   [](const Write& w) { return !w.landed || w.from != nullptr; });
+    noc.flushed -= std::min(noc.flushed, static_cast<std::size_t>(open - noc.writes.begin()));
+    noc.writes.erase(noc.writes.begin(), open);
+}
+
+inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
     Noc& noc = noc_of(kernel, index);
     if (kind == Barrier::reads) {
-        for (const Read& read : noc.reads) {
-            std::memmove(read.to, read.from, read.bytes);
-        }
-        noc.reads.clear();
+        std::erase_if(noc.reads, [id](const Read& read) {
+            if (id == any_id || read.id == id) {
+                move_bytes(read.to, read.from, read.bytes);
+            }
+            return id == any_id || read.id == id;
+        });
+    } else if (kind == Barrier::atomics) {
+        land_some(noc, [](const Write& write) { return write.kind == Write::Kind::add; });
+    } else if (id != any_id) {
+        land_some(noc, [id](const Write& write) { return write.id == id; });
+        noc.unacknowledged = kind == Barrier::writes && noc.writes.empty() ? Site{} : noc.unacknowledged;
     } else if (kind == Barrier::flush) {
         flush(noc);
-    } else if (kind == Barrier::writes) {
+    } else {
         land_all(noc);
         noc.streaming = false;
         noc.unacknowledged = {};
-    } else {
-        // An increment follows the earlier writes of its channel.
-        const auto last = std::find_if(noc.writes.rbegin(), noc.writes.rend(),
-                                       [](const Write& write) { return write.kind == Write::Kind::add; });
-        for (auto write = noc.writes.begin(); write != last.base(); ++write) {
-            if (write->kind == Write::Kind::add || write->channel == last->channel) {
-                land(noc, *write);
-            }
-        }
     }
 }
 

@@ -1,10 +1,9 @@
-// How to open an emulator, and what it counts.
+// How to open an emulator.
 #pragma once
 
 #include <sluice/host/chip.hpp>
 
 #include <chrono>
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <ostream>
@@ -25,15 +24,6 @@ struct EmulatorOptions {
     std::ostream* explain = nullptr;  ///< Gets a description of each program, after its first launch.
     std::filesystem::path trace{};    ///< Each launch writes its timeline here, as JSON that Perfetto opens.
     std::filesystem::path graph{};    ///< Each launch draws its dataflow here, for Graphviz.
-};
-
-/// What one launch did. NoC bytes are all that kernels moved, so they include the DRAM bytes.
-struct LaunchStats {
-    std::uint64_t dram_bytes_read = 0;
-    std::uint64_t dram_bytes_written = 0;
-    std::uint64_t noc_bytes_read = 0;
-    std::uint64_t noc_bytes_written = 0;
-    std::uint32_t busy_cores = 0;  ///< Cores that wrote over the NoC or popped a page.
 };
 
 }  // namespace sluice

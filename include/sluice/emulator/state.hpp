@@ -4,6 +4,7 @@
 #include <sluice/emulator/fiber.hpp>
 #include <sluice/emulator/options.hpp>
 #include <sluice/emulator/plan.hpp>
+#include <sluice/emulator/stats.hpp>
 #include <sluice/emulator/storage.hpp>
 #include <sluice/emulator/tensix.hpp>
 
@@ -68,7 +69,8 @@ struct Read {
     const std::byte* from;
     std::byte* to;
     u32 bytes;
-    u32 line;
+    u32 line : 28;
+    u32 id : 4;
     const char* file;
 };
 
@@ -82,6 +84,7 @@ struct Write {
     Site site;
     Kind kind;
     u8 channel;
+    u8 id;
     bool signal;
     bool landed;
 };
@@ -156,6 +159,14 @@ struct alignas(64) Ledger {
     std::vector<Event> events;
     std::set<Flow> flows;
 
+    /// A timeline keeps only the start of a long launch, since no viewer opens more.
+    void note(const Event& event) {
+        constexpr std::size_t most_events = 250'000;
+        if (events.size() < most_events) {
+            events.push_back(event);
+        }
+    }
+
     void advance() { progress.store(progress.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
 };
 
@@ -202,7 +213,7 @@ struct Launch {
     std::span<Storage* const> tensors;
     u32 guard = 0;
     bool tracing = !options.trace.empty();
-    bool charting = !options.graph.empty() || options.explain != nullptr;
+    bool charting = false;  ///< It notes which kernels use which CBs and tensors.
     std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
     std::vector<Prepared> prepared;
     std::atomic<u32> limit{no_limit};  ///< Cores from this one on must stop.

@@ -147,7 +147,7 @@ private:
         for (Noc& noc : kernel.nocs) {
             noc.reads.clear();
             noc.writes.clear();
-            barrier(kernel, Barrier::writes, static_cast<u32>(&noc - kernel.nocs.data()));
+            barrier(kernel, Barrier::writes, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
         }
         if (plan.spec == nullptr) {
             return;
@@ -209,8 +209,8 @@ private:
             kernel.instance->owner = nullptr;
         }
         if (launch.tracing && !(was_polling && kernel.status == Status::polling)) {
-            ledger.events.push_back({begin, launch.now(), kernel.core->index, kernel.processor, kernel.status,
-                                     is_blocked_on_buffer(kernel) ? kernel.blocked_on->spec : nullptr, 0, kernel.site});
+            ledger.note({begin, launch.now(), kernel.core->index, kernel.processor, kernel.status,
+                         is_blocked_on_buffer(kernel) ? kernel.blocked_on->spec : nullptr, 0, kernel.site});
         }
     }
 
@@ -246,24 +246,9 @@ private:
             core.launch->fail(core.index, std::current_exception());
         }
         ledger.stats.busy_cores += core.busy ? 1 : 0;
-        if (core.launch->charting) {
-            note_buffer_flows(core);
-        }
         spare_.push_back(std::move(waiting_[i]));
         waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(i));
         return true;
-    }
-
-    void note_buffer_flows(const Core& core) {
-        for (const Buffer* buffer : core.used) {
-            const auto position = static_cast<std::size_t>(buffer->spec - core.launch->plan.program.buffers.data());
-            if (buffer->back.owner != nullptr) {
-                ledger.flows.insert({buffer->back.owner->processor, Flow::Kind::pushes, position});
-            }
-            if (buffer->front.owner != nullptr) {
-                ledger.flows.insert({buffer->front.owner->processor, Flow::Kind::pops, position});
-            }
-        }
     }
 
     unsigned thread_;

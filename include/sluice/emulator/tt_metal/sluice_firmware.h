@@ -5,16 +5,15 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <array>
 #include <cstddef>
+#include <type_traits>
 
 /// The last parameter of a call that reports can name, and how to hand it to the runtime.
 #define SLUICE_SITE ::sluice::detail::emu::Site site = ::sluice::detail::emu::Site::here()
 #define SLUICE_CALL(name, ...) ::sluice_emu::link.calls->name(*::sluice_emu::link.self, site, ##__VA_ARGS__)
 
-#define FORCE_INLINE inline __attribute__((always_inline))
-#define ALWI inline __attribute__((always_inline))
-#define tt_l1_ptr
-#define tt_reg_ptr
+#include "internal/risc_attribs.h"
 
 namespace sluice_emu {
 
@@ -33,6 +32,12 @@ constexpr To cast_bits(From value) {
     return __builtin_bit_cast(To, value);
 }
 
+/// Rounds to nearest, ties to even.
+inline float to_bfloat16(float value) {
+    const auto bits = cast_bits<u32>(value);
+    return cast_bits<float>((bits + 0x7fffU + (bits >> 16U & 1U)) & 0xffff0000U);
+}
+
 }  // namespace sluice_emu
 
 using uint = unsigned int;
@@ -40,9 +45,11 @@ using uint = unsigned int;
 inline uint8_t my_x[2];
 inline uint8_t my_y[2];
 
+#include "api/alignment.h"
 #include "api/compile_time_args.h"
 #include "api/debug/assert.h"
 #include "sluice_buffers.h"
+#include "tools/profiler/kernel_profiler.hpp"
 
 inline uint8_t get_absolute_logical_x() { return sluice_emu::link.x; }
 inline uint8_t get_absolute_logical_y() { return sluice_emu::link.y; }

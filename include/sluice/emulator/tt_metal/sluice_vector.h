@@ -20,8 +20,8 @@ void map_tile(VectorInit init, u32 dest, Site site, Function function, VectorMod
     float* values = SLUICE_CALL(dest_tile, init, dest);
     for (u32 i = 0; i < 1024; ++i) {
         if ((faces_of(mode) >> (i / 256) & 1U) != 0) {
-            const u32 bits = cast_bits<u32>(static_cast<float>(function(values[i])));
-            values[i] = cast_bits<float>(DST_ACCUM_MODE ? bits : (bits + 0x7fffU + (bits >> 16U & 1U)) & 0xffff0000U);
+            const auto result = static_cast<float>(function(values[i]));
+            values[i] = DST_ACCUM_MODE ? result : to_bfloat16(result);
         }
     }
 }
@@ -61,4 +61,11 @@ void map_tile(VectorInit init, u32 dest, Site site, Function function, VectorMod
     void name##_tile(uint32_t dest, uint32_t parameter, SLUICE_SITE) {                    \
         const auto p = sluice_emu::cast_bits<float>(parameter);                           \
         sluice_emu::map_tile(name##_needs, dest, site, [p](float x) { return formula; }); \
+    }
+
+/// Declares a call that upstream's helpers name in branches for other formats. Using it fails, by name.
+#define SLUICE_NOT_COVERED(name)                                                                              \
+    template <auto... Options, class... Parameters>                                                           \
+    void name(Parameters...) {                                                                                \
+        static_assert(sizeof...(Options) + sizeof...(Parameters) > 99, "the emulator does not cover " #name); \
     }

@@ -16,4 +16,9 @@ inline void binary_min_tile(uint32_t a, uint32_t b, uint32_t out, VectorMode mod
     SLUICE_CALL(vector, binary_min_needs, {sluice_emu::VectorOp::min, a, b, out, 0, sluice_emu::faces_of(mode)});
 }
 
+SLUICE_NOT_COVERED(binary_max_int32_tile_init)
+SLUICE_NOT_COVERED(binary_max_int32_tile)
+SLUICE_NOT_COVERED(binary_min_int32_tile_init)
+SLUICE_NOT_COVERED(binary_min_int32_tile)
+
 }  // namespace ckernel

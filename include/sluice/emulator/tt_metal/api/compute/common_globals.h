@@ -16,6 +16,7 @@ enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
 enum class DstSync : uint8_t { SyncHalf, SyncFull };
 enum class BroadcastType : uint8_t { NONE, COL, ROW, SCALAR };
 enum class MathFidelity : uint8_t { LoFi = 0, HiFi2 = 2, HiFi3 = 3, HiFi4 = 4 };
+enum class PackMode : uint8_t { Default };
 enum class SrcOrder : uint8_t { Regular, Reverse };
 enum class DstRoundingMode : uint8_t { Default, NearestEven };
 enum class ReluType : uint8_t { NO_RELU, ZERO_RELU, MIN_THRESHOLD_RELU, MAX_THRESHOLD_RELU };
@@ -32,6 +33,13 @@ inline constexpr uint32_t TILE_WIDTH = 32;
 }  // namespace ckernel
 
 #ifdef COMPILE_FOR_TRISC
+#define TRISC_UNPACK 1
+#define TRISC_MATH 1
+#define TRISC_PACK 1
+#define UCK_CHLKC_UNPACK 1
+#define UCK_CHLKC_MATH 1
+#define UCK_CHLKC_PACK 1
+
 using namespace ckernel;
 
 inline constexpr bool DST_ACCUM_MODE = SLUICE_FP32_DEST;

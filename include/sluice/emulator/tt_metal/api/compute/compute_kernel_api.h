@@ -31,4 +31,7 @@ inline void power_iterative_tile(uint32_t dest, uint32_t exponent, SLUICE_SITE) 
                          [=](float x) { return __builtin_powif(x, static_cast<int>(exponent)); });
 }
 
+SLUICE_NOT_COVERED(sfpu_reduce_init)
+SLUICE_NOT_COVERED(sfpu_reduce)
+
 }  // namespace ckernel

@@ -40,4 +40,16 @@ void pack_reconfig_data_format(uint32_t cb, SLUICE_SITE) {
     pack_reconfig_data_format(sluice_emu::no_buffer, cb, site);
 }
 
+// The parts of `reconfig_data_format_srca`, which upstream's kernel_lib calls one by one.
+
+enum class p_dim_stride_target { IGNORE };
+
+template <bool Fp32, p_dim_stride_target Strides>
+void llk_unpack_reconfig_data_format_srca(uint32_t old_cb, uint32_t cb, SLUICE_SITE) {
+    reconfig_data_format_srca(old_cb, cb, site);
+}
+
+template <bool Fp32>
+void llk_math_reconfig_data_format_srca(uint32_t, uint32_t) {}
+
 }  // namespace ckernel

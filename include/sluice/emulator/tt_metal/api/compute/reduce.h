@@ -35,4 +35,22 @@ void reduce_block(uint32_t in, uint32_t scaler, uint32_t tile, uint32_t scaler_t
     }
 }
 
+// The parts of `reduce_init` and `reduce_uninit`, which upstream's kernel_lib calls one by one.
+
+template <PoolType Pool, ReduceDim Dim>
+void llk_unpack_AB_reduce_init(uint32_t, uint32_t) {}
+
+template <PoolType Pool, ReduceDim Dim, bool Fp32, MathFidelity Fidelity>
+void llk_math_reduce_init(uint32_t, uint32_t, SLUICE_SITE) {
+    SLUICE_CALL(init, (reduce_mode<Pool, Dim>()), 0);
+}
+
+template <ReduceDim Dim, PackMode Packing>
+void llk_pack_reduce_mask_config(uint32_t, SLUICE_SITE) {
+    SLUICE_CALL(set_packer, sluice_emu::PackSetting::mask,
+                static_cast<uint32_t>(reduce_mode<PoolType::SUM, Dim>().part));
+}
+
+inline void llk_pack_reduce_mask_clear(SLUICE_SITE) { reduce_uninit(0, site); }
+
 }  // namespace ckernel

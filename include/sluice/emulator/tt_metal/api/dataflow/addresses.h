@@ -1,40 +1,15 @@
 // NoC addresses, and the pages of interleaved tensors.
 #pragma once
 
+#include "api/alignment.h"
+#include "noc/noc_parameters.h"
+
 #ifdef COMPILE_FOR_BRISC
 #define NOC_INDEX 1
 #else
 #define NOC_INDEX 0
 #endif
 inline constexpr uint8_t noc_index = NOC_INDEX;
-
-#ifdef ARCH_BLACKHOLE
-#define DRAM_ALIGNMENT 64
-#define NOC_MAX_BURST_SIZE 16384
-#define NUM_DRAM_BANKS 8
-#define NUM_L1_BANKS 130
-#else
-#define DRAM_ALIGNMENT 32
-#define NOC_MAX_BURST_SIZE 8192
-#define NUM_DRAM_BANKS 12
-#define NUM_L1_BANKS 64
-#endif
-#define L1_ALIGNMENT 16
-#define NOC_DRAM_READ_ALIGNMENT_BYTES DRAM_ALIGNMENT
-#define NOC_DRAM_WRITE_ALIGNMENT_BYTES 16
-#define NOC_L1_READ_ALIGNMENT_BYTES 16
-#define NOC_L1_WRITE_ALIGNMENT_BYTES 16
-#define NUM_NOCS 2
-#define NOC_UNICAST_WRITE_VC 1
-#define NOC_MULTICAST_WRITE_VC 4
-#define MEM_ZEROS_BASE 0x3500
-#define MEM_ZEROS_SIZE 512
-static_assert(MEM_ZEROS_BASE == sluice_emu::zeros_offset && MEM_ZEROS_SIZE == sluice_emu::zeros_bytes);
-
-constexpr uint32_t align_power_of_2(uint32_t value, uint32_t alignment) {
-    return (value + alignment - 1) & ~(alignment - 1);
-}
-constexpr uint32_t align(uint32_t value, uint32_t alignment) { return align_power_of_2(value, alignment); }
 
 inline uint64_t get_noc_addr(uint32_t x, uint32_t y, uint32_t address, uint8_t = noc_index) {
     return uint64_t{y << sluice_emu::noc_side_bits | x} << sluice_emu::noc_offset_bits | address;
@@ -97,3 +72,9 @@ auto get_noc_addr(uint32_t page, const Pages& pages, uint32_t offset = 0, uint8_
     -> decltype(pages.get_noc_addr(page, offset, noc)) {
     return pages.get_noc_addr(page, offset, noc);
 }
+
+template <class Pages, class = void>
+inline constexpr bool has_get_aligned_page_size_v = false;
+
+template <class Pages>
+inline constexpr bool has_get_aligned_page_size_v<Pages, std::void_t<decltype(&Pages::get_aligned_page_size)>> = true;

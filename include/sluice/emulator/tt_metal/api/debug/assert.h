@@ -1,4 +1,4 @@
-// Assertions, which the emulator always checks, and the profiler's marks, which it ignores.
+// Assertions, which the emulator always checks.
 #pragma once
 
 namespace sluice_emu {
@@ -14,4 +14,3 @@ constexpr void check(bool holds, const char* condition, SLUICE_SITE) {
 #define ASSERT(condition, ...) ::sluice_emu::check(static_cast<bool>(condition), #condition)
 #define ASSERT_ENABLED 1
 #define WAYPOINT(name)
-#define DeviceZoneScopedN(name)

@@ -1,0 +1,39 @@
+// What the emulator counts during a launch.
+#pragma once
+
+#include <sluice/host/device.hpp>
+
+#include <cstdint>
+#include <mutex>
+
+namespace sluice {
+
+/// What one launch did. NoC bytes are all that kernels moved, so they include the DRAM bytes.
+struct LaunchStats {
+    std::uint64_t dram_bytes_read = 0;
+    std::uint64_t dram_bytes_written = 0;
+    std::uint64_t noc_bytes_read = 0;
+    std::uint64_t noc_bytes_written = 0;
+    std::uint32_t busy_cores = 0;  ///< Cores that wrote over the NoC or popped a page.
+};
+
+namespace detail {
+
+/// It lets a program read the counts without compiling the emulator.
+class CountingBackend : public Backend {
+public:
+    virtual LaunchStats stats() const = 0;
+};
+
+}  // namespace detail
+
+/// What the last launch on `device`, which must be an emulator, did.
+inline LaunchStats last_launch_stats(const Device& device) {
+    detail::DeviceState& state = state_of(device);
+    const std::scoped_lock lock(state.mutex);
+    const auto* emulator = dynamic_cast<const detail::CountingBackend*>(state.backend.get());
+    require(emulator != nullptr, "only the emulator counts what a launch did");
+    return emulator->stats();
+}
+
+}  // namespace sluice

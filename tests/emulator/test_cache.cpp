@@ -1,0 +1,150 @@
+// The kernel cache on disk. Every path here holds spaces, quotes, `$` and `#`.
+#include "support.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace sluice::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A kernel that prints the number in its header, and a compiler that notes each of its runs.
+class Project {
+public:
+    Project() {
+        fs::create_directories(folder / "first");
+        fs::create_directories(folder / "second");
+        std::ofstream(folder / "my kernel.cpp") << "#include \"api/debug/dprint.h\"\n#include \"number.h\"\n"
+                                                   "void kernel_main() { DPRINT(\"{} {}\", number, TEXT); }\n";
+        set_number(1);
+        set_compiler("");
+    }
+
+    void set_number(int number, const char* where = "second/number.h") const {
+        std::ofstream(folder / where) << "constexpr int number = " << number << ";\n";
+    }
+
+    /// `after` is shell text that runs when the compiler has ended.
+    void set_compiler(const std::string& after) const {
+        std::ofstream(folder / "after") << after << '\n';
+        if (!fs::exists(folder / "cxx")) {
+            std::ofstream(folder / "cxx") << "#!/bin/sh\nhere=$(dirname \"$0\")\nprintf x >>\"$here/runs\"\n"
+                                             "${SLUICE_CXX:-c++} \"$@\" || exit\n. \"$here/after\"\n";
+            fs::permissions(folder / "cxx", fs::perms::owner_all);
+        }
+    }
+
+    std::string run(const std::function<bool()>& interrupted = {}) const {
+        std::ostringstream printed;
+        const Device device = detail::open_device(
+            {.compiler = folder / "cxx", .cache_dir = folder / "cache", .interrupted = interrupted, .print = &printed});
+        KernelSpec spec = kernel(Processor::reader, folder / "my kernel.cpp");
+        spec.include_dirs = {folder / "first", folder / "second"};
+        spec.defines = {{"TEXT", "\"$(x); 'y'\""}};
+        launch(device, {.kernels = {spec}});
+        return printed.str();
+    }
+
+    std::size_t compilations() const { return text_of(folder / "runs").size(); }
+
+    fs::path entry() const {
+        return *std::ranges::find_if(fs::directory_iterator(folder / "cache"),
+                                     [](const auto& file) { return file.path().extension() == ".kernel"; });
+    }
+
+    Folder folder;
+};
+
+std::string printing(int number) { return detail::concat("(0,0) reader: ", number, " $(x); 'y'\n"); }
+
+TEST_CASE("a kernel compiles once, and again when a header changes") {
+    const Project project;
+    CHECK(project.run() == printing(1));
+    CHECK(project.run() == printing(1));
+    CHECK(project.compilations() == 1);
+
+    const auto written = fs::last_write_time(project.folder / "second/number.h");
+    project.set_number(2);
+    fs::last_write_time(project.folder / "second/number.h", written);
+    CHECK(project.run() == printing(2));
+
+    project.set_number(3, "first/number.h");
+    CHECK(project.run() == printing(3));
+    project.set_number(4, "number.h");
+    CHECK(project.run() == printing(4));
+    CHECK(project.run() == printing(4));
+    CHECK(project.compilations() == 4);
+}
+
+TEST_CASE("a header that changes during the compilation is not served stale") {
+    const Project project;
+    project.set_compiler("echo 'constexpr int number = 2;' >\"$here/second/number.h\"");
+    CHECK(project.run() == printing(1));
+    project.set_compiler("");
+    CHECK(project.run() == printing(2));
+}
+
+TEST_CASE("a damaged entry heals") {
+    const Project project;
+    project.run();
+    std::string flipped = text_of(project.entry());
+    flipped[flipped.size() / 2] ^= 1;
+    std::size_t expected = 1;
+    for (const std::string& damage : {flipped, flipped.substr(0, 100), std::string()}) {
+        std::ofstream(project.entry(), std::ios::binary) << damage;
+        CHECK(project.run() == printing(1));
+        CHECK(project.run() == printing(1));
+        CHECK(project.compilations() == ++expected);
+    }
+}
+
+TEST_CASE("a killed or interrupted compilation leaves nothing behind") {
+    const Project project;
+    project.set_compiler("kill -9 $$");
+    CHECK_THROWS_WITH(project.run(), says("the compiler was killed"));
+    project.set_compiler("sleep 100");
+    CHECK_THROWS_WITH(project.run([] { return true; }), "interrupted");
+    CHECK(fs::is_empty(project.folder / "cache/building"));
+
+    // This is what a process leaves when it is killed itself.
+    const fs::path left = project.folder / "cache/building/abcdef";
+    fs::create_directory(left);
+    fs::last_write_time(left, fs::last_write_time(left) - std::chrono::hours(2));
+    project.set_compiler("");
+    CHECK(project.run() == printing(1));
+    CHECK(!fs::exists(left));
+}
+
+// ThreadSanitizer lets no thread start in a child of a process that has threads.
+TEST_CASE("processes share a cache", "[fork]") {
+    const Project project;
+    std::vector<pid_t> children;
+    for (int i = 0; i < 3; ++i) {
+        children.push_back(fork());
+        if (children.back() == 0) {
+            _exit(project.run() == printing(1) && project.run() == printing(1) ? 0 : 1);
+        }
+    }
+    for (const pid_t child : children) {
+        int status = -1;
+        waitpid(child, &status, 0);
+        CHECK(status == 0);
+    }
+    const std::size_t compilations = project.compilations();
+    CHECK(compilations <= 3);
+    CHECK(project.run() == printing(1));
+    CHECK(project.compilations() == compilations);
+}
+
+TEST_CASE("a missing compiler or an unusable cache is one clear line") {
+    CHECK_THROWS_WITH(detail::open_device({.compiler = "no-such-c++"}), says("no \"no-such-c++\"") && !says("\n"));
+    const Project project;
+    std::ofstream(project.folder / "cache") << "a file";
+    CHECK_THROWS_WITH(project.run(), says("SLUICE_CACHE_DIR") && !says("\n"));
+}
+
+}  // namespace
+}  // namespace sluice::test
