@@ -185,10 +185,8 @@ public:
     }
 
     template <std::uint32_t Width>
-    constexpr void untilize(Probe in, Probe out) const {
-        needs_free_dest();
+    constexpr void pack_rows(Probe out, std::uint32_t /*block*/) const {
         needs(Buffer::Kind::row_major, out);
-        read_tile(in, Width - 1, false);
         add(Verb::store, out, Width);
     }
 

@@ -168,12 +168,11 @@ SLUICE_DETAIL_INLINE constexpr void in_dest(const Out& output, std::uint32_t til
     const auto out = detail::handle(output);
     const auto core = out.compute(site);
     using Core = std::remove_const_t<decltype(core)>;
-    if constexpr (Core::is_native) {
-        core.pack_init(out);
-    }
+    const auto to = detail::output<OutputPerTile>(core, out, tiles);
+    to.begin();
     core.acquire();
     body(Dest<Core>(core));
-    detail::output<OutputPerTile>(core, out, tiles).pack_chunk(0, tiles);
+    to.pack_chunk(0, tiles);
 }
 
 /// Sets the compute processors up, as the first call of a plain `kernel_main()` that does not call tt-metal's own

@@ -46,40 +46,52 @@ constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) 
     }
 }
 
+/// The rows in which a helper goes through `shape`. Unless something follows them, chunks run on across their ends.
+template <bool ByRows, class To>
+SLUICE_DETAIL_INLINE constexpr TileShape walk_of([[maybe_unused]] const To& to, TileShape shape) {
+    if constexpr (To::row_width != 0 && !decltype(to.core)::is_native) {
+        to.core.refuse_if(shape.cols != To::row_width, Problem::wrong_page, to.cb, shape.cols * to.cb.page_bytes(),
+                          To::row_width * to.cb.page_bytes());
+    }
+    return ByRows || To::row_width != 0 ? shape : TileShape::row(shape.tiles());
+}
+
 template <Arithmetic Op, Broadcast Kind, class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out,
           class Post>
 SLUICE_DETAIL_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Post& post, Site site) {
     const auto core = a.compute(site);
     check_policy<Kind, PolicyB>(core, b);
-    // Without a row or column to follow, chunks run on across the ends of rows.
-    constexpr bool by_rows = Kind == ROW || Kind == COL;
-    const std::uint32_t rows = by_rows ? shape.rows : 1;
-    const std::uint32_t cols = by_rows ? shape.cols : shape.tiles();
-    const auto from_a = input<PolicyA>(core, a, shape.tiles());
-    const auto from_b = input<PolicyB>(core, b, Kind == COL ? rows : (Kind == SCALAR ? 1 : cols));
     const auto to = output<PolicyOut>(core, out, shape.tiles());
+    const TileShape walk = walk_of < Kind == ROW || Kind == COL > (to, shape);
+    const std::uint32_t rows = walk.rows;
+    const std::uint32_t cols = walk.cols;
+    const std::uint32_t tiles_b = Kind == NONE ? shape.tiles() : (Kind == ROW ? cols : (Kind == COL ? rows : 1));
+    const auto from_a = input<PolicyA>(core, a, shape.tiles());
+    const auto from_b = input<PolicyB>(core, b, tiles_b);
     constexpr bool b_advances = Kind == NONE || Kind == ROW;
 
     if constexpr (decltype(core)::is_native) {
         core.template binary_init<Op, Kind>(a, b);
-        core.pack_init(out);
     }
+    to.begin();
     from_a.begin();
     from_b.begin();
-    to.begin();
     core.loop(rows, [&](std::uint32_t row) SLUICE_DETAIL_INLINE {
+        const std::uint32_t row_b = Kind == NONE ? row * cols : (Kind == COL ? row : 0);
         if constexpr (!b_advances) {
-            from_b.begin_chunk(row, 1);
+            from_b.begin_chunk(row_b, 1);
         }
-        core.chunks(cols, core.dest_tiles(), [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
+        to.begin_row();
+        core.chunks(cols, to.chunk(), [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
             from_a.begin_chunk(row * cols + first, size);
             if constexpr (b_advances) {
-                from_b.begin_chunk(first, size);
+                from_b.begin_chunk(row_b + first, size);
             }
             core.acquire();
             core.loop(size, [&](std::uint32_t i) SLUICE_DETAIL_INLINE {
                 const std::uint32_t tile_a = from_a.begin_tile(row * cols + first, i);
-                const std::uint32_t tile_b = b_advances ? from_b.begin_tile(first, i) : from_b.begin_tile(row, 0);
+                const std::uint32_t tile_b =
+                    b_advances ? from_b.begin_tile(row_b + first, i) : from_b.begin_tile(row_b, 0);
                 core.template binary<Op, Kind>(a, tile_a, b, tile_b, i);
                 from_a.end_tile();
                 from_b.end_tile();
@@ -91,6 +103,7 @@ SLUICE_DETAIL_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, c
             run_post<A>(core, post, size);
             to.pack_chunk(row * cols + first, size);
         });
+        to.end_row();
         if constexpr (!b_advances) {
             from_b.end_chunk(1);
         }
@@ -111,25 +124,30 @@ SLUICE_DETAIL_INLINE constexpr void unary(In in, Out out, TileShape shape, const
         } else {
             core.load_init(in);
         }
-        core.pack_init(out);
     }
-    from.begin();
+    const TileShape walk = walk_of<false>(to, shape);
     to.begin();
-    core.chunks(shape.tiles(), core.dest_tiles(), [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
-        from.begin_chunk(first, size);
-        core.acquire();
-        core.loop(size, [&](std::uint32_t i) SLUICE_DETAIL_INLINE {
-            const std::uint32_t tile = from.begin_tile(first, i);
-            if constexpr (Square) {
-                core.template binary<Arithmetic::mul, NONE>(in, tile, in, tile, i);
-            } else {
-                core.load(in, tile, i);
-            }
-            from.end_tile();
+    from.begin();
+    core.loop(walk.rows, [&](std::uint32_t row) SLUICE_DETAIL_INLINE {
+        to.begin_row();
+        core.chunks(walk.cols, to.chunk(), [&](std::uint32_t col, std::uint32_t size) SLUICE_DETAIL_INLINE {
+            const std::uint32_t first = row * walk.cols + col;
+            from.begin_chunk(first, size);
+            core.acquire();
+            core.loop(size, [&](std::uint32_t i) SLUICE_DETAIL_INLINE {
+                const std::uint32_t tile = from.begin_tile(first, i);
+                if constexpr (Square) {
+                    core.template binary<Arithmetic::mul, NONE>(in, tile, in, tile, i);
+                } else {
+                    core.load(in, tile, i);
+                }
+                from.end_tile();
+            });
+            from.end_chunk(size);
+            run_post<In>(core, post, size);
+            to.pack_chunk(first, size);
         });
-        from.end_chunk(size);
-        run_post<In>(core, post, size);
-        to.pack_chunk(first, size);
+        to.end_row();
     });
     to.end();
     from.end();

@@ -38,15 +38,13 @@ SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape,
     const auto from_b = input<PolicyB>(core, b, shape.inner * shape.cols);
     const auto to = output<PolicyOut>(core, out, shape.rows * shape.cols);
 
-    if constexpr (native) {
-        core.pack_init(out);
-    }
+    static_assert(decltype(to)::row_width == 0, "sluice [policy]: matmul gives tiles. Fix: untilize them afterwards.");
     if constexpr (native && !accumulates) {
         core.matmul_init(a, b, rows, shape.inner, cols);
     }
+    to.begin();
     from_a.begin();
     from_b.begin();
-    to.begin();
     core.chunks(shape.rows, rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_DETAIL_INLINE {
         core.chunks(shape.cols, cols, [&](std::uint32_t col, std::uint32_t /*size*/) SLUICE_DETAIL_INLINE {
             core.acquire();

@@ -148,19 +148,18 @@ struct NativeCompute : NativeCore {
         port::tilize_uninit(in.id(), width, out.id());
     }
 
-    template <std::uint32_t Width, class In, class Out>
-    SLUICE_DETAIL_INLINE static void untilize_init(In in, Out out) {
-        source_a(in);
+    template <std::uint32_t Width, class Out>
+    SLUICE_DETAIL_INLINE static void pack_rows_init(Out out) {
         pack_init(out);
-        port::untilize_init<Width>(in.id(), out.id());
+        port::pack_rows_init<largest_divisor(Width, dest_tiles()), Width>(out.id());
     }
-    template <std::uint32_t Width, class In, class Out>
-    SLUICE_DETAIL_INLINE static void untilize(In in, Out out) {
-        port::untilize<Width>(in.id(), out.id());
+    template <std::uint32_t Width, class Out>
+    SLUICE_DETAIL_INLINE static void pack_rows(Out out, std::uint32_t block) {
+        port::pack_rows<largest_divisor(Width, dest_tiles()), Width>(out.id(), block);
     }
-    template <std::uint32_t Width, class In, class Out>
-    SLUICE_DETAIL_INLINE static void untilize_uninit(In in, Out out) {
-        port::untilize_uninit<Width>(in.id(), out.id());
+    template <class Out>
+    SLUICE_DETAIL_INLINE static void pack_rows_uninit(Out out) {
+        port::pack_rows_uninit(out.id());
     }
 
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>

@@ -1,6 +1,7 @@
 // When a helper waits for its inputs and pops them, and when it pushes its output.
 #pragma once
 
+#include <sluice/kernel/operations.hpp>
 #include <sluice/kernel/port/target.hpp>
 
 #include <cstdint>
@@ -52,6 +53,13 @@ struct Persistent : InputPolicy<WaitUpfront, PopNever> {};
 struct OutputPerTile : detail::PushPolicy<detail::When::per_tile> {};
 struct OutputPerChunk : detail::PushPolicy<detail::When::per_chunk> {};
 struct OutputBulk : detail::PushPolicy<detail::When::once> {};
+
+/// Packs straight into a row-major buffer, and pushes each row of `Width` tiles as a block. That saves an `untilize`.
+/// The packer cannot change its step within a row, so a chunk is then the largest divisor of `Width` that fits DEST.
+template <std::uint32_t Width>
+struct OutputRowMajor {
+    static_assert(Width > 0, "sluice: a row-major block is at least one tile wide");
+};
 
 namespace detail {
 
@@ -113,11 +121,21 @@ struct Output {
     Cb cb;
     std::uint32_t total;
 
+    /// The tiles in a row of the output, or zero if any will do.
+    static constexpr std::uint32_t row_width = 0;
+    SLUICE_DETAIL_INLINE constexpr std::uint32_t chunk() const { return core.dest_tiles(); }
+
     SLUICE_DETAIL_INLINE constexpr void begin() const {
+        if constexpr (Core::is_native) {
+            core.pack_init(cb);
+        }
         if constexpr (Policy::pushes == When::once) {
             core.reserve(cb, total);
         }
     }
+
+    constexpr void begin_row() const {}
+    constexpr void end_row() const {}
 
     /// Packs the first `size` tiles of DEST, which are the output's from `first` on, and gives DEST back.
     SLUICE_DETAIL_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
@@ -143,6 +161,38 @@ struct Output {
     SLUICE_DETAIL_INLINE constexpr void end() const {
         if constexpr (Policy::pushes == When::once) {
             core.push(cb, total);
+        }
+    }
+};
+
+template <std::uint32_t Width, class Core, class Cb>
+struct Output<OutputRowMajor<Width>, Core, Cb> {
+    Core core;
+    Cb cb;
+    std::uint32_t total;
+
+    static constexpr std::uint32_t row_width = Width;
+    SLUICE_DETAIL_INLINE constexpr std::uint32_t chunk() const { return largest_divisor(Width, core.dest_tiles()); }
+
+    SLUICE_DETAIL_INLINE constexpr void begin() const {
+        if constexpr (Core::is_native) {
+            core.template pack_rows_init<Width>(cb);
+        }
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void begin_row() const { core.reserve(cb, Width); }
+
+    SLUICE_DETAIL_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
+        core.hand_over();
+        core.template pack_rows<Width>(cb, first % Width / size);
+        core.release();
+    }
+
+    SLUICE_DETAIL_INLINE constexpr void end_row() const { core.push(cb, Width); }
+
+    SLUICE_DETAIL_INLINE constexpr void end() const {
+        if constexpr (Core::is_native) {
+            core.pack_rows_uninit(cb);
         }
     }
 };

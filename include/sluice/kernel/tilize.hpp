@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/handle.hpp>
+#include <sluice/kernel/policy.hpp>
 
 #include <cstdint>
 
@@ -36,23 +37,25 @@ SLUICE_DETAIL_INLINE constexpr void tilize(const In& input, std::uint32_t width,
 template <std::uint32_t Width, class In, class Out, class Count = std::uint32_t>
 SLUICE_DETAIL_INLINE constexpr void untilize(const In& input, const Out& output, const Count& blocks = 1,
                                              detail::Site site = {}) {
-    static_assert(Width > 0, "sluice: untilize needs a width of at least one tile");
     const auto in = detail::handle(input);
-    const auto out = detail::handle(output);
     const auto core = in.compute(site);
+    const auto to = detail::output<OutputRowMajor<Width>>(core, detail::handle(output), Width);
     if constexpr (decltype(core)::is_native) {
-        core.template untilize_init<Width>(in, out);
+        core.load_init(in);
     }
+    to.begin();
     core.loop(blocks, [&](std::uint32_t /*block*/) SLUICE_DETAIL_INLINE {
         core.wait(in, Width);
-        core.reserve(out, Width);
-        core.template untilize<Width>(in, out);
-        core.push(out, Width);
+        to.begin_row();
+        core.chunks(Width, to.chunk(), [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
+            core.acquire();
+            core.loop(size, [&](std::uint32_t i) SLUICE_DETAIL_INLINE { core.load(in, first + i, i); });
+            to.pack_chunk(first, size);
+        });
+        to.end_row();
         core.pop(in, Width);
     });
-    if constexpr (decltype(core)::is_native) {
-        core.template untilize_uninit<Width>(in, out);
-    }
+    to.end();
 }
 
 }  // namespace sluice

@@ -119,9 +119,7 @@ SLUICE_DETAIL_INLINE inline void matmul(std::uint32_t a, std::uint32_t tile_a, s
     ckernel::matmul_block(a, b, tile_a, tile_b, 0, 0, cols, rows, inner);
 }
 
-/// Untilizes a row of tiles in equal blocks that fit DEST, since the packer cannot change its block within a row.
-template <std::uint32_t Width>
-inline constexpr std::uint32_t untilize_block = largest_divisor(Width, dest_tiles);
+SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out) { ckernel::pack_untilize_uninit(out); }
 
 template <Unary Op>
 SLUICE_DETAIL_INLINE inline void shared_unary(std::uint32_t slot, [[maybe_unused]] std::uint32_t number) {

@@ -18,7 +18,6 @@
 #include "api/compute/eltwise_unary/recip.h"
 #include "api/compute/eltwise_unary/rsqrt.h"
 #include "api/compute/eltwise_unary/sqrt.h"
-#include "api/compute/experimental/fast_untilize.h"
 #include "api/compute/matmul.h"
 #include "api/compute/pack_untilize.h"
 #include "api/compute/reconfig_data_format.h"
@@ -76,45 +75,16 @@ SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t w
 
 SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_init(cb); }
 
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE constexpr bool untilizes_fast(std::uint32_t in, std::uint32_t out) {
-    return on_blackhole && Width > 1 && !has_format(in, DataFormat::Float32) && has_format(out, DataFormat::Float16_b);
+// Blackhole's experimental fast_untilize is left alone: it gives wrong values on Wolfpine, so CI could not cover it.
+template <std::uint32_t Block, std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void pack_rows_init(std::uint32_t out) {
+    ckernel::pack_untilize_dest_init<Block, Width>(out);
 }
 
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void untilize_init(std::uint32_t in, std::uint32_t out) {
-    if (untilizes_fast<Width>(in, out)) {
-        ckernel::fast_untilize_init<Width>(in, out);
-    } else {
-        ckernel::pack_untilize_init<untilize_block<Width>, Width>(in, out);
-    }
-}
-
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void untilize(std::uint32_t in, std::uint32_t out) {
-    if (untilizes_fast<Width>(in, out)) {
-        ckernel::fast_untilize_block<Width>(in, out);
-        return;
-    }
-    constexpr std::uint32_t size = untilize_block<Width>;
-    for (std::uint32_t block = 0; block < Width / size; ++block) {
-        acquire_dest();
-        for (std::uint32_t slot = 0; slot < size; ++slot) {
-            load(in, block * size + slot, slot);
-        }
-        hand_dest_to_packer();
-        ckernel::pack_untilize_dest<size, Width>(out, 1, block);
-        release_dest();
-    }
-}
-
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void untilize_uninit(std::uint32_t in, std::uint32_t out) {
-    if (untilizes_fast<Width>(in, out)) {
-        ckernel::fast_untilize_uninit<Width>(out);
-    } else {
-        ckernel::pack_untilize_uninit(out);
-    }
+/// Packs the first `Block` tiles of DEST as block `block` of a row-major block that is `Width` tiles wide.
+template <std::uint32_t Block, std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
+    ckernel::pack_untilize_dest<Block, Width>(out, 1, block);
 }
 
 template <ReduceOp Op, ReduceAxis Axis>

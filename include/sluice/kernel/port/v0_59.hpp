@@ -56,34 +56,21 @@ SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t /
 
 SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_tile_to_dst_init_short(cb); }
 
-// pack_untilize_init_short would also set the math unit to the format of CB 0, whatever that holds.
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void untilize_init(std::uint32_t in, [[maybe_unused]] std::uint32_t out) {
-    load_init(in);
-    PACK((llk_pack_untilize_init<untilize_block<Width>, Width>(out)));
-    PACK((llk_init_packer_dest_offset_registers<true>()));
+// pack_untilize_dst_init_short would also set the math unit to the format of CB 0, whatever that holds.
+template <std::uint32_t Block, std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void pack_rows_init([[maybe_unused]] std::uint32_t out) {
 #ifdef ARCH_BLACKHOLE
-    MATH((llk_math_hw_configure_disaggregated<true, true>(in, in)));
+    ckernel::pack_untilize_dst_init_short<Block, Width>(out);
+#else
+    PACK((llk_pack_untilize_init<Block, Width>(out)));
+    PACK((llk_init_packer_dest_offset_registers<true>()));
 #endif
 }
 
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void untilize(std::uint32_t in, std::uint32_t out) {
-    constexpr std::uint32_t size = untilize_block<Width>;
-    for (std::uint32_t block = 0; block < Width / size; ++block) {
-        acquire_dest();
-        for (std::uint32_t slot = 0; slot < size; ++slot) {
-            load(in, block * size + slot, slot);
-        }
-        hand_dest_to_packer();
-        ckernel::pack_untilize_dst<size, Width>(out, 1, block);
-        release_dest();
-    }
-}
-
-template <std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void untilize_uninit(std::uint32_t /*in*/, std::uint32_t out) {
-    ckernel::pack_untilize_uninit(out);
+/// Packs the first `Block` tiles of DEST as block `block` of a row-major block that is `Width` tiles wide.
+template <std::uint32_t Block, std::uint32_t Width>
+SLUICE_DETAIL_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
+    ckernel::pack_untilize_dst<Block, Width>(out, 1, block);
 }
 
 // This generation's row reduce passes its running sum through a source register after each tile, which cuts it short
