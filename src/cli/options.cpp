@@ -74,6 +74,11 @@ void add_shared(CLI::App& app, Options& options) {
     add_choice(app, "--output-memory", placements, into(options.output_memory))
         ->description("The output's placement; default like the input");
     add_count(app, "--repeat", options.repeat)->description("Time N runs, without compilation and host transfers");
+    app.add_flag("--explain", options.explain, "Print the program: cores, CBs, L1 use, NoC and DRAM bytes");
+    app.add_option_function<std::string>("--trace", into(options.trace), "Save a timeline that Perfetto opens")
+        ->type_name("FILE.json");
+    app.add_option_function<std::string>("--graph", into(options.graph), "Save the dataflow, for Graphviz")
+        ->type_name("FILE.dot");
 }
 
 /// `scale_factor` is `scale-factor`. A name that a shared option has gets a prefix.

@@ -18,6 +18,9 @@ struct Options {
     std::optional<std::filesystem::path> output;
     std::string device = "emulator";
     std::optional<Arch> arch;
+    bool explain = false;
+    std::filesystem::path trace;
+    std::filesystem::path graph;
     DataType dtype = DataType::bfloat16;
     Layout layout = Layout::row_major;
     Placement memory = Placement::interleaved;

@@ -25,12 +25,24 @@ double median_milliseconds(const Call& call, std::uint32_t runs) {
     return (times[(runs - 1) / 2] + times[runs / 2]) / 2;
 }
 
+Device open_chosen(const Options& options) {
+    const Arch arch = options.arch.value_or(Arch::wormhole);
+    if (options.device != "emulator") {
+        require(!options.explain && options.trace.empty() && options.graph.empty(),
+                "--explain, --trace and --graph need the emulator");
+        return open_device(options.device, arch);
+    }
+    return open_device({.arch = arch,
+                        .explain = options.explain ? &std::cout : nullptr,
+                        .trace = options.trace,
+                        .graph = options.graph});
+}
+
 void run_with(const OpProgram& program, const Options& options) {
     if (options.output) {
         check_writable(*options.output);
     }
-    const auto open = [&] { return open_device(options.device, options.arch.value_or(Arch::wormhole)); };
-    const Call call = prepare_call(program, options, open);
+    const Call call = prepare_call(program, options, [&] { return open_chosen(options); });
     std::optional<Tensor> result = call.run();
     const TensorSpec spec = result->spec();
     const Array output{spec.shape, options.output ? result->to_vector() : std::vector<float>{}};

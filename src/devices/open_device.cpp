@@ -21,4 +21,6 @@ Device open_device(std::string_view kind, Arch arch, void (*poll)()) {
     return open_emulator(options);
 }
 
+Device open_device(const EmulatorOptions& options) { return open_emulator(options); }
+
 }  // namespace sluice::detail

@@ -1,7 +1,7 @@
 // Opens a device by its name. Programs link this in place of compiling each device's headers themselves.
 #pragma once
 
-#include <sluice/emulator/stats.hpp>
+#include <sluice/emulator/options.hpp>
 #include <sluice/host/device.hpp>
 
 #include <string_view>
