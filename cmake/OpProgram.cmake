@@ -9,6 +9,7 @@ function(_sluice_add_devices)
   _sluice_require(metalium)
   cmake_path(SET source_dir NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src")
   add_library(sluice_devices STATIC EXCLUDE_FROM_ALL "${source_dir}/devices/open_device.cpp")
+  set_target_properties(sluice_devices PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_include_directories(sluice_devices PUBLIC "${source_dir}")
   target_link_libraries(sluice_devices PUBLIC sluice::emulator sluice::metalium)
   target_compile_options(sluice_devices PRIVATE $<$<CONFIG:>:-O2>) # with no build type the emulator would crawl

@@ -2,7 +2,7 @@
 
 set(SLUICE_PYTHON_OPS "" CACHE STRING "For quick rebuilds: only these op structs, and these headers of tests/ops")
 
-_sluice_require(emulator)
+_sluice_add_devices()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -22,8 +22,8 @@ add_library(sluice::python ALIAS sluice_python)
 target_link_libraries(sluice_python INTERFACE sluice::host Python::Module)
 set_target_properties(sluice_python PROPERTIES SLUICE_PACKAGE_DIR "${package}")
 
-nanobind_add_module(_core NB_DOMAIN sluice NB_SUPPRESS_WARNINGS NOMINSIZE src/core.cpp src/devices.cpp)
-target_link_libraries(_core PRIVATE sluice::emulator sluice::metalium)
+nanobind_add_module(_core NB_DOMAIN sluice NB_SUPPRESS_WARNINGS NOMINSIZE src/core.cpp)
+target_link_libraries(_core PRIVATE sluice_devices)
 set_source_files_properties(src/core.cpp PROPERTIES COMPILE_DEFINITIONS "SLUICE_PYTHON_VERSION=\"${PROJECT_VERSION}\"")
 
 if(SLUICE_PYTHON_OPS)

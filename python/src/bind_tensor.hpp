@@ -1,6 +1,7 @@
 // Devices and tensors, and the copies between an array and a tensor's pages.
 #pragma once
 
+#include <devices/open_device.hpp>
 #include <nanobind/ndarray.h>
 #include <sluice/host/encoding.hpp>
 #include <sluice/host/sharding.hpp>
@@ -75,10 +76,12 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
     }
 }
 
-/// Runs Python's signal handlers, so that Ctrl-C ends a launch. What a handler raises stays pending.
-inline bool check_signals() {
+/// Runs Python's signal handlers, so that Ctrl-C ends a launch.
+inline void check_signals() {
     const nb::gil_scoped_acquire locked;
-    return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+    if (PyErr_CheckSignals() != 0) {
+        throw nb::python_error();
+    }
 }
 
 inline void bind_tensor(nb::module_& module) {
@@ -86,7 +89,7 @@ inline void bind_tensor(nb::module_& module) {
         .def("__init__",
              [](Held<Device>* self, const std::string& kind, nb::handle arch) {
                  const Arch chosen = named(arch, Arch::blackhole);
-                 new (self) Held(without_gil([&] { return open_polled_device(kind, chosen, check_signals); }));
+                 new (self) Held(without_gil([&] { return open_device(kind, chosen, check_signals); }));
              })
         .def("arch", [](Held<Device>& self) { return name_of(self->chip().arch); })
         .def("grid",

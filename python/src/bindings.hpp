@@ -48,9 +48,6 @@ auto without_gil(const Work& work) {
     return work();
 }
 
-/// Opens "emulator" or "metalium". The device asks `interrupted` now and then, and throws if it says so.
-Device open_polled_device(std::string_view kind, Arch arch, bool (*interrupted)());
-
 /// The enumerator from zero to `last` that has this name.
 template <class Enum>
 Enum named(nb::handle name, Enum last) {

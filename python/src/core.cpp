@@ -23,9 +23,6 @@ void raise(const char* name, const Error& error, const char* rule = nullptr) {
 }
 
 void translate(const std::exception_ptr& thrown, void*) {
-    if (PyErr_Occurred() != nullptr) {
-        return;  // a signal handler's exception, for which the device was stopped
-    }
     try {
         std::rethrow_exception(thrown);
     } catch (const InvalidArgument& error) {
