@@ -46,6 +46,7 @@ inline nb::dict from(const KernelSpec& kernel) {
 inline nb::dict from(const CircularBufferSpec& buffer) {
     nb::dict fields;
     fields["index"] = buffer.index;
+    fields["name"] = buffer.name;
     fields["cores"] = from(buffer.cores);
     fields["dtype"] = name_of(buffer.dtype);
     fields["page_bytes"] = buffer.page_bytes;
