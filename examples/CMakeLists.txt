@@ -9,4 +9,6 @@ function(sluice_add_example name op header)
   add_dependencies(examples ${name})
 endfunction()
 
-sluice_add_example(centralize_w CentralizeW rows/centralize_w.hpp)
+foreach(family rows layout resize windows)
+  include(ops/${family}.cmake)
+endforeach()

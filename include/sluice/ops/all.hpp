@@ -1,13 +1,16 @@
 // Every op that Sluice ships.
 #pragma once
 
-#include <sluice/ops/rows/centralize_w.hpp>
+#include <sluice/ops/layout.hpp>
+#include <sluice/ops/resize.hpp>
+#include <sluice/ops/rows.hpp>
+#include <sluice/ops/windows.hpp>
 
 #include <tuple>
 
 namespace sluice::detail {
 
-/// Each of these gets an example program and a Python function.
-using AllOps = std::tuple<CentralizeW>;
+/// Each of these gets a Python function.
+using AllOps = decltype(std::tuple_cat(RowOps{}, LayoutOps{}, ResizeOps{}, WindowOps{}));
 
 }  // namespace sluice::detail

@@ -150,4 +150,4 @@ def _rounded(values, dtype):
 def _brief(value):
     if isinstance(value, sluice.MemoryConfig):
         return f"{value.placement}/{value.buffer_type}"
-    return "x".join(map(str, value.shape)) if hasattr(value, "shape") else repr(value)
+    return "x".join(map(str, value.shape)) if hasattr(value, "shape") else repr(value)[:40]

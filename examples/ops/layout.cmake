@@ -1,0 +1,1 @@
+# The ops that change a tensor's placement, layout or format.

@@ -1,0 +1,1 @@
+# The ops that resample images and volumes.

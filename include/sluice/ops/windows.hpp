@@ -1,0 +1,10 @@
+// The sliding-window ops: pooling and convolution.
+#pragma once
+
+#include <tuple>
+
+namespace sluice::detail {
+
+using WindowOps = std::tuple<>;
+
+}  // namespace sluice::detail

@@ -1,0 +1,3 @@
+"""The ops that change a tensor's placement, layout or format."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The ops that resample images and volumes."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The sliding-window ops: pooling and convolution."""
+
+__all__: list[str] = []
