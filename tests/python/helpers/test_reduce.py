@@ -1,0 +1,54 @@
+"""reduce: each op, axis and mode, with accumulation, post-ops and poisoned padding."""
+
+import itertools
+import math
+
+import pytest
+import torch
+from harness import Form, offset_noise
+from harness.helper_cases import AXES, MODES, OPS, check_cases, reduce_case
+
+EACH_REDUCE = pytest.mark.parametrize("reduce", list(itertools.product(OPS, AXES)), ids="-".join)
+
+
+def operand(height, width):
+    """Below zero nearly everywhere, so that padding that counted as zero would show in a maximum too."""
+    return offset_noise(height, width) / 4 + offset_noise(height, width, per="channel", seed=2) / 4 - 4
+
+
+@EACH_REDUCE
+def test_each_mode_with_and_without_accumulation(stack, reduce):
+    cases = [
+        reduce_case(mode, accumulates=accumulates, post="scalars" if (number + accumulates) % 2 else "none")
+        for number, mode in enumerate(MODES)
+        for accumulates in (False, True)
+    ]
+    check_cases(stack, cases, operand(37, 53), reduce=reduce)
+
+
+@pytest.mark.full
+@EACH_REDUCE
+@pytest.mark.parametrize(
+    ("height", "width", "dtype", "padding", "plain"),
+    [
+        (64, 256, "bfloat16", 0, False),
+        (1, 1, "bfloat16", math.inf, True),
+        (79, 209, "float32", math.nan, True),
+        (49, 72, "bfloat8_b", 1, False),
+    ],
+)
+def test_shapes_and_formats(stack, reduce, height, width, dtype, padding, plain):
+    modes = MODES[1:] if reduce[1] == "COL" and width > 64 else MODES
+    cases = [reduce_case(mode, accumulates=mode == "PRELOADED") for mode in modes]
+    form = Form(dtype, "tile", padding=padding)
+    check_cases(stack, cases, operand(height, width), form=form, reduce=reduce, plain=plain, out_dtype="float32")
+
+
+@pytest.mark.small
+def test_a_row_maximum_over_all_minus_one(stack):
+    check_cases(stack, [reduce_case("STREAMING")], torch.full((32, 4), -1.0), reduce=("MAX", "ROW"))
+
+
+def test_a_sum_over_ones_ignores_the_padding(stack):
+    form = Form(layout="tile", padding=1e30)
+    check_cases(stack, [reduce_case("PERSISTENT")], torch.ones(37, 72), form=form, reduce=("SUM", "ROW"), plain=True)
