@@ -19,5 +19,26 @@
     using ::sluice::TileShape;      \
     using ::sluice::Buffer;         \
     using ::sluice::Layout;         \
+    using ::sluice::DataType;       \
     using ::sluice::Dest;           \
-    using ::sluice::wait
+    using ::sluice::Number;         \
+    using ::sluice::tilize;         \
+    using ::sluice::untilize;       \
+    using ::sluice::reduce;         \
+    using ::sluice::add;            \
+    using ::sluice::sub;            \
+    using ::sluice::mul;            \
+    using ::sluice::square;         \
+    using ::sluice::copy;           \
+    using ::sluice::matmul;         \
+    using ::sluice::accumulate;     \
+    using ::sluice::reserve;        \
+    using ::sluice::push;           \
+    using ::sluice::wait;           \
+    using ::sluice::pop;            \
+    using ::sluice::repeat;         \
+    using ::sluice::produce;        \
+    using ::sluice::consume;        \
+    using ::sluice::transfer;       \
+    using ::sluice::choose;         \
+    using ::sluice::smaller
