@@ -219,9 +219,11 @@ struct Kernels {
         } else {
             times(cb, p.shape.tiles(), [=](auto i) {
                 in_dest(out, 1, [=](auto dest) {
-                    const auto x = dest.load(0, cb.a, i);
+                    // The result goes to the higher slot, which tt-metal 0.59's own calls cannot do.
+                    const auto x = dest.load(2, cb.a, i);
                     const auto y = dest.load(1, cb.b, i);
                     post(c.variant == 0 ? x.add(y) : c.variant == 1 ? x.sub(y) : c.variant == 2 ? x.mul(y) : x.max(y));
+                    dest[0].fill(0.0F).add(x);
                 });
             });
         }
@@ -235,11 +237,11 @@ struct Indices {
 
 template <const Kernels::Params& p, Processor On, class Cb = Indices>
 void plain_main() {
-    const auto args = detail::run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, 4>{});
+    const auto args = sluice::detail::run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, 4>{});
     if constexpr (On == Processor::compute) {
         start_compute(Cb{}.a, Cb{}.out);
     }
-    detail::call_kernel<Kernels, p, On>(Cb{}, args);
+    sluice::detail::call_kernel<Kernels, p, On>(Cb{}, args);
 }
 
 }  // namespace helper_cases

@@ -19,6 +19,16 @@ struct MatmulShape {
 
 namespace detail {
 
+/// `largest_divisor` for a limit of at most 16, in a form that always folds: tt-metal 0.59 takes only constant sizes.
+template <std::uint32_t Size = 16>
+SLUICE_DETAIL_INLINE constexpr std::uint32_t piece_of(std::uint32_t count, std::uint32_t limit) {
+    if constexpr (Size == 1) {
+        return 1;
+    } else {
+        return Size <= limit && count % Size == 0 ? Size : piece_of<Size - 1>(count, limit);
+    }
+}
+
 template <class Policy>
 inline constexpr bool keeps_block = Policy::waits >= When::once&& Policy::pops >= When::once;
 
@@ -32,8 +42,8 @@ SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape,
     constexpr bool native = decltype(core)::is_native;
     constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
     // A piece of the result fills DEST. It is several rows high only if they are whole, so that tiles leave in order.
-    const std::uint32_t cols = largest_divisor(shape.cols, core.dest_tiles());
-    const std::uint32_t rows = cols == shape.cols ? largest_divisor(shape.rows, core.dest_tiles() / cols) : 1;
+    const std::uint32_t cols = piece_of(shape.cols, core.dest_tiles());
+    const std::uint32_t rows = cols == shape.cols ? piece_of(shape.rows, core.dest_tiles() / cols) : 1;
     const auto from_a = input<PolicyA>(core, a, shape.rows * shape.inner);
     const auto from_b = input<PolicyB>(core, b, shape.inner * shape.cols);
     const auto to = output<PolicyOut>(core, out, shape.rows * shape.cols);

@@ -50,8 +50,6 @@ constexpr bool all_formats_equal() {
 }
 inline constexpr bool one_format = all_formats_equal();
 
-SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca(cb); }
-SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb(cb); }
 SLUICE_DETAIL_INLINE inline void format_output(std::uint32_t cb) { ckernel::pack_reconfig_data_format(cb); }
 
 SLUICE_DETAIL_INLINE inline void acquire_dest() { ckernel::tile_regs_acquire(); }
@@ -123,13 +121,7 @@ SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out) { ckernel::
 
 template <Unary Op>
 SLUICE_DETAIL_INLINE inline void shared_unary(std::uint32_t slot, [[maybe_unused]] std::uint32_t number) {
-    if constexpr (Op == Unary::exp) {
-        ckernel::exp_tile_init();
-        ckernel::exp_tile(slot);
-    } else if constexpr (Op == Unary::log) {
-        ckernel::log_tile_init();
-        ckernel::log_tile(slot);
-    } else if constexpr (Op == Unary::reciprocal) {
+    if constexpr (Op == Unary::reciprocal) {
         ckernel::recip_tile_init();
         ckernel::recip_tile(slot);
     } else if constexpr (Op == Unary::sqrt) {

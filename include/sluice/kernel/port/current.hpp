@@ -41,6 +41,9 @@ SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::ui
     ckernel::compute_kernel_hw_startup(a, b, out);
 }
 
+SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca(cb); }
+SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb(cb); }
+
 SLUICE_DETAIL_INLINE constexpr bool tilizes_fast(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     return width < 256 && !full_sync && has_format(in, DataFormat::Float16_b) && !has_format(out, DataFormat::Float32);
 }
@@ -127,7 +130,13 @@ SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, s
 
 template <Unary Op>
 SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number) {
-    if constexpr (Op == Unary::rsqrt) {
+    if constexpr (Op == Unary::exp) {
+        ckernel::exp_tile_init();
+        ckernel::exp_tile(slot);
+    } else if constexpr (Op == Unary::log) {
+        ckernel::log_tile_init();
+        ckernel::log_tile(slot);
+    } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init();
         ckernel::rsqrt_tile(slot);
     } else if constexpr (Op == Unary::power) {

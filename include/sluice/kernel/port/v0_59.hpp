@@ -15,7 +15,6 @@
 
 #include "compute_kernel_api.h"
 #include "compute_kernel_api/bcast.h"
-#include "compute_kernel_api/binary_max_min.h"
 #include "compute_kernel_api/common.h"
 #include "compute_kernel_api/eltwise_binary.h"
 #include "compute_kernel_api/eltwise_binary_sfpu.h"
@@ -31,6 +30,7 @@
 #include "compute_kernel_api/tilize.h"
 
 #include <sluice/kernel/port/compute.hpp>
+#include <sluice/kernel/port/v0_59_vector.hpp>
 
 #include <cstdint>
 
@@ -39,6 +39,10 @@ namespace sluice::detail::port {
 SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
     ckernel::binary_op_init_common(a, b, out);
 }
+
+// Only the variant meant for int8 tells the matrix unit of the change. Without it, float32 is read as bfloat16.
+SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca<DST_ACCUM_MODE>(cb); }
+SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb<DST_ACCUM_MODE>(cb); }
 
 constexpr bool tilize_uses_b(std::uint32_t /*in*/, std::uint32_t /*width*/, std::uint32_t /*out*/) { return false; }
 
@@ -114,13 +118,17 @@ SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, s
 
 template <Unary Op>
 SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number) {
-    if constexpr (Op == Unary::rsqrt) {
+    if constexpr (Op == Unary::exp) {
+        MATH((vector::exp(slot)));
+    } else if constexpr (Op == Unary::log) {
+        MATH((vector::log(slot)));
+    } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init<false>();
         ckernel::rsqrt_tile<false>(slot);
     } else if constexpr (Op == Unary::power) {
-        shared_unary<Unary::log>(slot, 0);
-        shared_unary<Unary::mul>(slot, number);
-        shared_unary<Unary::exp>(slot, 0);
+        unary<Unary::log>(slot, 0);
+        unary<Unary::mul>(slot, number);
+        unary<Unary::exp>(slot, 0);
     } else if constexpr (Op == Unary::whole_power) {
         ckernel::power_tile_init();
         ckernel::power_tile(slot, number);
@@ -131,20 +139,8 @@ SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number)
 
 /// Combines two tiles of DEST into the first.
 template <Arithmetic Op>
-SLUICE_DETAIL_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
-    if constexpr (Op == Arithmetic::add) {
-        ckernel::add_binary_tile_init();
-        ckernel::add_binary_tile(slot, other);
-    } else if constexpr (Op == Arithmetic::sub) {
-        ckernel::sub_binary_tile_init();
-        ckernel::sub_binary_tile(slot, other);
-    } else if constexpr (Op == Arithmetic::mul) {
-        ckernel::mul_binary_tile_init();
-        ckernel::mul_binary_tile(slot, other);
-    } else {
-        ckernel::binary_max_tile_init();
-        ckernel::binary_max_tile(slot, other);
-    }
+SLUICE_DETAIL_INLINE inline void combine([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t other) {
+    MATH((vector::combine<Op>(slot, other)));
 }
 
 }  // namespace sluice::detail::port
