@@ -42,7 +42,10 @@ struct PlainCb : NativeHandle {
 
 #if SLUICE_COMPUTE_KERNEL
     /// Raw calls may have run since the last helper, so the formats that it left cannot be trusted.
-    static constexpr bool switches(std::uint8_t& /*current*/) { return !port::one_format; }
+    template <class Tag>
+    static constexpr bool switches(Tag& /*current*/) {
+        return !port::one_format<Tag>;
+    }
 #endif
     std::uint32_t page_bytes() const { return port::page_bytes(index_); }
 

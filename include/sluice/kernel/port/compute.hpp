@@ -35,6 +35,7 @@ constexpr DataType dtype_of(std::uint32_t cb) {
 }
 
 /// Whether all CBs of the program share one format, so that nothing ever needs to be reconfigured.
+template <class Late>
 constexpr bool all_formats_equal() {
     constexpr std::uint32_t count = sizeof formats_in_l1 / sizeof formats_in_l1[0];
     std::uint32_t first = count;
@@ -48,7 +49,10 @@ constexpr bool all_formats_equal() {
     }
     return true;
 }
-inline constexpr bool one_format = all_formats_equal();
+
+/// A template, so that it is worked out on first use: the emulator precompiles this file before it knows the formats.
+template <class Late>
+inline constexpr bool one_format = all_formats_equal<Late>();
 
 SLUICE_DETAIL_INLINE inline void format_output(std::uint32_t cb) { ckernel::pack_reconfig_data_format(cb); }
 

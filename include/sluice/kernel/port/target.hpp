@@ -51,8 +51,8 @@ inline constexpr bool is_writer = true;
 inline constexpr bool is_writer = false;
 #endif
 
-// tt-metal compiles a compute kernel three times, and one proof is enough.
-#if defined(UCK_CHLKC_MATH) != defined(UCK_CHLKC_PACK)
+// One proof is enough. tt-metal compiles a compute kernel three times, and the emulator all of an op's kernels at once.
+#if defined(UCK_CHLKC_MATH) != defined(UCK_CHLKC_PACK) || defined(SLUICE_DETAIL_PROVED_BY_PEER)
 inline constexpr bool proves = false;
 #else
 inline constexpr bool proves = true;
