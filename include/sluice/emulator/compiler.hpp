@@ -1,17 +1,16 @@
 // Turns a program's kernels into shared objects, with the host's compiler.
 #pragma once
 
+#include <sluice/emulator/command.hpp>
 #include <sluice/emulator/kernel_cache.hpp>
 #include <sluice/emulator/options.hpp>
 #include <sluice/emulator/process.hpp>
-#include <sluice/host/include_dir.hpp>
-#include <sluice/host/program.hpp>
 
 #include <algorithm>
 #include <array>
 #include <list>
 #include <map>
-#include <set>
+#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
@@ -24,43 +23,60 @@ inline void stop_if_interrupted(const EmulatorOptions& options) {
     }
 }
 
-/// The prerequisites in a rule that the compiler wrote for make.
-inline std::vector<std::string> prerequisites(const std::string& rule) {
-    std::vector<std::string> files(1);
-    for (std::size_t i = rule.find(':') + 1; i < rule.size(); ++i) {
-        const char next = i + 1 < rule.size() ? rule[i + 1] : '\0';
-        if ((rule[i] == '\\' && (next == ' ' || next == '#' || next == '\t')) || (rule[i] == '$' && next == '$')) {
-            files.back() += rule[++i];
-        } else if (rule[i] == ' ' || rule[i] == '\n' || (rule[i] == '\\' && next == '\n')) {
-            files.emplace_back();
-        } else {
-            files.back() += rule[i];
+inline std::filesystem::path cache_folder(const EmulatorOptions& options) {
+    if (!options.cache_dir.empty()) {
+        return options.cache_dir;
+    }
+    const std::array<std::pair<const char*, const char*>, 3> places{
+        {{"SLUICE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/sluice"}, {"HOME", "/.cache/sluice"}}};
+    for (const auto& [variable, below] : places) {
+        if (!environment(variable).empty()) {
+            return environment(variable) + below;
         }
     }
-    std::erase(files, "");
-    return files;
+    throw DeviceError("the emulator has no folder for its kernel cache: set SLUICE_CACHE_DIR or HOME");
 }
 
-/// Adds the places where a new header of the same name would be found before one of `inputs`: beside the kernel, or in
-/// another of its include directories.
-inline void add_rivals(const KernelSpec& kernel, std::vector<std::string>& inputs) {
-    std::vector<std::string> folders;
-    if (!kernel.file.empty()) {
-        folders.push_back(std::filesystem::absolute(kernel.file).parent_path() / "");
-    }
-    for (const std::filesystem::path& folder : kernel.include_dirs) {
-        folders.push_back(std::filesystem::absolute(folder) / "");
-    }
-    std::set<std::string> all(inputs.begin(), inputs.end());
-    for (const std::string& input : inputs) {
-        for (auto found = folders.begin(); found != folders.end(); ++found) {
-            for (auto earlier = folders.begin(); earlier != found && input.starts_with(*found); ++earlier) {
-                all.insert(*earlier + input.substr(found->size()));
-            }
+/// One run of the compiler, in a folder of its own.
+class Job {
+public:
+    /// The source of `kernel`, if it has one, is added to `command`.
+    Job(const KernelCache& cache, Strings command, const KernelSpec* kernel) : scratch(cache.scratch_folder()) {
+        if (kernel != nullptr && !kernel->source.empty()) {
+            std::ofstream(scratch / "kernel.cpp") << "#line 1 \"<" << name_of(kernel->processor) << ">\"\n"
+                                                  << kernel->source << '\n';
+            command.push_back(scratch / "kernel.cpp");
         }
+        command = joined(command, {"-MMD", "-MT", "kernel", "-MF", scratch / "inputs", "-o", scratch / "object"});
+        process_.emplace(kernel != nullptr ? joined(command, {"-lgcc"}) : command, scratch / "log");
     }
-    inputs.assign(all.begin(), all.end());
-}
+
+    /// Waits for the compiler, and gives what it made, or nothing if it failed.
+    std::string result(const EmulatorOptions& options) {
+        while (!process_->ended()) {
+            stop_if_interrupted(options);
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        }
+        return process_->succeeded() ? read_file(scratch / "object") : "";
+    }
+
+    std::string log() const {
+        return (process_->was_killed() ? "the compiler was killed\n" : "") + read_file(scratch / "log");
+    }
+
+    /// The files that it read, or none if the compiler garbled a name, which then would never be seen to change.
+    Strings inputs() const {
+        Strings files = prerequisites(read_file(scratch / "inputs"));
+        std::erase(files, (scratch / "kernel.cpp").string());
+        const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
+        return std::all_of(files.begin(), files.end(), exists) ? files : Strings{};
+    }
+
+    Scratch scratch;
+
+private:
+    std::optional<Process> process_;
+};
 
 class Compiler {
 public:
@@ -79,27 +95,37 @@ public:
 
     /// One shared object for each kernel of `program`. Those that are not in the cache compile side by side.
     std::vector<std::string> compile(const Program& program) const {
-        std::vector<std::string> keys;
+        const Time started = Time::clock::now();
+        Strings keys;
         std::map<std::string, std::string> objects;
-        std::list<Job> jobs;
+        std::map<std::string, Header> headers;
+        std::vector<Missing> missing;
         for (const KernelSpec& kernel : program.kernels) {
-            std::vector<std::string> command = command_for(program, kernel);
-            std::string key = identity_ + '\0' + kernel.source;
-            for (const std::string& word : command) {
-                key += '\0' + word;
+            Strings shared = joined({program_}, shared_options(options_.arch, kernel));
+            if (proved_by_peer(program, kernel)) {
+                shared.emplace_back("-DSLUICE_DETAIL_PROVED_BY_PEER");
             }
-            keys.push_back(digest(key));
+            keys.push_back(key_of(joined(joined(shared, own_options(program, kernel)), {kernel.source})));
             if (!objects.emplace(keys.back(), "").second) {
                 continue;
             }
-            if (std::optional<std::string> object = cache_.find(keys.back())) {
-                objects[keys.back()] = std::move(*object);
-                continue;
+            if (std::optional<Cached> cached = cache_.find(keys.back())) {
+                objects[keys.back()] = std::move(cached->object);
+            } else {
+                missing.push_back(
+                    {&kernel, keys.back(), shared, is_of_op(kernel) ? &headers[key_of(shared)] : nullptr});
             }
-            finish(program, jobs, std::max(options_.threads, 3U) - 1, objects);
-            jobs.emplace_back(cache_, kernel, keys.back(), std::move(command)).start();
         }
-        finish(program, jobs, 0, objects);
+        if (!missing.empty()) {
+            cache_.sweep();
+        }
+        bool may_build = true;
+        side_by_side(
+            missing, [&](const Missing& each) { return start_header(each, started, may_build); },
+            [&](const Missing& each, Job& job) { keep_header(each, job, started); });
+        side_by_side(
+            missing, [&](const Missing& each) { return start_kernel(program, each); },
+            [&](const Missing& each, Job& job) { objects[each.key] = finish_kernel(program, each, job, started); });
         std::vector<std::string> result;
         result.reserve(keys.size());
         for (const std::string& key : keys) {
@@ -109,129 +135,130 @@ public:
     }
 
 private:
-    struct Job {
-        Job(const KernelCache& cache, const KernelSpec& spec, std::string name, std::vector<std::string> words)
-            : kernel(spec), key(std::move(name)), command(std::move(words)), scratch(cache.scratch_folder()) {
-            cache.sweep();
-            if (!kernel.source.empty()) {
-                std::ofstream(scratch / "kernel.cpp") << "#line 1 \"<" << name_of(kernel.processor) << ">\"\n"
-                                                      << kernel.source << '\n';
-                command.push_back(scratch / "kernel.cpp");
-            }
-            command.insert(command.end(),
-                           {"-MMD", "-MT", "kernel", "-MF", scratch / "inputs", "-o", scratch / "object", "-lgcc"});
-        }
+    using Time = std::filesystem::file_time_type;
 
-        void start() { process.emplace(command, scratch / "log"); }
-
-        const KernelSpec& kernel;
-        std::string key;
-        std::vector<std::string> command;
-        Scratch scratch;
-        std::filesystem::file_time_type started = std::filesystem::file_time_type::clock::now();
-        std::optional<Process> process;
+    /// Sluice's own headers, precompiled for one set of shared options. Its entry in the cache holds the file's digest.
+    struct Header {
+        bool looked_for = false;
+        std::filesystem::path file;  ///< Empty if there is none.
+        Strings inputs;
     };
 
-    static std::filesystem::path cache_folder(const EmulatorOptions& options) {
-        if (!options.cache_dir.empty()) {
-            return options.cache_dir;
+    struct Missing {
+        const KernelSpec* kernel;
+        std::string key;
+        Strings shared;
+        Header* header;
+    };
+
+    std::string key_of(const Strings& words) const {
+        std::string text = identity_;
+        for (const std::string& word : words) {
+            text += '\0' + word;
         }
-        const std::array<std::pair<const char*, const char*>, 3> places{
-            {{"SLUICE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/sluice"}, {"HOME", "/.cache/sluice"}}};
-        for (const auto& [variable, below] : places) {
-            if (!environment(variable).empty()) {
-                return environment(variable) + below;
-            }
-        }
-        throw DeviceError("the emulator has no folder for its kernel cache: set SLUICE_CACHE_DIR or HOME");
+        return digest(text);
     }
 
-    template <class Values>
-    static std::string listed(const Values& values) {
-        std::string text;
-        for (const auto value : values) {
-            text += (text.empty() ? "" : ",") + std::to_string(value);
+    /// Jobs end in order, so that the same kernel's error is always the one shown. `start` may give no job.
+    template <class Start, class Finish>
+    void side_by_side(const std::vector<Missing>& missing, const Start& start, const Finish& finish) const {
+        std::list<std::pair<const Missing*, std::unique_ptr<Job>>> running;
+        for (auto next = missing.begin(); next != missing.end() || !running.empty();) {
+            if (next == missing.end() || running.size() >= std::max(options_.threads, 3U)) {
+                finish(*running.front().first, *running.front().second);
+                running.pop_front();
+            } else {
+                if (std::unique_ptr<Job> job = start(*next)) {
+                    running.emplace_back(&*next, std::move(job));
+                }
+                ++next;
+            }
         }
-        return text;
     }
 
-    /// For each CB index: 0 if the kernel's cores have none, or else 1 plus its `DataType`, plus 8 if it unpacks to
-    /// DEST.
-    static std::vector<unsigned> buffer_formats(const Program& program, const KernelSpec& kernel) {
-        std::vector<unsigned> formats;
-        const std::vector<CoreCoord> cores = kernel.cores.cores();
-        for (const CircularBufferSpec& buffer : program.buffers) {
-            if (std::any_of(cores.begin(), cores.end(), [&](CoreCoord core) { return buffer.cores.contains(core); })) {
-                formats.resize(std::max<std::size_t>(formats.size(), buffer.index + 1));
-                formats[buffer.index] = 1 + static_cast<unsigned>(buffer.dtype) + (buffer.unpack_to_dest ? 8 : 0);
-            }
+    /// A header costs more than it saves on one kernel, so the first that wants it only leaves an empty entry.
+    /// A program builds at most one, so that no run waits long.
+    std::unique_ptr<Job> start_header(const Missing& each, Time started, bool& may_build) const {
+        if (each.header == nullptr || std::exchange(each.header->looked_for, true)) {
+            return nullptr;
         }
-        return formats;
+        const std::string key = key_of(each.shared);
+        const std::optional<Cached> cached = cache_.find(key);
+        if (!cached) {
+            cache_.keep(key, {}, "", started, Scratch(cache_.scratch_folder()));
+            return nullptr;
+        }
+        if (cached->object == unusable) {
+            return nullptr;
+        }
+        if (cached->object == digest(read_file(cache_.precompiled(key)))) {
+            std::error_code ignored;
+            std::filesystem::last_write_time(cache_.precompiled(key), started, ignored);
+            *each.header = {true, cache_.precompiled(key), cached->inputs};
+            return nullptr;
+        }
+        if (!std::exchange(may_build, false)) {
+            return nullptr;
+        }
+        return std::make_unique<Job>(
+            cache_, joined(each.shared, {"-x", "c++-header", firmware_folder() / "sluice_precompiled.h"}), nullptr);
     }
 
-    std::vector<std::string> command_for(const Program& program, const KernelSpec& kernel) const {
-        const std::filesystem::path root = include_dir();
-        std::vector<std::string> words{
-            program_, "-std=c++17", "-O2", "-Wall", "-Werror", "-fno-exceptions", "-fno-rtti",
-            // tt-metal lets these pass too.
-            "-Wno-unknown-pragmas", "-Wno-deprecated-declarations", "-Wno-unused-variable", "-Wno-unused-function",
-            // Kernels treat L1 as memory of any type, at 32-bit addresses.
-            "-Wno-int-to-pointer-cast", "-fno-strict-aliasing",
-            // All globals must lie in one writable segment, with no library behind them.
-            "-fno-threadsafe-statics", "-fvisibility=hidden", "-fPIC", "-shared", "-nostdlib", "-Wl,-z,norelro",
-            "-pipe", "-DSLUICE_EMULATOR", options_.arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE",
-            "-DKERNEL_COMPILE_TIME_ARGS=" + listed(kernel.compile_args),
-            "-DSLUICE_BUFFER_FORMATS=" + listed(buffer_formats(program, kernel)),
-            "-I" + (root / "sluice/emulator/tt_metal").string(), "-I" + root.string(), "-include", "sluice_firmware.h"};
-        if (kernel.processor == Processor::compute) {
-            const ComputeConfig& config = kernel.compute;
-            words.insert(words.end(), {"-DCOMPILE_FOR_TRISC=1", concat("-DSLUICE_FP32_DEST=", config.fp32_dest),
-                                       concat("-DSLUICE_FULL_SYNC=", config.full_sync),
-                                       concat("-DSLUICE_APPROXIMATE=", config.approximate),
-                                       concat("-DSLUICE_FIDELITY=", static_cast<int>(config.fidelity))});
-        } else {
-            words.emplace_back(kernel.processor == Processor::reader ? "-DCOMPILE_FOR_NCRISC" : "-DCOMPILE_FOR_BRISC");
+    void keep_header(const Missing& each, Job& job, Time started) const {
+        const std::string key = key_of(each.shared);
+        const std::string made = job.result(options_);
+        const Strings inputs = job.inputs();
+        std::error_code code;
+        std::filesystem::create_directories(cache_.precompiled(key).parent_path(), code);
+        std::filesystem::rename(job.scratch / "object", cache_.precompiled(key), code);
+        if (!inputs.empty()) {
+            const bool usable = !made.empty() && !code;
+            cache_.keep(key, inputs, usable ? digest(made) : unusable, started, job.scratch);
+            *each.header = {true, usable ? cache_.precompiled(key) : "", inputs};
         }
-        for (const auto& [name, value] : kernel.defines) {
-            words.push_back(concat("-D", name, '=', value));
-        }
-        for (const std::filesystem::path& folder : kernel.include_dirs) {
-            words.push_back("-I" + std::filesystem::absolute(folder).string());
-        }
-        words.insert(words.end(), {"-x", "c++"});
-        if (!kernel.file.empty()) {
-            words.push_back(std::filesystem::absolute(kernel.file));
-        }
-        return words;
     }
 
-    /// Waits until at most `left` jobs run. They end in order, so that the same kernel's error is always the one shown.
-    void finish(const Program& program, std::list<Job>& jobs, std::size_t left,
-                std::map<std::string, std::string>& objects) const {
-        for (; jobs.size() > left; jobs.pop_front()) {
-            Job& job = jobs.front();
-            while (!job.process->ended()) {
-                stop_if_interrupted(options_);
-                std::this_thread::sleep_for(std::chrono::milliseconds(1));
-            }
-            std::string& object = objects[job.key];
-            object = read_file(job.scratch / "object");
-            if (!job.process->succeeded() || object.empty()) {
-                throw CompileError(concat("the ", name_of(job.kernel.processor), " kernel",
-                                          program.name.empty() ? "" : " of ", program.name, " did not compile:\n",
-                                          job.process->was_killed() ? "the compiler was killed\n" : "",
-                                          read_file(job.scratch / "log")));
-            }
-            std::vector<std::string> inputs = prerequisites(read_file(job.scratch / "inputs"));
-            std::erase(inputs, (job.scratch / "kernel.cpp").string());
-            // A name that the rule garbled would never be seen to change.
-            const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
-            if (!inputs.empty() && std::all_of(inputs.begin(), inputs.end(), exists)) {
-                add_rivals(job.kernel, inputs);
-                cache_.keep(job.key, inputs, object, job.started, job.scratch);
-            }
+    static bool has_header(const Missing& each) { return each.header != nullptr && !each.header->file.empty(); }
+
+    std::unique_ptr<Job> start_kernel(const Program& program, const Missing& each) const {
+        Strings command = each.shared;
+        if (has_header(each)) {
+            command = joined(command, {"-include", std::filesystem::path(each.header->file).replace_extension()});
         }
+        return std::make_unique<Job>(cache_, joined(command, own_options(program, *each.kernel)), each.kernel);
     }
+
+    std::string finish_kernel(const Program& program, const Missing& each, Job& job, Time started) const {
+        std::string object = job.result(options_);
+        if (object.empty() && (has_header(each) || proved_by_peer(program, *each.kernel))) {
+            // Once more without the short cuts: the proof's report says more, and the header may be at fault.
+            const Missing plain{each.kernel, each.key, joined({program_}, shared_options(options_.arch, *each.kernel)),
+                                nullptr};
+            Job again(cache_, joined(plain.shared, own_options(program, *each.kernel)), each.kernel);
+            object = keep_kernel(program, plain, again, again.result(options_), started);
+            std::error_code ignored;
+            std::filesystem::remove(cache_.precompiled(key_of(each.shared)), ignored);
+            return object;
+        }
+        return keep_kernel(program, each, job, std::move(object), started);
+    }
+
+    std::string keep_kernel(const Program& program, const Missing& each, const Job& job, std::string object,
+                            Time started) const {
+        if (object.empty()) {
+            throw CompileError(concat("the ", name_of(each.kernel->processor), " kernel",
+                                      program.name.empty() ? "" : " of ", program.name, " did not compile:\n",
+                                      job.log()));
+        }
+        if (Strings inputs = job.inputs(); !inputs.empty()) {
+            inputs = has_header(each) ? joined(inputs, each.header->inputs) : inputs;
+            add_rivals(*each.kernel, inputs);
+            cache_.keep(each.key, inputs, object, started, job.scratch);
+        }
+        return object;
+    }
+
+    static constexpr const char* unusable = "unusable";
 
     const EmulatorOptions& options_;
     KernelCache cache_;

@@ -26,9 +26,13 @@ inline std::string digest(std::string_view bytes) {
 
 /// Empty if the file cannot be read.
 inline std::string read_file(const std::filesystem::path& file) {
-    std::ostringstream text;
-    text << std::ifstream(file, std::ios::binary).rdbuf();
-    return text.str();
+    std::error_code code;
+    std::ifstream stream(file, std::ios::binary);
+    const std::uintmax_t size = std::filesystem::file_size(file, code);
+    std::string text(code ? 0 : size, '\0');
+    stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+    text.resize(static_cast<std::size_t>(stream.gcount()));
+    return text;
 }
 
 /// A folder of its own for one compilation.
@@ -57,6 +61,11 @@ private:
     std::filesystem::path path_;
 };
 
+struct Cached {
+    std::vector<std::string> inputs;
+    std::string object;
+};
+
 /// An entry is one file: a digest of the rest, each input's path and digest, and the shared object. It appears by a
 /// rename, so processes need no lock, and one that is damaged or stale counts as missing and is replaced.
 class KernelCache {
@@ -65,20 +74,26 @@ public:
 
     std::filesystem::path scratch_folder() const { return folder_ / "building"; }
 
-    std::optional<std::string> find(const std::string& key) const {
+    /// Where the precompiled header of the entry `key` lies.
+    std::filesystem::path precompiled(const std::string& key) const { return folder_ / "headers" / (key + ".h.gch"); }
+
+    std::optional<Cached> find(const std::string& key) const {
         const std::string entry = read_file(file_of(key));
         if (entry.size() < digest_size || entry.compare(0, digest_size, digest(entry.substr(digest_size))) != 0) {
             return std::nullopt;
         }
         std::istringstream fields(entry.substr(digest_size));
+        Cached found;
         std::string input;
         std::string expected;
         while (std::getline(fields, input, '\0') && !input.empty() && std::getline(fields, expected, '\0')) {
             if (fingerprint(input) != expected) {
                 return std::nullopt;
             }
+            found.inputs.push_back(input);
         }
-        return entry.substr(digest_size + static_cast<std::size_t>(fields.tellg()));
+        found.object = entry.substr(digest_size + static_cast<std::size_t>(fields.tellg()));
+        return found;
     }
 
     /// Keeps `object` unless one of its `inputs` has changed since `started`, as the compiler may have read either
@@ -99,19 +114,24 @@ public:
         std::filesystem::rename(scratch / "entry", file_of(key), code);  // on failure it is compiled again next time
     }
 
-    /// Removes what killed compilations left behind.
+    /// Removes what killed compilations left behind, and precompiled headers, which are large, once out of use.
     void sweep() const {
+        remove_older(scratch_folder(), std::chrono::hours(1));
+        remove_older(precompiled("").parent_path(), std::chrono::hours(24));
+    }
+
+private:
+    static constexpr std::size_t digest_size = 32;
+
+    static void remove_older(const std::filesystem::path& folder, std::chrono::hours age) {
         std::error_code code;
-        const auto limit = std::filesystem::file_time_type::clock::now() - std::chrono::hours(1);
-        for (const auto& entry : std::filesystem::directory_iterator(scratch_folder(), code)) {
+        const auto limit = std::filesystem::file_time_type::clock::now() - age;
+        for (const auto& entry : std::filesystem::directory_iterator(folder, code)) {
             if (entry.last_write_time(code) < limit && !code) {
                 std::filesystem::remove_all(entry, code);
             }
         }
     }
-
-private:
-    static constexpr std::size_t digest_size = 32;
 
     static std::string fingerprint(const std::string& file) {
         return access(file.c_str(), F_OK) == 0 ? digest(read_file(file)) : "absent";

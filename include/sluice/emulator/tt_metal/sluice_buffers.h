@@ -34,11 +34,10 @@ inline constexpr uint32_t NUM_CIRCULAR_BUFFERS = sluice_emu::blackhole ? 64 : 32
 
 namespace sluice_emu {
 
-/// The codes in SLUICE_BUFFER_FORMATS are those of `Compiler::buffer_formats`.
-constexpr uint32_t code_of(uint32_t cb) {
-    constexpr Numbers<SLUICE_BUFFER_FORMATS> codes{};
-    return cb < codes.size() ? codes[cb] : 0;
-}
+/// As `buffer_formats` of the emulator's compiler gives them.
+extern const Numbers buffer_codes;
+
+constexpr uint32_t code_of(uint32_t cb) { return cb < buffer_codes.size() ? buffer_codes[cb] : 0; }
 
 constexpr DataFormat format_in_l1(uint32_t cb) {
     constexpr DataFormat formats[] = {DataFormat::Invalid, DataFormat::Float16_b, DataFormat::Float32,
@@ -75,9 +74,9 @@ struct Table {
     T values[NUM_CIRCULAR_BUFFERS]{};
 };
 
-inline constexpr Table<uint8_t> l1_formats(format_in_l1);
-inline constexpr Table<uint8_t> register_formats(format_in_registers);
-inline constexpr Table<uint16_t> tile_sizes(tile_size_of);
+extern const Table<uint8_t> l1_formats;
+extern const Table<uint8_t> register_formats;
+extern const Table<uint16_t> tile_sizes;
 template <uint32_t Value>
 inline constexpr Table<uint8_t> all(always<Value>);
 

@@ -1,84 +1,22 @@
-// What tt-metal's firmware gives every kernel. The emulator includes it ahead of the kernel's own text.
+// What tt-metal's firmware and generated files give a kernel. The emulator includes it ahead of the kernel's own text.
+// All that differs from shape to shape is defined here, and only declared before, so that the rest can be precompiled.
 #pragma once
 
-#include <sluice/emulator/abi.hpp>
-
-#include <stddef.h>
-#include <stdint.h>
-#include <array>
-#include <cstddef>
-#include <type_traits>
-
-/// The last parameter of a call that reports can name, and how to hand it to the runtime.
-#define SLUICE_SITE ::sluice::detail::emu::Site site = ::sluice::detail::emu::Site::here()
-#define SLUICE_CALL(name, ...) ::sluice_emu::link.calls->name(*::sluice_emu::link.self, site, ##__VA_ARGS__)
-
-#include "internal/risc_attribs.h"
+#include "sluice_base.h"
 
 namespace sluice_emu {
 
-using namespace ::sluice::detail::emu;
+template <uint32_t... Values>
+struct Stored {
+    static constexpr uint32_t values[sizeof...(Values) + 1] = {Values..., 0};
+    static constexpr Numbers numbers{values, sizeof...(Values)};
+};
 
-inline Link link;
-
-#ifdef ARCH_BLACKHOLE
-inline constexpr bool blackhole = true;
-#else
-inline constexpr bool blackhole = false;
-#endif
-
-template <class To, class From>
-constexpr To cast_bits(From value) {
-    return __builtin_bit_cast(To, value);
-}
-
-/// Rounds to nearest, ties to even.
-inline float to_bfloat16(float value) {
-    const auto bits = cast_bits<u32>(value);
-    return cast_bits<float>((bits + 0x7fffU + (bits >> 16U & 1U)) & 0xffff0000U);
-}
+constexpr Numbers buffer_codes = Stored<SLUICE_BUFFER_FORMATS>::numbers;
+constexpr Table<uint8_t> l1_formats(format_in_l1);
+constexpr Table<uint8_t> register_formats(format_in_registers);
+constexpr Table<uint16_t> tile_sizes(tile_size_of);
 
 }  // namespace sluice_emu
 
-using uint = unsigned int;
-
-inline uint8_t my_x[2];
-inline uint8_t my_y[2];
-
-#include "api/alignment.h"
-#include "api/compile_time_args.h"
-#include "api/debug/assert.h"
-#include "sluice_buffers.h"
-#include "tools/profiler/kernel_profiler.hpp"
-
-inline uint8_t get_absolute_logical_x() { return sluice_emu::link.x; }
-inline uint8_t get_absolute_logical_y() { return sluice_emu::link.y; }
-
-inline uint32_t get_arg_addr(int index) { return sluice_emu::link.arguments + 4 * index; }
-
-template <class T>
-T get_arg_val(int index, SLUICE_SITE) {
-    static_assert(sizeof(T) == 4, "a run-time argument has four bytes");
-    if (static_cast<uint32_t>(index) >= sluice_emu::link.argument_count) {
-        SLUICE_CALL(unset_argument, index);
-    }
-    return *reinterpret_cast<const T*>(get_arg_addr(index));
-}
-
-/// A loop that polls L1 calls this, so other kernels get their turn here.
-inline void invalidate_l1_cache(SLUICE_SITE) { SLUICE_CALL(poll); }
-
-#ifdef COMPILE_FOR_TRISC
-#include "api/compute/common.h"
-#else
-#include "api/dataflow/dataflow_api.h"
-#endif
-
-void kernel_main();
-
-extern "C" __attribute__((visibility("default"))) void sluice_enter(const sluice_emu::Link& link) {
-    sluice_emu::link = link;
-    my_x[0] = my_x[1] = sluice_emu::noc_x_of(sluice_emu::blackhole, link.x);
-    my_y[0] = my_y[1] = sluice_emu::noc_y_of(sluice_emu::blackhole, link.y);
-    kernel_main();
-}
+constexpr sluice_emu::Numbers kernel_compile_time_args = sluice_emu::Stored<KERNEL_COMPILE_TIME_ARGS>::numbers;

@@ -3,18 +3,18 @@
 
 namespace sluice_emu {
 
-template <uint32_t... Values>
 struct Numbers {
-    static constexpr uint32_t values[] = {Values..., 0};
+    const uint32_t* values;
+    size_t count;
 
-    static constexpr size_t size() { return sizeof...(Values); }
+    constexpr size_t size() const { return count; }
     constexpr uint32_t operator[](size_t index) const { return values[index]; }
     constexpr const uint32_t* data() const { return values; }
 };
 
 }  // namespace sluice_emu
 
-inline constexpr sluice_emu::Numbers<KERNEL_COMPILE_TIME_ARGS> kernel_compile_time_args{};
+extern const sluice_emu::Numbers kernel_compile_time_args;
 
 template <uint32_t Index>
 constexpr uint32_t get_ct_arg() {
@@ -23,3 +23,29 @@ constexpr uint32_t get_ct_arg() {
 }
 
 #define get_compile_time_arg_val(index) get_ct_arg<index>()
+
+// A kernel's defines give the names, as in `{"cb_in", 0}, {"cb_out", 16}`.
+#ifdef KERNEL_COMPILE_TIME_ARG_MAP
+#include <string_view>
+
+namespace sluice_emu {
+
+struct Named {
+    std::string_view name;
+    uint32_t value;
+};
+inline constexpr Named named_arguments[] = {KERNEL_COMPILE_TIME_ARG_MAP};
+
+uint32_t no_compile_time_argument_has_this_name();
+
+}  // namespace sluice_emu
+
+constexpr uint32_t get_named_compile_time_arg_val(std::string_view name) {
+    for (const sluice_emu::Named& argument : sluice_emu::named_arguments) {
+        if (argument.name == name) {
+            return argument.value;
+        }
+    }
+    return sluice_emu::no_compile_time_argument_has_this_name();
+}
+#endif

@@ -1,0 +1,146 @@
+// What the host's compiler is told about a kernel, and what it tells of the files that it read.
+#pragma once
+
+#include <sluice/host/chip.hpp>
+#include <sluice/host/error.hpp>
+#include <sluice/host/include_dir.hpp>
+#include <sluice/host/program.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+using Strings = std::vector<std::string>;
+
+inline Strings joined(Strings first, const Strings& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+template <class Values>
+std::string listed(const Values& values) {
+    std::string text;
+    for (const auto value : values) {
+        text += (text.empty() ? "" : ",") + std::to_string(value);
+    }
+    return text;
+}
+
+/// For each CB index: 0 if the kernel's cores have none, or else 1 plus its `DataType`, plus 8 if it unpacks to
+/// DEST.
+inline std::vector<unsigned> buffer_formats(const Program& program, const KernelSpec& kernel) {
+    std::vector<unsigned> formats;
+    const std::vector<CoreCoord> cores = kernel.cores.cores();
+    for (const CircularBufferSpec& buffer : program.buffers) {
+        if (std::any_of(cores.begin(), cores.end(), [&](CoreCoord core) { return buffer.cores.contains(core); })) {
+            formats.resize(std::max<std::size_t>(formats.size(), buffer.index + 1));
+            formats[buffer.index] = 1 + static_cast<unsigned>(buffer.dtype) + (buffer.unpack_to_dest ? 8 : 0);
+        }
+    }
+    return formats;
+}
+
+inline std::filesystem::path firmware_folder() { return include_dir() / "sluice/emulator/tt_metal"; }
+
+/// The options that kernels of many shapes share, and so may share a precompiled header.
+inline Strings shared_options(Arch arch, const KernelSpec& kernel) {
+    // The runtime does a kernel's heavy work, so a higher level would only slow the compilation.
+    Strings words{"-std=c++17", "-O1", "-Wall", "-Werror", "-fno-exceptions", "-fno-rtti", "-pipe",
+                  // tt-metal lets these pass too.
+                  "-Wno-unknown-pragmas", "-Wno-deprecated-declarations", "-Wno-unused-variable",
+                  "-Wno-unused-function", "-Wno-error=parentheses", "-Wno-error=unused-but-set-variable",
+                  // Kernels treat L1 as memory of any type, at 32-bit addresses.
+                  "-Wno-int-to-pointer-cast", "-fno-strict-aliasing",
+                  // All globals must lie in one writable segment, with no library behind them.
+                  "-fno-threadsafe-statics", "-fvisibility=hidden", "-fPIC", "-DSLUICE_EMULATOR",
+                  arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE", "-I" + firmware_folder().string(),
+                  "-I" + include_dir().string()};
+    if (kernel.processor != Processor::compute) {
+        return joined(words, {kernel.processor == Processor::reader ? "-DCOMPILE_FOR_NCRISC" : "-DCOMPILE_FOR_BRISC"});
+    }
+    const ComputeConfig& config = kernel.compute;
+    return joined(words,
+                  {"-DCOMPILE_FOR_TRISC=1", concat("-DSLUICE_FP32_DEST=", config.fp32_dest),
+                   concat("-DSLUICE_FULL_SYNC=", config.full_sync), concat("-DSLUICE_APPROXIMATE=", config.approximate),
+                   concat("-DSLUICE_FIDELITY=", static_cast<int>(config.fidelity))});
+}
+
+/// The rest of the command for one kernel, up to its source if that is not a file.
+inline Strings own_options(const Program& program, const KernelSpec& kernel) {
+    Strings words{"-shared",
+                  "-nostdlib",
+                  "-Wl,-z,norelro",
+                  "-DKERNEL_COMPILE_TIME_ARGS=" + listed(kernel.compile_args),
+                  "-DSLUICE_BUFFER_FORMATS=" + listed(buffer_formats(program, kernel)),
+                  "-include",
+                  "sluice_firmware.h"};
+    for (const auto& [name, value] : kernel.defines) {
+        words.push_back(concat("-D", name, '=', value));
+    }
+    for (const std::filesystem::path& folder : kernel.include_dirs) {
+        words.push_back("-I" + std::filesystem::absolute(folder).string());
+    }
+    words.insert(words.end(), {"-x", "c++"});
+    if (!kernel.file.empty()) {
+        words.push_back(std::filesystem::absolute(kernel.file));
+    }
+    return words;
+}
+
+/// Whether the source is one that `ProgramFactory` writes: an op's header and its proof, with no define to alter them.
+inline bool is_of_op(const KernelSpec& kernel) {
+    return kernel.defines.empty() && kernel.source.find("\nSLUICE_KERNEL(SluiceKernels, ") != std::string::npos;
+}
+
+/// Whether another kernel of the program holds the same proof. Compute keeps it, as only that sees all of its own code.
+inline bool proved_by_peer(const Program& program, const KernelSpec& kernel) {
+    const auto rank = [](Processor on) { return on == Processor::compute ? -1 : static_cast<int>(on); };
+    return is_of_op(kernel) && std::any_of(program.kernels.begin(), program.kernels.end(), [&](const KernelSpec& peer) {
+               return rank(peer.processor) < rank(kernel.processor) && is_of_op(peer) && peer.source == kernel.source &&
+                      peer.compile_args == kernel.compile_args && peer.include_dirs == kernel.include_dirs;
+           });
+}
+
+/// The prerequisites in a rule that the compiler wrote for make.
+inline std::vector<std::string> prerequisites(const std::string& rule) {
+    std::vector<std::string> files(1);
+    for (std::size_t i = rule.find(':') + 1; i < rule.size(); ++i) {
+        const char next = i + 1 < rule.size() ? rule[i + 1] : '\0';
+        if ((rule[i] == '\\' && (next == ' ' || next == '#' || next == '\t')) || (rule[i] == '$' && next == '$')) {
+            files.back() += rule[++i];
+        } else if (rule[i] == ' ' || rule[i] == '\n' || (rule[i] == '\\' && next == '\n')) {
+            files.emplace_back();
+        } else {
+            files.back() += rule[i];
+        }
+    }
+    std::erase(files, "");
+    return files;
+}
+
+/// Adds the places where a new header of the same name would be found before one of `inputs`: beside the kernel, or in
+/// another of its include directories.
+inline void add_rivals(const KernelSpec& kernel, std::vector<std::string>& inputs) {
+    std::vector<std::string> folders;
+    if (!kernel.file.empty()) {
+        folders.push_back(std::filesystem::absolute(kernel.file).parent_path() / "");
+    }
+    for (const std::filesystem::path& folder : kernel.include_dirs) {
+        folders.push_back(std::filesystem::absolute(folder) / "");
+    }
+    std::set<std::string> all(inputs.begin(), inputs.end());
+    for (const std::string& input : inputs) {
+        for (auto found = folders.begin(); found != folders.end(); ++found) {
+            for (auto earlier = folders.begin(); earlier != found && input.starts_with(*found); ++earlier) {
+                all.insert(*earlier + input.substr(found->size()));
+            }
+        }
+    }
+    inputs.assign(all.begin(), all.end());
+}
+
+}  // namespace sluice::detail::emu
