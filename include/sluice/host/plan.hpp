@@ -108,8 +108,10 @@ public:
             map.shard_rows = paging.shard_rows;
             map.shard_columns = paging.shard_columns;
             for (const CoreCoord core : paging.shard_cores) {
-                map.shard_cores[map.shards++] =
-                    static_cast<std::uint16_t>(chip_.noc_x[core.x] | chip_.noc_y[core.y] << 8U);
+                require(std::max(core.x, core.y) < TensorMap::max_side, "no shard can lie on core ", core);
+                map.shard_cores[map.shards++] = static_cast<std::uint8_t>(core.x + core.y * TensorMap::max_side);
+                map.noc_x[core.x] = static_cast<std::uint8_t>(chip_.noc_x[core.x]);
+                map.noc_y[core.y] = static_cast<std::uint8_t>(chip_.noc_y[core.y]);
             }
         }
         return map;

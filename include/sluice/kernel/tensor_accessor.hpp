@@ -1,6 +1,7 @@
 // From a page's number to its place on the NoC, wherever the tensor lives.
 #pragma once
 
+#include <sluice/kernel/port/local.hpp>
 #include <sluice/kernel/port/port.hpp>
 #include <sluice/kernel/repeat.hpp>
 #include <sluice/kernel/tensor_map.hpp>
@@ -20,14 +21,27 @@ constexpr const TensorMap& map_in(const Params& params) {
     }
 }
 
-/// The one part of a `TensorMap` that is indexed at run time, and so takes room in the kernel.
+/// The parts of a `TensorMap` that are indexed at run time, and so take room in a kernel that uses them.
 template <std::uint32_t Count>
 struct ShardCores {
-    std::uint16_t at[Count] = {};
+    std::uint8_t at[Count] = {};
 
     constexpr explicit ShardCores(const TensorMap& map) {
         for (std::uint32_t i = 0; i < Count; ++i) {
             at[i] = map.shard_cores[i];
+        }
+    }
+};
+
+/// Each shard's x on this processor's NoC, plus 64 times its y. A NoC address holds them in just that way.
+template <std::uint32_t Count>
+struct ShardNodes {
+    std::uint16_t at[Count] = {};
+
+    constexpr explicit ShardNodes(const TensorMap& map) {
+        for (std::uint32_t i = 0; i < Count; ++i) {
+            at[i] = static_cast<std::uint16_t>(port::noc_x(map.noc_x[map.shard_cores[i] % TensorMap::max_side]) +
+                                               port::noc_y(map.noc_y[map.shard_cores[i] / TensorMap::max_side]) * 64);
         }
     }
 };
@@ -86,9 +100,7 @@ public:
         } else if constexpr (map.home == TensorMap::Home::l1) {
             return detail::port::l1_page(address_, map.page_stride, page, offset);
         } else {
-            static constexpr detail::ShardCores<map.shards> cores(map);
-            const std::uint32_t core = cores.at[shard_of(page)];
-            return detail::port::on_core(core & 0xffU, core >> 8U, local_address(page) + offset);
+            return on_shard(place_of(page), offset);
         }
     }
 
@@ -107,22 +119,24 @@ public:
     /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on 16 bytes.
     SLUICE_DETAIL_INLINE void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
                                        std::uint32_t offset = 0) const {
+        require_aligned_cuts();
         for_pieces(row, bytes, offset,
-                   [&](std::uint32_t page, std::uint32_t done, std::uint32_t size, std::uint32_t at)
-                       SLUICE_DETAIL_INLINE { read(page, to + done, size, at); });
+                   [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size)
+                       SLUICE_DETAIL_INLINE { detail::port::read(piece, to + done, size); });
     }
 
     SLUICE_DETAIL_INLINE void write_row(std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
                                         std::uint32_t offset = 0) const {
+        require_aligned_cuts();
         for_pieces(row, bytes, offset,
-                   [&](std::uint32_t page, std::uint32_t done, std::uint32_t size, std::uint32_t at)
-                       SLUICE_DETAIL_INLINE { write(page, from + done, size, at); });
+                   [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size)
+                       SLUICE_DETAIL_INLINE { detail::port::write(from + done, piece, size); });
     }
 
     /// `count` pages from `first` on.
     static constexpr PageRange pages(std::uint32_t first, std::uint32_t count) { return {first, count, 1, 1}; }
 
-    /// The real pages of a shard: fewer in an uneven last one, and none on an empty core.
+    /// The real pages of a shard: fewer in an uneven last one, and none past the last.
     static constexpr PageRange shard_pages(std::uint32_t shard) {
         const std::uint32_t top = shard / across() * map.shard_rows;
         const std::uint32_t left = shard % across() * map.shard_columns;
@@ -130,36 +144,76 @@ public:
                 detail::least(map.shard_columns, map.columns - left), map.columns};
     }
 
-    static constexpr std::uint32_t shard_of(std::uint32_t page) {
-        return page / map.columns / map.shard_rows * across() + page % map.columns / map.shard_columns;
+    /// The shard that this core holds, or `map.shards` on an empty core. It searches, so call it once.
+    static std::uint32_t own_shard() {
+        static constexpr detail::ShardCores<map.shards> cores(map);
+        const std::uint32_t here = detail::port::logical_x() + detail::port::logical_y() * TensorMap::max_side;
+        std::uint32_t shard = 0;
+        while (shard < map.shards && cores.at[shard] != here) {
+            ++shard;
+        }
+        return shard;
     }
 
+    static constexpr std::uint32_t shard_of(std::uint32_t page) { return place_of(page).shard; }
+
     /// Where a page of a sharded tensor lies in the L1 of the core that holds it.
-    SLUICE_DETAIL_INLINE std::uint32_t local_address(std::uint32_t page) const {
-        static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded");
-        const std::uint32_t row = page / map.columns % map.shard_rows;
-        return address_ + (row * map.shard_columns + page % map.columns % map.shard_columns) * map.page_stride;
+    constexpr std::uint32_t local_address(std::uint32_t page) const {
+        return address_ + place_of(page).slot * map.page_stride;
+    }
+
+    /// Calls `move(NoC address, bytes before it, bytes)` for each page that holds some of a part of a row.
+    template <class Move>
+    SLUICE_DETAIL_INLINE void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
+                                         const Move& move) const {
+        if constexpr (map.columns == 1) {
+            move(noc_address(row, offset), 0, bytes);
+        } else {
+            Place place = place_of(row, offset / map.page_bytes);
+            offset %= map.page_bytes;
+            for (std::uint32_t done = 0; done < bytes; ++place.shard, offset = 0) {
+                const std::uint32_t size = detail::least(bytes - done, map.page_bytes - offset);
+                move(on_shard(place, offset), done, size);
+                done += size;
+            }
+        }
     }
 
 private:
+    struct Place {
+        std::uint32_t shard, slot;
+    };
+
     static constexpr std::uint32_t across() {
         static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded");
         return detail::ceil_div(map.columns, map.shard_columns);
     }
 
-    template <class Move>
-    SLUICE_DETAIL_INLINE static void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
-                                                const Move& move) {
-        if constexpr (map.columns == 1) {
-            move(row, 0, bytes, offset);
+    static constexpr void require_aligned_cuts() {
+        static_assert(map.columns == 1 || map.page_bytes % 16 == 0,
+                      "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
+                      "the shards' width a multiple of 16 bytes, or move the tensor with to_memory_config.");
+    }
+
+    // The special cases spare divisions whose results the compiler cannot know.
+    SLUICE_DETAIL_INLINE static constexpr Place place_of(std::uint32_t row, std::uint32_t column) {
+        constexpr bool whole_columns = map.shard_rows >= map.rows;
+        return {(whole_columns ? 0 : row / map.shard_rows * across()) + column / map.shard_columns,
+                (whole_columns ? row : row % map.shard_rows) * map.shard_columns + column % map.shard_columns};
+    }
+
+    SLUICE_DETAIL_INLINE static constexpr Place place_of(std::uint32_t page) {
+        if constexpr (across() == 1 && map.shard_columns == map.columns) {
+            return {page / (map.shard_rows * map.columns), page % (map.shard_rows * map.columns)};
         } else {
-            for (std::uint32_t done = 0; done < bytes;) {
-                const std::uint32_t at = (offset + done) % map.page_bytes;
-                const std::uint32_t size = detail::least(bytes - done, map.page_bytes - at);
-                move(row * map.columns + (offset + done) / map.page_bytes, done, size, at);
-                done += size;
-            }
+            return place_of(page / map.columns, page % map.columns);
         }
+    }
+
+    SLUICE_DETAIL_INLINE std::uint64_t on_shard(Place place, std::uint32_t offset) const {
+        static constexpr detail::ShardNodes<map.shards> nodes(map);
+        const std::uint32_t node = nodes.at[place.shard];
+        return detail::port::on_core(node % 64, node / 64, address_ + place.slot * map.page_stride + offset);
     }
 
     std::uint32_t address_;

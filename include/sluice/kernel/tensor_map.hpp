@@ -11,6 +11,7 @@ namespace sluice {
 /// rows is left out, so that one compiled kernel serves every height.
 struct TensorMap {
     static constexpr std::uint32_t max_shards = 140;
+    static constexpr std::uint32_t max_side = 16;
     enum class Home : std::uint8_t { dram, l1, shards };
 
     Home home = Home::dram;
@@ -25,7 +26,9 @@ struct TensorMap {
     std::uint32_t shard_rows = 0;   ///< In pages.
     std::uint32_t shard_columns = 0;
     std::uint32_t shards = 0;
-    std::uint16_t shard_cores[max_shards] = {};  ///< Each shard's NoC x, plus 256 times its y.
+    std::uint8_t shard_cores[max_shards] = {};  ///< Each shard's logical x, plus `max_side` times its y.
+    std::uint8_t noc_x[max_side] = {};          ///< As in `Chip`.
+    std::uint8_t noc_y[max_side] = {};
 };
 
 }  // namespace sluice
