@@ -21,8 +21,8 @@ constexpr std::uint32_t face_row(std::uint32_t row, std::uint32_t col) {
 /// A copy suits bfloat8_b too, where 16 elements share the exponent in `exponents`.
 template <class Element>
 void fill_padding(volatile Element* elements, volatile std::uint8_t* exponents, std::uint32_t height,
-                  std::uint32_t width, bool zero) {
-    for (std::uint32_t row = width < tile_side ? 0 : height; row < tile_side; ++row) {
+                  std::uint32_t width, bool zero, std::uint32_t rows) {
+    for (std::uint32_t row = width < tile_side ? 0 : height; row < rows; ++row) {
         for (std::uint32_t col = row < height ? width : 0; col < tile_side; ++col) {
             const std::uint32_t real_col = least(col, width - 1);
             const std::uint32_t from = face_row(least(row, height - 1), real_col);
@@ -34,16 +34,18 @@ void fill_padding(volatile Element* elements, volatile std::uint8_t* exponents, 
         }
     }
     // Stores to L1 are posted. Reading the last one back keeps the unpacker from overtaking them.
-    [[maybe_unused]] const Element landed = elements[tile_side * tile_side - 1];
+    [[maybe_unused]] const Element landed = elements[face_row(rows - 1, tile_side - 1) * 16 + 15];
 }
 
-inline void fill_padding(std::uint32_t tile, DataType dtype, std::uint32_t height, std::uint32_t width, bool zero) {
+/// It leaves all but the first `rows` rows alone.
+inline void fill_padding(std::uint32_t tile, DataType dtype, std::uint32_t height, std::uint32_t width, bool zero,
+                         std::uint32_t rows = tile_side) {
     if (dtype == DataType::bfloat16) {
-        fill_padding(l1_pointer<std::uint16_t>(tile), nullptr, height, width, zero);
+        fill_padding(l1_pointer<std::uint16_t>(tile), nullptr, height, width, zero, rows);
     } else if (dtype == DataType::bfloat8_b) {
-        fill_padding(l1_pointer<std::uint8_t>(tile + 64), l1_pointer<std::uint8_t>(tile), height, width, zero);
+        fill_padding(l1_pointer<std::uint8_t>(tile + 64), l1_pointer<std::uint8_t>(tile), height, width, zero, rows);
     } else {
-        fill_padding(l1_pointer<std::uint32_t>(tile), nullptr, height, width, zero);
+        fill_padding(l1_pointer<std::uint32_t>(tile), nullptr, height, width, zero, rows);
     }
 }
 

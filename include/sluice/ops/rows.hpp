@@ -2,11 +2,15 @@
 #pragma once
 
 #include <sluice/ops/rows/centralize_w.hpp>
+#include <sluice/ops/rows/layer_norm.hpp>
+#include <sluice/ops/rows/rms_norm.hpp>
+#include <sluice/ops/rows/row_variance.hpp>
+#include <sluice/ops/rows/softmax.hpp>
 
 #include <tuple>
 
 namespace sluice::detail {
 
-using RowOps = std::tuple<CentralizeW>;
+using RowOps = std::tuple<CentralizeW, RowVariance, LayerNorm, RmsNorm, Softmax>;
 
 }  // namespace sluice::detail

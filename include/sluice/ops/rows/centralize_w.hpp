@@ -3,9 +3,7 @@
 
 #include <sluice/host.hpp>
 #include <sluice/ops/rows/centralize_w_kernels.hpp>
-
-#include <algorithm>
-#include <cstdint>
+#include <sluice/ops/rows/factory.hpp>
 
 namespace sluice {
 
@@ -22,27 +20,7 @@ struct CentralizeW {
     Operand input;
 
     void plan(Plan& plan) const {
-        using Kernels = detail::rows::CentralizeKernels;
-        const TensorSpec& spec = input.spec();
-        require(!spec.shape.empty(), name, " needs at least one dimension");
-        require(spec.dtype == DataType::bfloat16 && spec.layout == Layout::row_major, name,
-                " takes row-major bfloat16, not ", spec);
-        const Operand output = plan.output(spec.shape, spec.dtype, spec.layout);
-
-        Kernels::Params params{.input = plan.map(input), .output = plan.map(output), .depth = 2};
-        if (l1_bytes_of<Kernels>(params) > plan.free_l1()) {
-            params.depth = 1;
-        }
-        ProgramFactory<Kernels> factory(params);
-        const auto rows = static_cast<std::uint32_t>(spec.rows());
-        for (const Share& share : split_work_to_cores(plan.cores(), tiles_in(rows)).shares) {
-            factory.on(share.core, {.input = input.address(),
-                                    .output = output.address(),
-                                    .first_row = share.first * tile_side,
-                                    .rows = rows - share.first * tile_side,
-                                    .tile_rows = share.count});
-        }
-        plan.add(factory.program());
+        detail::rows::plan_rows<detail::rows::CentralizeKernels>(plan, {.op = name, .input = input});
     }
 };
 

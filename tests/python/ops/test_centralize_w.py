@@ -1,0 +1,44 @@
+"""centralize_w against PyTorch."""
+
+import pytest
+import torch
+from harness import ARITHMETIC, offset_noise
+
+SMALL = [pytest.param(shape, marks=pytest.mark.small) for shape in ((32, 64), (64, 64))]
+LARGER = [(32, 128), (64, 128), (2, 3, 96, 384), (4096, 1024)]
+
+
+def check(stack, values, **options):
+    result = stack.check("centralize_w", values, within=ARITHMETIC, **options)
+    assert result.values.mean(-1).abs().max() <= ARITHMETIC.absolute
+
+
+@pytest.mark.parametrize("shape", SMALL + LARGER)
+def test_on_one_core(stack, shape):
+    check(stack, offset_noise(*shape), cores=1)
+
+
+@pytest.mark.parametrize("shape", [(32, 64), (64, 64), *LARGER])
+def test_on_64_cores(stack, shape):
+    check(stack, offset_noise(*shape), cores=64)
+
+
+@pytest.mark.parametrize("shape", [(1,), (5, 3), (37, 72), (3, 11, 100)])
+def test_partial_tiles(stack, shape):
+    check(stack, offset_noise(*shape), rejects=("input",) if shape == (1,) else ("zeros", "input"))
+
+
+@pytest.mark.parametrize("shape", [(64, 128), (96, 384)])
+def test_zeros_and_uniform_rows_give_zeros(stack, shape):
+    for values in (torch.zeros(shape), offset_noise(shape[0], 1).expand(shape)):
+        assert torch.equal(stack.run("centralize_w", values).values, torch.zeros(shape))
+
+
+def test_the_mean_of_a_wide_row_of_ones_is_exactly_one(stack):
+    assert torch.equal(stack.run("centralize_w", torch.ones(12, 3200)).values, torch.zeros(12, 3200))
+
+
+def test_no_call_gets_the_program_of_another(stack):
+    for seed, shape in enumerate([(4, 1, 32, 32), (1, 4, 32, 32), (4, 1, 32, 32), (4, 32, 64)]):
+        for cores in (None, 3):
+            check(stack, offset_noise(*shape, seed=seed), cores=cores)
