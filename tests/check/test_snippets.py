@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 TOOL = Path(__file__).resolve().parents[2] / "tools/snippets.py"
-SOURCE = "int a;\n    // [x]\n    f();\n    // [y]\n      g();\n    // [/y]\n    // [/x]\nint b;\n// [x]\nh();\n// [/x]\n"
+SOURCE = (
+    "int a;\n    // [x]\n    f();\n    // [y]\n      g();\n    // [/y]\n    // [/x]\nint b;\n// [x]\nh();\n// [/x]\n"
+)
 
 
 def snippets(*arguments):

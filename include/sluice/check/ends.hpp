@@ -20,7 +20,8 @@ public:
           end_(end_of(buffer, consumer)),
           consumer_(consumer),
           kernel_(trace.owners[buffer][consumer ? 1 : 0] - 1U),
-          now_{0, none, 0, trace.buffers.at[buffer].pages} {}
+          capacity_(trace.buffers.at[buffer].pages),
+          now_{0, none, 0, capacity_} {}
 
     constexpr Fault run() {
         walk(trace_.starts[kernel_], trace_.stops[kernel_]);
@@ -55,8 +56,9 @@ private:
         if (!fault_) {
             fault_.problem = problem;
             fault_.parties[0] = trace_.party(kernel_, step);
-            fault_.first_number = first;
-            fault_.second_number = second;
+            fault_.numbers[0] = first;
+            fault_.numbers[1] = second;
+            fault_.numbers[2] = capacity_;
         }
     }
 
@@ -204,6 +206,7 @@ private:
     Ends end_;
     bool consumer_;
     std::uint32_t kernel_;
+    std::uint32_t capacity_;
     State now_;
     Margin margin_ = {};
     std::uint32_t passes_ = 0;

@@ -1,7 +1,7 @@
 // The entry point of an op's kernel: the proof, and then the kernel for the processor that is being compiled.
 #pragma once
 
-#include <sluice/check/verify.hpp>
+#include <sluice/check/report.hpp>
 #include <sluice/kernel.hpp>
 
 #include <cstdint>
@@ -9,10 +9,9 @@
 
 /// Makes a source file into all three of an op's kernels. `params` is a `constexpr` object at namespace scope.
 /// `make_program` writes such a file for you.
-#define SLUICE_KERNEL(Kernels, params)                                                    \
-    SLUICE_DETAIL_MAIN((decltype(::sluice::detail::verdict<Kernels, params>())::refuse(), \
-                        ::sluice::detail::show_where<Kernels, params>(),                  \
-                        ::sluice::detail::run_kernel<Kernels, params>()))
+#define SLUICE_KERNEL(Kernels, params) \
+    SLUICE_DETAIL_MAIN(                \
+        (::sluice::detail::Verdict<Kernels, params>::check(), ::sluice::detail::run_kernel<Kernels, params>()))
 
 namespace sluice::detail {
 
@@ -39,19 +38,49 @@ SLUICE_DETAIL_INLINE inline auto run_time_arguments(std::integer_sequence<std::u
 }
 
 template <class Kernels, const typename Kernels::Params& Params>
-SLUICE_DETAIL_INLINE inline void run_kernel() {
-    using Mode = OnDevice<Kernels, Params>;
-    constexpr Processor on =
-        SLUICE_COMPUTE_KERNEL ? Processor::compute : (port::is_writer ? Processor::writer : Processor::reader);
-    if constexpr (on == Processor::compute && first_for_compute(Mode::table) != max_buffers) {
-        const typename Mode::template Handle<first_for_compute(Mode::table)> any{};
-        start_compute(any, any);
+constexpr bool is_refused() {
+    if constexpr (is_proved<Kernels> && port::proves) {
+        return problem_of<Kernels, Params> != Problem::none;
+    } else {
+        return false;
     }
-    call_kernel<Kernels, Params, on>(
-        typename Kernels::template Handles<Mode>{},
-        run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, argument_count<Kernels>>{}));
-    if constexpr (on != Processor::compute) {
-        port::write_barrier();
+}
+
+struct Accepted {
+    SLUICE_DETAIL_INLINE static void check() {}
+};
+
+template <class Kernels, const typename Kernels::Params& Params>
+constexpr auto verdict() {
+    if constexpr (is_refused<Kernels, Params>()) {
+        return Refused<Kernels, Params>{};
+    } else {
+        return Accepted{};
+    }
+}
+
+template <class Kernels, const typename Kernels::Params& Params>
+using Verdict = decltype(verdict<Kernels, Params>());
+
+/// A refused kernel is not compiled, so that its fault is the only error.
+template <class Kernels, const typename Kernels::Params& Params>
+SLUICE_DETAIL_INLINE inline void run_kernel() {
+    if constexpr (!is_refused<Kernels, Params>()) {
+        using Mode = OnDevice<Kernels, Params>;
+        constexpr Processor on =
+            SLUICE_COMPUTE_KERNEL ? Processor::compute : (port::is_writer ? Processor::writer : Processor::reader);
+        if constexpr (on == Processor::compute && first_for_compute(Mode::table) != max_buffers) {
+            const typename Mode::template Handle<first_for_compute(Mode::table)> any{};
+            start_compute(any, any);
+        }
+        call_kernel<Kernels, Params, on>(
+            typename Kernels::template Handles<Mode>{},
+            run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, argument_count<Kernels>>{}));
+        if constexpr (on != Processor::compute) {
+            port::write_barrier();
+        }
+    } else if constexpr (fault_of<Kernels, Params>.problem == Problem::not_constant) {
+        [[maybe_unused]] constexpr Fault the_compiler_shows_why = prove<Kernels, Params>();
     }
 }
 

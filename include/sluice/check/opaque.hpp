@@ -1,6 +1,7 @@
 // A run-time value as the checker sees it: nothing but bounds.
 #pragma once
 
+#include <sluice/check/trace.hpp>
 #include <sluice/kernel/format.hpp>
 
 #include <cstdint>
@@ -8,110 +9,133 @@
 
 namespace sluice::detail {
 
-/// Not `constexpr`, so the proof stops here, and the compiler's trace shows the line that needed the value.
-inline std::uint32_t a_run_time_value_decides_here() { return 0; }
-
-class Opaque {
-public:
-    using IsOpaque = void;
+struct Bounds {
     static constexpr std::uint32_t unbounded = 0xffffffffU;
 
-    static constexpr Opaque any() { return {0, unbounded, 0}; }
-    static constexpr Opaque argument(std::uint32_t index) { return {0, unbounded, index + 1}; }
+    std::uint64_t low = 0;
+    std::uint64_t high = unbounded;
+    std::uint32_t symbol = 0;  ///< One more than its place among the arguments, if it is an argument as it arrived.
 
     /// Arithmetic that could wrap around leaves no bounds.
-    static constexpr Opaque between(std::uint64_t low, std::uint64_t high) {
-        return high > unbounded ? any() : Opaque(static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high), 0);
+    static constexpr Bounds between(std::uint64_t low, std::uint64_t high) {
+        return high > unbounded ? Bounds{} : Bounds{low, high};
     }
+};
 
-    template <class T>
-    static constexpr Opaque of(const T& value) {
-        if constexpr (std::is_same_v<T, Opaque>) {
-            return value;
-        } else {
-            return between(static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(value));
-        }
+/// In the proof, a kernel that needs the number itself stops being a constant expression.
+struct Unwatched {
+    static std::uint32_t a_run_time_value_decides_here() { return 0; }
+
+    constexpr std::uint32_t reveal(const Bounds& bounds) const {
+        return bounds.low > bounds.high ? 0 : a_run_time_value_decides_here();
     }
+};
+
+/// After that, a second run finds the place. Its values hold a pointer, so it can refuse but never prove.
+struct Watched {
+    Trace* trace;
+    std::uint8_t argument;  ///< The one that the value comes from, or `nobody` for the index of a loop.
+
+    /// The first condition holds, to reach the calls under it. The others do not, so that loops end.
+    constexpr std::uint32_t reveal(const Bounds& bounds) const {
+        const bool first = !trace->fault;
+        trace->refuse_decision(argument);
+        return first || bounds.high > 1 ? 1 : 0;
+    }
+};
+
+template <class Watch>
+class Unknown;
+
+template <class T>
+constexpr Bounds bounds_of(const T& value) {
+    return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(value)};
+}
+template <class Watch>
+constexpr Bounds bounds_of(const Unknown<Watch>& value) {
+    return value.bounds_;
+}
+
+/// A value within `bounds` that comes from `a` and `b`, of which one at least is opaque.
+template <class A, class B>
+constexpr auto derived(const A& a, const B& b, const Bounds& bounds) {
+    if constexpr (std::is_same_v<A, Unknown<Watched>> || !std::is_class_v<B>) {
+        return A(bounds, a.watch_);
+    } else {
+        return B(bounds, b.watch_);
+    }
+}
+
+/// Its members are private, since a kernel that read them could behave differently under the checker.
+template <class Watch>
+class Unknown {
+public:
+    using IsOpaque = void;
+
+    constexpr Unknown(const Bounds& bounds, const Watch& watch) : bounds_(bounds), watch_(watch) {}
 
     template <class A, class B>
-    static constexpr Opaque either(const A& a, const B& b) {
-        return between(least(of(a).low_, of(b).low_), most(of(a).high_, of(b).high_));
+    constexpr auto either(const A& a, const B& b) const {
+        const Bounds x = bounds_of(a);
+        const Bounds y = bounds_of(b);
+        return Unknown({least(x.low, y.low), most(x.high, y.high)}, watch_);
     }
 
     template <class T>
-    constexpr Opaque at_most(const T& limit) const {
-        return between(least(low_, of(limit).low_), least(high_, of(limit).high_));
+    constexpr Unknown at_most(const T& limit) const {
+        const Bounds y = bounds_of(limit);
+        return {{least(bounds_.low, y.low), least(bounds_.high, y.high)}, watch_};
     }
-
-    constexpr std::uint64_t low() const { return low_; }
-    constexpr std::uint64_t high() const { return high_; }
-
-    /// One more than its place among the arguments, if it is an argument as it arrived, and else zero.
-    constexpr std::uint32_t symbol() const { return symbol_; }
 
     /// Lets the bodies that the checker never runs compile. In one that it runs, this ends the proof.
     constexpr operator std::uint32_t() const {  // NOLINT(google-explicit-constructor)
-        return low_ > high_ ? 0 : a_run_time_value_decides_here();
+        return watch_.reveal(bounds_);
     }
 
 private:
-    constexpr Opaque(std::uint32_t low, std::uint32_t high, std::uint32_t symbol)
-        : low_(low), high_(high), symbol_(symbol) {}
+    template <class Other>
+    friend constexpr Bounds bounds_of(const Unknown<Other>& value);
+    template <class A, class B>
+    friend constexpr auto derived(const A& a, const B& b, const Bounds& bounds);
 
-    std::uint32_t low_, high_, symbol_;
+    Bounds bounds_;
+    Watch watch_;
 };
 
-template <class A, class B>
-using IfOpaque = std::enable_if_t<(std::is_same_v<A, Opaque> && (std::is_same_v<B, Opaque> || std::is_integral_v<B>)) ||
-                                      (std::is_integral_v<A> && std::is_same_v<B, Opaque>),
-                                  Opaque>;
+using Opaque = Unknown<Unwatched>;
+
+template <class T>
+inline constexpr bool is_unknown = std::is_same_v<T, Opaque> || std::is_same_v<T, Unknown<Watched>>;
 
 template <class A, class B>
-constexpr IfOpaque<A, B> operator+(const A& a, const B& b) {
-    return Opaque::between(Opaque::of(a).low() + Opaque::of(b).low(), Opaque::of(a).high() + Opaque::of(b).high());
-}
+using IfOpaque =
+    std::enable_if_t<is_unknown<A> ? is_unknown<B> || std::is_integral_v<B> : std::is_integral_v<A> && is_unknown<B>>;
 
-template <class A, class B>
-constexpr IfOpaque<A, B> operator*(const A& a, const B& b) {
-    return Opaque::between(Opaque::of(a).low() * Opaque::of(b).low(), Opaque::of(a).high() * Opaque::of(b).high());
-}
-
-template <class A, class B>
-constexpr IfOpaque<A, B> operator-(const A& a, const B& b) {
-    const Opaque x = Opaque::of(a);
-    const Opaque y = Opaque::of(b);
-    return x.low() < y.high() ? Opaque::any() : Opaque::between(x.low() - y.high(), x.high() - y.low());
-}
-
-template <class A, class B>
-constexpr IfOpaque<A, B> operator/(const A& a, const B& b) {
-    const Opaque x = Opaque::of(a);
-    const Opaque y = Opaque::of(b);
-    return y.low() == 0 ? Opaque::any() : Opaque::between(x.low() / y.high(), x.high() / y.low());
-}
-
-template <class A, class B>
-constexpr IfOpaque<A, B> operator%(const A& a, const B& b) {
-    const Opaque y = Opaque::of(b);
-    return y.low() == 0 ? Opaque::any() : Opaque::between(0, least(Opaque::of(a).high(), y.high() - 1));
-}
-
-#define SLUICE_DETAIL_OPAQUE_OPERATOR(op, result)                          \
-    template <class A, class B>                                            \
-    constexpr IfOpaque<A, B> operator op(const A& /*a*/, const B& /*b*/) { \
-        return result;                                                     \
+// clang-format off
+#define SLUICE_DETAIL_OPAQUE_OPERATOR(op, result)       \
+    template <class A, class B, class = IfOpaque<A, B>> \
+    constexpr auto operator op(const A& a, const B& b) { \
+        [[maybe_unused]] const Bounds x = bounds_of(a); \
+        [[maybe_unused]] const Bounds y = bounds_of(b); \
+        return derived(a, b, result);                   \
     }
-SLUICE_DETAIL_OPAQUE_OPERATOR(==, Opaque::between(0, 1))
-SLUICE_DETAIL_OPAQUE_OPERATOR(!=, Opaque::between(0, 1))
-SLUICE_DETAIL_OPAQUE_OPERATOR(<, Opaque::between(0, 1))
-SLUICE_DETAIL_OPAQUE_OPERATOR(<=, Opaque::between(0, 1))
-SLUICE_DETAIL_OPAQUE_OPERATOR(>, Opaque::between(0, 1))
-SLUICE_DETAIL_OPAQUE_OPERATOR(>=, Opaque::between(0, 1))
-SLUICE_DETAIL_OPAQUE_OPERATOR(&, Opaque::any())
-SLUICE_DETAIL_OPAQUE_OPERATOR(|, Opaque::any())
-SLUICE_DETAIL_OPAQUE_OPERATOR(^, Opaque::any())
-SLUICE_DETAIL_OPAQUE_OPERATOR(<<, Opaque::any())
-SLUICE_DETAIL_OPAQUE_OPERATOR(>>, Opaque::any())
+SLUICE_DETAIL_OPAQUE_OPERATOR(+, Bounds::between(x.low + y.low, x.high + y.high))
+SLUICE_DETAIL_OPAQUE_OPERATOR(*, Bounds::between(x.low * y.low, x.high * y.high))
+SLUICE_DETAIL_OPAQUE_OPERATOR(-, x.low < y.high ? Bounds{} : Bounds::between(x.low - y.high, x.high - y.low))
+SLUICE_DETAIL_OPAQUE_OPERATOR(/, y.low == 0 ? Bounds{} : Bounds::between(x.low / y.high, x.high / y.low))
+SLUICE_DETAIL_OPAQUE_OPERATOR(%, y.low == 0 ? Bounds{} : Bounds::between(0, least(x.high, y.high - 1)))
+SLUICE_DETAIL_OPAQUE_OPERATOR(&, Bounds::between(0, least(x.high, y.high)))
+SLUICE_DETAIL_OPAQUE_OPERATOR(==, Bounds::between(0, 1))
+SLUICE_DETAIL_OPAQUE_OPERATOR(!=, Bounds::between(0, 1))
+SLUICE_DETAIL_OPAQUE_OPERATOR(<, Bounds::between(0, 1))
+SLUICE_DETAIL_OPAQUE_OPERATOR(<=, Bounds::between(0, 1))
+SLUICE_DETAIL_OPAQUE_OPERATOR(>, Bounds::between(0, 1))
+SLUICE_DETAIL_OPAQUE_OPERATOR(>=, Bounds::between(0, 1))
+SLUICE_DETAIL_OPAQUE_OPERATOR(|, Bounds{})
+SLUICE_DETAIL_OPAQUE_OPERATOR(^, Bounds{})
+SLUICE_DETAIL_OPAQUE_OPERATOR(<<, Bounds{})
+SLUICE_DETAIL_OPAQUE_OPERATOR(>>, Bounds{})
 #undef SLUICE_DETAIL_OPAQUE_OPERATOR
+// clang-format on
 
 }  // namespace sluice::detail

@@ -106,30 +106,60 @@ private:
                                    counts_);
     }
 
-    /// The last call at one end of a buffer.
-    constexpr Party last_use(std::uint32_t buffer, bool consumer) const {
+    struct Use {
+        Party last = {};            ///< The last call,
+        std::uint32_t step = 0;     ///< the pages of the last push or pop,
+        std::uint32_t symbols = 0;  ///< and a bit for each run-time count that a push or a pop repeats over.
+    };
+
+    constexpr Use use_of(std::uint32_t buffer, bool consumer) const {
         const std::uint32_t owner = trace_.owners[buffer][consumer ? 1 : 0];
-        if (owner == 0) {
-            return {};
+        const Ends end = end_of(buffer, consumer);
+        Use use = {};
+        for (std::uint32_t i = owner == 0 ? 0 : trace_.starts[owner - 1]; owner != 0 && i < trace_.stops[owner - 1];
+             ++i) {
+            const Step& step = trace_.steps[i];
+            if (step.verb == Verb::loop && (step.flows & end) != 0) {
+                use.symbols |= 1U << step.symbol >> 1U;
+            } else if (step.verb < Verb::read_barrier && step.ends == end) {
+                use.last = trace_.party(owner - 1, i);
+                use.step = step.verb == Verb::push || step.verb == Verb::pop ? step.count : use.step;
+            }
         }
-        std::uint32_t i = trace_.stops[owner - 1] - 1;
-        while (trace_.steps[i].verb >= Verb::read_barrier || trace_.steps[i].ends != end_of(buffer, consumer)) {
-            --i;
-        }
-        return trace_.party(owner - 1, i);
+        return use;
     }
 
     constexpr Fault imbalance(std::uint32_t buffer, bool shortage) const {
         const std::int64_t pushed = total(buffer, false).change;
         const Demand taken = total(buffer, true);
-        Fault fault = {};
-        if (shortage ? taken.filled > pushed : pushed > -taken.change && !trace_.buffers.at[buffer].is_constant) {
-            const bool consumed = trace_.owners[buffer][1] != 0;
-            fault.problem = shortage ? Problem::runs_short : Problem::left_over;
-            fault.parties[0] = last_use(buffer, consumed);
-            fault.parties[1] = consumed ? last_use(buffer, false) : Party{};
-            fault.first_number = pushed;
-            fault.second_number = shortage ? taken.filled : -taken.change;
+        const Buffer& declared = trace_.buffers.at[buffer];
+        if (shortage ? taken.filled <= pushed : pushed <= -taken.change || declared.is_constant) {
+            return {};
+        }
+        const Use in = use_of(buffer, false);
+        const Use out = use_of(buffer, true);
+        const std::int64_t needed = shortage ? taken.filled : -taken.change;
+        Fault fault{shortage ? Problem::runs_short : Problem::left_over,
+                    {out.last, in.last, Party{}},
+                    {pushed, needed, needed - pushed}};
+        bool blames_producer = out.last.kernel == nobody;
+        if (declared.kind == Buffer::Kind::row_major && in.step != 0 && out.step != 0) {
+            // Compute moves whole blocks. The other kernel counts sticks if it makes 32 steps for each.
+            const bool fills = out.last.kernel == static_cast<std::uint8_t>(Processor::compute);
+            const std::int64_t blocks = fills ? needed / out.step : pushed / in.step;
+            const bool by_stick = (fills ? pushed / in.step : needed / out.step) == blocks * tile_side;
+            if (blocks != 0 && (by_stick || (fills ? pushed : needed) == blocks * tile_side)) {
+                fault.problem = Problem::page_per_stick;
+                fault.numbers[2] = declared.page_bytes;
+                blames_producer = fills;
+            }
+        }
+        if (in.symbols != out.symbols && in.symbols != 0 && out.symbols != 0) {
+            fault.problem = fault.problem == Problem::page_per_stick ? fault.problem : Problem::counts_differ;
+        }
+        if (blames_producer) {
+            fault.parties[0] = in.last;
+            fault.parties[1] = out.last;
         }
         return fault;
     }
@@ -155,8 +185,8 @@ private:
         const std::uint32_t next = blocker(flow, root);
         fault.problem =
             next == nobody ? Problem::never_freed : (next == root ? Problem::waits_for_itself : Problem::cycle);
-        fault.first_number = flow.fill(step.buffer);
-        fault.second_number = trace_.buffers.at[step.buffer].pages;
+        fault.numbers[0] = flow.fill(step.buffer);
+        fault.numbers[1] = trace_.buffers.at[step.buffer].pages;
         std::uint32_t kernel = root;
         for (std::uint32_t i = 0; i == 0 || (kernel != root && kernel != nobody); ++i) {
             fault.parties[i] = trace_.party(kernel, flow.step_of(kernel));

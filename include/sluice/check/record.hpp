@@ -6,17 +6,21 @@
 #include <sluice/kernel/declare.hpp>
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace sluice::detail {
 
-template <class Kernels, const typename Kernels::Params& Params, Processor On, std::uint32_t... Buffers,
+template <class Kernels, const typename Kernels::Params& Params, class Mode, Processor On, std::uint32_t... Buffers,
           std::uint32_t... Arguments>
 constexpr void record(Recording& to, std::integer_sequence<std::uint32_t, Buffers...> /*buffers*/,
                       std::integer_sequence<std::uint32_t, Arguments...> /*arguments*/) {
     to.trace.begin_kernel(static_cast<std::uint32_t>(On));
-    const typename Kernels::template Handles<Probe> handles{Probe{&to, Buffers}..., Probe{&to, nobody}};
-    const typename Kernels::template Arguments<Opaque> arguments{Opaque::argument(Arguments)...};
+    const Mode mode{{&to, nobody}};
+    using Value = Unknown<decltype(mode.watch(0))>;
+    const typename Kernels::template Handles<Mode> handles{Probe{&to, Buffers}..., mode};
+    const typename Kernels::template Arguments<Value> arguments{
+        Value({0, Bounds::unbounded, Arguments + 1}, mode.watch(Arguments))...};
     call_kernel<Kernels, Params, On>(handles, arguments);
 }
 
@@ -37,19 +41,44 @@ constexpr void check_l1_budget(Trace& trace) {
 }
 
 /// The first fault of the kernels, or none.
-template <class Kernels, const typename Kernels::Params& Params>
+template <class Kernels, const typename Kernels::Params& Params, class Mode = Proving>
 constexpr Fault prove() {
     constexpr std::make_integer_sequence<std::uint32_t, buffer_count<Kernels>> buffers{};
     constexpr std::make_integer_sequence<std::uint32_t, argument_count<Kernels>> arguments{};
     Recording recording;
     recording.trace.buffers = Kernels::buffers(Params).sluice_table();
     recording.config = compute_config_of<Kernels>(Params);
+    recording.watched = std::is_same_v<Mode, Watching>;
     check_l1_budget(recording.trace);
     // Compute comes last, so that it finds the scalers written.
-    record<Kernels, Params, Processor::reader>(recording, buffers, arguments);
-    record<Kernels, Params, Processor::writer>(recording, buffers, arguments);
-    record<Kernels, Params, Processor::compute>(recording, buffers, arguments);
-    return Prover(recording.trace).verdict();
+    record<Kernels, Params, Mode, Processor::reader>(recording, buffers, arguments);
+    record<Kernels, Params, Mode, Processor::writer>(recording, buffers, arguments);
+    record<Kernels, Params, Mode, Processor::compute>(recording, buffers, arguments);
+    return recording.watched ? recording.trace.fault : Prover(recording.trace).verdict();
 }
+
+template <class Kernels, const typename Kernels::Params& Params, class Mode>
+std::integral_constant<Problem, prove<Kernels, Params, Mode>().problem> find_problem(int /*preferred*/);
+template <class Kernels, const typename Kernels::Params& Params, class Mode>
+std::integral_constant<Problem, Problem::not_constant> find_problem(...);
+
+template <class Kernels, const typename Kernels::Params& Params, class Mode = Proving>
+inline constexpr Problem problem_of = decltype(find_problem<Kernels, Params, Mode>(0))::value;
+
+template <class Kernels, const typename Kernels::Params& Params>
+constexpr Fault find_fault() {
+    if constexpr (problem_of<Kernels, Params> != Problem::not_constant) {
+        return prove<Kernels, Params>();
+    } else if constexpr (problem_of<Kernels, Params, Watching> != Problem::not_constant &&
+                         problem_of<Kernels, Params, Watching> != Problem::none) {
+        return prove<Kernels, Params, Watching>();
+    } else {
+        return {Problem::not_constant};
+    }
+}
+
+/// For kernels that have a problem, all that is known of it.
+template <class Kernels, const typename Kernels::Params& Params>
+inline constexpr Fault fault_of = find_fault<Kernels, Params>();
 
 }  // namespace sluice::detail

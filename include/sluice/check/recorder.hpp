@@ -18,6 +18,7 @@ enum Hollow : std::uint8_t { hollow_nowhere = 0, hollow_past_column_0 = 1, hollo
 struct Recording {
     Trace trace = {};
     ComputeConfig config = {};
+    bool watched = false;  ///< This run only looks for the place where a run-time value decides.
     bool dest_taken = false;
     std::uint8_t hollow_in_dest[16] = {};
     std::uint8_t hollow[max_buffers] = {};  ///< As last packed.
@@ -30,8 +31,6 @@ class Recorder;
 struct Probe {
     using IsHandle = void;
     static constexpr bool is_declared = true;
-    template <std::uint32_t Index>
-    using Handle = Probe;
 
     Recording* recording;
     std::uint32_t index;
@@ -41,6 +40,19 @@ struct Probe {
     constexpr Recorder movement(Site site) const;
     constexpr const Buffer& buffer() const { return recording->trace.buffers.at[index]; }
     constexpr std::uint32_t page_bytes() const { return buffer().page_bytes; }
+};
+
+/// What stands for the core itself among an op's handles, in each of the checker's two runs.
+struct Proving : Probe {
+    template <std::uint32_t Index>
+    using Handle = Probe;
+    static constexpr Unwatched watch(std::uint8_t /*argument*/) { return {}; }
+};
+
+struct Watching : Probe {
+    template <std::uint32_t Index>
+    using Handle = Probe;
+    constexpr Watched watch(std::uint8_t argument) const { return {&recording->trace, argument}; }
 };
 
 class Recorder {
@@ -56,6 +68,12 @@ public:
         }
     }
 
+    constexpr void refuse_if(bool wrong, Problem problem) const { refuse_if(wrong, problem, {to_, nobody}); }
+
+    constexpr void skips_body(bool holds_only_values) const {
+        refuse_if(!holds_only_values && !to_->watched, Problem::captures_handle);
+    }
+
     constexpr void reserve(Probe cb, std::uint32_t pages) const { add(Verb::reserve, cb, pages); }
     constexpr void push(Probe cb, std::uint32_t pages) const { add(Verb::push, cb, pages); }
     constexpr void wait(Probe cb, std::uint32_t pages) const { add(Verb::wait, cb, pages); }
@@ -63,22 +81,22 @@ public:
 
     template <class Count, class Body>
     constexpr void loop(const Count& count, const Body& body) const {
-        const Opaque passes = Opaque::of(count);
-        if (passes.high() == 0) {
+        const Bounds passes = bounds_of(count);
+        if (passes.high == 0) {
             return;
         }
-        const bool known = passes.low() == passes.high();
-        const auto most_passes = static_cast<std::uint32_t>(passes.high());
+        const bool known = passes.low == passes.high;
+        const auto most_passes = static_cast<std::uint32_t>(passes.high);
         if (known && most_passes == 1) {
             body(0);
             return;
         }
         const std::uint32_t head = to_->trace.open_loop(site_);
         body(most_passes - 1);
-        if (!known && passes.symbol() == 0 && to_->trace.size != head + 1) {
-            to_->trace.refuse(Problem::derived_count, nobody, site_);
+        if (!known && passes.symbol == 0) {
+            refuse_if(!to_->trace.drop_idle_body(head), Problem::derived_count);
         }
-        to_->trace.close_loop(head, most_passes, passes.symbol());
+        to_->trace.close_loop(head, most_passes, passes.symbol);
     }
 
     template <class Body>
@@ -89,17 +107,22 @@ public:
         }
     }
 
-    template <class Count, class Body>
-    constexpr void repeat(const Count& count, const Body& body) const {
-        loop(count, [&](std::uint32_t last) {
-            call_pass(body, last + 1 == Opaque::unbounded ? Opaque::any() : Opaque::between(0, last));
-        });
+    template <class Count, class Body, class Mode>
+    constexpr void repeat(const Count& count, const Body& body, const Mode& mode) const {
+        using Index = Unknown<decltype(mode.watch(nobody))>;
+        if constexpr (is_pass<Body, Index>) {
+            loop(count, [&](std::uint32_t last) {
+                call_pass(body, Index(last + 1 == Bounds::unbounded ? Bounds{} : Bounds{0, last}, mode.watch(nobody)));
+            });
+        } else {
+            refuse_if(true, Problem::mutable_body);
+        }
     }
 
     template <class Index>
     constexpr std::uint32_t highest(Probe cb, const Index& index) const {
-        const std::uint64_t high = Opaque::of(index).high();
-        refuse_if(high == Opaque::unbounded, Problem::unbounded_index, cb);
+        const std::uint64_t high = bounds_of(index).high;
+        refuse_if(high == Bounds::unbounded, Problem::unbounded_index, cb);
         return static_cast<std::uint32_t>(high);
     }
 
@@ -107,18 +130,18 @@ public:
 
     template <class Index, class Fill>
     constexpr void fill(Probe cb, const Index& first, std::uint32_t pages, const Fill& /*fill*/) const {
-        add(Verb::fetch, cb, highest(cb, first) + pages, static_cast<std::uint32_t>(Opaque::of(first).low()));
+        add(Verb::fetch, cb, highest(cb, first) + pages, static_cast<std::uint32_t>(bounds_of(first).low));
     }
 
     template <class Index, class Drain>
     constexpr void drain(Probe cb, const Index& first, std::uint32_t pages, const Drain& /*drain*/) const {
-        add(Verb::send, cb, highest(cb, first) + pages, static_cast<std::uint32_t>(Opaque::of(first).low()));
+        add(Verb::send, cb, highest(cb, first) + pages, static_cast<std::uint32_t>(bounds_of(first).low));
     }
 
     constexpr Opaque scratch(Probe cb) const {
-        refuse_if(cb.buffer().kind != Buffer::Kind::scratch, Problem::unreserved, cb, 1, 0);
+        refuse_if(cb.buffer().kind != Buffer::Kind::scratch, Problem::not_scratch, cb);
         add(Verb::reserve, cb, 1);  // which makes this kernel its one owner
-        return Opaque::any();
+        return {{}, {}};
     }
 
     constexpr void read_barrier() const { to_->trace.add_barrier(Verb::read_barrier, site_); }
@@ -126,8 +149,8 @@ public:
     constexpr void write_barrier() const { write_flush(); }
 
     constexpr void moves_blocks(Probe cb, const TensorMap& map) const {
+        refuse_if(map.layout != Layout::row_major, Problem::tiled_tensor, cb);
         needs(Buffer::Kind::row_major, cb);
-        refuse_if(map.layout != Layout::row_major, Problem::needs_row_major, cb);
         refuse_if(map.dtype != cb.buffer().dtype, Problem::wrong_dtype, cb, tile_bytes(map.dtype), cb.page_bytes());
     }
 
@@ -136,6 +159,7 @@ public:
             needs(Buffer::Kind::tiles, cb);
             refuse_if(map.dtype != cb.buffer().dtype, Problem::wrong_dtype, cb, map.page_bytes, cb.page_bytes());
         } else {
+            refuse_if(cb.buffer().pages == 0, Problem::undeclared, cb);
             refuse_if(cb.buffer().kind != Buffer::Kind::sticks, Problem::stick_for_tile, cb, map.page_bytes,
                       cb.page_bytes());
             const bool aligned = map.alignment == 0 || cb.page_bytes() % map.alignment == 0;
@@ -194,8 +218,9 @@ public:
     constexpr void needs_scaler(Probe cb, ScalerNeed need) const {
         const ScalerNeed held = to_->scalers[cb.index];
         const bool mask_fits = need.tiles() == 1 || (need.real == held.real && need.axis == held.axis);
-        refuse_if(most(held.divisor, 1U) != need.divisor || !mask_fits, Problem::scaler_differs, cb, need.tiles(),
-                  held.divisor == 0 ? 0 : held.tiles());
+        refuse_if(most(held.divisor, 1U) != need.divisor || !mask_fits,
+                  held.divisor == 0 ? Problem::scaler_missing : Problem::scaler_differs, cb, need.tiles(),
+                  held.tiles());
     }
 
     template <ReduceOp Op, ReduceAxis Axis>
@@ -214,7 +239,8 @@ public:
         read_tile(b, tile_b, true);
         const unsigned missing = to_->hollow[b.index];
         const unsigned needed = Kind == COL ? hollow_past_row_0 : (Kind == ROW ? hollow_past_column_0 : 0);
-        refuse_if((missing & needed) != 0, Problem::broadcast_source, b);
+        const bool one_element = missing == (hollow_past_column_0 | hollow_past_row_0);
+        refuse_if((missing & needed) != 0, one_element ? Problem::one_element : Problem::broadcast_source, b);
         set_up_to(slot, to_->hollow[a.index] | (Kind == NONE ? missing : 0));
     }
 
@@ -245,7 +271,7 @@ private:
     constexpr void needs(Buffer::Kind kind, Probe cb) const {
         const Buffer& buffer = cb.buffer();
         if (buffer.kind != kind) {
-            refuse_if(buffer.pages == 0, Problem::over_capacity, cb, 1, 0);
+            refuse_if(buffer.pages == 0, Problem::undeclared, cb);
             refuse_if(!buffer.feeds_compute(), Problem::wrong_page, cb, tile_bytes(buffer.dtype), buffer.page_bytes);
             refuse_if(true, kind == Buffer::Kind::tiles ? Problem::needs_tiles : Problem::needs_row_major, cb);
         }
@@ -260,11 +286,7 @@ private:
         add(Verb::load, cb, tile + 1);
     }
 
-    constexpr void needs_free_dest() const {
-        if (to_->dest_taken) {
-            to_->trace.refuse(Problem::dest_taken, nobody, site_);
-        }
-    }
+    constexpr void needs_free_dest() const { refuse_if(to_->dest_taken, Problem::dest_taken); }
 
     constexpr std::uint8_t& in_dest(std::uint32_t slot) const {
         if (slot >= dest_tiles()) {

@@ -66,8 +66,8 @@ struct Party {
 struct Fault {
     Problem problem = Problem::none;
     Party parties[kernel_count] = {Party{}, Party{}, Party{}};  ///< The one to blame comes first.
-    std::int64_t first_number = 0;     ///< report.hpp says what the numbers are for each problem.
-    std::int64_t second_number = 0;
+    std::int64_t numbers[3] = {};                               ///< messages.inc names them for each problem.
+    std::uint8_t argument = nobody;                             ///< The one whose value a kernel needed.
     std::uint32_t witnesses = 0;  ///< How many run-time counts have the values in `counts` when it happens.
     Counts counts = {};
     std::uint8_t symbols[max_symbols] = {};  ///< Which arguments those are.
@@ -90,6 +90,7 @@ struct Trace {
     constexpr void begin_kernel(std::uint32_t index) {
         kernel = static_cast<std::uint8_t>(index);
         starts[kernel] = stops[kernel] = size;
+        blames_next_ = false;
     }
 
     constexpr void refuse(Problem problem, std::uint32_t buffer, Site site, std::int64_t first_number = 0,
@@ -97,14 +98,29 @@ struct Trace {
         if (!fault) {
             fault.problem = problem;
             fault.parties[0] = {kernel, static_cast<std::uint8_t>(buffer), Verb::end, site.file, site.line};
-            fault.first_number = first_number;
-            fault.second_number = second_number;
+            fault.numbers[0] = first_number;
+            fault.numbers[1] = second_number;
+        }
+    }
+
+    /// A kernel needed a run-time value. That has no place of its own, so the next call takes the blame, or the last.
+    constexpr void refuse_decision(std::uint8_t argument) {
+        if (!fault) {
+            const bool first = size == starts[kernel];
+            refuse(Problem::run_time_decision, nobody,
+                   first ? Site("", 0) : Site(steps[size - 1].file, steps[size - 1].line));
+            fault.argument = argument;
+            blames_next_ = true;
         }
     }
 
     /// Records a verb on `count` pages, or an access to the pages from `lowest` up to `count`.
     constexpr void add(Verb verb, std::uint32_t buffer, std::uint32_t count, Site site, std::uint32_t lowest = 0) {
         if (count == 0 || fault) {
+            if (blames_next_) {
+                fault.parties[0] = {kernel, static_cast<std::uint8_t>(buffer), verb, site.file, site.line};
+                blames_next_ = false;
+            }
             return;
         }
         const bool consumer = verb >= Verb::wait;
@@ -117,7 +133,8 @@ struct Trace {
         owner = static_cast<std::uint8_t>(kernel + 1);
         const bool flows = verb == Verb::reserve || verb == Verb::push || verb == Verb::wait || verb == Verb::pop;
         if (flows && count > buffers.at[buffer].pages) {
-            refuse(Problem::over_capacity, buffer, site, count, buffers.at[buffer].pages);
+            const std::uint32_t capacity = buffers.at[buffer].pages;
+            refuse(capacity == 0 ? Problem::undeclared : Problem::over_capacity, buffer, site, count, capacity);
         }
         append({verb, static_cast<std::uint8_t>(buffer), 0, count, lowest, end, flows ? end : 0, false, site.file,
                 site.line});
@@ -135,6 +152,17 @@ struct Trace {
         }
         append({Verb::loop, nobody, 0, 0, 0, 0, 0, false, site.file, site.line});
         return size - 1;
+    }
+
+    /// Forgets the body of the open loop if it holds only barriers, which the proof can do without.
+    constexpr bool drop_idle_body(std::uint32_t head) {
+        for (std::uint32_t i = head + 1; i < size; ++i) {
+            if (steps[i].verb < Verb::read_barrier) {
+                return false;
+            }
+        }
+        size = head + 1;
+        return true;
     }
 
     /// Ends a loop of `count` passes or, if `argument` is not zero, of as many as argument `argument - 1` says.
@@ -221,6 +249,7 @@ private:
     }
 
     std::uint32_t depth_ = 0;
+    bool blames_next_ = false;
 };
 
 }  // namespace sluice::detail

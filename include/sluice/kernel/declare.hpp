@@ -25,14 +25,16 @@
         SLUICE_DETAIL_EACH(SLUICE_DETAIL_HANDLE, __VA_ARGS__)          \
         SluiceMode sluice_mode;                                        \
     };                                                                 \
+    static constexpr const char* sluice_buffer_names = #__VA_ARGS__;   \
     static constexpr const char* sluice_header = __FILE__
 
 /// Names the run-time arguments, each a 32-bit number or a tensor's address. A core's three kernels get the same ones.
-#define SLUICE_ARGUMENTS(...)                           \
-    enum class argument : std::uint8_t { __VA_ARGS__ }; \
-    template <class SluiceValue>                        \
-    struct Arguments {                                  \
-        SluiceValue __VA_ARGS__;                        \
+#define SLUICE_ARGUMENTS(...)                                          \
+    enum class argument : std::uint8_t { __VA_ARGS__ };                \
+    static constexpr const char* sluice_argument_names = #__VA_ARGS__; \
+    template <class SluiceValue>                                       \
+    struct Arguments {                                                 \
+        SluiceValue __VA_ARGS__;                                       \
     }
 
 /// Turns the proof off for these kernels. They can then hang, and only the emulator will say why.

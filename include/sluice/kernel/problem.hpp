@@ -1,4 +1,4 @@
-// What can be wrong with a kernel, and where. check/report.hpp has the message and the fix for each.
+// What can be wrong with a kernel, and where. check/messages.inc has the rule, the message and the fix for each.
 #pragma once
 
 #include <sluice/kernel/rules.hpp>
@@ -16,7 +16,6 @@ struct Site {
     constexpr Site(const char* in = __builtin_FILE(), std::uint32_t at = __builtin_LINE()) : file(in), line(at) {}
 };
 
-/// Sorted by rule.
 enum class Problem : std::uint8_t {
     none,
     cycle,
@@ -24,63 +23,49 @@ enum class Problem : std::uint8_t {
     never_freed,
     left_over,
     runs_short,
+    counts_differ,
     over_capacity,
+    undeclared,
     unreserved,
+    not_scratch,
     unwaited,
     ring_end,
     two_producers,
     two_consumers,
     stick_for_tile,
+    page_per_stick,
     wrong_page,
+    wrong_width,
     wrong_dtype,
     needs_tiles,
     needs_row_major,
+    tiled_tensor,
     needs_source_register,
     needs_fp32_dest,
     scaler_format,
     scaler_differs,
+    scaler_missing,
+    one_element,
     broadcast_source,
     broadcast_per_tile,
     reused_tiles_popped,
+    matmul_streams,
+    matmul_row_major,
     push_before_barrier,
     pop_before_flush,
     read_at_exit,
     dest_overflow,
     dest_taken,
     l1_budget,
+    run_time_decision,
+    captures_reference,
+    mutable_body,
+    captures_handle,
     derived_count,
     unbounded_index,
     too_long,
     no_proof,
     not_constant,
 };
-
-constexpr Rule rule_of(Problem problem) {
-    constexpr struct {
-        Problem last;
-        Rule rule;
-    } runs[] = {{Problem::none, Rule::none},
-                {Problem::never_freed, Rule::deadlock},
-                {Problem::runs_short, Rule::imbalance},
-                {Problem::over_capacity, Rule::over_capacity},
-                {Problem::unreserved, Rule::push_without_reserve},
-                {Problem::unwaited, Rule::use_without_wait},
-                {Problem::ring_end, Rule::ring_end},
-                {Problem::two_consumers, Rule::two_owners},
-                {Problem::wrong_dtype, Rule::page_unit},
-                {Problem::needs_fp32_dest, Rule::layout},
-                {Problem::scaler_differs, Rule::scaler},
-                {Problem::broadcast_source, Rule::broadcast},
-                {Problem::reused_tiles_popped, Rule::policy},
-                {Problem::read_at_exit, Rule::missing_barrier},
-                {Problem::dest_taken, Rule::dest_overflow},
-                {Problem::l1_budget, Rule::l1_budget}};
-    for (const auto& run : runs) {
-        if (problem <= run.last) {
-            return run.rule;
-        }
-    }
-    return Rule::undecidable;
-}
 
 }  // namespace sluice::detail

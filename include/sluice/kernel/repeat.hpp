@@ -31,24 +31,35 @@ SLUICE_DETAIL_INLINE constexpr void call_afresh(const Body& body, const Argument
 }
 
 template <class Body, class Index>
+inline constexpr bool is_pass =
+    std::disjunction_v<std::is_invocable<const Body&>, std::is_invocable<const Body&, Index>>;
+
+template <class Body, class Index>
 SLUICE_DETAIL_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]] const Index& index) {
     if constexpr (std::is_invocable_v<const Body&>) {
         call_afresh(body);
-    } else if constexpr (std::is_invocable_v<const Body&, Index>) {
-        call_afresh(body, index);
     } else {
-        static_assert(never<Body>,
-                      "sluice [undecidable]: the body of this repeat is mutable, or takes more than an index, so its "
-                      "passes could differ. Fix: drop `mutable`, and work from the index.");
+        call_afresh(body, index);
     }
 }
 
-/// The checker folds a body's calls into one, which is sound only if it can neither change nor see any state.
-template <class Body>
-constexpr void require_stateless() {
-    static_assert(holds_only_values<Body>,
-                  "sluice [undecidable]: this body captures a reference or a pointer, so its passes could differ. "
-                  "Fix: capture by value, with [=], and move a first or last pass that differs out of the loop.");
+/// The checker folds a body's calls into one, which is sound only if it can neither change nor see any state. Only the
+/// real kernel can tell that, as the checker's own handles hold a pointer. But the checker sees the common case, a
+/// reference, and says it in fewer lines.
+template <class Body, class Core>
+constexpr void refuse_references(const Core& core) {
+    core.refuse_if(!std::is_standard_layout_v<Body>, Problem::captures_reference);
+}
+
+template <class Post, class Core = NativeCore>
+constexpr void require_stateless([[maybe_unused]] const Core& core = {}) {
+    if constexpr (Core::is_native) {
+        static_assert(holds_only_values<Post>,
+                      "sluice [undecidable]: this post-op captures a pointer or a reference, so its calls could "
+                      "differ. Fix: capture plain values, with [=].");
+    } else {
+        refuse_references<Post>(core);
+    }
 }
 
 template <class T, class = void>
@@ -67,6 +78,11 @@ SLUICE_DETAIL_INLINE constexpr std::uint32_t unseen([[maybe_unused]] const Value
 }
 
 /// The checker does not run such a body, so the body must have no way to push or pop. Only its handles hold a pointer.
+template <class Body, class Core>
+constexpr void require_no_handle(const Core& core) {
+    core.skips_body(holds_only_values<Body>);
+}
+
 template <class Body>
 constexpr void require_no_handle() {
     static_assert(holds_only_values<Body>,
@@ -84,12 +100,15 @@ SLUICE_DETAIL_INLINE constexpr void repeat(const Handles& cb, const Count& count
                                            detail::Site site = {}) {
     const auto core = cb.sluice_mode.core(site);
     if constexpr (decltype(core)::is_native) {
-        detail::require_stateless<Body>();
+        static_assert(detail::holds_only_values<Body>,
+                      "sluice [undecidable]: this body captures a pointer or a reference, so its passes could differ. "
+                      "Fix: capture plain values, and put a first or last pass that differs outside the loop.");
         for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
             detail::call_pass(body, i);
         }
     } else {
-        core.repeat(count, body);
+        detail::refuse_references<Body>(core);
+        core.repeat(count, body, cb.sluice_mode);
     }
 }
 
@@ -109,9 +128,11 @@ SLUICE_DETAIL_INLINE constexpr auto smaller(const A& a, const B& b) {
 template <class Condition, class A, class B>
 SLUICE_DETAIL_INLINE constexpr auto choose(const Condition& condition, const A& a, const B& b) {
     if constexpr (detail::is_opaque<Condition>) {
-        return Condition::either(a, b);
-    } else if constexpr (detail::is_opaque<A> || detail::is_opaque<B>) {
-        return std::conditional_t<detail::is_opaque<A>, A, B>::either(a, b);
+        return condition.either(a, b);
+    } else if constexpr (detail::is_opaque<A>) {
+        return a.either(a, b);
+    } else if constexpr (detail::is_opaque<B>) {
+        return b.either(a, b);
     } else {
         return condition ? static_cast<std::uint32_t>(a) : static_cast<std::uint32_t>(b);
     }

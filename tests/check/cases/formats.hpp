@@ -1,0 +1,117 @@
+// Buffers whose layout, format or size does not suit their use.
+#pragma once
+
+#include "common.hpp"
+
+namespace user::row_major_input {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(in, tiled, out);
+    SLUICE_ARGUMENTS(input, output);
+
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        Buffers cb;
+        cb.in = cb.out = Buffer::row_major(2);
+// [l1-budget]
+#ifdef TOO_LARGE
+        // TOO_LARGE [l1-budget]: the buffers do not fit L1, and `tiled` is the largest (bytes 2105344, limit 1499136).
+        // Fix: stream through it in more steps
+        cb.tiled = Buffer::tiles(1024);
+#else
+        cb.tiled = Buffer::tiles(2);
+#endif
+// [/l1-budget]
+#if defined(TILES_FOR_STICKS)
+        cb.in = Buffer::tiles(2);
+#elif defined(STICK_PAGES)
+        cb.in = Buffer::sticks(32, 128);
+#elif defined(OTHER_DTYPE)
+        cb.in = Buffer::row_major(2, DataType::float32);
+#endif
+        return cb;
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+#ifdef TILED_TENSOR
+        // TILED_TENSOR [layout]: reader moves sticks between `in` and a tensor that holds tiles. Fix: read_pages
+        read_sticks(cb.in, 2, Tiles<p>(args.input), 0);
+#else
+        // TILES_FOR_STICKS [layout]: reader works on row-major blocks here, and `in` holds tiles.
+        // Fix: declare it with Buffer::row_major
+        // STICK_PAGES [page-unit]: reader moves units of another size than the pages of `in`
+        // (needed bytes 2048, page bytes 128). Fix: Buffer::row_major
+        // OTHER_DTYPE [page-unit]: reader moves a tensor of another format than `in` has
+        // (needed bytes 2048, page bytes 4096). Fix: give the buffer the tensor's dtype
+        read_sticks(cb.in, 2, Sticks<p>(args.input), 0);
+#endif
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args /*args*/) {
+#ifdef OTHER_WIDTH
+        tilize(cb.in, 2, cb.tiled);
+        // OTHER_WIDTH [page-unit]: compute packs rows of one width into `out` as blocks of another (cols 2, width 1).
+        // Fix: give OutputRowMajor the shape's number of columns
+        square<Streaming, OutputRowMajor<1>>(cb.tiled, cb.out, TileShape::row(2));
+#else
+// [layout]
+#ifdef NO_TILIZE
+        // NO_TILIZE [layout]: compute works on tiles here, and `in` is row-major. Fix: tilize or untilize in between
+        square<Streaming, OutputRowMajor<2>>(cb.in, cb.out, TileShape::row(2));
+#else
+        tilize(cb.in, 2, cb.tiled);
+        square<Streaming, OutputRowMajor<2>>(cb.tiled, cb.out, TileShape::row(2));
+#endif
+// [/layout]
+#endif
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+#ifdef NOT_SCRATCH
+        // NOT_SCRATCH [push-without-reserve]: writer takes the address of `out` as scratch memory.
+        // Fix: declare it with Buffer::scratch
+        scratch_address(cb.out);
+#endif
+        write_sticks(cb.out, 2, Sticks<p>(args.output), 0);
+    }
+};
+}  // namespace user::row_major_input
+
+namespace user::exact_float32 {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(in, out);
+    SLUICE_ARGUMENTS(output);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(1, DataType::float32).exact(), Buffer::tiles(1)};
+    }
+
+#ifndef EXACT_IN_NARROW_DEST
+    static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
+#endif
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args /*args*/) {
+        produce(cb.in, 1, [](auto address) { l1::start_zeroing(address, 4096); });
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args /*args*/) {
+#ifdef EXACT_IN_MATRIX_UNIT
+        // EXACT_IN_MATRIX_UNIT [layout]: compute reads `in` with the matrix unit, but .exact() sends it past the source
+        // registers. Fix: drop .exact()
+        square(cb.in, cb.out, TileShape::single());
+#else
+        // EXACT_IN_NARROW_DEST [layout]: compute loads `in`, which is .exact(), into a 16-bit DEST. Fix: set fp32_dest
+        copy(cb.in, cb.out, TileShape::single(), [](auto tile) { tile.square(); });
+#endif
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+        write_pages(cb.out, 1, Tiles<p>(args.output), 0);
+    }
+};
+}  // namespace user::exact_float32

@@ -1,0 +1,61 @@
+// Policies that a helper cannot carry out.
+#pragma once
+
+#include "common.hpp"
+
+namespace user::policies {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(a, b, sum, out);
+    SLUICE_ARGUMENTS(input, output);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(4), Buffer::tiles(2), Buffer::tiles(4), Buffer::tiles(2)};
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+        read_pages(cb.a, 4, Tiles<p>(args.input), 0);
+        read_pages(cb.b, 2, Tiles<p>(args.input), 4);
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args /*args*/) {
+        constexpr TileShape block = TileShape::grid(2, 2);
+#if defined(BATCHED_SCALAR)
+        // BATCHED_SCALAR [policy]: compute waits or pops per tile on `b`, whose tile comes once per row, or once in
+        // all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>
+        add<SCALAR, Streaming, StreamingBatched>(cb.a, cb.b, cb.sum, block);
+#else
+// [policy]
+#ifdef STREAMED_ROW
+        // STREAMED_ROW [policy]: compute pops tiles of `b` that the next row of a ROW broadcast needs again.
+        // Fix: pop the broadcast operand with PopAtEnd
+        add<ROW, Streaming, Streaming>(cb.a, cb.b, cb.sum, block);
+#else
+        add<ROW, Streaming, InputPolicy<WaitPerTile, PopAtEnd> >(cb.a, cb.b, cb.sum, block);
+#endif
+// [/policy]
+#endif
+#if defined(STREAMED_MATMUL)
+        // STREAMED_MATMUL [policy]: compute streams `sum` into a matmul, which reads each tile many times.
+        // Fix: use InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded
+        matmul<Streaming, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+#elif defined(ROW_MAJOR_MATMUL)
+        // ROW_MAJOR_MATMUL [policy]: compute packs a matmul's result row-major into `out`, but a matmul gives tiles.
+        // Fix: untilize afterwards
+        matmul<InputPolicy<WaitUpfront, PopAtEnd>, Preloaded, OutputRowMajor<1> >(cb.sum, cb.sum, cb.out, {2, 2, 1});
+#elif defined(NOBODY_WAITED)
+        // NOBODY_WAITED [use-without-wait]: compute reads or pops pages of `sum` that it has not waited for
+        // (pages 4, waited 0). Fix: as WaitUpfront does
+        matmul<InputPolicy<WaitCallerManaged, PopAtEnd>, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+#else
+        matmul<InputPolicy<WaitUpfront, PopAtEnd>, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+#endif
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+        write_pages(cb.out, 2, Tiles<p>(args.output), 0);
+    }
+};
+}  // namespace user::policies
