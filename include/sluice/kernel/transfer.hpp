@@ -125,7 +125,7 @@ SLUICE_DETAIL_INLINE constexpr void produce(const Cb& buffer, std::uint32_t page
     const auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
     if constexpr (!decltype(core)::is_native) {
-        detail::require_no_handle<Fill>();
+        detail::require_no_handle<Fill>(core);
     }
     detail::produce(core, cb, pages, fill);
 }
@@ -138,7 +138,7 @@ SLUICE_DETAIL_INLINE constexpr void consume(const Cb& buffer, std::uint32_t page
     const auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
     if constexpr (!decltype(core)::is_native) {
-        detail::require_no_handle<Drain>();
+        detail::require_no_handle<Drain>(core);
     }
     detail::consume(core, cb, pages, drain);
 }
@@ -151,7 +151,7 @@ SLUICE_DETAIL_INLINE constexpr void transfer(const Handles& cb, [[maybe_unused]]
     if constexpr (decltype(core)::is_native) {
         move();
     } else {
-        detail::require_no_handle<Move>();
+        detail::require_no_handle<Move>(core);
     }
     core.read_barrier();
     core.write_barrier();
