@@ -101,7 +101,7 @@ struct Kernels {
 
     /// The plain variant of these kernels has no `repeat`.
     template <class Cb, class Body>
-    static constexpr void times(Cb cb, std::uint32_t count, Body body) {
+    static constexpr void times(Cb cb, std::uint32_t count, const Body& body) {
         if constexpr (std::is_integral_v<decltype(cb.a)>) {
             for (std::uint32_t i = 0; i < count; ++i) {
                 body(i);
@@ -188,7 +188,7 @@ struct Kernels {
     }
 
     template <const Params& p, std::size_t I, class Cb, class Out, class Post>
-    static constexpr void call(Cb cb, Out out, Post post) {
+    static constexpr void call(Cb cb, Out out, const Post& post) {
         constexpr Case c = p.cases[I];
         using A = Policy<c.wait_a, c.pop_a>;
         using B = Policy<c.wait_b, c.pop_b>;
@@ -232,7 +232,7 @@ struct Kernels {
 
 /// The same buffers as a plain `kernel_main()` knows them.
 struct Indices {
-    std::uint32_t rows_in = 0, a = 1, b = 2, scaler = 3, so_far = 4, tiles_out = 5, out = 6;
+    static constexpr std::uint32_t rows_in = 0, a = 1, b = 2, scaler = 3, so_far = 4, tiles_out = 5, out = 6;
 };
 
 template <const Kernels::Params& p, Processor On, class Cb = Indices>
