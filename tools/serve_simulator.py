@@ -35,6 +35,26 @@ def listen_instead_of_dialling() -> None:
     pynng.Pair1 = listener
 
 
+def is_worker(core: tuple[int, int]) -> bool:
+    """The other tiles of a Wormhole hold DRAM, Ethernet and the like."""
+    return core[0] not in (0, 5) and core[1] not in (0, 6)
+
+
+def count_noc1_from_the_far_corner() -> None:
+    """Wolfpine builds a worker at its first use. Until then, another tile may answer to its coordinates on NoC 1."""
+    device = importlib.import_module("framework.device.tt_device").TT_Device
+    register = device._register_tile_internals
+
+    def register_without_impostors(self: Any, tile: Any) -> None:
+        register(self, tile)
+        for key in list(self.noc_1_directory):
+            meant = self.noc1_mirror(key)
+            if is_worker(meant) and meant not in self.noc_0_directory:
+                del self.noc_1_directory[key]
+
+    device._register_tile_internals = register_without_impostors
+
+
 class Ttsim:
     """A simulated Wormhole behind its PCI interface, with the four calls that Wolfpine's transport makes."""
 
@@ -77,7 +97,7 @@ class Ttsim:
         return data
 
     def set_reset(self, core: tuple[int, int], bits: int) -> None:
-        if core[0] not in (0, 5) and core[1] not in (0, 6):  # the other tiles hold DRAM, Ethernet and the like
+        if is_worker(core):
             self.write(core, self.SOFT_RESET, struct.pack("<I", bits))
 
     def assert_reset(self, core: tuple[int, int]) -> None:
@@ -94,6 +114,7 @@ def main(name: str, library: str = "") -> None:
     listen_instead_of_dialling()
     if name == "wolfpine-0.59":
         os.environ["TT_SIM_NO_HOST_STOP"] = "1"
+        count_noc1_from_the_far_corner()
         sys.exit(importlib.import_module("framework.sim.wormhole.__main__").main([]))
     transport = importlib.import_module("framework.bridge.transport").Transport(os.environ["NNG_SOCKET_ADDR"])
     transport.serve(Ttsim(library))
