@@ -11,6 +11,8 @@
 #include <sluice/kernel/reduce.hpp>
 #include <sluice/kernel/repeat.hpp>
 #include <sluice/kernel/scaler.hpp>
+#include <sluice/kernel/squares.hpp>
 #include <sluice/kernel/tensor_accessor.hpp>
 #include <sluice/kernel/tilize.hpp>
 #include <sluice/kernel/transfer.hpp>
+#include <sluice/kernel/transfer_tiles.hpp>

@@ -50,7 +50,7 @@ constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) 
 template <bool ByRows, class To>
 SLUICE_DETAIL_INLINE constexpr TileShape walk_of([[maybe_unused]] const To& to, TileShape shape) {
     if constexpr (To::row_width != 0 && !decltype(to.core)::is_native) {
-        to.core.refuse_if(shape.cols != To::row_width, Problem::wrong_page, to.cb, shape.cols * to.cb.page_bytes(),
+        to.core.refuse_if(shape.cols % To::row_width != 0, Problem::wrong_page, to.cb, shape.cols * to.cb.page_bytes(),
                           To::row_width * to.cb.page_bytes());
     }
     return ByRows || To::row_width != 0 ? shape : TileShape::row(shape.tiles());
@@ -81,8 +81,7 @@ SLUICE_DETAIL_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, c
         if constexpr (!b_advances) {
             from_b.begin_chunk(row_b, 1);
         }
-        to.begin_row();
-        core.chunks(cols, to.chunk(), [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
+        to.row(cols, [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
             from_a.begin_chunk(row * cols + first, size);
             if constexpr (b_advances) {
                 from_b.begin_chunk(row_b + first, size);
@@ -103,7 +102,6 @@ SLUICE_DETAIL_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, c
             run_post<A>(core, post, size);
             to.pack_chunk(row * cols + first, size);
         });
-        to.end_row();
         if constexpr (!b_advances) {
             from_b.end_chunk(1);
         }
@@ -129,8 +127,7 @@ SLUICE_DETAIL_INLINE constexpr void unary(In in, Out out, TileShape shape, const
     to.begin();
     from.begin();
     core.loop(walk.rows, [&](std::uint32_t row) SLUICE_DETAIL_INLINE {
-        to.begin_row();
-        core.chunks(walk.cols, to.chunk(), [&](std::uint32_t col, std::uint32_t size) SLUICE_DETAIL_INLINE {
+        to.row(walk.cols, [&](std::uint32_t col, std::uint32_t size) SLUICE_DETAIL_INLINE {
             const std::uint32_t first = row * walk.cols + col;
             from.begin_chunk(first, size);
             core.acquire();
@@ -147,7 +144,6 @@ SLUICE_DETAIL_INLINE constexpr void unary(In in, Out out, TileShape shape, const
             run_post<In>(core, post, size);
             to.pack_chunk(first, size);
         });
-        to.end_row();
     });
     to.end();
     from.end();

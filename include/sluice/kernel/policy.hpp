@@ -54,8 +54,8 @@ struct OutputPerTile : detail::PushPolicy<detail::When::per_tile> {};
 struct OutputPerChunk : detail::PushPolicy<detail::When::per_chunk> {};
 struct OutputBulk : detail::PushPolicy<detail::When::once> {};
 
-/// Packs straight into a row-major buffer, and pushes each row of `Width` tiles as a block. That saves an `untilize`.
-/// The packer cannot change its step within a row, so a chunk is then the largest divisor of `Width` that fits DEST.
+/// Packs straight into a row-major buffer, and pushes each `Width` tiles of a row as a block. That saves an `untilize`.
+/// The packer cannot change its step in a block, so a chunk is then the largest divisor of `Width` that fits DEST.
 template <std::uint32_t Width>
 struct OutputRowMajor {
     static_assert(Width > 0, "sluice: a row-major block is at least one tile wide");
@@ -123,7 +123,6 @@ struct Output {
 
     /// The tiles in a row of the output, or zero if any will do.
     static constexpr std::uint32_t row_width = 0;
-    SLUICE_DETAIL_INLINE constexpr std::uint32_t chunk() const { return core.dest_tiles(); }
 
     SLUICE_DETAIL_INLINE constexpr void begin() const {
         if constexpr (Core::is_native) {
@@ -134,8 +133,11 @@ struct Output {
         }
     }
 
-    constexpr void begin_row() const {}
-    constexpr void end_row() const {}
+    /// Calls `make(first, size)` for each chunk of a row of `cols` tiles. That ends in `pack_chunk`.
+    template <class Make>
+    SLUICE_DETAIL_INLINE constexpr void row(std::uint32_t cols, const Make& make) const {
+        core.chunks(cols, core.dest_tiles(), make);
+    }
 
     /// Packs the first `size` tiles of DEST, which are the output's from `first` on, and gives DEST back.
     SLUICE_DETAIL_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
@@ -172,7 +174,6 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
     std::uint32_t total;
 
     static constexpr std::uint32_t row_width = Width;
-    SLUICE_DETAIL_INLINE constexpr std::uint32_t chunk() const { return largest_divisor(Width, core.dest_tiles()); }
 
     SLUICE_DETAIL_INLINE constexpr void begin() const {
         if constexpr (Core::is_native) {
@@ -180,15 +181,22 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
         }
     }
 
-    SLUICE_DETAIL_INLINE constexpr void begin_row() const { core.reserve(cb, Width); }
+    template <class Make>
+    SLUICE_DETAIL_INLINE constexpr void row(std::uint32_t cols, const Make& make) const {
+        core.loop(cols / Width, [&](std::uint32_t block) SLUICE_DETAIL_INLINE {
+            core.reserve(cb, Width);
+            core.chunks(Width, largest_divisor(Width, core.dest_tiles()),
+                        [&](std::uint32_t first, std::uint32_t size)
+                            SLUICE_DETAIL_INLINE { make(block * Width + first, size); });
+            core.push(cb, Width);
+        });
+    }
 
     SLUICE_DETAIL_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
         core.hand_over();
         core.template pack_rows<Width>(cb, first % Width / size);
         core.release();
     }
-
-    SLUICE_DETAIL_INLINE constexpr void end_row() const { core.push(cb, Width); }
 
     SLUICE_DETAIL_INLINE constexpr void end() const {
         if constexpr (Core::is_native) {

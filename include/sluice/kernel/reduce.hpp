@@ -93,7 +93,8 @@ struct Reduction {
             Op == AVG ? reduced_elements<Axis>(shape) / scaler_need<Op, Axis>(shape).divisor : 1;
         core.loop(size, [&](std::uint32_t slot) SLUICE_DETAIL_INLINE {
             if (divisor != 1) {
-                DestTile<Core>(core, slot).mul(1.0F / static_cast<float>(divisor));
+                // Rounded up, or the mean of equal values could fall just short and lose a whole place as TF32.
+                DestTile<Core>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
             }
             if constexpr (accumulates) {
                 core.template combine<Op == MAX ? Arithmetic::max : Arithmetic::add>(slot, size + slot);

@@ -46,13 +46,11 @@ SLUICE_DETAIL_INLINE constexpr void untilize(const In& input, const Out& output,
     to.begin();
     core.loop(blocks, [&](std::uint32_t /*block*/) SLUICE_DETAIL_INLINE {
         core.wait(in, Width);
-        to.begin_row();
-        core.chunks(Width, to.chunk(), [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
+        to.row(Width, [&](std::uint32_t first, std::uint32_t size) SLUICE_DETAIL_INLINE {
             core.acquire();
             core.loop(size, [&](std::uint32_t i) SLUICE_DETAIL_INLINE { core.load(in, first + i, i); });
             to.pack_chunk(first, size);
         });
-        to.end_row();
         core.pop(in, Width);
     });
     to.end();
