@@ -25,7 +25,7 @@ def _in_float32(value: Any) -> Any:
 def reference(compute: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
     """`compute` gets every tensor as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
 
-    @functools.wraps(compute)
+    @functools.wraps(compute, updated=())
     def golden(*args: Any, memory_config: object = None, cores: int | None = None, **kwargs: Any) -> torch.Tensor:
         return compute(*map(_in_float32, args), **{name: _in_float32(value) for name, value in kwargs.items()})
 
