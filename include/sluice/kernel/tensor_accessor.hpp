@@ -119,7 +119,6 @@ public:
     /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on 16 bytes.
     SLUICE_DETAIL_INLINE void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
                                        std::uint32_t offset = 0) const {
-        require_aligned_cuts();
         for_pieces(row, bytes, offset,
                    [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size)
                        SLUICE_DETAIL_INLINE { detail::port::read(piece, to + done, size); });
@@ -127,7 +126,6 @@ public:
 
     SLUICE_DETAIL_INLINE void write_row(std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
                                         std::uint32_t offset = 0) const {
-        require_aligned_cuts();
         for_pieces(row, bytes, offset,
                    [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size)
                        SLUICE_DETAIL_INLINE { detail::port::write(from + done, piece, size); });
@@ -162,23 +160,6 @@ public:
         return address_ + place_of(page).slot * map.page_stride;
     }
 
-    /// Calls `move(NoC address, bytes before it, bytes)` for each page that holds some of a part of a row.
-    template <class Move>
-    SLUICE_DETAIL_INLINE void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
-                                         const Move& move) const {
-        if constexpr (map.columns == 1) {
-            move(noc_address(row, offset), 0, bytes);
-        } else {
-            Place place = place_of(row, offset / map.page_bytes);
-            offset %= map.page_bytes;
-            for (std::uint32_t done = 0; done < bytes; ++place.shard, offset = 0) {
-                const std::uint32_t size = detail::least(bytes - done, map.page_bytes - offset);
-                move(on_shard(place, offset), done, size);
-                done += size;
-            }
-        }
-    }
-
 private:
     struct Place {
         std::uint32_t shard, slot;
@@ -187,12 +168,6 @@ private:
     static constexpr std::uint32_t across() {
         static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded");
         return detail::ceil_div(map.columns, map.shard_columns);
-    }
-
-    static constexpr void require_aligned_cuts() {
-        static_assert(map.columns == 1 || map.page_bytes % 16 == 0,
-                      "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
-                      "the shards' width a multiple of 16 bytes, or move the tensor with to_memory_config.");
     }
 
     // The special cases spare divisions whose results the compiler cannot know.
@@ -214,6 +189,26 @@ private:
         static constexpr detail::ShardNodes<map.shards> nodes(map);
         const std::uint32_t node = nodes.at[place.shard];
         return detail::port::on_core(node % 64, node / 64, address_ + place.slot * map.page_stride + offset);
+    }
+
+    /// Calls `move(NoC address, bytes before it, bytes)` for each page that holds some of a part of a row.
+    template <class Move>
+    SLUICE_DETAIL_INLINE void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
+                                         const Move& move) const {
+        static_assert(detail::has_aligned_cuts(map),
+                      "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
+                      "the shards' width a multiple of 16 bytes, or move the tensor with to_memory_config.");
+        if constexpr (map.columns == 1) {
+            move(noc_address(row, offset), 0, bytes);
+        } else {
+            Place place = place_of(row, offset / map.page_bytes);
+            offset %= map.page_bytes;
+            for (std::uint32_t done = 0; done < bytes; ++place.shard, offset = 0) {
+                const std::uint32_t size = detail::least(bytes - done, map.page_bytes - offset);
+                move(on_shard(place, offset), done, size);
+                done += size;
+            }
+        }
     }
 
     std::uint32_t address_;

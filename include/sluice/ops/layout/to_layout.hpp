@@ -1,0 +1,45 @@
+// to_layout: between rows and tiles.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/layout/transfer.hpp>
+
+#include <optional>
+
+namespace sluice {
+
+struct ToLayout {
+    static constexpr const char* name = "to_layout";
+    static constexpr const char* doc = R"(Copies a tensor into rows or into tiles, bit for bit.
+
+Tiles that are made of rows are padded with zeros. Rows cannot hold bfloat8_b, so it becomes bfloat16, which is exact.
+`dtype` converts between those two formats.
+
+>>> tiles = sluice.to_layout(sluice.Tensor(np.array([[1.5, -0.0]])), "tile")
+>>> tiles.layout, tiles.numpy().tolist()
+('tile', [[1.5, -0.0]])
+)";
+
+    Operand input;
+    Required<Layout> layout{};
+    std::optional<DataType> dtype{};
+
+    void plan(Plan& plan) const {
+        using detail::layout::row_major_dtype;
+        const DataType from = input.spec().dtype;
+        const DataType to = dtype.value_or(*layout == Layout::tile ? from : row_major_dtype(from));
+        require(row_major_dtype(from) == row_major_dtype(to), name,
+                " changes dtype only between bfloat16 and bfloat8_b, not from ", name_of(from), " to ", name_of(to));
+        detail::layout::add_transfer(plan, input, plan.output(input.shape(), to, *layout));
+    }
+};
+
+inline Tensor to_layout(const Tensor& input, Layout layout, const RunOptions& options = {}) {
+    return run(ToLayout{input, layout}, options);
+}
+
+inline Tensor to_layout(const Tensor& input, Layout layout, DataType dtype, const RunOptions& options = {}) {
+    return run(ToLayout{input, layout, dtype}, options);
+}
+
+}  // namespace sluice

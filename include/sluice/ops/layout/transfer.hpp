@@ -1,0 +1,163 @@
+// Plans the programs that copy a tensor into one of another layout or placement. Any op's plan can use it.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/layout/block_kernels.hpp>
+#include <sluice/ops/layout/shard_kernels.hpp>
+#include <sluice/ops/layout/tile_kernels.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace sluice::detail::layout {
+
+/// Halves the `size` in `params` until the buffers fit beside the plan's tensors.
+template <class Kernels>
+typename Kernels::Params fitted(typename Kernels::Params params, std::uint32_t Kernels::Params::*size,
+                                const Plan& plan) {
+    while (params.*size > 1 && l1_bytes_of<Kernels>(params) > plan.free_l1()) {
+        params.*size /= 2;
+    }
+    return params;
+}
+
+inline void add_blocks(Plan& plan, const Operand& from, const Operand& to) {
+    constexpr std::uint32_t widest_row = 1024;  // bytes; the buffers then take 97 KiB at most
+    const TensorSpec& spec = from.spec();
+    // With no tiles on either side, the rows of all matrices count as one.
+    const auto height = static_cast<std::uint32_t>(spec.layout == to.spec().layout ? spec.rows() : spec.height());
+    const auto bands = static_cast<std::uint32_t>(spec.rows() / height) * tiles_in(height);
+    const std::uint32_t tiles = tiles_in(spec.width());
+    const std::uint32_t across = std::max(ceil_div(tiles, widest_row / tile_side / element_bytes(spec.dtype)),
+                                          plan.cores().size() / bands);  // narrower blocks rather than idle cores
+    const auto params = fitted<BlockKernels>({plan.map(from), plan.map(to), ceil_div(tiles, across)},
+                                             &BlockKernels::Params::block_tiles, plan);
+    ProgramFactory<BlockKernels> factory(params);
+    for (const Share& share : split_work_to_cores(plan.cores(), bands * params.blocks_across()).shares) {
+        factory.on(share.core, {from.address(), to.address(), height, share.first, share.count});
+    }
+    plan.add(factory.program());
+}
+
+/// A shard's core, its rows of the grid of pages, and its first column.
+struct ShardShare : Share {
+    std::uint32_t column = 0;
+};
+
+inline std::vector<ShardShare> shard_shares(const TensorSpec& spec) {
+    const Paging paging = paging_of(spec);
+    std::vector<ShardShare> shares;
+    for (std::uint32_t shard = 0; shard < paging.shard_cores.size(); ++shard) {
+        const std::uint32_t top = shard / paging.shards_across() * paging.shard_rows;
+        shares.push_back({{paging.shard_cores[shard], top, std::min(paging.shard_rows, paging.rows - top)},
+                          shard % paging.shards_across() * paging.shard_columns});
+    }
+    return shares;
+}
+
+/// Whether the cores that hold `own` can move their pages straight from or to `other`, which has the same layout.
+inline bool moves_directly(const TensorMap& own, const TensorMap& other, std::uint32_t alignment) {
+    const std::uint32_t step = own.columns == 1 ? own.page_stride : own.page_bytes;
+    return own.home == TensorMap::Home::shards && step % alignment == 0 && has_aligned_cuts(other);
+}
+
+inline void add_shard_copy(Plan& plan, const Operand& own, const Operand& other, bool pulls) {
+    ProgramFactory<ShardKernels> factory({plan.map(own), plan.map(other), pulls});
+    for (const ShardShare& share : shard_shares(own.spec())) {
+        factory.on(share.core, {own.address(), other.address(), share.first, share.count, share.column});
+    }
+    plan.add(factory.program());
+}
+
+inline void add_tile_copy(Plan& plan, const Operand& from, const Operand& to) {
+    const auto params = fitted<CopyKernels>({plan.map(from), plan.map(to), 4}, &CopyKernels::Params::batch, plan);
+    ProgramFactory<CopyKernels> factory(params);
+    for (const Share& share : split_work_to_cores(plan.cores(), paging_of(from.spec()).pages()).shares) {
+        const std::uint32_t rest = share.count % params.batch;
+        factory.on(share.core, {.input = from.address(),
+                                .output = to.address(),
+                                .first = share.first,
+                                .batches = share.count / params.batch,
+                                .rest_first = share.first + share.count - rest,
+                                .rest = rest});
+    }
+    plan.add(factory.program());
+}
+
+inline void add_conversion(Plan& plan, const Operand& from, const Operand& to) {
+    ProgramFactory<ConvertKernels> factory({plan.map(from), plan.map(to)});
+    for (const Share& share : split_work_to_cores(plan.cores(), paging_of(from.spec()).pages()).shares) {
+        factory.on(share.core, {from.address(), to.address(), share.first, share.count});
+    }
+    plan.add(factory.program());
+}
+
+inline void add_copy(Plan& plan, const Operand& from, const Operand& to) {
+    const TensorMap input = plan.map(from);
+    const TensorMap output = plan.map(to);
+    const bool same_layout = input.layout == output.layout;
+    if (same_layout && moves_directly(output, input, input.alignment)) {
+        add_shard_copy(plan, to, from, /*pulls=*/true);
+    } else if (same_layout && moves_directly(input, output, Chip::l1_alignment)) {
+        add_shard_copy(plan, from, to, /*pulls=*/false);
+    } else if (same_layout && input.layout == Layout::tile) {
+        add_tile_copy(plan, from, to);
+    } else {
+        add_blocks(plan, from, to);
+    }
+}
+
+/// The dtype in which rows hold every value of `dtype`.
+constexpr DataType row_major_dtype(DataType dtype) { return dtype == DataType::bfloat8_b ? DataType::bfloat16 : dtype; }
+
+/// Copies `from` into `to`. They have the same shape, and the same `row_major_dtype`. Tiles made of rows are padded
+/// with zeros. Only a change of dtype needs compute, or tensors in between.
+inline void add_transfer(Plan& plan, const Operand& from, const Operand& to) {
+    if (from.spec().dtype == to.spec().dtype) {
+        add_copy(plan, from, to);
+        return;
+    }
+    Operand tiles = from;
+    const auto pass_through = [&](Layout layout) {
+        const Operand next = plan.scratch({from.shape(), DataType::bfloat16, layout});
+        add_copy(plan, std::exchange(tiles, next), next);
+    };
+    // Padding that is not zero could take over the exponent that it shares with real elements.
+    if (from.spec().layout == Layout::tile && to.spec().dtype == DataType::bfloat8_b && to.spec().width() % 16 != 0) {
+        pass_through(Layout::row_major);
+    }
+    if (tiles.spec().layout == Layout::row_major) {
+        pass_through(Layout::tile);
+    }
+    if (to.spec().layout == Layout::tile) {
+        add_conversion(plan, tiles, to);
+    } else {
+        const Operand converted = plan.scratch({from.shape(), DataType::bfloat16, Layout::tile});
+        add_conversion(plan, tiles, converted);
+        add_copy(plan, converted, to);
+    }
+}
+
+/// Calls `add(from, to)` with tensors that `read_row` and `write_row` take: `input` and `output` themselves, or copies
+/// in DRAM of those that are tiled or that shards cut off alignment.
+template <class Add>
+void with_plain_rows(Plan& plan, const Operand& input, const Operand& output, const Add& add) {
+    const auto plain = [&](const Operand& tensor) {
+        return tensor.spec().layout == Layout::row_major && has_aligned_cuts(plan.map(tensor))
+                   ? tensor
+                   : plan.scratch({tensor.shape(), row_major_dtype(tensor.spec().dtype)});
+    };
+    const Operand from = plain(input);
+    const Operand to = plain(output);
+    if (from.index() != input.index()) {
+        add_transfer(plan, input, from);
+    }
+    add(from, to);
+    if (to.index() != output.index()) {
+        add_transfer(plan, to, output);
+    }
+}
+
+}  // namespace sluice::detail::layout
