@@ -1,10 +1,13 @@
 // The ops that resample images and volumes.
 #pragma once
 
+#include <sluice/ops/resize/interpolate.hpp>
+#include <sluice/ops/resize/upsample3d.hpp>
+
 #include <tuple>
 
 namespace sluice::detail {
 
-using ResizeOps = std::tuple<>;
+using ResizeOps = std::tuple<Upsample3d, Interpolate>;
 
 }  // namespace sluice::detail
