@@ -1,1 +1,13 @@
 # The sliding-window ops: pooling and convolution.
+sluice_add_example(max_pool2d MaxPool2d windows/pool2d.hpp)
+sluice_add_example(avg_pool2d AvgPool2d windows/pool2d.hpp)
+sluice_add_example(lp_pool2d LpPool2d windows/pool2d.hpp)
+sluice_add_example(adaptive_avg_pool2d AdaptiveAvgPool2d windows/adaptive_pool2d.hpp)
+sluice_add_example(adaptive_max_pool2d AdaptiveMaxPool2d windows/adaptive_pool2d.hpp)
+sluice_add_example(global_avg_pool2d GlobalAvgPool2d windows/adaptive_pool2d.hpp)
+sluice_add_example(global_max_pool2d GlobalMaxPool2d windows/adaptive_pool2d.hpp)
+sluice_add_example(multi_scale_pool2d MultiScalePool2d windows/adaptive_pool2d.hpp)
+sluice_add_example(fractional_max_pool2d FractionalMaxPool2d windows/fractional_pool2d.hpp)
+sluice_add_example(fractional_avg_pool2d FractionalAvgPool2d windows/fractional_pool2d.hpp)
+sluice_add_example(depthwise_conv2d DepthwiseConv2d windows/conv2d.hpp)
+sluice_add_example(separable_conv2d SeparableConv2d windows/conv2d.hpp)

@@ -1,0 +1,158 @@
+// The pools that are given the size of their result: adaptive, global and multi-scale.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/windows/arguments.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+namespace detail::windows {
+
+inline void adaptive_pool(Plan& plan, const Images& images, const std::optional<Ints>& output_size,
+                          const Reduction& reduction) {
+    images.pool(plan, images.adaptive(images.pair("output_size", output_size.value_or(Ints{1}), 1)), reduction);
+}
+
+}  // namespace detail::windows
+
+struct AdaptiveAvgPool2d {
+    static constexpr const char* name = "adaptive_avg_pool2d";
+    static constexpr const char* doc = R"(Averages channel-last images down, or up, to `output_size`, as in PyTorch.
+
+Window `i` runs from `floor(i * in / out)` to `ceil((i + 1) * in / out)`. With no `output_size` the pool is global.
+
+>>> x = torch.arange(10, dtype=torch.bfloat16).reshape(1, 1, 10, 1)
+>>> sluice.adaptive_avg_pool2d(x, (1, 4)).flatten().tolist()
+[1.0, 3.0, 6.0, 8.0]
+)";
+
+    Operand input;
+    std::optional<std::vector<std::int64_t>> output_size{};
+    SLUICE_DETAIL_FLATTENED_FIELDS;
+
+    void plan(Plan& plan) const {
+        using namespace detail::windows;
+        adaptive_pool(plan, images_of(*this), output_size, average());
+    }
+};
+
+struct AdaptiveMaxPool2d {
+    static constexpr const char* name = "adaptive_max_pool2d";
+    static constexpr const char* doc = R"(The maximum of each window of `adaptive_avg_pool2d`, as in PyTorch.
+
+>>> sluice.adaptive_max_pool2d(np.array([[[[7.0], [-1.0]]]]), (1, 4)).flatten().tolist()
+[7.0, 7.0, -1.0, -1.0]
+)";
+
+    Operand input;
+    std::optional<std::vector<std::int64_t>> output_size{};
+    SLUICE_DETAIL_FLATTENED_FIELDS;
+
+    void plan(Plan& plan) const {
+        using namespace detail::windows;
+        adaptive_pool(plan, images_of(*this), output_size, maximum());
+    }
+};
+
+struct GlobalAvgPool2d {
+    static constexpr const char* name = "global_avg_pool2d";
+    static constexpr const char* doc = R"(The mean of each channel of channel-last images, with shape [N, 1, 1, C].
+
+>>> sluice.global_avg_pool2d(np.arange(8.0).reshape(1, 2, 2, 2)).tolist()
+[[[[3.0, 4.0]]]]
+)";
+
+    Operand input;
+    SLUICE_DETAIL_FLATTENED_FIELDS;
+
+    void plan(Plan& plan) const {
+        using namespace detail::windows;
+        adaptive_pool(plan, images_of(*this), {}, average());
+    }
+};
+
+struct GlobalMaxPool2d {
+    static constexpr const char* name = "global_max_pool2d";
+    static constexpr const char* doc = R"(The maximum of each channel of channel-last images, with shape [N, 1, 1, C].
+
+>>> sluice.global_max_pool2d(np.arange(8.0).reshape(1, 2, 2, 2)).tolist()
+[[[[6.0, 7.0]]]]
+)";
+
+    Operand input;
+    SLUICE_DETAIL_FLATTENED_FIELDS;
+
+    void plan(Plan& plan) const {
+        using namespace detail::windows;
+        adaptive_pool(plan, images_of(*this), {}, maximum());
+    }
+};
+
+struct MultiScalePool2d {
+    static constexpr const char* name = "multi_scale_pool2d";
+    static constexpr const char* doc = R"(Adaptive pools to each of `scales`, flattened and joined: a spatial pyramid.
+
+The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max".
+
+>>> sluice.multi_scale_pool2d(np.arange(4.0).reshape(1, 2, 2, 1), (1, 2)).flatten().tolist()
+[1.5, 0.0, 1.0, 2.0, 3.0]
+)";
+
+    Operand input;
+    std::vector<std::int64_t> scales{1, 2, 4, 8};
+    std::string mode = "avg";
+    SLUICE_DETAIL_FLATTENED_FIELDS;
+
+    void plan(Plan& plan) const {
+        using namespace detail::windows;
+        constexpr std::size_t max_scales = 64;
+        constexpr std::int64_t max_scale = 4096;
+        const Images images = images_of(*this);
+        require(mode == "avg" || mode == "max", name, ": mode must be avg or max, not ", detail::describe(mode));
+        require(!scales.empty() && scales.size() <= max_scales, name, ": scales takes from 1 to ", max_scales,
+                " numbers, not ", scales.size());
+        std::vector<Geometry> levels;
+        std::uint32_t total = 0;
+        for (const std::int64_t scale : scales) {
+            levels.push_back(images.adaptive(images.pair("scales", {scale}, 1, max_scale)));
+            total += static_cast<std::uint32_t>(scale * scale);
+        }
+        const Sticks sticks(plan, input, images.shape_of({total}, images.channels));
+        Target target{sticks.output, 0, total};
+        for (const Geometry& level : levels) {
+            add_windows(plan, sticks.input, level, mode == "max" ? maximum() : average(), target);
+            target.first_stick += level.y.outputs * level.x.outputs;
+        }
+        sticks.finish(plan);
+    }
+};
+
+inline Tensor adaptive_avg_pool2d(const Tensor& input, const std::vector<std::int64_t>& output_size = {1},
+                                  const RunOptions& options = {}) {
+    return run(AdaptiveAvgPool2d{input, output_size}, options);
+}
+
+inline Tensor adaptive_max_pool2d(const Tensor& input, const std::vector<std::int64_t>& output_size = {1},
+                                  const RunOptions& options = {}) {
+    return run(AdaptiveMaxPool2d{input, output_size}, options);
+}
+
+inline Tensor global_avg_pool2d(const Tensor& input, const RunOptions& options = {}) {
+    return run(GlobalAvgPool2d{input}, options);
+}
+
+inline Tensor global_max_pool2d(const Tensor& input, const RunOptions& options = {}) {
+    return run(GlobalMaxPool2d{input}, options);
+}
+
+inline Tensor multi_scale_pool2d(const Tensor& input, const std::vector<std::int64_t>& scales = {1, 2, 4, 8},
+                                 const std::string& mode = "avg", const RunOptions& options = {}) {
+    return run(MultiScalePool2d{input, scales, mode}, options);
+}
+
+}  // namespace sluice

@@ -1,0 +1,173 @@
+// From PyTorch's arguments to a geometry. What PyTorch refuses is refused here, under the argument's name.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/windows/engine.hpp>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sluice::detail::windows {
+
+using Ints = std::vector<std::int64_t>;
+using Pair = std::array<std::uint32_t, 2>;  ///< For the height, and for the width.
+
+// With these no place along an axis needs more than 32 bits.
+inline constexpr std::int64_t max_extent = 1 << 24;
+inline constexpr std::int64_t max_padding = 65535;
+
+/// TT-NN's description of a tensor of shape [1, 1, N * H * W, C].
+struct Flattened {
+    std::optional<std::int64_t> batch_size, input_h, input_w, channels;
+};
+
+struct StridedArguments {
+    Pair kernel_size{};
+    Ints stride{};  ///< Empty for the kernel's size.
+    Ints padding{0};
+    Ints dilation{1};
+    bool ceil_mode = false;
+    std::optional<std::string> padding_mode{};  ///< With one, the padding is part of the input.
+    Border own_border = Border::none;           ///< Without one, what the pool makes of its padding.
+};
+
+/// The input of one call, as a batch of channel-last images.
+class Images {
+public:
+    Images(const char* op, const Operand& input, const Flattened& flat = {}) : op_(op), input_(input) {
+        const Shape& shape = input.shape();
+        require(input.spec().dtype != DataType::uint32, op, " takes bfloat16, float32 or bfloat8_b, not uint32");
+        require(shape.size() == 3 || shape.size() == 4, op, " takes an input of shape [N, H, W, C] or [H, W, C], not ",
+                to_string(shape));
+        count = shape.size() == 4 ? shape[0] : 1;
+        size = {shape[shape.size() - 3], shape[shape.size() - 2]};
+        channels = shape.back();
+        flattened_ = flat.batch_size || flat.input_h || flat.input_w || flat.channels;
+        if (flattened_) {
+            unflatten(flat);
+        }
+    }
+
+    std::uint32_t count = 0;
+    Pair size{};
+    std::uint32_t channels = 0;
+
+    const char* op() const { return op_; }
+    const Operand& input() const { return input_; }
+
+    /// The shape of a result with these dimensions between the batch and the channels, in the input's form.
+    Shape shape_of(Shape middle, std::uint32_t width) const {
+        Shape shape = std::move(middle);
+        shape.insert(shape.begin(), input_.shape().size() - 3, count);
+        shape.push_back(width);
+        const TensorSpec spec{shape};
+        check_size(spec);
+        return flattened_ ? Shape{1, 1, static_cast<std::uint32_t>(spec.rows()), width} : shape;
+    }
+
+    /// One number stands for both axes.
+    Pair pair(const char* name, const Ints& values, std::int64_t lowest, std::int64_t highest = max_extent) const {
+        require(values.size() == 1 || values.size() == 2, op_, ": ", name, " takes one or two numbers, not ",
+                values.size());
+        for (const std::int64_t value : values) {
+            require(value >= lowest && value <= highest, op_, ": ", name, " must be from ", lowest, " to ", highest,
+                    ", not ", value);
+        }
+        return {static_cast<std::uint32_t>(values.front()), static_cast<std::uint32_t>(values.back())};
+    }
+
+    Geometry strided(const StridedArguments& given) const {
+        const Pair stride = given.stride.empty() ? given.kernel_size : pair("stride", given.stride, 1);
+        const Pair padding = pair("padding", given.padding, 0, max_padding);
+        const Pair dilation = pair("dilation", given.dilation, 1);
+        const Border border = given.padding_mode ? border_named(*given.padding_mode) : given.own_border;
+        const auto axis = [&](std::size_t i) {
+            Axis made{size[i], 0, given.kernel_size[i], stride[i], dilation[i], padding[i], Spacing::strided, border};
+            made.outputs = strided_outputs(made, given, i == 0 ? "height" : "width");
+            return made;
+        };
+        return {count, axis(0), axis(1)};
+    }
+
+    Geometry adaptive(Pair outputs) const {
+        check_size({{count, outputs[0], outputs[1], channels}});
+        const auto axis = [&](std::size_t i) {
+            Axis made{.size = size[i], .outputs = outputs[i], .spacing = Spacing::adaptive};
+            for (std::uint32_t output = 0; output < made.outputs; ++output) {
+                made.taps = std::max(made.taps, made.window(output).taps);
+            }
+            return made;
+        };
+        return {count, axis(0), axis(1)};
+    }
+
+    /// Plans a whole pool.
+    void pool(Plan& plan, const Geometry& geometry, const Reduction& reduction) const {
+        const Sticks sticks(plan, input_, shape_of({geometry.y.outputs, geometry.x.outputs}, channels));
+        add_windows(plan, sticks.input, geometry, reduction, {sticks.output});
+        sticks.finish(plan);
+    }
+
+private:
+    void unflatten(const Flattened& flat) {
+        const Shape& shape = input_.shape();
+        require(flat.batch_size && flat.input_h && flat.input_w, op_,
+                ": a flattened input needs all of batch_size, input_h and input_w");
+        require(shape.size() == 4 && shape[0] == 1 && shape[1] == 1, op_,
+                ": with batch_size the input has shape [1, 1, N * H * W, C], not ", to_string(shape));
+        require(flat.channels.value_or(channels) == channels, op_, ": channels is ", flat.channels.value_or(0),
+                ", and the input has ", channels);
+        count = pair("batch_size", {*flat.batch_size}, 1, shape[2])[0];
+        size = {pair("input_h", {*flat.input_h}, 1, shape[2])[0], pair("input_w", {*flat.input_w}, 1, shape[2])[0]};
+        require(1.0 * count * size[0] * size[1] == shape[2], op_, ": batch_size * input_h * input_w is ", count, " * ",
+                size[0], " * ", size[1], ", and the input has ", shape[2], " rows");
+    }
+
+    Border border_named(const std::string& mode) const {
+        constexpr std::array names{"zeros", "reflect", "replicate", "circular"};
+        const auto found = std::find(names.begin(), names.end(), mode);
+        require(found != names.end(), op_, ": padding_mode must be zeros, reflect, replicate or circular, not ",
+                describe(mode));
+        return static_cast<Border>(static_cast<int>(Border::zeros) + (found - names.begin()));
+    }
+
+    std::uint32_t strided_outputs(const Axis& axis, const StridedArguments& given, const char* side) const {
+        require(given.padding_mode || axis.padding <= axis.taps / 2, op_,
+                ": padding must be at most half of kernel_size, and it is ", axis.padding, " for ", axis.taps);
+        require(axis.border != Border::reflect || axis.padding < axis.size, op_, ": reflect padding must be less than ",
+                "the input's ", side, " of ", axis.size, ", not ", axis.padding);
+        require(axis.border != Border::circular || axis.padding <= axis.size, op_, ": circular padding must be at most ",
+                "the input's ", side, " of ", axis.size, ", not ", axis.padding);
+        const std::int64_t padded = std::int64_t{axis.size} + 2 * axis.padding;
+        const std::int64_t reach = std::int64_t{axis.taps - 1} * axis.dilation + 1;
+        const std::int64_t room = padded - reach + (given.ceil_mode ? axis.stride - 1 : 0);
+        require(room >= 0, op_, ": a kernel_size of ", axis.taps, " with dilation ", axis.dilation, " covers ", reach,
+                ", and the input's ", side, " is ", padded, " with its padding");
+        // The window that ceil_mode adds must start in the input, or in the padding before it.
+        const std::int64_t last = room / axis.stride;
+        const bool dropped = given.ceil_mode && last * axis.stride >= padded - (given.padding_mode ? 0 : axis.padding);
+        return static_cast<std::uint32_t>(dropped ? last : last + 1);
+    }
+
+    const char* op_;
+    Operand input_;
+    bool flattened_ = false;
+};
+
+/// The input of a pool, which may be flattened.
+template <class Op>
+Images images_of(const Op& op) {
+    return {Op::name, op.input, {op.batch_size, op.input_h, op.input_w, op.channels}};
+}
+
+}  // namespace sluice::detail::windows
+
+/// The last fields of a pool. With them it takes TT-NN's flattened form, and gives its result in that form too.
+#define SLUICE_DETAIL_FLATTENED_FIELDS       \
+    std::optional<std::int64_t> batch_size{}; \
+    std::optional<std::int64_t> input_h{};    \
+    std::optional<std::int64_t> input_w{};    \
+    std::optional<std::int64_t> channels {}

@@ -1,0 +1,247 @@
+// Fills the tiles that the engine combines: one for each tap, with a lane for each position of the block.
+#pragma once
+
+#include <sluice/ops/windows/pass.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail::windows {
+
+/// The scratch memory of `Gather::per_channel`. The windows of two channels start at most one place apart, and
+/// rounding can add one place on each side.
+struct ChannelScratch {
+    static constexpr std::uint32_t max_lane = 128;
+    static constexpr std::uint32_t max_spread = 4;
+    static constexpr std::uint32_t sample_stride = 64;
+
+    static constexpr std::uint32_t samples = 0;
+    static constexpr std::uint32_t firsts = samples + max_lane * sample_stride;
+    static constexpr std::uint32_t sticks = firsts + 2 * max_lane * 4;
+    static constexpr std::uint32_t bytes = sticks + max_spread * max_spread * max_lane * 4;
+};
+
+template <const PassParams& p>
+class Gatherer {
+public:
+    static constexpr std::uint32_t element = element_bytes(p.input.dtype);
+    static constexpr std::uint32_t tile = tile_bytes(p.input.dtype);
+
+    /// The scratch memory starts with a lane of minus infinity, which stands for `no_tap` in a maximum.
+    static constexpr std::uint32_t lowest_bytes = tile;
+    static void prepare(std::uint32_t scratch, std::uint32_t lane) {
+        if constexpr (p.combine == Combine::max && p.power == 1) {
+            fill_words(scratch, lane * element / 4, element == 2 ? 0xff80ff80U : 0xff800000U);
+        }
+    }
+
+    Gatherer(const Work& work, std::uint32_t input, std::uint32_t samples, std::uint32_t scratch)
+        : work_(work), input_(input), samples_(samples), lowest_(scratch), scratch_(scratch + lowest_bytes) {}
+
+    /// Starts to fill the tiles at `to` with the taps of one step.
+    void step(std::uint32_t step, std::uint32_t to) const {
+        // The last step may have tiles to spare. A maximum takes its last tap again, and a sum takes zeros.
+        const std::uint32_t first = step * p.step_taps;
+        const std::uint32_t real = least(work_.y.taps * work_.x.taps - first, p.step_taps);
+        Taps taps{{}, {}, p.combine == Combine::max ? p.step_taps : real};
+        for (std::uint32_t t = 0; t < taps.count; ++t) {
+            const std::uint32_t tap = first + least(t, real - 1);
+            taps.y[t] = tap / work_.x.taps;
+            taps.x[t] = tap % work_.x.taps;
+        }
+        l1::start_zeroing(to + taps.count * tile, (p.step_taps - taps.count) * tile);
+
+        if constexpr (p.gather == Gather::direct) {
+            read_taps(taps, to);
+        } else if constexpr (p.gather == Gather::patch) {
+            const Patch patch(work_.y, work_.x, work_.blocking);
+            if (step == 0) {
+                read_patch(patch);
+            }
+            copy_taps(patch, taps, to);
+        } else {
+            if (step == 0 && (work_.is_first || work_.block.opens_plane)) {
+                read_samples();
+            }
+            pick_taps(taps, to);
+        }
+    }
+
+private:
+    struct Taps {
+        std::uint32_t y[p.step_taps], x[p.step_taps];
+        std::uint32_t count;
+    };
+
+    std::uint32_t lane_bytes() const { return work_.blocking.lane * element; }
+
+    /// Starts to fetch the block's channels at `row` and `col`, which come from `Axis::source`.
+    SLUICE_DETAIL_INLINE void fetch(std::uint32_t image, std::uint32_t row, std::uint32_t col, std::uint32_t to) const {
+        const std::uint32_t bytes = work_.block.channels * element;
+        const std::uint32_t outside = most(row, col);
+        if (outside < zero_tap) {
+            input_.read((image * work_.y.size + row) * work_.x.size + col, to, bytes, work_.block.channel * element);
+        } else if (p.combine == Combine::max && p.power == 1 && outside == no_tap) {
+            l1::start_copy(lowest_, to, bytes);
+        } else {
+            l1::start_zeroing(to, bytes);
+        }
+    }
+
+    void read_taps(const Taps& taps, std::uint32_t to) const {
+        const auto& [y, x, blocking, block, index, is_first] = work_;
+        for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
+            const std::uint32_t image = row / y.outputs;
+            const Span down = y.window(row - image * y.outputs);
+            for (std::uint32_t col = 0; col < block.cols; ++col, to += lane_bytes()) {
+                const Span across = x.window(block.col + col);
+                for (std::uint32_t t = 0; t < taps.count; ++t) {
+                    fetch(image, y.source(down, taps.y[t]), x.source(across, taps.x[t]), to + t * tile);
+                }
+            }
+        }
+    }
+
+    void read_patch(const Patch& patch) const {
+        const auto& [y, x, blocking, block, index, is_first] = work_;
+        const std::uint32_t image = block.row / y.outputs;
+        const std::uint32_t top = block.row % y.outputs * y.stride;
+        const std::uint32_t kept = is_first || block.opens_strip ? 0 : most(y.reach(1), y.stride) - y.stride;
+        const std::uint32_t left = block.col * x.stride;
+        const std::uint32_t right = left + x.reach(block.cols);
+        for (std::uint32_t place = top + kept; place < top + y.reach(block.rows); ++place) {
+            const std::uint32_t row = y.source(place);
+            for (std::uint32_t phase = 0; phase < patch.phases; ++phase) {
+                std::uint32_t to = scratch_ + (patch.row_start(place) + patch.in_row(phase)) * lane_bytes();
+                for (std::uint32_t col = left + phase; col < right; col += x.stride, to += lane_bytes()) {
+                    fetch(image, row, x.source(col), to);
+                }
+            }
+        }
+        l1::finish_reads();
+    }
+
+    void copy_taps(const Patch& patch, const Taps& taps, std::uint32_t to) const {
+        const auto& [y, x, blocking, block, index, is_first] = work_;
+        const std::uint32_t top = block.row % y.outputs * y.stride;
+        const std::uint32_t bytes = block.cols * lane_bytes();
+        for (std::uint32_t t = 0; t < taps.count; ++t) {
+            const std::uint32_t from = scratch_ + patch.in_row(taps.x[t] * x.dilation) * lane_bytes();
+            for (std::uint32_t row = 0; row < block.rows; ++row) {
+                const std::uint32_t place = top + row * y.stride + taps.y[t] * y.dilation;
+                l1::start_copy(from + patch.row_start(place) * lane_bytes(), to + t * tile + row * bytes, bytes);
+            }
+        }
+    }
+
+    void read_samples() const {
+        const std::uint32_t first = work_.block.row / work_.y.outputs * p.input.width + work_.block.channel;
+        for (std::uint32_t c = 0; c < work_.block.channels; ++c) {
+            samples_.read(first + c, scratch_ + ChannelScratch::samples + c * ChannelScratch::sample_stride);
+        }
+        l1::finish_reads();
+    }
+
+    /// Where the channels' windows start along one axis: at `first`, plus each channel's offset, below `spread`.
+    struct Starts {
+        volatile std::uint32_t* firsts;
+        std::uint32_t first, spread;
+
+        std::uint32_t offset(std::uint32_t channel) const { return least(firsts[channel] - first, spread - 1); }
+    };
+
+    /// PyTorch keeps the sample for the width first, so that is axis 0.
+    Starts starts(const Axis& axis, std::uint32_t which, std::uint32_t output) const {
+        auto* const firsts =
+            l1::pointer<std::uint32_t>(scratch_ + ChannelScratch::firsts) + which * ChannelScratch::max_lane;
+        std::uint32_t lowest = no_tap;
+        std::uint32_t highest = 0;
+        for (std::uint32_t c = 0; c < work_.block.channels; ++c) {
+            const std::uint32_t address = scratch_ + ChannelScratch::samples + c * ChannelScratch::sample_stride;
+            const std::int32_t bits = l1::pointer<std::int32_t>(address)[which];
+            constexpr std::int32_t one = 0x3f800000;
+            const std::int32_t clamped = least(most(bits, 0), one);
+            const std::uint32_t first = axis.fractional_first(output, __builtin_bit_cast(float, clamped));
+            firsts[c] = first;
+            lowest = least(lowest, first);
+            highest = most(highest, first);
+        }
+        return {firsts, lowest, least(highest - lowest + 1, ChannelScratch::max_spread)};
+    }
+
+    void pick_taps(const Taps& taps, std::uint32_t to) const {
+        const Block& block = work_.block;
+        const std::uint32_t image = block.row / work_.y.outputs;
+        for (std::uint32_t row = 0; row < block.rows; ++row) {
+            const Starts down = starts(work_.y, 1, block.row % work_.y.outputs + row);
+            for (std::uint32_t col = 0; col < block.cols; ++col, to += lane_bytes()) {
+                const Starts across = starts(work_.x, 0, block.col + col);
+                for (std::uint32_t t = 0; t < taps.count; ++t) {
+                    pick(image, down, across, taps.y[t], taps.x[t], to + t * tile);
+                }
+            }
+        }
+    }
+
+    /// Reads each stick in which some channel has this tap, and takes each channel from its own.
+    void pick(std::uint32_t image, const Starts& down, const Starts& across, std::uint32_t tap_y, std::uint32_t tap_x,
+              std::uint32_t to) const {
+        const std::uint32_t count = down.spread * across.spread;
+        const std::uint32_t sticks = count == 1 ? to : scratch_ + ChannelScratch::sticks;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            fetch(image, down.first + i / across.spread + tap_y, across.first + i % across.spread + tap_x,
+                  sticks + i * lane_bytes());
+        }
+        if (count != 1) {
+            l1::finish_reads();
+            copy_each<element>(
+                work_.block.channels,
+                [&](std::uint32_t c) {
+                    return sticks + (down.offset(c) * across.spread + across.offset(c)) * lane_bytes() + c * element;
+                },
+                [&](std::uint32_t c) { return to + c * element; });
+        }
+    }
+
+    Work work_;
+    TensorAccessor<p, &PassParams::input> input_;
+    TensorAccessor<p, &PassParams::samples> samples_;
+    std::uint32_t lowest_, scratch_;
+};
+
+/// Starts to fill `count` tiles with the block's channels of as many rows of `tensor`, each row in all lanes of a tile.
+template <class Tensor>
+void spread_rows(const Work& work, const Tensor& tensor, std::uint32_t first, std::uint32_t count, std::uint32_t to) {
+    constexpr std::uint32_t element = element_bytes(Tensor::map.dtype);
+    constexpr std::uint32_t tile = tile_bytes(Tensor::map.dtype);
+    for (std::uint32_t t = 0; t < count; ++t) {
+        tensor.read(first + t, to + t * tile, work.block.channels * element, work.block.channel * element);
+    }
+    const std::uint32_t bytes = work.blocking.rows * work.blocking.cols * work.blocking.lane * element;
+    for (std::uint32_t done = work.blocking.lane * element; done < bytes; done *= 2) {
+        l1::finish_reads();
+        for (std::uint32_t t = 0; t < count; ++t) {
+            l1::start_copy(to + t * tile, to + t * tile + done, least(done, bytes - done));
+        }
+    }
+}
+
+/// Fills each lane of a float32 tile with its window's count. The tile still holds those of the block before, and
+/// most of them stay.
+inline void write_counts(const Work& work, std::uint32_t to) {
+    const auto& [y, x, blocking, block, index, is_first] = work;
+    if (is_first) {
+        l1::start_zeroing(to, tile_bytes(DataType::float32));
+        l1::finish_reads();
+    }
+    for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
+        const std::uint32_t down = y.counted(row % y.outputs);
+        for (std::uint32_t col = 0; col < block.cols; ++col, to += blocking.lane * 4) {
+            const auto bits = __builtin_bit_cast(std::uint32_t, static_cast<float>(down * x.counted(block.col + col)));
+            if (*l1::pointer<std::uint32_t>(to) != bits) {
+                fill_words(to, blocking.lane, bits);
+            }
+        }
+    }
+}
+
+}  // namespace sluice::detail::windows
