@@ -122,13 +122,13 @@ The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max
             levels.push_back(images.adaptive(images.pair("scales", {scale}, 1, max_scale)));
             total += static_cast<std::uint32_t>(scale * scale);
         }
-        const Sticks sticks(plan, input, images.shape_of({total}, images.channels));
-        Target target{sticks.output, 0, total};
-        for (const Geometry& level : levels) {
-            add_windows(plan, sticks.input, level, mode == "max" ? maximum() : average(), target);
-            target.first_stick += level.y.outputs * level.x.outputs;
-        }
-        sticks.finish(plan);
+        images.into(plan, images.shape_of({total}, images.channels), [&](const Operand& from, const Operand& to) {
+            Target target{to, 0, total};
+            for (const Geometry& level : levels) {
+                add_windows(plan, from, level, mode == "max" ? maximum() : average(), target);
+                target.first_stick += level.y.outputs * level.x.outputs;
+            }
+        });
     }
 };
 

@@ -56,7 +56,6 @@ public:
     std::uint32_t channels = 0;
 
     const char* op() const { return op_; }
-    const Operand& input() const { return input_; }
 
     /// The shape of a result with these dimensions between the batch and the channels, in the input's form.
     Shape shape_of(Shape middle, std::uint32_t width) const {
@@ -104,11 +103,16 @@ public:
         return {count, axis(0), axis(1)};
     }
 
+    /// Adds a result of `shape` in the input's format, and calls `add(from, to)` with the two as rows of sticks.
+    template <class Add>
+    void into(Plan& plan, const Shape& shape, const Add& add) const {
+        layout::with_plain_rows(plan, input_, plan.output(shape, input_.spec().dtype, input_.spec().layout), add);
+    }
+
     /// Plans a whole pool.
     void pool(Plan& plan, const Geometry& geometry, const Reduction& reduction) const {
-        const Sticks sticks(plan, input_, shape_of({geometry.y.outputs, geometry.x.outputs}, channels));
-        add_windows(plan, sticks.input, geometry, reduction, {sticks.output});
-        sticks.finish(plan);
+        into(plan, shape_of({geometry.y.outputs, geometry.x.outputs}, channels),
+             [&](const Operand& from, const Operand& to) { add_windows(plan, from, geometry, reduction, {to}); });
     }
 
 private:
@@ -139,8 +143,8 @@ private:
                 ": padding must be at most half of kernel_size, and it is ", axis.padding, " for ", axis.taps);
         require(axis.border != Border::reflect || axis.padding < axis.size, op_, ": reflect padding must be less than ",
                 "the input's ", side, " of ", axis.size, ", not ", axis.padding);
-        require(axis.border != Border::circular || axis.padding <= axis.size, op_, ": circular padding must be at most ",
-                "the input's ", side, " of ", axis.size, ", not ", axis.padding);
+        require(axis.border != Border::circular || axis.padding <= axis.size, op_,
+                ": circular padding must be at most ", "the input's ", side, " of ", axis.size, ", not ", axis.padding);
         const std::int64_t padded = std::int64_t{axis.size} + 2 * axis.padding;
         const std::int64_t reach = std::int64_t{axis.taps - 1} * axis.dilation + 1;
         const std::int64_t room = padded - reach + (given.ceil_mode ? axis.stride - 1 : 0);
@@ -166,7 +170,7 @@ Images images_of(const Op& op) {
 }  // namespace sluice::detail::windows
 
 /// The last fields of a pool. With them it takes TT-NN's flattened form, and gives its result in that form too.
-#define SLUICE_DETAIL_FLATTENED_FIELDS       \
+#define SLUICE_DETAIL_FLATTENED_FIELDS        \
     std::optional<std::int64_t> batch_size{}; \
     std::optional<std::int64_t> input_h{};    \
     std::optional<std::int64_t> input_w{};    \

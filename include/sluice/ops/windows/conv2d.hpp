@@ -26,12 +26,12 @@ inline std::optional<Operand> bias_for(Plan& plan, const Images& images, const c
     check_numbers(images, name, *bias);
     require(bias->shape() == Shape{channels}, images.op(), ": ", name, " must have shape [", channels, "], not ",
             to_string(bias->shape()));
-    return as_sticks(plan, *bias);
+    return in_whole_rows(plan, *bias);
 }
 
 /// The weights as a matrix of `shape`, with a row for each tap and a column for each filter.
 inline Operand weights_by_tap(Plan& plan, const Operand& weight, const Shape& shape, Layout layout) {
-    const Operand given = as_sticks(plan, weight);
+    const Operand given = in_whole_rows(plan, weight);
     Operand matrix = plan.scratch({shape, given.spec().dtype, layout});
     const std::uint32_t filters = weight.shape()[0];
     const auto taps = static_cast<std::uint32_t>(weight.spec().elements() / filters);
@@ -72,7 +72,8 @@ inline void add_depthwise(Plan& plan, const Operand& input, const Geometry& geom
                           const std::optional<Operand>& bias, const Operand& output) {
     const std::uint32_t filters = weight.shape()[0];
     const auto taps = static_cast<std::uint32_t>(geometry.taps());
-    const Operand weights = weights_by_tap(plan, weight, {round_up(taps, step_taps_for(taps)), filters}, Layout::row_major);
+    const Operand weights =
+        weights_by_tap(plan, weight, {round_up(taps, step_taps_for(taps)), filters}, Layout::row_major);
     add_pass(plan, with_channels_repeated(plan, input, filters), geometry,
              {.combine = Combine::weighted_sum, .weights = weights, .bias = bias}, {output});
 }
@@ -84,8 +85,12 @@ inline void add_pointwise(Plan& plan, const Operand& input, const Operand& weigh
     };
     const auto sticks = static_cast<std::uint32_t>(input.spec().rows());
     const std::uint32_t filters = output.spec().width();
-    PointwiseKernels::Params params{plan.map(input), {}, bias ? plan.map(*bias) : TensorMap{}, plan.map(output),
-                                    even_parts(input.spec().width(), 16), even_parts(filters, 4)};
+    PointwiseKernels::Params params{plan.map(input),
+                                    {},
+                                    bias ? plan.map(*bias) : TensorMap{},
+                                    plan.map(output),
+                                    even_parts(input.spec().width(), 16),
+                                    even_parts(filters, 4)};
     params.weights.dtype = params.output.dtype = DataType::float32;  // the most room that they could take
     while (params.slice > 1 && l1_bytes_of<PointwiseKernels>(params) > plan.free_l1()) {
         params.slice = ceil_div(params.slice, 2U);
@@ -108,7 +113,8 @@ inline void add_pointwise(Plan& plan, const Operand& input, const Operand& weigh
     }
     plan.add(factory.program());
     if (slices != 1) {
-        add_pass(plan, products, {1, {.size = slices, .taps = slices}, Axis{}.unchanged(sticks)}, {.bias = bias}, {output});
+        add_pass(plan, products, {1, {.size = slices, .taps = slices}, Axis{}.unchanged(sticks)}, {.bias = bias},
+                 {output});
     }
 }
 
@@ -139,10 +145,10 @@ struct DepthwiseConv2d {
         const Geometry geometry =
             depthwise_geometry(images, "weight", weight, {{}, stride, padding, dilation, false, padding_mode});
         const std::uint32_t filters = weight.shape()[0];
-        const Sticks sticks(plan, input, images.shape_of({geometry.y.outputs, geometry.x.outputs}, filters));
-        add_depthwise(plan, sticks.input, geometry, weight, bias_for(plan, images, "bias", bias, filters),
-                      sticks.output);
-        sticks.finish(plan);
+        const Shape size{geometry.y.outputs, geometry.x.outputs};
+        images.into(plan, images.shape_of(size, filters), [&](const Operand& from, const Operand& to) {
+            add_depthwise(plan, from, geometry, weight, bias_for(plan, images, "bias", bias, filters), to);
+        });
     }
 };
 
@@ -176,15 +182,15 @@ between the two.
         const std::uint32_t filters = depthwise_weight.shape()[0];
         const Shape& mixing = pointwise_weight.shape();
         check_numbers(images, "pointwise_weight", pointwise_weight);
-        require(mixing == Shape{pointwise_weight.shape().empty() ? 0 : mixing[0], filters, 1, 1}, name,
+        require(mixing == Shape{mixing.empty() ? 0 : mixing[0], filters, 1, 1}, name,
                 ": pointwise_weight must have shape [outputs, ", filters, ", 1, 1], not ", detail::to_string(mixing));
         const Shape size{geometry.y.outputs, geometry.x.outputs};
-        const Sticks sticks(plan, input, images.shape_of(size, mixing[0]));
-        const Operand filtered = plan.scratch({images.shape_of(size, filters), DataType::float32});
-        add_depthwise(plan, sticks.input, geometry, depthwise_weight,
-                      bias_for(plan, images, "depthwise_bias", depthwise_bias, filters), filtered);
-        add_pointwise(plan, filtered, pointwise_weight, bias_for(plan, images, "bias", bias, mixing[0]), sticks.output);
-        sticks.finish(plan);
+        images.into(plan, images.shape_of(size, mixing[0]), [&](const Operand& from, const Operand& to) {
+            const Operand filtered = plan.scratch({images.shape_of(size, filters), DataType::float32});
+            add_depthwise(plan, from, geometry, depthwise_weight,
+                          bias_for(plan, images, "depthwise_bias", depthwise_bias, filters), filtered);
+            add_pointwise(plan, filtered, pointwise_weight, bias_for(plan, images, "bias", bias, mixing[0]), to);
+        });
     }
 };
 

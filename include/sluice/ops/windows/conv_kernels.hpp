@@ -122,7 +122,7 @@ struct RepeatKernels {
                 for (std::uint32_t first = 0; first < p.output.width; first += piece) {
                     const std::uint32_t count = least(p.output.width - first, piece);
                     const std::uint32_t start = first / times * element / any_alignment * any_alignment;
-                    input.read(stick, source, ceil_div(first + count, times) * element - start, start);
+                    input.read_row(stick, source, ceil_div(first + count, times) * element - start, start);
                     l1::finish_reads();
                     copy_each<element>(
                         count, [&](std::uint32_t c) { return source + ((first + c) / times * element - start); },
@@ -187,7 +187,8 @@ struct PointwiseKernels {
             const Unit<p, decltype(i)> unit(args.first_unit + i);
             read_sticks(cb.in, p.slice, input, unit.first_stick, args.sticks - unit.first_stick, unit.slice * p.slice);
             repeat(cb, p.slice, [=](auto k) {
-                read_pages(cb.weights, p.group, weights, (unit.slice * p.slice + k) * p.weights.columns + unit.first_col);
+                read_pages(cb.weights, p.group, weights,
+                           (unit.slice * p.slice + k) * p.weights.columns + unit.first_col);
             });
             if constexpr (p.has_bias()) {
                 read_sticks(cb.bias, p.group, TensorAccessor<p, &Params::bias>(args.bias), 0U, 1U, unit.first_col);

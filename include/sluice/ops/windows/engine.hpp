@@ -34,39 +34,15 @@ struct Target {
     std::uint32_t image_sticks = 0;  ///< From one image to the next. Zero if there is no gap.
 };
 
-/// Whether each page is a stick, as the engine needs.
-inline bool holds_sticks(const TensorSpec& spec) {
-    return spec.layout == Layout::row_major && paging_of(spec).columns == 1;
-}
-
-/// `tensor` itself, or else a copy of it that holds sticks.
-inline Operand as_sticks(Plan& plan, const Operand& tensor) {
-    if (holds_sticks(tensor.spec())) {
+/// Weights, a bias or samples with a row in each page: `tensor` itself, or else a copy.
+inline Operand in_whole_rows(Plan& plan, const Operand& tensor) {
+    if (tensor.spec().layout == Layout::row_major && paging_of(tensor.spec()).columns == 1) {
         return tensor;
     }
-    Operand sticks = plan.scratch({tensor.shape(), layout::row_major_dtype(tensor.spec().dtype)});
-    layout::add_transfer(plan, tensor, sticks);
-    return sticks;
+    Operand rows = plan.scratch({tensor.shape(), layout::row_major_dtype(tensor.spec().dtype)});
+    layout::add_transfer(plan, tensor, rows);
+    return rows;
 }
-
-/// An op's input and result in any format, as tensors of sticks.
-struct Sticks {
-    Operand result;
-    Operand input;
-    Operand output;
-
-    Sticks(Plan& plan, const Operand& given, const Shape& shape)
-        : result(plan.output(shape, given.spec().dtype, given.spec().layout)),
-          input(as_sticks(plan, given)),
-          output(holds_sticks(result.spec()) ? result : plan.scratch({shape, input.spec().dtype})) {}
-
-    /// Call it after adding the programs that fill `output`.
-    void finish(Plan& plan) const {
-        if (output.index() != result.index()) {
-            layout::add_transfer(plan, output, result);
-        }
-    }
-};
 
 /// Of three and four, the one that leaves fewer tiles to spare in the last step.
 inline std::uint32_t step_taps_for(std::uint32_t taps) { return round_up(taps, 3U) < round_up(taps, 4U) ? 3 : 4; }

@@ -55,7 +55,8 @@ struct EngineKernels {
                 if constexpr (p.combine == Combine::weighted_sum) {
                     produce(cb.weights, p.step_taps, [=](auto to) {
                         const TensorAccessor<p, &Params::weights> weights(args.weights);
-                        if (const Work work = Work::at<p>(args, i); args.steps != p.weight_steps || work.opens_chunk()) {
+                        if (const Work work = Work::at<p>(args, i);
+                            args.steps != p.weight_steps || work.opens_chunk()) {
                             spread_rows(work, weights, step * p.step_taps, p.step_taps, to);
                         }
                     });
@@ -100,7 +101,8 @@ struct EngineKernels {
                     const std::uint32_t first =
                         args.first_stick + row / y.outputs * args.image_sticks + row % y.outputs * x.outputs;
                     for (std::uint32_t col = 0; col < block.cols; ++col, from += blocking.lane * element) {
-                        output.write(first + block.col + col, from, block.channels * element, block.channel * element);
+                        output.write_row(first + block.col + col, from, block.channels * element,
+                                         block.channel * element);
                     }
                 }
             });

@@ -59,7 +59,7 @@ inline Operand samples_for(Plan& plan, const Images& images, const std::optional
                 ": random_samples must have shape [N, C, 2], which is ", to_string(shape), ", not ", to_string(has));
         require(given->spec().dtype == DataType::float32, images.op(), ": random_samples must be float32, not ",
                 name_of(given->spec().dtype));
-        return as_sticks(plan, *given);
+        return in_whole_rows(plan, *given);
     }
     Operand samples = plan.scratch({shape, DataType::float32});
     ProgramFactory<SampleKernels> factory({plan.map(samples)});
@@ -83,7 +83,8 @@ void fractional_pool(Plan& plan, const Op& op, Reduction reduction) {
 
 struct FractionalMaxPool2d {
     static constexpr const char* name = "fractional_max_pool2d";
-    static constexpr const char* doc = R"(Max pooling of channel-last images at a stride that is a fraction, as in PyTorch.
+    static constexpr const char* doc =
+        R"(Max pooling of channel-last images at a stride that is a fraction, as in PyTorch.
 
 `random_samples`, of shape [N, C, 2] and from 0 to 1, place the windows of each channel. Without them, they are those
 that PyTorch draws after `torch.manual_seed(seed)`, with a default seed of 0. With no `kernel_size`, a window is

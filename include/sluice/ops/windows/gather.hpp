@@ -79,7 +79,8 @@ private:
         const std::uint32_t bytes = work_.block.channels * element;
         const std::uint32_t outside = most(row, col);
         if (outside < zero_tap) {
-            input_.read((image * work_.y.size + row) * work_.x.size + col, to, bytes, work_.block.channel * element);
+            input_.read_row((image * work_.y.size + row) * work_.x.size + col, to, bytes,
+                            work_.block.channel * element);
         } else if (p.combine == Combine::max && p.power == 1 && outside == no_tap) {
             l1::start_copy(lowest_, to, bytes);
         } else {

@@ -73,7 +73,8 @@ With `padding_mode` the result is that of `pad` followed by the pool, so the pad
 
 struct LpPool2d {
     static constexpr const char* name = "lp_pool2d";
-    static constexpr const char* doc = R"(`sum(x ** p) ** (1 / p)` over each window of channel-last images, as in PyTorch.
+    static constexpr const char* doc =
+        R"(`sum(x ** p) ** (1 / p)` over each window of channel-last images, as in PyTorch.
 
 `padding` adds zeros first. A `norm_type` of infinity gives the largest magnitude.
 
