@@ -156,7 +156,9 @@ def _fractional(
 ) -> tuple[tuple[int, int], _Op]:
     """The kernel's size, and PyTorch's max pool over these windows."""
     sizes = input.shape[2:]
-    outputs = [int(n * r) for n, r in zip(sizes, _pair(output_ratio), strict=True)] if output_ratio else _pair(output_size)
+    outputs = (
+        [int(n * r) for n, r in zip(sizes, _pair(output_ratio), strict=True)] if output_ratio else _pair(output_size)
+    )
     if kernel_size is None:
         kernel_size = [math.ceil(size / output) for size, output in zip(sizes, outputs, strict=True)]
     if samples is None:
