@@ -1,5 +1,6 @@
 """The depthwise and separable convolutions against PyTorch's conv2d."""
 
+import itertools
 import random
 
 import pytest
@@ -67,16 +68,13 @@ def test_a_pointwise_step_of_several_slices_and_groups(stack):
     separable(stack, (1, 7, 7, 530), (2, 2), 150, cores=4)
 
 
+@full
+@pytest.mark.parametrize("memory", ["dram", "height"])
 @pytest.mark.parametrize(
-    "form",
-    [
-        pytest.param(Form(dtype, layout, memory), marks=full)
-        for dtype, layout in [("bfloat16", "row_major"), ("bfloat16", "tile"), ("bfloat8_b", "tile")]
-        + [("float32", "row_major"), ("float32", "tile")]
-        for memory in ("dram", "height")
-    ],
+    ("dtype", "layout"), [*itertools.product(("bfloat16", "float32"), ("row_major", "tile")), ("bfloat8_b", "tile")]
 )
-def test_each_form(stack, form):
+def test_each_form(stack, dtype, layout, memory):
+    form = Form(dtype, layout, memory)
     for result in (
         depthwise(stack, (2, 9, 11, 40), (3, 3), stride=2, padding=1, form=form, cores=4),
         separable(stack, (2, 9, 11, 40), (3, 3), 70, bias=form.memory == "dram", stride=2, form=form, cores=4),

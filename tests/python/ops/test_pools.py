@@ -144,11 +144,8 @@ def test_large_windows(stack, op, arguments):
 @emulated
 def test_adaptive_windows_are_pytorchs_for_all_sizes_up_to_64(stack):
     """The maxima of a position's number and of its negative are the two ends of the window."""
-    if stack.arch != "wormhole":
-        sizes = [(7, 1), (64, 63), (5, 64)]  # the geometry is the same on each chip
-    else:
-        sizes = itertools.product(range(1, 33), range(1, 65))  # the width takes the other half of the pairs
-    for height, rows in sizes:
+    sizes = list(itertools.product(range(1, 33), range(1, 65)))  # the width takes the other half of the pairs
+    for height, rows in sizes if stack.arch == "wormhole" else sizes[::41]:  # the chips share their geometry
         y, x = torch.meshgrid(torch.arange(height), torch.arange(65 - height), indexing="ij")
         numbers = torch.stack([y, -y, x, -x] * (C // 4), -1)[None].float()
         result = stack.run("adaptive_max_pool2d", numbers, (rows, 65 - rows), cores=1)
