@@ -178,6 +178,8 @@ def environment(simulator: str) -> dict[str, str]:
     defaults = {"TT_LOGGER_LEVEL": "warn"}
     if simulator == "wolfpine":
         defaults["SLUICE_METALIUM_TIMEOUT"] = "300"
+    else:
+        defaults["TT_METAL_DISABLE_SFPLOADMACRO"] = "1"  # ttsim does not model that instruction
     return {
         "SLUICE_SIMULATOR": str(old),
         "TT_METAL_SIMULATOR": str(current / "libttsim.so" if simulator == "ttsim" else current),

@@ -32,6 +32,7 @@ private:
 };
 
 /// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
+/// The root or logarithm of a negative number is unspecified.
 template <class Core>
 class DestTile {
 public:

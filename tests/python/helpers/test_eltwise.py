@@ -70,9 +70,21 @@ def test_each_size_of_dest(stack, fp32_dest, full_sync):
     check_cases(stack, MIXTURE, offset_noise(32, 17 * 32), fp32_dest=fp32_dest, full_sync=full_sync)
 
 
-@pytest.mark.parametrize("posts", batches(list(POSTS)[1:], 6), ids="-".join)
+LOGARITHMS = ["log", "power"]
+
+
+@pytest.mark.parametrize(
+    "posts", batches([post for post in list(POSTS)[1:] if post not in LOGARITHMS], 5), ids="-".join
+)
 def test_post_ops(stack, posts):
     check_cases(stack, [Case("copy", post=post) for post in posts], A[:32, :160] / 2)
+
+
+@pytest.mark.small
+def test_post_ops_that_take_a_logarithm(stack):
+    if (stack.name, stack.simulator) == ("ttnn", "ttsim"):
+        pytest.skip("ttsim refuses the comparison with a constant register in tt-metal's log and power")
+    check_cases(stack, [Case("copy", post=post) for post in LOGARITHMS], A[:32, :32] / 2)
 
 
 @pytest.mark.parametrize("plain", [False, True], ids=["op", "plain"])

@@ -128,9 +128,6 @@ SLUICE_DETAIL_INLINE inline void shared_unary(std::uint32_t slot, [[maybe_unused
     if constexpr (Op == Unary::reciprocal) {
         ckernel::recip_tile_init();
         ckernel::recip_tile(slot);
-    } else if constexpr (Op == Unary::sqrt) {
-        ckernel::sqrt_tile_init();
-        ckernel::sqrt_tile(slot);
     } else if constexpr (Op == Unary::abs) {
         ckernel::abs_tile_init();
         ckernel::abs_tile(slot);

@@ -136,9 +136,13 @@ SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number)
     } else if constexpr (Op == Unary::log) {
         ckernel::log_tile_init();
         ckernel::log_tile(slot);
+    } else if constexpr (Op == Unary::sqrt) {
+        // The fast roots lack only a test for a negative number, in an instruction that ttsim refuses.
+        ckernel::sqrt_tile_init();
+        ckernel::sqrt_tile<true>(slot);
     } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init();
-        ckernel::rsqrt_tile(slot);
+        ckernel::rsqrt_tile<ckernel::RsqrtMode::Fast>(slot);
     } else if constexpr (Op == Unary::power) {
         ckernel::power_tile_init();
         ckernel::power_tile(slot, number);

@@ -122,6 +122,9 @@ SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number)
         MATH((vector::exp(slot)));
     } else if constexpr (Op == Unary::log) {
         MATH((vector::log(slot)));
+    } else if constexpr (Op == Unary::sqrt) {
+        ckernel::sqrt_tile_init();
+        ckernel::sqrt_tile(slot);
     } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init<false>();
         ckernel::rsqrt_tile<false>(slot);
