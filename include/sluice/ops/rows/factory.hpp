@@ -2,11 +2,11 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/layout/transfer.hpp>
 #include <sluice/ops/rows/params.hpp>
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -25,6 +25,7 @@ struct RowCall {
 
 inline void check_input(const char* op, const Operand& input) {
     require(!input.shape().empty(), op, " needs an input with at least one dimension, not a scalar");
+    require(input.spec().dtype != DataType::uint32, op, " needs a floating-point input, not uint32");
 }
 
 /// What PyTorch asks of a norm's arguments, for norms over the last dimension alone.
@@ -39,39 +40,45 @@ inline void check_norm(const char* op, const Operand& input,
             " needs an eps that is finite and not negative, not ", eps);
 }
 
-inline TensorMap checked_map(const Plan& plan, const char* op, const char* name, const Operand& tensor) {
-    const TensorMap map = plan.map(tensor);
-    require(map.dtype != DataType::uint32, op, " needs a floating-point ", name, ", not uint32");
-    require(map.columns == 1 || map.page_bytes % Chip::l1_alignment == 0, op, " needs shards that cut the rows of its ",
-            name, " at multiples of ", Chip::l1_alignment, " bytes, not ", map.page_bytes);
-    return map;
+inline void check_vector(const RowCall& call, const char* name, const std::optional<Operand>& vector) {
+    if (vector) {
+        const TensorSpec& spec = vector->spec();
+        const std::uint32_t width = call.input.spec().width();
+        require(!spec.shape.empty() && spec.width() == width && spec.rows() == 1, call.op, " needs a ", name,
+                " of shape [", width, "] for rows of that length, not ", to_string(spec.shape));
+        require(spec.dtype != DataType::uint32, call.op, " needs a floating-point ", name, ", not uint32");
+    }
 }
 
-inline TensorMap vector_map(const Plan& plan, const RowCall& call, const char* name,
-                            const std::optional<Operand>& vector) {
-    if (!vector) {
-        return {};
+/// `tensor`, or a stand-in in DRAM if shards cut its rows where the NoC cannot join them.
+inline Operand reachable(Plan& plan, const Operand& tensor) {
+    return has_aligned_cuts(plan.map(tensor)) ? tensor : plan.scratch({tensor.shape(), tensor.spec().dtype});
+}
+
+inline void copy_if_apart(Plan& plan, const Operand& from, const Operand& to) {
+    if (from.index() != to.index()) {
+        layout::add_copy(plan, from, to);
     }
-    const std::uint32_t width = call.input.spec().width();
-    require(!vector->shape().empty() && vector->spec().width() == width && vector->spec().rows() == 1, call.op,
-            " needs a ", name, " of shape [", width, "] for rows of that length, not ", to_string(vector->shape()));
-    return checked_map(plan, call.op, name, *vector);
+}
+
+inline Operand readable(Plan& plan, const Operand& tensor) {
+    Operand source = reachable(plan, tensor);
+    copy_if_apart(plan, tensor, source);
+    return source;
 }
 
 /// Each core's rows of pages: its own shard if that holds whole rows, and else an even share of the rows of tiles.
 inline std::vector<Share> share_rows(const Plan& plan, const TensorSpec& input, std::uint32_t per_tile_row) {
-    const Paging paging = paging_of(input);
-    std::vector<Share> shares;
     if (input.memory.placement == Placement::height) {
-        for (const CoreCoord core : paging.shard_cores) {
-            shares.push_back({core, static_cast<std::uint32_t>(shares.size()) * paging.shard_rows, paging.shard_rows});
-        }
-    } else {
-        for (const Share& share : split_work_to_cores(plan.cores(), ceil_div(paging.rows, per_tile_row)).shares) {
-            shares.push_back({share.core, share.first * per_tile_row, share.count * per_tile_row});
-        }
+        const auto shards = layout::shard_shares(input);
+        return {shards.begin(), shards.end()};
     }
-    shares.back().count = paging.rows - shares.back().first;
+    const std::uint32_t rows = paging_of(input).rows;
+    std::vector<Share> shares = split_work_to_cores(plan.cores(), ceil_div(rows, per_tile_row)).shares;
+    for (Share& share : shares) {
+        share.first *= per_tile_row;
+        share.count = std::min(share.count * per_tile_row, rows - share.first);
+    }
     return shares;
 }
 
@@ -112,17 +119,22 @@ inline std::vector<RowParams> blockings(RowParams p, std::uint32_t tile_rows) {
 template <class Kernels>
 void plan_rows(Plan& plan, const RowCall& call) {
     check_input(call.op, call.input);
-    const TensorSpec& spec = call.input.spec();
-    Shape shape = spec.shape;
+    check_vector(call, "weight", call.weight);
+    check_vector(call, "bias", call.bias);
+    Shape shape = call.input.shape();
     shape.back() = call.reduces ? 1 : shape.back();
-    const Operand output = plan.output(shape, spec.dtype, spec.layout);
-    const RowParams tensors{.input = checked_map(plan, call.op, "input", call.input),
-                            .output = checked_map(plan, call.op, "output", output),
-                            .weight = vector_map(plan, call, "weight", call.weight),
-                            .bias = vector_map(plan, call, "bias", call.bias)};
+    const Operand result = plan.output(shape, call.input.spec().dtype, call.input.spec().layout);
+    const Operand output = reachable(plan, result);
+    const Operand input = readable(plan, call.input);
+    const Operand weight = call.weight ? readable(plan, *call.weight) : input;
+    const Operand bias = call.bias ? readable(plan, *call.bias) : input;
+    const RowParams tensors{.input = plan.map(input),
+                            .output = plan.map(output),
+                            .weight = call.weight ? plan.map(weight) : TensorMap{},
+                            .bias = call.bias ? plan.map(bias) : TensorMap{}};
 
     const std::uint32_t per_tile_row = tensors.row_major() ? tile_side : 1;
-    const std::vector<Share> shares = share_rows(plan, spec, per_tile_row);
+    const std::vector<Share> shares = share_rows(plan, input.spec(), per_tile_row);
     const std::vector<RowParams> ways = blockings(tensors, ceil_div(shares.front().count, per_tile_row));
     const std::uint32_t room = plan.free_l1();
     const auto params =
@@ -132,16 +144,17 @@ void plan_rows(Plan& plan, const RowCall& call) {
 
     ProgramFactory<Kernels> factory(*params);
     for (const Share& share : shares) {
-        factory.on(share.core, {.input = call.input.address(),
+        factory.on(share.core, {.input = input.address(),
                                 .output = output.address(),
-                                .weight = call.weight.value_or(call.input).address(),
-                                .bias = call.bias.value_or(call.input).address(),
+                                .weight = weight.address(),
+                                .bias = bias.address(),
                                 .first_row = share.first,
                                 .rows = share.count,
                                 .passes = ceil_div(share.count, params->rows * per_tile_row),
                                 .number = std::bit_cast<std::uint32_t>(static_cast<float>(call.number))});
     }
     plan.add(factory.program());
+    copy_if_apart(plan, output, result);
 }
 
 }  // namespace sluice::detail::rows

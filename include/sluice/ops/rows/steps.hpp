@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
-#include <sluice/kernel/squares.hpp>
 #include <sluice/ops/rows/params.hpp>
 
 #include <cstdint>
