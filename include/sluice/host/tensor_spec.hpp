@@ -46,6 +46,10 @@ struct TensorSpec {
     }
     std::uint64_t rows() const { return batches() * height(); }
     std::uint64_t elements() const { return rows() * width(); }
+    /// How many tiles cover the tensor. Each matrix is padded by itself.
+    std::uint32_t tiles() const {
+        return static_cast<std::uint32_t>(batches()) * tiles_in(height()) * tiles_in(width());
+    }
 
     bool operator==(const TensorSpec&) const = default;
 
