@@ -36,6 +36,7 @@ struct NativeHandle {
 struct PlainCb : NativeHandle {
     static constexpr bool is_declared = false;
     static constexpr bool is_proved = false;
+    static constexpr bool tracks_formats = false;
 
     constexpr explicit PlainCb(std::uint32_t index) : index_(index) {}
     constexpr std::uint32_t id() const { return index_; }
@@ -86,6 +87,7 @@ struct OnDevice : NativeHandle {
     struct Handle : NativeHandle {
         static constexpr bool is_declared = true;
         static constexpr bool is_proved = detail::is_proved<Kernels>;
+        static constexpr bool tracks_formats = mixed;
 
         static constexpr std::uint32_t id() { return Index; }
         static constexpr std::uint32_t page_bytes() { return bytes; }
