@@ -92,6 +92,7 @@ def signature_of(parameters: Sequence[Parameter]) -> inspect.Signature:
             )
         )
     for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | None")):
-        kind = inspect.Parameter.KEYWORD_ONLY
+        if len(listed) > 1:  # right after the input it needs no keyword, as in TT-NN's `to_memory_config(x, config)`
+            kind = inspect.Parameter.KEYWORD_ONLY
         listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))
     return inspect.Signature(listed, return_annotation=_Annotation("AnyTensor"))

@@ -27,11 +27,15 @@ def reference(compute: Callable[..., torch.Tensor]) -> Callable[..., torch.Tenso
 
     @functools.wraps(compute, updated=())
     def golden(*args: Any, memory_config: object = None, cores: int | None = None, **kwargs: Any) -> torch.Tensor:
+        args = args[:1] if lone and len(args) == 2 else args
         return compute(*map(_in_float32, args), **{name: _in_float32(value) for name, value in kwargs.items()})
 
     own = inspect.signature(compute)
     added = [
         each for each in inspect.signature(golden, follow_wrapped=False).parameters.values() if each.default is None
     ]
+    lone = len(own.parameters) == 1  # then memory_config needs no keyword
+    if lone:
+        added[0] = added[0].replace(kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
     vars(golden)["__signature__"] = own.replace(parameters=[*own.parameters.values(), *added])
     return golden
