@@ -175,11 +175,9 @@ def environment(simulator: str) -> dict[str, str]:
     old, current = SIMULATORS / f"{simulator}-0.59", SIMULATORS / f"{simulator}-current"
     if not old.exists() and not current.exists():
         sys.exit(f"stack: {simulator} is not set up in {PREFIX}; see `{sys.argv[0]} install --help`")
-    defaults = {"TT_LOGGER_LEVEL": "warn"}
+    defaults = {"TT_LOGGER_LEVEL": "warn", "TT_METAL_DISABLE_SFPLOADMACRO": "1"}  # neither simulator models that
     if simulator == "wolfpine":
         defaults["SLUICE_METALIUM_TIMEOUT"] = "300"
-    else:
-        defaults["TT_METAL_DISABLE_SFPLOADMACRO"] = "1"  # ttsim does not model that instruction
     return {
         "SLUICE_SIMULATOR": str(old),
         "TT_METAL_SIMULATOR": str(current / "libttsim.so" if simulator == "ttsim" else current),
