@@ -32,11 +32,12 @@ private:
 };
 
 /// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
-/// The root or logarithm of a negative number is unspecified.
+/// The root or logarithm of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
 template <class Core>
 class DestTile {
 public:
-    constexpr DestTile(Core core, std::uint32_t slot) : core_(core), slot_(slot) {}
+    constexpr DestTile(Core core, std::uint32_t slot, std::uint32_t count = 1)
+        : core_(core), slot_(slot), count_(count) {}
 
     SLUICE_DETAIL_INLINE constexpr DestTile exp() const { return unary<detail::Unary::exp>(); }
     SLUICE_DETAIL_INLINE constexpr DestTile log() const { return unary<detail::Unary::log>(); }
@@ -66,9 +67,9 @@ public:
     template <class Raw>
     SLUICE_DETAIL_INLINE constexpr DestTile apply([[maybe_unused]] const Raw& raw) const {
         if constexpr (Core::is_native) {
-            raw(slot_);
+            core_.loop(count_, [&](std::uint32_t i) SLUICE_DETAIL_INLINE { raw(slot_ + i); });
         } else {
-            detail::require_no_handle<Raw>();
+            detail::require_no_handle<Raw>(core_);
         }
         return *this;
     }
@@ -76,18 +77,24 @@ public:
 private:
     template <detail::Unary Op>
     SLUICE_DETAIL_INLINE constexpr DestTile unary(std::uint32_t number = 0) const {
-        core_.template unary<Op>(slot_, number);
+        if constexpr (Core::is_native) {
+            core_.template unary<Op>(slot_, number, count_);
+        } else {
+            core_.template unary<Op>(slot_, number);
+        }
         return *this;
     }
 
     template <detail::Arithmetic Op>
     SLUICE_DETAIL_INLINE constexpr DestTile with(DestTile other) const {
-        core_.template combine<Op>(slot_, other.slot_);
+        core_.loop(count_, [&](std::uint32_t i)
+                               SLUICE_DETAIL_INLINE { core_.template combine<Op>(slot_ + i, other.slot_ + i); });
         return *this;
     }
 
     Core core_;
     std::uint32_t slot_;
+    std::uint32_t count_;
 };
 
 /// DEST, as the body of `in_dest` gets it.
@@ -133,16 +140,21 @@ namespace detail {
 struct NoPost {};
 struct FromZero {};
 
-/// Calls a helper's post-op on the first `size` tiles of DEST.
+/// Applies a helper's post-op to the first `size` tiles of DEST. One without state treats them all alike, so it is
+/// called once and each of its steps needs one init.
 template <class Cb, class Core, class Post>
 SLUICE_DETAIL_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused]] const Post& post,
                                              [[maybe_unused]] std::uint32_t size) {
     if constexpr (!std::is_same_v<Post, NoPost>) {
-        if constexpr (Core::is_native && Cb::is_declared) {
-            require_stateless<Post>();
+        if constexpr (Cb::is_declared) {
+            require_stateless<Post>(core);
         }
-        core.loop(size,
-                  [&](std::uint32_t slot) SLUICE_DETAIL_INLINE { call_afresh(post, DestTile<Core>(core, slot)); });
+        if constexpr (Core::is_native && holds_only_values<Post>) {
+            call_afresh(post, DestTile<Core>(core, 0, size));
+        } else {
+            core.loop(size,
+                      [&](std::uint32_t slot) SLUICE_DETAIL_INLINE { call_afresh(post, DestTile<Core>(core, slot)); });
+        }
     }
 }
 

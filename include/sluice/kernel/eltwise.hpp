@@ -50,8 +50,7 @@ constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) 
 template <bool ByRows, class To>
 SLUICE_DETAIL_INLINE constexpr TileShape walk_of([[maybe_unused]] const To& to, TileShape shape) {
     if constexpr (To::row_width != 0 && !decltype(to.core)::is_native) {
-        to.core.refuse_if(shape.cols % To::row_width != 0, Problem::wrong_page, to.cb, shape.cols * to.cb.page_bytes(),
-                          To::row_width * to.cb.page_bytes());
+        to.core.refuse_if(shape.cols % To::row_width != 0, Problem::wrong_width, to.cb, shape.cols, To::row_width);
     }
     return ByRows || To::row_width != 0 ? shape : TileShape::row(shape.tiles());
 }

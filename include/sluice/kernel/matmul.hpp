@@ -30,46 +30,59 @@ SLUICE_DETAIL_INLINE constexpr std::uint32_t piece_of(std::uint32_t count, std::
 }
 
 template <class Policy>
-inline constexpr bool keeps_block = Policy::waits >= When::once&& Policy::pops >= When::once;
+inline constexpr When finest = least(Policy::waits, Policy::pops);
 
 template <class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out, class Start, class Post>
 SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[maybe_unused]] Start start,
                                            const Post& post, Site site) {
-    static_assert(keeps_block<PolicyA> && keeps_block<PolicyB>,
-                  "sluice [policy]: matmul reads each tile many times, so it cannot stream them. Fix: use "
-                  "InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, and call it block by block.");
     const auto core = a.compute(site);
     constexpr bool native = decltype(core)::is_native;
     constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
+    // Loading DEST undoes the init, and a post-op may record its loops over the product's in the replay buffer.
+    constexpr bool inits_each_piece = accumulates || !std::is_same_v<Post, NoPost>;
+    constexpr bool streams = finest<PolicyA> == When::per_chunk;
     // A piece of the result fills DEST. It is several rows high only if they are whole, so that tiles leave in order.
     const std::uint32_t cols = piece_of(shape.cols, core.dest_tiles());
-    const std::uint32_t rows = cols == shape.cols ? piece_of(shape.rows, core.dest_tiles() / cols) : 1;
+    const std::uint32_t rows = cols == shape.cols && !streams ? piece_of(shape.rows, core.dest_tiles() / cols) : 1;
     const auto from_a = input<PolicyA>(core, a, shape.rows * shape.inner);
     const auto from_b = input<PolicyB>(core, b, shape.inner * shape.cols);
     const auto to = output<PolicyOut>(core, out, shape.rows * shape.cols);
 
-    static_assert(decltype(to)::row_width == 0, "sluice [policy]: matmul gives tiles. Fix: untilize them afterwards.");
-    if constexpr (native && !accumulates) {
+    if constexpr (!native) {
+        core.refuse_if(finest<PolicyA> < When::per_chunk, Problem::matmul_streams, a);
+        core.refuse_if(finest<PolicyB> < When::once, Problem::matmul_streams, b);
+        core.refuse_if(decltype(to)::row_width != 0, Problem::matmul_row_major, out);
+    } else {
+        static_assert(finest<PolicyA> >= When::per_chunk && finest<PolicyB> >= When::once,
+                      "sluice [policy]: matmul reads each tile many times, so it cannot stream them. Fix: use "
+                      "InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, or for `a` StreamingBatched.");
+        static_assert(decltype(to)::row_width == 0,
+                      "sluice [policy]: matmul gives tiles. Fix: untilize them afterwards.");
+    }
+    if constexpr (native && !inits_each_piece) {
         core.matmul_init(a, b, rows, shape.inner, cols);
     }
     to.begin();
     from_a.begin();
     from_b.begin();
     core.chunks(shape.rows, rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_DETAIL_INLINE {
+        from_a.begin_chunk(row * shape.inner, shape.inner);
+        const std::uint32_t first_a = from_a.begin_tile(row * shape.inner, 0);
         core.chunks(shape.cols, cols, [&](std::uint32_t col, std::uint32_t /*size*/) SLUICE_DETAIL_INLINE {
             core.acquire();
             if constexpr (accumulates) {
                 take_into_dest(core, start.buffer, 0, rows * cols);
             }
-            if constexpr (native && accumulates) {
+            if constexpr (native && inits_each_piece) {
                 core.matmul_init(a, b, rows, shape.inner, cols);
             }
             core.loop(shape.inner, [&](std::uint32_t k) SLUICE_DETAIL_INLINE {
-                core.matmul(a, row * shape.inner + k, b, k * shape.cols + col, rows, shape.inner, cols);
+                core.matmul(a, first_a + k, b, k * shape.cols + col, rows, shape.inner, cols);
             });
             run_post<A>(core, post, rows * cols);
             to.pack_chunk(row * shape.cols + col, rows * cols);
         });
+        from_a.end_chunk(shape.inner);
     });
     to.end();
     from_a.end();
@@ -78,8 +91,8 @@ SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape,
 
 }  // namespace detail
 
-/// Pushes `a` times `b`, row after row, after calling `post(tile)` on each tile. Both operands stay whole in their
-/// buffers while it runs. Padding along `inner` must be zero in one of them.
+/// Pushes `a` times `b`, row after row, after calling `post(tile)` on each tile. `b` stays whole in its buffer
+/// while it runs. A chunk of `a` is a row of tiles. Padding along `inner` must be zero in one of them.
 template <class PolicyA = detail::Whole, class PolicyB = detail::Whole, class PolicyOut = OutputPerTile, class A,
           class B, class Out, class Post = detail::NoPost>
 SLUICE_DETAIL_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape,

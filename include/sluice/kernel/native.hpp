@@ -7,6 +7,7 @@
 #include <sluice/kernel/operations.hpp>
 #include <sluice/kernel/padding.hpp>
 #include <sluice/kernel/port/port.hpp>
+#include <sluice/kernel/port/setup.hpp>
 
 #include <cstdint>
 
@@ -77,39 +78,22 @@ struct NativeMovement : NativeCore {
 
 #if SLUICE_COMPUTE_KERNEL
 
-// The formats that the two source registers and the packer are set to, where an op mixes them.
-inline std::uint8_t format_in_a;
-inline std::uint8_t format_in_b;
-inline std::uint8_t format_in_packer;
-
 struct NativeCompute : NativeCore {
     static constexpr std::uint32_t dest_tiles() { return port::dest_tiles; }
 
     template <class In, class Out>
     SLUICE_DETAIL_INLINE static void start(In in, Out out) {
+        Setup<In> setup;
+        setup.assume(in, out);
         port::start(in.id(), in.id(), out.id());
-        in.switches(format_in_a);
-        in.switches(format_in_b);
-        out.switches(format_in_packer);
+        if constexpr (Out::is_declared) {
+            port::remap_dest();
+        }
     }
 
-    template <class Cb>
-    SLUICE_DETAIL_INLINE static void source_a(Cb cb) {
-        if (cb.switches(format_in_a)) {
-            port::format_a(cb.id());
-        }
-    }
-    template <class Cb>
-    SLUICE_DETAIL_INLINE static void source_b(Cb cb) {
-        if (cb.switches(format_in_b)) {
-            port::format_b(cb.id());
-        }
-    }
-    template <class Cb>
-    SLUICE_DETAIL_INLINE static void pack_init(Cb cb) {
-        if (cb.switches(format_in_packer)) {
-            port::format_output(cb.id());
-        }
+    template <class Out>
+    SLUICE_DETAIL_INLINE static void pack_init(Out out) {
+        Setup<Out>().packer(out);
     }
 
     SLUICE_DETAIL_INLINE static void acquire() { port::acquire_dest(); }
@@ -122,7 +106,8 @@ struct NativeCompute : NativeCore {
 
     template <class In>
     SLUICE_DETAIL_INLINE static void load_init(In in) {
-        source_a(in);
+        Setup<In> setup;
+        setup.source_a(in);
         port::load_init(in.id());
     }
     template <class In>
@@ -132,12 +117,13 @@ struct NativeCompute : NativeCore {
 
     template <class In, class Out>
     SLUICE_DETAIL_INLINE static void tilize_init(In in, std::uint32_t width, Out out) {
-        source_a(in);
+        Setup<In> setup;
+        setup.source_a(in);
         if (port::tilize_uses_b(in.id(), width, out.id())) {
-            source_b(in);
+            setup.source_b(in);
         }
-        pack_init(out);
-        port::tilize_init(in.id(), width, out.id());
+        setup.packer(out);
+        port::tilize_init<Out::is_declared>(in.id(), width, out.id());
     }
     template <class In, class Out>
     SLUICE_DETAIL_INLINE static void tilize(In in, std::uint32_t width, Out out) {
@@ -145,33 +131,37 @@ struct NativeCompute : NativeCore {
     }
     template <class In, class Out>
     SLUICE_DETAIL_INLINE static void tilize_uninit(In in, std::uint32_t width, Out out) {
+        const Setup<In> setup;
         port::tilize_uninit(in.id(), width, out.id());
     }
 
     template <std::uint32_t Width, class Out>
     SLUICE_DETAIL_INLINE static void pack_rows_init(Out out) {
-        pack_init(out);
-        port::pack_rows_init<largest_divisor(Width, dest_tiles()), Width>(out.id());
+        Setup<Out> setup;
+        setup.packer(out);
+        port::pack_rows_init<largest_divisor(Width, dest_tiles()), Width, Out::is_declared>(out.id());
     }
     template <std::uint32_t Width, class Out>
     SLUICE_DETAIL_INLINE static void pack_rows(Out out, std::uint32_t block) {
         port::pack_rows<largest_divisor(Width, dest_tiles()), Width>(out.id(), block);
     }
     template <class Out>
-    SLUICE_DETAIL_INLINE static void pack_rows_uninit(Out out) {
-        port::pack_rows_uninit(out.id());
+    SLUICE_DETAIL_INLINE static void pack_rows_uninit(Out out, std::uint32_t width) {
+        const Setup<Out> setup;
+        port::pack_rows_uninit(out.id(), width);
     }
 
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>
     SLUICE_DETAIL_INLINE static void reduce_init(In in, Scaler scaler, Out out) {
+        Setup<In> setup;
         if constexpr (port::scaler_in_a<Op, Axis>) {
-            source_a(scaler);
-            source_b(in);
+            setup.source_a(scaler);
+            setup.source_b(in);
         } else {
-            source_a(in);
-            source_b(scaler);
+            setup.source_a(in);
+            setup.source_b(scaler);
         }
-        pack_init(out);
+        setup.packer(out);
         port::reduce_init<Op, Axis>(in.id(), scaler.id(), out.id());
     }
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
@@ -179,8 +169,14 @@ struct NativeCompute : NativeCore {
                                             std::uint32_t slot) {
         port::reduce<Op, Axis>(in.id(), tile, scaler.id(), scaler_tile, slot);
     }
+    /// Readies a reduce for its next result, after the vector unit has worked on one.
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
+    SLUICE_DETAIL_INLINE static void reduce_resume(In in, Scaler scaler) {
+        port::reduce_resume<Op, Axis>(in.id(), scaler.id());
+    }
     template <ReduceAxis Axis, class In, class Out>
     SLUICE_DETAIL_INLINE static void reduce_uninit(In in, Out out) {
+        const Setup<In> setup;
         port::reduce_uninit<Axis>(in.id(), out.id());
     }
 
@@ -194,8 +190,9 @@ struct NativeCompute : NativeCore {
 
     template <Arithmetic Op, Broadcast Kind, class A, class B>
     SLUICE_DETAIL_INLINE static void binary_init(A a, B b) {
-        source_a(a);
-        source_b(b);
+        Setup<A> setup;
+        setup.source_a(a);
+        setup.source_b(b);
         port::binary_init<Op, Kind>(a.id(), b.id());
     }
     template <Arithmetic Op, Broadcast Kind, class A, class B>
@@ -206,8 +203,9 @@ struct NativeCompute : NativeCore {
     template <class A, class B>
     SLUICE_DETAIL_INLINE static void matmul_init(A a, B b, std::uint32_t rows, std::uint32_t inner,
                                                  std::uint32_t cols) {
-        source_a(b);  // the matrix unit multiplies source B by source A
-        source_b(a);
+        Setup<A> setup;
+        setup.source_a(b);  // the matrix unit multiplies source B by source A
+        setup.source_b(a);
         port::matmul_init(a.id(), b.id(), rows, inner, cols);
     }
     template <class A, class B>
@@ -217,8 +215,8 @@ struct NativeCompute : NativeCore {
     }
 
     template <Unary Op>
-    SLUICE_DETAIL_INLINE static void unary(std::uint32_t slot, std::uint32_t number) {
-        port::unary<Op>(slot, number);
+    SLUICE_DETAIL_INLINE static void unary(std::uint32_t slot, std::uint32_t number, std::uint32_t count) {
+        port::unary<Op>({slot, count}, number);
     }
     template <Arithmetic Op>
     SLUICE_DETAIL_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {

@@ -200,7 +200,7 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
 
     SLUICE_DETAIL_INLINE constexpr void end() const {
         if constexpr (Core::is_native) {
-            core.pack_rows_uninit(cb);
+            core.pack_rows_uninit(cb, Width);
         }
     }
 };

@@ -104,6 +104,10 @@ struct Reduction {
         output<OutputPerTile>(core, out, size).pack_chunk(first, size);
         if constexpr (accumulates) {
             uninit();
+        } else if constexpr (Core::is_native) {
+            if (shape.rows > 1 && (divisor != 1 || !std::is_same_v<Post, NoPost>)) {
+                core.template reduce_resume<Op, Axis>(in, scaler);
+            }
         }
     }
 };

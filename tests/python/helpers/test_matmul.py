@@ -9,7 +9,7 @@ from harness.helper_cases import OUTPUTS, POPS, WAITS, Case, batches, check_case
 CASES = [
     Case("matmul", "NONE", *policies, post="scalars" if accumulates else "none", accumulates=accumulates)
     for *policies, accumulates in itertools.product(
-        WAITS[2:], POPS[2:], WAITS[2:], POPS[2:], OUTPUTS[:3], (False, True)
+        WAITS[1:], POPS[1:], WAITS[2:], POPS[2:], OUTPUTS[:3], (False, True)
     )
 ]
 
@@ -36,3 +36,11 @@ def test_every_accepted_combination(stack, cases):
 )
 def test_shapes_and_formats(stack, shape, dtype, dtype_b, plain):
     check_cases(stack, CASES[:2], *operands(*shape), form=Form(dtype, "tile"), dtype_b=dtype_b, plain=plain)
+
+
+@pytest.mark.parametrize("post", ["exp", "reciprocal"])
+def test_a_heavy_post_op_leaves_the_next_piece_right(stack, post):
+    a, b = operands(3, 2, 3)
+    check_cases(
+        stack, [Case("matmul", "NONE", WAITS[2], POPS[2], WAITS[2], POPS[2], post=post)], a / 4, b, fp32_dest=True
+    )

@@ -52,3 +52,7 @@ def test_a_row_maximum_over_all_minus_one(stack):
 def test_a_sum_over_ones_ignores_the_padding(stack):
     form = Form(layout="tile", padding=1e30)
     check_cases(stack, [reduce_case("PERSISTENT")], torch.ones(37, 72), form=form, reduce=("SUM", "ROW"), plain=True)
+
+
+def test_a_heavy_post_op_leaves_the_next_row_right(stack):
+    check_cases(stack, [reduce_case("STREAMING", post="exp")], offset_noise(96, 64) / 4, reduce=("AVG", "ROW"))

@@ -35,3 +35,13 @@ def test_into_and_out_of_bfloat8(stack):
     check_cases(stack, COPIES[:1], offset_noise(64, 96), form=Form(), tiled_dtype="bfloat8_b", out_dtype="bfloat8_b")
     form = Form("bfloat8_b", "tile")
     check_cases(stack, COPIES, offset_noise(64, 96), form=form, out_layout="row_major", within=EXACT)
+
+
+@FULL
+@pytest.mark.parametrize(("tiles", "dtype"), [(128, "bfloat16"), (132, "bfloat16"), (64, "float32"), (66, "float32")])
+def test_around_the_widest_row_that_blackholes_packer_steps_through(stack, tiles, dtype):
+    x = offset_noise(32, tiles * 32)
+    form = Form("bfloat16", "tile")
+    check_cases(
+        stack, COPIES[1:], x, offset_noise(32, 32), form=form, out_layout="row_major", out_dtype=dtype, within=EXACT
+    )

@@ -121,29 +121,40 @@ SLUICE_DETAIL_INLINE inline void matmul(std::uint32_t a, std::uint32_t tile_a, s
     ckernel::matmul_block(a, b, tile_a, tile_b, 0, 0, cols, rows, inner);
 }
 
-SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out) { ckernel::pack_untilize_uninit(out); }
+/// Tiles of DEST that all get the same operation, and so share its init.
+struct Slots {
+    std::uint32_t first;
+    std::uint32_t count;
+
+    template <class Body>
+    SLUICE_DETAIL_INLINE void each(const Body& body) const {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            body(first + i);
+        }
+    }
+};
 
 template <Unary Op>
-SLUICE_DETAIL_INLINE inline void shared_unary(std::uint32_t slot, [[maybe_unused]] std::uint32_t number) {
+SLUICE_DETAIL_INLINE inline void shared_unary(Slots slots, [[maybe_unused]] std::uint32_t number) {
     if constexpr (Op == Unary::reciprocal) {
         ckernel::recip_tile_init();
-        ckernel::recip_tile(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::recip_tile(slot); });
     } else if constexpr (Op == Unary::abs) {
         ckernel::abs_tile_init();
-        ckernel::abs_tile(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::abs_tile(slot); });
     } else if constexpr (Op == Unary::square) {
         ckernel::square_tile_init();
-        ckernel::square_tile(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::square_tile(slot); });
     } else if constexpr (Op == Unary::add) {
         ckernel::binop_with_scalar_tile_init();
-        ckernel::add_unary_tile(slot, number);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::add_unary_tile(slot, number); });
     } else if constexpr (Op == Unary::mul) {
         ckernel::binop_with_scalar_tile_init();
-        ckernel::mul_unary_tile(slot, number);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::mul_unary_tile(slot, number); });
     } else {
         static_assert(Op == Unary::fill);
         ckernel::fill_tile_init();
-        ckernel::fill_tile_bitcast(slot, number);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::fill_tile_bitcast(slot, number); });
     }
 }
 

@@ -25,6 +25,7 @@
 #include "api/compute/tile_move_copy.h"
 #include "api/compute/tilize.h"
 
+#include <sluice/kernel/port/blackhole_packer.hpp>
 #include <sluice/kernel/port/compute.hpp>
 
 #include <cstdint>
@@ -44,6 +45,14 @@ SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::ui
 SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca(cb); }
 SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb(cb); }
 
+/// Blackhole tilizes and untilizes with the rows of DEST remapped, which harms nothing else. Each init would set that
+/// again, and first wait for the packer to run dry. So an op sets it once, here, and its inits pass `Remapped`.
+SLUICE_DETAIL_INLINE inline void remap_dest() {
+#if defined(ARCH_BLACKHOLE) && !defined(SLUICE_EMULATOR)
+    MATH((llk_math_reconfig_remap(true)));
+#endif
+}
+
 SLUICE_DETAIL_INLINE constexpr bool tilizes_fast(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     return width < 256 && !full_sync && has_format(in, DataFormat::Float16_b) && !has_format(out, DataFormat::Float32);
 }
@@ -52,11 +61,19 @@ SLUICE_DETAIL_INLINE constexpr bool tilize_uses_b(std::uint32_t in, std::uint32_
     return !on_blackhole && tilizes_fast(in, width, out);
 }
 
+template <bool Remapped>
 SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
-    if (tilizes_fast(in, width, out)) {
-        ckernel::fast_tilize_init(in, width, out);
-    } else {
+#if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
+    if (tilizes_fast(in, width, out) && blackhole::packs_tiles(out, width)) {
+        return blackhole::tiles_init(out);
+    }
+#endif
+    if (!tilizes_fast(in, width, out)) {
         ckernel::tilize_init(in, width, out);
+    } else if constexpr (Remapped) {
+        ckernel::fast_tilize_init_skip_remap(in, width, out);
+    } else {
+        ckernel::fast_tilize_init(in, width, out);
     }
 }
 
@@ -69,6 +86,11 @@ SLUICE_DETAIL_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, s
 }
 
 SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+#if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
+    if (tilizes_fast(in, width, out) && blackhole::packs_tiles(out, width)) {
+        return blackhole::tiles_uninit(out);
+    }
+#endif
     if (tilizes_fast(in, width, out)) {
         ckernel::fast_tilize_uninit(in, out, width);
     } else {
@@ -79,15 +101,34 @@ SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t w
 SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_init(cb); }
 
 // Blackhole's experimental fast_untilize is left alone: it gives wrong values on Wolfpine, so CI could not cover it.
-template <std::uint32_t Block, std::uint32_t Width>
+template <std::uint32_t Block, std::uint32_t Width, bool Remapped>
 SLUICE_DETAIL_INLINE inline void pack_rows_init(std::uint32_t out) {
-    ckernel::pack_untilize_dest_init<Block, Width>(out);
+#if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
+    if (blackhole::packs_rows(out, Width)) {
+        return blackhole::rows_init<Block, Width>(out);
+    }
+#endif
+    ckernel::pack_untilize_dest_init<Block, Width, false, tile_side, false, !Remapped>(out);
 }
 
 /// Packs the first `Block` tiles of DEST as block `block` of a row-major block that is `Width` tiles wide.
 template <std::uint32_t Block, std::uint32_t Width>
 SLUICE_DETAIL_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
+#if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
+    if (blackhole::packs_rows(out, Width)) {
+        return blackhole::rows<Block>(out, block);
+    }
+#endif
     ckernel::pack_untilize_dest<Block, Width>(out, 1, block);
+}
+
+SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out, [[maybe_unused]] std::uint32_t width) {
+#if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
+    if (blackhole::packs_rows(out, width)) {
+        return blackhole::rows_uninit(out);
+    }
+#endif
+    ckernel::pack_untilize_uninit(out);
 }
 
 template <ReduceOp Op, ReduceAxis Axis>
@@ -99,6 +140,17 @@ template <ReduceOp Op, ReduceAxis Axis>
 SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
                                         std::uint32_t scaler_tile, std::uint32_t slot) {
     ckernel::reduce_tile<pool_type<Op>, reduce_dim<Axis>>(in, scaler, tile, scaler_tile, slot);
+}
+
+// A row's sum lives in the upper half of the replay buffer, and a long program of the vector unit reaches into that.
+template <ReduceOp Op, ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in,
+                                               [[maybe_unused]] std::uint32_t scaler) {
+#ifndef SLUICE_EMULATOR
+    if constexpr (scaler_in_a<Op, Axis>) {
+        MATH((llk_math_reduce_init<pool_type<Op>, reduce_dim<Axis>, DST_ACCUM_MODE, MATH_FIDELITY>(in, scaler)));
+    }
+#endif
 }
 
 template <ReduceAxis Axis>
@@ -129,28 +181,29 @@ SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, s
 }
 
 template <Unary Op>
-SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number) {
+SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
     if constexpr (Op == Unary::exp) {
         ckernel::exp_tile_init();
-        ckernel::exp_tile(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::exp_tile(slot); });
     } else if constexpr (Op == Unary::log) {
         ckernel::log_tile_init();
-        ckernel::log_tile(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::log_tile(slot); });
     } else if constexpr (Op == Unary::sqrt) {
         // The fast roots lack only a test for a negative number, in an instruction that ttsim refuses.
         ckernel::sqrt_tile_init();
-        ckernel::sqrt_tile<true>(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::sqrt_tile<true>(slot); });
     } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init();
-        ckernel::rsqrt_tile<ckernel::RsqrtMode::Fast>(slot);
+        slots.each([=](std::uint32_t slot)
+                       SLUICE_DETAIL_INLINE { ckernel::rsqrt_tile<ckernel::RsqrtMode::Fast>(slot); });
     } else if constexpr (Op == Unary::power) {
         ckernel::power_tile_init();
-        ckernel::power_tile(slot, number);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_tile(slot, number); });
     } else if constexpr (Op == Unary::whole_power) {
         ckernel::power_iterative_tile_init();
-        ckernel::power_iterative_tile(slot, number);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_iterative_tile(slot, number); });
     } else {
-        shared_unary<Op>(slot, number);
+        shared_unary<Op>(slots, number);
     }
 }
 

@@ -13,6 +13,8 @@
 
 namespace sluice::detail::port {
 
+enum class Direction : std::uint8_t { read, write };
+
 #if SLUICE_MOVEMENT_KERNEL
 
 SLUICE_DETAIL_INLINE inline std::uint32_t back_address(std::uint32_t cb) { return get_write_ptr(cb); }
@@ -45,6 +47,33 @@ SLUICE_DETAIL_INLINE inline void write(std::uint32_t from, std::uint64_t to, std
     noc_async_write(from, to, bytes);
 }
 
+/// Moves `bytes` of each of `count` pages that follow one another in DRAM, `stride` apart in a bank. Page `i` is at
+/// `address_of(i)`, and at `local + i * step` in L1. It goes bank by bank, so most pages need only their two offsets.
+template <Direction Way, class AddressOf>
+SLUICE_DETAIL_INLINE inline void move_dram_pages(const AddressOf& address_of, std::uint32_t stride, std::uint32_t count,
+                                                 std::uint32_t bytes, std::uint32_t local, std::uint32_t step) {
+    const bool one_packet = bytes <= NOC_MAX_BURST_SIZE;
+    const std::uint32_t lanes = one_packet && count > NUM_DRAM_BANKS ? NUM_DRAM_BANKS : count;
+    const std::uint32_t end = local + count * step;
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+        const std::uint64_t first = address_of(lane);
+        std::uint32_t here = local + lane * step;
+        if (!one_packet) {
+            Way == Direction::read ? read(first, here, bytes) : write(here, first, bytes);
+            continue;
+        }
+        Way == Direction::read ? noc_async_read_one_packet_set_state(first, bytes)
+                               : noc_async_write_one_packet_set_state(first, bytes);
+        auto there = static_cast<std::uint32_t>(first);
+        do {
+            Way == Direction::read ? noc_async_read_one_packet_with_state(there, here)
+                                   : noc_async_write_one_packet_with_state(here, there);
+            there += stride;
+            here += NUM_DRAM_BANKS * step;
+        } while (here < end);
+    }
+}
+
 SLUICE_DETAIL_INLINE inline void read_barrier() { noc_async_read_barrier(); }
 SLUICE_DETAIL_INLINE inline void write_flush() { noc_async_writes_flushed(); }
 SLUICE_DETAIL_INLINE inline void write_barrier() { noc_async_write_barrier(); }
@@ -70,6 +99,9 @@ std::uint64_t on_core(std::uint32_t x, std::uint32_t y, std::uint32_t address);
 std::uint64_t on_this_core(std::uint32_t address);
 void read(std::uint64_t from, std::uint32_t to, std::uint32_t bytes);
 void write(std::uint32_t from, std::uint64_t to, std::uint32_t bytes);
+template <Direction Way, class AddressOf>
+void move_dram_pages(const AddressOf& address_of, std::uint32_t stride, std::uint32_t count, std::uint32_t bytes,
+                     std::uint32_t local, std::uint32_t step);
 void read_barrier();
 void write_flush();
 void write_barrier();

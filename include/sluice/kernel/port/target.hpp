@@ -34,6 +34,13 @@
     void kernel_main() { body; }
 #endif
 
+// Define SLUICE_STOCK_PACKER to leave Blackhole's packer to tt-metal's own, slower calls.
+#if defined(ARCH_BLACKHOLE) && SLUICE_DETAIL_CURRENT_METAL && !defined(SLUICE_EMULATOR) && !defined(SLUICE_STOCK_PACKER)
+#define SLUICE_DETAIL_DIRECT_PACKER 1
+#else
+#define SLUICE_DETAIL_DIRECT_PACKER 0
+#endif
+
 // Helpers are inlined as tt-metal's own calls are, so that their counts and indices fold to constants.
 #define SLUICE_DETAIL_INLINE __attribute__((always_inline))
 

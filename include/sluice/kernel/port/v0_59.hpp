@@ -44,8 +44,11 @@ SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::ui
 SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca<DST_ACCUM_MODE>(cb); }
 SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb<DST_ACCUM_MODE>(cb); }
 
+inline void remap_dest() {}
+
 constexpr bool tilize_uses_b(std::uint32_t /*in*/, std::uint32_t /*width*/, std::uint32_t /*out*/) { return false; }
 
+template <bool Remapped>
 SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     ckernel::tilize_init_short(in, width, out);
 }
@@ -61,7 +64,7 @@ SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t /
 SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_tile_to_dst_init_short(cb); }
 
 // pack_untilize_dst_init_short would also set the math unit to the format of CB 0, whatever that holds.
-template <std::uint32_t Block, std::uint32_t Width>
+template <std::uint32_t Block, std::uint32_t Width, bool Remapped>
 SLUICE_DETAIL_INLINE inline void pack_rows_init([[maybe_unused]] std::uint32_t out) {
 #ifdef ARCH_BLACKHOLE
     ckernel::pack_untilize_dst_init_short<Block, Width>(out);
@@ -69,6 +72,10 @@ SLUICE_DETAIL_INLINE inline void pack_rows_init([[maybe_unused]] std::uint32_t o
     PACK((llk_pack_untilize_init<Block, Width>(out)));
     PACK((llk_init_packer_dest_offset_registers<true>()));
 #endif
+}
+
+SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out, std::uint32_t /*width*/) {
+    ckernel::pack_untilize_uninit(out);
 }
 
 /// Packs the first `Block` tiles of DEST as block `block` of a row-major block that is `Width` tiles wide.
@@ -99,6 +106,15 @@ SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, st
     }
 }
 
+// The compiler records the vector unit's loops in the replay buffer, over the product's own instructions.
+template <ReduceOp Op, ReduceAxis Axis>
+SLUICE_DETAIL_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in,
+                                               [[maybe_unused]] std::uint32_t scaler) {
+    if constexpr (scaler_in_a<Op, Axis>) {
+        MATH((llk_math_matmul_init<MATH_FIDELITY>(in, scaler, 1)));
+    }
+}
+
 template <ReduceAxis Axis>
 SLUICE_DETAIL_INLINE inline void reduce_uninit(std::uint32_t /*in*/, std::uint32_t out) {
     ckernel::reduce_revert_delta<reduce_dim<Axis>>(out);
@@ -111,32 +127,38 @@ SLUICE_DETAIL_INLINE inline void binary_init([[maybe_unused]] std::uint32_t a, [
     UNPACK((llk_unpack_AB_init<broadcast_type<Kind>>(a, b)));
 }
 
+// The unpacker steps through a block by tile sizes that only matmul's full init and a change of format would set.
 SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
                                              std::uint32_t cols) {
+#ifdef TRISC_UNPACK
+    TT_SETDMAREG(0, LOWER_HALFWORD(get_local_cb_interface(b).fifo_page_size), 0, LO_16(p_gpr_unpack::TILE_SIZE_A));
+    TT_SETDMAREG(0, LOWER_HALFWORD(get_local_cb_interface(a).fifo_page_size), 0, LO_16(p_gpr_unpack::TILE_SIZE_B));
+#endif
     ckernel::mm_block_init_short(a, b, 0, cols, rows, inner);
 }
 
 template <Unary Op>
-SLUICE_DETAIL_INLINE inline void unary(std::uint32_t slot, std::uint32_t number) {
+SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
     if constexpr (Op == Unary::exp) {
-        MATH((vector::exp(slot)));
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::exp(slot); })));
     } else if constexpr (Op == Unary::log) {
-        MATH((vector::log(slot)));
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::log(slot); })));
     } else if constexpr (Op == Unary::sqrt) {
         ckernel::sqrt_tile_init();
-        ckernel::sqrt_tile(slot);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::sqrt_tile(slot); });
     } else if constexpr (Op == Unary::rsqrt) {
-        ckernel::rsqrt_tile_init<false>();
-        ckernel::rsqrt_tile<false>(slot);
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::rsqrt(slot); })));
+    } else if constexpr (Op == Unary::add || Op == Unary::mul || Op == Unary::fill) {
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::with_number<Op>(slot, number); })));
     } else if constexpr (Op == Unary::power) {
-        unary<Unary::log>(slot, 0);
-        unary<Unary::mul>(slot, number);
-        unary<Unary::exp>(slot, 0);
+        unary<Unary::log>(slots, 0);
+        unary<Unary::mul>(slots, number);
+        unary<Unary::exp>(slots, 0);
     } else if constexpr (Op == Unary::whole_power) {
         ckernel::power_tile_init();
-        ckernel::power_tile(slot, number);
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_tile(slot, number); });
     } else {
-        shared_unary<Op>(slot, number);
+        shared_unary<Op>(slots, number);
     }
 }
 

@@ -18,6 +18,8 @@ template <class Step>
 inline void over_tile(std::uint32_t slot, const Step& step) {
     ckernel::llk_math_eltwise_unary_sfpu_init<SfpuType::unused, false>();
     const auto over_face = [&] {
+    // The compiler turns an unrolled loop into a replay, and can crash on one that holds a run-time number.
+#pragma GCC unroll 0
         for (int i = 0; i < 8; ++i) {
             step();
             sfpi::dst_reg++;
@@ -61,6 +63,42 @@ inline void log(std::uint32_t slot) {
         v_if(sfpi::exexp_nodebias(x) == 0) { result = -__builtin_inff(); }
         v_endif;
         sfpi::dst_reg[0] = result;
+    });
+}
+
+/// tt-metal's takes 25 of Newton's steps, and still falls short above 1e8 or below 1e-8. Halving the bits starts
+/// closer.
+inline void rsqrt(std::uint32_t slot) {
+    over_tile(slot, []() SLUICE_DETAIL_INLINE {
+        const sfpi::vFloat x = sfpi::dst_reg[0];
+        const sfpi::vInt half_bits = sfpi::reinterpret<sfpi::vInt>(sfpi::reinterpret<sfpi::vUInt>(x) >> 1);
+        sfpi::vFloat y = sfpi::reinterpret<sfpi::vFloat>(sfpi::vInt(0x5f3759df) - half_bits);
+        const sfpi::vFloat less_half = x * -0.5F;
+        for (int step = 0; step < 3; ++step) {
+            y = y * (less_half * y * y + 1.5F);
+        }
+        v_if(sfpi::exexp_nodebias(x) == 255) { y = 0.0F; }
+        v_endif;
+        v_if(x < 0.0F) { y = __builtin_nanf(""); }
+        v_endif;
+        v_if(sfpi::exexp_nodebias(x) == 0) { y = __builtin_inff(); }
+        v_endif;
+        sfpi::dst_reg[0] = y;
+    });
+}
+
+/// tt-metal's are unrolled; see `over_tile`.
+template <Unary Op>
+inline void with_number(std::uint32_t slot, std::uint32_t bits) {
+    over_tile(slot, [=]() SLUICE_DETAIL_INLINE {
+        const sfpi::vFloat number = __builtin_bit_cast(float, bits);
+        if constexpr (Op == Unary::add) {
+            sfpi::dst_reg[0] = sfpi::dst_reg[0] + number;
+        } else if constexpr (Op == Unary::mul) {
+            sfpi::dst_reg[0] = sfpi::dst_reg[0] * number;
+        } else {
+            sfpi::dst_reg[0] = number;
+        }
     });
 }
 

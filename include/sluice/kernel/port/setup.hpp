@@ -1,0 +1,78 @@
+// The formats that the source registers and the packer are set to, so that a helper changes only those that differ.
+#pragma once
+
+#include <sluice/kernel/port/port.hpp>
+
+#include <cstdint>
+
+#if SLUICE_COMPUTE_KERNEL
+
+namespace sluice::detail {
+
+struct Formats {
+    std::uint8_t source_a;
+    std::uint8_t source_b;
+    std::uint8_t packer;
+};
+
+/// Kept up only where an op mixes formats, and on each processor only for the units that it drives.
+inline Formats formats_now;
+
+/// Lives through one init or uninit. These make the compiler forget all that is in memory, so this holds the formats
+/// meanwhile and then stores them again. The next helper's comparisons then fold, and with them each needless change.
+template <class Handle>
+class Setup {
+public:
+    SLUICE_DETAIL_INLINE Setup() {
+        if constexpr (Handle::tracks_formats) {
+            copy(formats_now, held_);
+        }
+    }
+    SLUICE_DETAIL_INLINE ~Setup() {
+        if constexpr (Handle::tracks_formats) {
+            copy(held_, formats_now);
+        }
+    }
+    Setup(const Setup&) = delete;
+    Setup& operator=(const Setup&) = delete;
+
+    /// For the start-up, which sets all three.
+    template <class In, class Out>
+    SLUICE_DETAIL_INLINE void assume(In in, Out out) {
+        in.switches(held_.source_a);
+        in.switches(held_.source_b);
+        out.switches(held_.packer);
+    }
+
+    template <class Cb>
+    SLUICE_DETAIL_INLINE void source_a(Cb cb) {
+        if (cb.switches(held_.source_a)) {
+            port::format_a(cb.id());
+        }
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE void source_b(Cb cb) {
+        if (cb.switches(held_.source_b)) {
+            port::format_b(cb.id());
+        }
+    }
+    template <class Cb>
+    SLUICE_DETAIL_INLINE void packer(Cb cb) {
+        if (cb.switches(held_.packer)) {
+            port::format_output(cb.id());
+        }
+    }
+
+private:
+    SLUICE_DETAIL_INLINE static void copy(const Formats& from, Formats& to) {
+        UNPACK((to.source_a = from.source_a, to.source_b = from.source_b));
+        MATH((to.source_a = from.source_a, to.source_b = from.source_b));
+        PACK((to.packer = from.packer));
+    }
+
+    Formats held_ = {};
+};
+
+}  // namespace sluice::detail
+
+#endif
