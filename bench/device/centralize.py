@@ -1,0 +1,137 @@
+"""centralize_w against its twin in raw calls and against kernel_lib. The peers are edits of the op's own program."""
+
+import copy
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import sluice
+import sluice.golden
+import ttnn
+from old_jit import Fields, open_jit
+from one_core import HERE, Core
+from ops import WIDTH, Golden, per_tile_row, rows_on_device
+from sluice._ttnn import calls
+from sluice._ttnn.program import Program
+from table import Row, code_row, cycles_row
+
+WIDTHS = (64, WIDTH)
+
+Edit = Callable[[Fields, int, int], None]  # takes a program, its tile rows and its width in tiles
+
+
+def planned(tensor: Any) -> Fields:
+    """The program that the op's factory makes for `tensor`. Nothing runs."""
+    with mock.patch.object(calls, "Program") as made, mock.patch.dict(calls._planned, clear=True):
+        sluice.centralize_w(tensor)
+    program: Fields = made.call_args.args[0]
+    return program
+
+
+def buffer_named(program: Fields, name: str) -> Fields:
+    return next(buffer for buffer in program["buffers"] if buffer["name"] == name)
+
+
+def replace(program: Fields, processor: str, source: str, tile_rows: int, tiles_wide: int) -> None:
+    rows_per_pass = buffer_named(program, "tiled")["pages"] // tiles_wide
+    passes, left_over = divmod(tile_rows, rows_per_pass)
+    if left_over:
+        raise ValueError(f"the peers take whole passes of {rows_per_pass} tile rows, not {tile_rows}")
+    defines = {f"CB_{buffer['name'].upper()}": buffer["index"] for buffer in program["buffers"]}
+    defines |= {"TILES_WIDE": tiles_wide, "ROWS_PER_PASS": rows_per_pass}
+    tensor = {"reader": 0, "writer": 1}.get(processor)
+    args = ([passes], []) if tensor is None else ([0, passes], [(0, tensor)])
+    kernel = next(kernel for kernel in program["kernels"] if kernel["processor"] == processor)
+    kernel.update(file=HERE / "kernels" / source, source="", compile_args=[], args=[((0, 0), *args)])
+    kernel["defines"] = {name: str(value) for name, value in defines.items()}
+
+
+def raw_movement(program: Fields, tile_rows: int, tiles_wide: int) -> None:
+    for processor in ("reader", "writer"):
+        replace(program, processor, "move_sticks.cpp", tile_rows, tiles_wide)
+
+
+def as_planned(program: Fields, tile_rows: int, tiles_wide: int) -> None:
+    """Sluice's own kernels."""
+
+
+def stock_packer(program: Fields, tile_rows: int, tiles_wide: int) -> None:
+    """The same, held to the calls that the twin makes. What then differs is the cost of the helpers themselves."""
+    for kernel in program["kernels"]:
+        if kernel["processor"] == "compute":
+            kernel["defines"]["SLUICE_STOCK_PACKER"] = "1"
+
+
+def raw_twin(program: Fields, tile_rows: int, tiles_wide: int) -> None:
+    raw_movement(program, tile_rows, tiles_wide)
+    replace(program, "compute", "centralize_raw.cpp", tile_rows, tiles_wide)
+
+
+def kernel_lib(program: Fields, tile_rows: int, tiles_wide: int) -> None:
+    """It needs one more buffer, since it cannot pack a difference straight into rows."""
+    index = max(buffer["index"] for buffer in program["buffers"]) + 1
+    program["buffers"].append(buffer_named(program, "tiled") | {"name": "centered", "index": index})
+    replace(program, "compute", "centralize_kernel_lib.cpp", tile_rows, tiles_wide)
+
+
+def plain_kernel_lib(program: Fields, tile_rows: int, tiles_wide: int) -> None:
+    """As one would first write it: a tile row at a time, in single buffers of bfloat16, and at HiFi4."""
+    for name in ("in", "tiled", "out"):
+        buffer_named(program, name)["pages"] = tiles_wide
+    buffer_named(program, "mean").update(pages=1, page_bytes=2048, dtype="bfloat16")
+    for kernel in program["kernels"]:
+        kernel["fidelity"] = 3
+    kernel_lib(program, tile_rows, tiles_wide)
+    raw_movement(program, tile_rows, tiles_wide)
+
+
+def edited(edit: Edit, tensor: Any) -> Fields:
+    program = copy.deepcopy(planned(tensor))
+    edit(program, tensor.shape[0] // 32, tensor.shape[1] // 32)
+    return program
+
+
+def run(program: Fields, tensor: Any) -> Any:
+    tensors = [tensor, ttnn.allocate_tensor_on_device(tensor.spec, tensor.device())]
+    Program(program).launch(tensors, [each.buffer_address() for each in tensors])
+    return tensors[1]
+
+
+def compare_cycles(core: Core) -> Iterator[Row]:
+    def cycles(edit: Edit, golden: Golden | None = sluice.golden.centralize_w) -> float:
+        return per_tile_row(core, lambda x: run(edited(edit, x), x), golden)
+
+    ours, twin = cycles(as_planned), cycles(raw_twin)
+    yield cycles_row("centralize_w: cycles / raw twin", ours, twin, 1.02)
+    yield cycles_row("centralize_w, stock packer: cycles / raw twin", cycles(stock_packer), twin, 1.02)
+    # kernel_lib's fast untilize gives wrong values on Wolfpine, and right ones on ttsim.
+    yield cycles_row("centralize_w: cycles / kernel_lib in our program", ours, cycles(kernel_lib, None), 1)
+    yield cycles_row("centralize_w: cycles / kernel_lib, single buffers", ours, cycles(plain_kernel_lib, None), 0.75)
+
+
+def code(core: Core, edit: Edit, width: int) -> dict[str, int]:
+    """Runs one pass. A define of its own makes tt-metal compile the compute kernel, whatever ran before."""
+    tensor = rows_on_device(core, 4, width)[1]
+    program = edited(edit, tensor)
+    for kernel in program["kernels"]:
+        if kernel["processor"] == "compute":
+            kernel["defines"]["MEASURED_FOR_CODE"] = "1"
+    return core.measure(lambda: run(program, tensor)).code
+
+
+def compare_code(core: Core, width: int) -> Iterator[Row]:
+    name = f"centralize_w, {width} wide"
+    ours, twin = code(core, as_planned, width), code(core, raw_twin, width)
+    yield code_row(f"{name}: code / raw twin", ours, twin, 1.05)
+    yield code_row(f"{name}, stock packer: code / raw twin", code(core, stock_packer, width), twin, 1.05)
+    yield code_row(f"{name}: code / kernel_lib", ours, code(core, kernel_lib, width), 0.9, each=False)
+
+
+def compare_old_code(core: Core, worker: Path) -> Iterator[Row]:
+    """`worker` is the Metalium device's."""
+    with open_jit(worker) as code_of:
+        for width in WIDTHS:
+            tensor = rows_on_device(core, 4, width)[1]
+            ours, twin = (code_of(edited(edit, tensor)) for edit in (as_planned, raw_twin))
+            yield code_row(f"centralize_w, {width} wide, tt-metal 0.59: code / raw twin", ours, twin, 1.05)

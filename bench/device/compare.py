@@ -1,0 +1,71 @@
+"""What Sluice costs on the device, beside its peers: RISC-V code from tt-metal's JIT, and Wolfpine's cycle estimates.
+
+A missed target is `short`, not a failure. A wrong result is a failure. Run it with the Python of tools/stack.py.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from one_core import HERE, Core, open_core, stack
+from table import Row
+
+SKIPPED = 77
+
+
+def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]]]:
+    # These import ttnn, which must not load before open_core has set its environment.
+    import centralize
+    import helpers
+    import ops
+
+    def old_code() -> Iterator[Row]:
+        worker = build / "sluice-metalium"
+        if worker.exists():
+            yield from centralize.compare_old_code(core, worker)
+        else:
+            print(f"skipped: the code on tt-metal 0.59, since {worker} is not built")
+
+    return {
+        **{f"code {width}": partial(centralize.compare_code, core, width) for width in centralize.WIDTHS},
+        "code 0.59": old_code,
+        "cycles": partial(centralize.compare_cycles, core),
+        **{f"ttnn {case.op}": partial(ops.compare, core, case) for case in ops.CASES},
+        **{f"helper {case.title}": partial(helpers.compare, core, case) for case in helpers.CASES},
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]' or 'helper [NAME]'")
+    parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder that keeps the kernels, to disassemble")
+    options = parser.parse_args()
+    if not stack.TTNN_SFPI.exists() or not (stack.SIMULATORS / "wolfpine-current").exists():
+        print("skipped: the device's costs need `tools/stack.py install current` and SFPI")
+        return SKIPPED
+    if not (options.build / "python/sluice").exists():
+        print(f"skipped: the device's costs need the Python package in {options.build} (-DSLUICE_BUILD_PYTHON=ON)")
+        return SKIPPED
+    if options.keep is not None and options.keep.exists():
+        parser.error(f"{options.keep} exists")
+    sys.path.insert(0, str(options.build / "python"))
+    print(
+        "One Blackhole core under current tt-metal; cycles are Wolfpine's estimates, at a width of 8 tiles", flush=True
+    )
+    with open_core(options.keep and options.keep.absolute()) as core:
+        known = comparisons(core, options.build.absolute())
+        chosen = [name for name in known if name.startswith(tuple(options.parts or [""]))]
+        if not chosen:
+            parser.error(f"the parts are {', '.join(known)}")
+        for name in chosen:
+            for row in known[name]():
+                print(row, flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,43 @@
+// Each helper alone in a plain kernel, on `rows` rows of 8 tiles. The define CASE names the function to run.
+#include <sluice/kernel.hpp>
+
+#include <cstdint>
+
+namespace cases {
+
+SLUICE_USING_NAMES;
+
+constexpr std::uint32_t a = 0, b = 1, out = 2, width = 8;
+using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
+
+inline void to_tiles(std::uint32_t rows) { tilize(a, width, out, rows); }
+inline void from_tiles(std::uint32_t rows) { untilize<width>(a, out, rows); }
+inline void sum_rows(std::uint32_t rows) { reduce<SUM, REDUCE_ROW>(a, b, out, TileShape::grid(rows, width)); }
+inline void max_rows(std::uint32_t rows) {
+    reduce<MAX, REDUCE_ROW, STREAMING_BATCHED>(a, b, out, TileShape::grid(rows, width));
+}
+inline void sum_columns(std::uint32_t rows) { reduce<SUM, REDUCE_COL>(a, b, out, TileShape::grid(rows, width)); }
+inline void sum_all(std::uint32_t rows) { reduce<SUM, REDUCE_SCALAR>(a, b, out, TileShape::grid(rows, width)); }
+inline void add_streaming(std::uint32_t rows) { add(a, b, out, TileShape::grid(rows, width)); }
+inline void sub_column(std::uint32_t rows) {
+    sub<COL, StreamingBatched, StreamingBatched, OutputPerChunk>(a, b, out, TileShape::grid(rows, width));
+}
+inline void mul_row(std::uint32_t rows) {
+    mul<ROW, StreamingBatched, Whole, OutputPerChunk>(a, b, out, TileShape::grid(rows, width));
+}
+inline void squares(std::uint32_t rows) {
+    square<StreamingBatched, OutputPerChunk>(a, out, TileShape::grid(rows, width));
+}
+inline void copy_abs(std::uint32_t rows) {
+    copy<StreamingBatched, OutputPerChunk>(a, out, TileShape::grid(rows, width), [](auto tile) { tile.abs(); });
+}
+inline void product(std::uint32_t rows) {
+    matmul<StreamingBatched, Persistent, OutputPerChunk>(a, b, out, {rows, width, 2});
+}
+
+}  // namespace cases
+
+void kernel_main() {
+    compute_kernel_hw_startup(cases::a, cases::b, cases::out);
+    cases::CASE(get_arg_val<std::uint32_t>(0));
+}

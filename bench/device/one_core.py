@@ -1,0 +1,82 @@
+"""Current tt-metal on one simulated Blackhole core, with the cycles and the code of whatever runs on it."""
+
+import importlib
+import os
+import shlex
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parents[1] / "tools"))
+import stack  # noqa: E402
+
+COMPUTE = ("trisc0", "trisc1", "trisc2")
+
+
+def code_bytes(elf: Path) -> int:
+    with elf.open("rb") as file:
+        return sum(part["p_filesz"] for part in ELFFile(file).iter_segments("PT_LOAD") if part["p_flags"] & 1)
+
+
+def kernel_binaries(cache: Path) -> set[Path]:
+    return set(cache.glob("**/kernels/*/*/*/*risc*.elf")) - set(cache.glob("**/*.xip.elf"))
+
+
+def code_by_processor(binaries: set[Path]) -> dict[str, int]:
+    return {elf.parent.name: code_bytes(elf) for elf in binaries}
+
+
+@dataclass(frozen=True)
+class Cost:
+    cycles: int  # of all launches
+    code: dict[str, int]  # for each processor, the bytes of the kernel that was compiled, if one was
+    result: Any
+
+
+@dataclass(frozen=True)
+class Core:
+    device: Any
+    folder: Path
+
+    def measure(self, action: Callable[[], Any]) -> Cost:
+        log = self.folder / "cycles"
+        log.write_text("")
+        before = kernel_binaries(self.folder)
+        result = action()
+        importlib.import_module("ttnn").synchronize_device(self.device)
+        code = code_by_processor(kernel_binaries(self.folder) - before)
+        return Cost(sum(map(int, log.read_text().split())), code, result)
+
+
+@contextmanager
+def open_core(keep: Path | None = None) -> Iterator[Core]:
+    """Call it before ttnn is imported. The compiled kernels stay in `keep`, which must be empty."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = keep or Path(name)
+        simulator = folder / "simulator"
+        command = shlex.join(map(str, (stack.PYTHON, HERE / "timed_wolfpine.py", folder / "cycles")))
+        stack.write(simulator / "run.sh", f"#!/bin/sh\nexec {command}\n".encode(), 0o755)
+        stack.link(simulator / "soc_descriptor.yaml", stack.SIMULATORS / "wolfpine-current/soc_descriptor.yaml")
+        os.environ.update(
+            TT_METAL_SIMULATOR=str(simulator),
+            TT_METAL_SLOW_DISPATCH_MODE="1",
+            TT_METAL_CORE_GRID_OVERRIDE_TODEPRECATE="0,0",  # so TT-NN's ops take one core as well
+            TT_METAL_CACHE=f"{folder}/",
+            TT_METAL_LOGS_PATH=str(folder),
+            TT_LOGGER_LEVEL="error",
+            LOGURU_LEVEL="ERROR",
+            TT_SIM_COST_MODEL="1",
+        )
+        ttnn = importlib.import_module("ttnn")
+        device = ttnn.open_device(device_id=0)
+        try:
+            yield Core(device, folder)
+        finally:
+            ttnn.close_device(device)
