@@ -3,6 +3,7 @@
 
 #include <sluice/kernel/handle.hpp>
 #include <sluice/kernel/repeat.hpp>
+#include <sluice/kernel/shape.hpp>
 #include <sluice/kernel/tensor_accessor.hpp>
 
 #include <cstdint>
@@ -31,40 +32,59 @@ SLUICE_DETAIL_INLINE constexpr void consume(Core core, Cb cb, std::uint32_t page
     core.pop(cb, pages);
 }
 
-/// Calls `move(row, offset in the block, bytes, offset in the row)` for each real row of a block.
-template <class Tensor, class Move>
-SLUICE_DETAIL_INLINE inline void for_block_rows(std::uint32_t width, std::uint32_t rows, std::uint32_t first_tile,
-                                                const Move& move) {
+/// Starts to move the real part of `count` rows at `address`, each `width` tiles wide.
+template <port::Direction Way, class Tensor>
+SLUICE_DETAIL_INLINE inline void move_sticks(const Tensor& tensor, std::uint32_t address, std::uint32_t width,
+                                             std::uint32_t first_row, std::uint32_t count, std::uint32_t first_tile) {
     constexpr std::uint32_t tile_row = tile_side * element_bytes(Tensor::map.dtype);
     constexpr std::uint32_t row_bytes = Tensor::map.width * element_bytes(Tensor::map.dtype);
     const std::uint32_t offset = first_tile * tile_row;
-    if (offset < row_bytes) {
-        const std::uint32_t bytes = least(width * tile_row, row_bytes - offset);
-        for (std::uint32_t row = 0; row < least(rows, tile_side); ++row) {
-            move(row, row * width * tile_row, bytes, offset);
+    if (offset >= row_bytes) {
+        return;
+    }
+    const std::uint32_t step = width * tile_row;
+    const std::uint32_t bytes = least(step, row_bytes - offset);
+    if constexpr (Tensor::map.home == TensorMap::Home::dram) {
+        const auto place = [&](std::uint32_t row)
+                               SLUICE_DETAIL_INLINE { return tensor.noc_address(first_row + row, offset); };
+        port::move_dram_pages<Way>(place, Tensor::map.page_stride, count, bytes, address, step);
+    } else {
+        for (std::uint32_t row = 0; row < count; ++row) {
+            if constexpr (Way == port::Direction::read) {
+                tensor.read_row(first_row + row, address + row * step, bytes, offset);
+            } else {
+                tensor.write_row(first_row + row, address + row * step, bytes, offset);
+            }
         }
     }
 }
 
 }  // namespace detail
 
-/// Pushes one row-major block, `width` tiles wide, for `tilize`: rows of `tensor` from `first_row` on, and columns from
-/// tile `first_tile` on. It reads `rows` rows, at most 32, and no column past the tensor's. The rest is padding.
-template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t>
-SLUICE_DETAIL_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
-                                                const Row& first_row, const Rows& rows = tile_side,
-                                                const Tile& first_tile = 0, detail::Site site = {}) {
+/// Pushes `shape.rows` row-major blocks for `tilize`, each `shape.cols` tiles wide: rows of `tensor` from `first_row`
+/// on, and columns from tile `first_tile` on. It reads `rows` rows, at most 32 for each block, and no column past the
+/// tensor's. The rest is padding. The blocks share one barrier, and so one wait for DRAM.
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+SLUICE_DETAIL_INLINE constexpr void read_sticks(const Cb& buffer, TileShape shape, const Tensor& tensor,
+                                                const Row& first_row, const Rows& rows, const Tile& first_tile = 0,
+                                                detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
     if constexpr (!decltype(core)::is_native) {
         core.moves_blocks(cb, Tensor::map);
     }
-    detail::produce(core, cb, width, [&](auto address) SLUICE_DETAIL_INLINE {
-        detail::for_block_rows<Tensor>(width, rows, first_tile,
-                                       [&](auto row, auto at, auto bytes, auto offset) SLUICE_DETAIL_INLINE {
-                                           tensor.read_row(first_row + row, address + at, bytes, offset);
-                                       });
+    detail::produce(core, cb, shape.tiles(), [&](auto address) SLUICE_DETAIL_INLINE {
+        detail::move_sticks<detail::port::Direction::read>(tensor, address, shape.cols, first_row,
+                                                           smaller(rows, shape.rows * tile_side), first_tile);
     });
+}
+
+/// The same for one block, `width` tiles wide.
+template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t>
+SLUICE_DETAIL_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
+                                                const Row& first_row, const Rows& rows = tile_side,
+                                                const Tile& first_tile = 0, detail::Site site = {}) {
+    read_sticks(buffer, TileShape::row(width), tensor, first_row, rows, first_tile, site);
 }
 
 /// Pops one block that `untilize` made, and writes its real part to `tensor`. The arguments are those of `read_sticks`.
@@ -78,10 +98,8 @@ SLUICE_DETAIL_INLINE constexpr void write_sticks(const Cb& buffer, std::uint32_t
         core.moves_blocks(cb, Tensor::map);
     }
     detail::consume(core, cb, width, [&](auto address) SLUICE_DETAIL_INLINE {
-        detail::for_block_rows<Tensor>(width, rows, first_tile,
-                                       [&](auto row, auto at, auto bytes, auto offset) SLUICE_DETAIL_INLINE {
-                                           tensor.write_row(first_row + row, address + at, bytes, offset);
-                                       });
+        detail::move_sticks<detail::port::Direction::write>(tensor, address, width, first_row, smaller(rows, tile_side),
+                                                            first_tile);
     });
 }
 

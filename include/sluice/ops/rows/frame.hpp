@@ -87,10 +87,7 @@ private:
         const auto first_row = args.first_row + done;
         const auto rows = args.rows - done;
         if constexpr (p.row_major()) {
-            repeat(cb, p.rows, [=](auto i) {
-                read_sticks(cb.in, p.cols, input, first_row + i * tile_side, rows - smaller(rows, i * tile_side),
-                            block * p.cols);
-            });
+            read_sticks(cb.in, p.block(), input, first_row, rows, block * p.cols);
         } else if constexpr (p.reader_fills_tiled()) {
             read_tiles(cb.tiled, p.block(), input, first_row, rows, block * p.cols);
         } else {
