@@ -57,7 +57,7 @@ def bits_of(name: str, array: Any) -> tuple[Bits, DataType]:
         bits, dtype = _torch_bits(name, array)
     else:
         raise TypeError(f"{name} must be a NumPy array or a PyTorch, TT-NN or Sluice tensor, not {type_name(array)}")
-    if bits.size >= 2**32:  # a broadcast view may be far too large to copy
+    if bits.size * (2 if dtype == "bfloat16" else 4) >= 2**32:  # a broadcast view may be far too large to copy
         raise ValueError(f"{name} has shape {list(bits.shape)}, and a tensor must stay under 4 GiB")
     if bits.size == 0:
         raise ValueError(f"{name} is empty: its shape is {list(bits.shape)}")

@@ -44,22 +44,43 @@ def test_a_kernel_that_does_not_compile_raises_and_can_be_mended(stack, tmp_path
     assert torch.equal(stack.run("relay", values, header=str(header), form=WORDS).values, plus(values, 7))
 
 
-@pytest.mark.parametrize(
-    "memory",
-    ["dram", "l1", "height", "width", "block", sluice.MemoryConfig("height", cores=SCATTERED, shard_shape=(96, 96))],
-)
-@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "bfloat8_b"])
-@pytest.mark.parametrize("layout", ["row_major", "tile"])
-def test_a_tensor_comes_back_as_it_went(stack, memory, dtype, layout):
-    form = Form(dtype, layout, memory, orientation="col_major" if memory == "block" else "row_major")
+def placements():
+    scattered = sluice.MemoryConfig("height", cores=SCATTERED, shard_shape=(64, 96))
+    for layout, dtypes in (("row_major", ("bfloat16", "float32")), ("tile", ("bfloat16", "float32", "bfloat8_b"))):
+        for dtype in dtypes:
+            forms = [Form(dtype, layout, memory) for memory in ("dram", "l1", "height", "width", "block", scattered)]
+            forms += [Form(dtype, layout, memory, (3, 2), "col_major") for memory in ("height", "width", "block")]
+            for form in forms:
+                quick = dtype == "bfloat16" or form.memory == "block"
+                yield pytest.param(form, marks=() if quick else pytest.mark.full)
+
+
+@pytest.mark.parametrize("form", list(placements()))
+def test_kernels_find_the_pages_of_every_placement(stack, form):
+    """The result is interleaved, so that two mistakes about the shards cannot cancel."""
     values = torch.randint(-64, 64, (3, 37, 72), generator=torch.Generator().manual_seed(0)).float()
-    if (dtype, layout) == ("bfloat8_b", "row_major"):
-        with pytest.raises(ValueError, match="needs the tile layout"):
-            stack.put(values, form)
-        return
-    back = stack.get(stack.put(values, form))
-    assert (back.dtype, back.layout, back.memory_config) == (dtype, layout, form.memory_config(values.shape))
+    placed = stack.put(values, form)
+    back = stack.get(placed)
+    assert (back.dtype, back.layout, back.memory_config) == (form.dtype, form.layout, form.memory_config(values.shape))
     assert torch.equal(back.values, values)
+    assert torch.equal(stack.run("duplicate", placed, memory_config=sluice.MemoryConfig()).values, values)
+
+
+@pytest.mark.parametrize("layout", ["row_major", "tile"])
+def test_a_result_is_placed_like_the_input_or_as_asked(stack, layout):
+    values, form = offset_noise(64, 128).bfloat16().float(), Form(layout=layout, memory="block")
+    alike = stack.run("duplicate", values, form=form)
+    assert alike.memory_config == form.memory_config(values.shape)
+    asked = stack.run("duplicate", values, form=form, memory_config=sluice.MemoryConfig("width"))
+    assert asked.memory_config == sluice.MemoryConfig("width", cores=(2, 2), shard_shape=(64, 32))
+    assert torch.equal(alike.values, values) and torch.equal(asked.values, values)
+
+
+@pytest.mark.parametrize("shape", [(), (5,), (2, 1, 2, 3, 8)], ids=str)
+@pytest.mark.parametrize("layout", ["row_major", "tile"])
+def test_any_rank_reaches_the_kernels(stack, shape, layout):
+    values = torch.arange(1.0, torch.Size(shape).numel() + 1).reshape(shape)
+    assert torch.equal(stack.run("duplicate", values, form=Form(layout=layout)).values, values)
 
 
 def test_secondary_arrays_go_to_dram_in_the_dtype_of_the_input(stack):

@@ -8,9 +8,11 @@
 #include <numeric>
 
 int main() {
+    // [run]
     std::vector<float> values(64);
     std::iota(values.begin(), values.end(), 1.0F);
     const sluice::Tensor input(sluice::open_emulator(), {{1, 64}}, values);
     std::cout << sluice::run(outside::SubtractMax{input}).to_vector().front() << ' '
               << sluice::centralize_w(input).to_vector().front() << '\n';
+    // [/run]
 }

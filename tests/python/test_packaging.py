@@ -1,0 +1,82 @@
+"""The package as users get it: built by pip, in fresh environments, with the sources gone."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.timeout(900)
+
+ROOT = Path(__file__).parents[2]
+NOT_SOURCES = shutil.ignore_patterns(".git", "build", "build-*", "dist", "generated", "__pycache__", ".*_cache")
+USE = """
+import importlib.util, pathlib, sys
+import numpy as np, sluice
+
+assert not importlib.util.find_spec("torch") and not importlib.util.find_spec("ttnn")
+headers = pathlib.Path(sluice.include_dir())
+assert headers.is_relative_to(pathlib.Path(sys.prefix).resolve()) and (headers / "sluice/kernel.hpp").exists()
+assert "def centralize_w(" in (headers.parent / "_ops.pyi").read_text() and (headers.parent / "py.typed").exists()
+rows = np.array([[1, 2, 6], [4, 4, 7]], np.float32)
+print(sluice.centralize_w(sluice.Tensor(rows, dtype="bfloat16")).numpy().round(1).tolist())
+"""
+CENTRED = "[[-2.0, -1.0, 3.0], [-1.0, -1.0, 2.0]]"
+PROJECT = """
+cmake_minimum_required(VERSION 3.22)
+project(mine CXX)
+find_package(SluicePython REQUIRED)
+sluice_add_python_module(mine HEADERS user_ops.hpp OPS user_ops::Centre)
+"""
+
+
+def run(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "SLUICE_"))}
+    environment["SLUICE_CACHE_DIR"] = str(cwd / "kernels")
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=850)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.strip()
+
+
+def environment_with(requirement, folder, *options):
+    python = folder / "an env/bin/python"
+    run(sys.executable, "-m", "venv", "--without-pip", python.parents[1], cwd=folder)
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *options, requirement, cwd=folder)
+    return python
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    """An environment that was installed from a git URL, and the wheel that pip built for it and kept."""
+    folder = tmp_path_factory.mktemp("git")
+    source = shutil.copytree(ROOT, folder / "source", ignore=NOT_SOURCES)
+    run("git", "init", cwd=source)
+    run("git", "add", ".", cwd=source)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Test", cwd=source)
+    url = f"git+{source.as_uri()}@{run('git', 'rev-parse', 'HEAD', cwd=source)}"
+    python = environment_with(url, folder, "--cache-dir", folder / "cache")
+    shutil.rmtree(source)
+    return python, next((folder / "cache").rglob("sluice-*.whl"))
+
+
+def test_an_install_from_a_git_url_runs(from_git, tmp_path):
+    assert run(from_git[0], "-c", USE, cwd=tmp_path) == CENTRED
+
+
+def test_the_wheel_runs(from_git, tmp_path):
+    assert run(environment_with(from_git[1], tmp_path), "-c", USE, cwd=tmp_path) == CENTRED
+
+
+def test_a_users_module_builds_against_the_installed_package(from_git, tmp_path):
+    python = from_git[0]
+    for name in ("user_ops.hpp", "user_ops_kernels.hpp"):
+        shutil.copy(ROOT / "tests/ops" / name, tmp_path)
+    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
+    package = run(python, "-c", "import sluice; print(sluice.cmake_dir())", cwd=tmp_path)
+    run("cmake", "-B", "out", f"-DSluicePython_DIR={package}", f"-DPython_EXECUTABLE={python}", cwd=tmp_path)
+    run("cmake", "--build", "out", cwd=tmp_path)
+    script = "import mine\n" + USE.replace("sluice.centralize_w", "mine.centre")
+    assert run(python, "-c", script, cwd=tmp_path / "out") == CENTRED
+    assert "def centre(" in (tmp_path / "out/mine.pyi").read_text()
