@@ -25,6 +25,7 @@ COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLU
 # What clang cannot compile, and why.
 NOT_FOR_CLANG = {
     "include/sluice/kernel/port/v0_59*.hpp": "it needs the headers of tt-metal 0.59, which need SFPI",
+    "tests/check/missing_pop.cpp": "it must not compile",
 }
 
 
@@ -65,10 +66,10 @@ def units(build: Path) -> Iterator[Unit]:
     for name in sources("*.cpp"):
         if ROOT / name not in built and not any(fnmatch(name, pattern) for pattern in NOT_FOR_CLANG):
             text = (ROOT / name).read_text()
-            if "kernel_main" not in text:
+            if "kernel_main" not in text and "SLUICE_DETAIL_MAIN" not in text:
                 yield Unit(ROOT / name, ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-Itests"])
             else:
-                moves = "dataflow" in text or "noc_" in text
+                moves = ("dataflow_api" in text or "noc_" in text or "reader" in name) and "compute" not in Path(name).name
                 yield Unit(ROOT / name, KERNEL_FLAGS + (MOVEMENT if moves else COMPUTE.split()))
 
 

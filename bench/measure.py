@@ -1,5 +1,6 @@
 """The measurements that targets are made of."""
 
+import importlib
 import json
 import os
 import re
@@ -73,6 +74,14 @@ class Build:
         if not program.exists():
             raise Absent(f"there is no {case.op}")
         return program
+
+    def function(self, case: Case) -> Peer:
+        """The op in this build's Python package."""
+        if not any(self.path.glob("python/sluice/_ops*.so")):
+            raise Absent("the Python package is not built")
+        sys.path.insert(0, str(self.path / "python"))
+        function: Peer = getattr(importlib.import_module("sluice"), case.op)
+        return function
 
     def emulate(self, case: Case, threads: int = len(CPUS)) -> dict[str, float]:
         """The counters of bench_emulator, and its `real_time` in milliseconds."""

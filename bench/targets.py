@@ -97,6 +97,19 @@ def against_ttsim(case: Case) -> Target:
     return Target(f"{case}: speed / ttsim", 100, measure, at_least=True)
 
 
+def python_overhead(case: Case) -> Target:
+    """Python's time includes copying the array to the device and back, and that of C++ does not."""
+
+    def measure(build: Build) -> tuple[float, str]:
+        op, x = build.function(case), torch.randn(case.shape).bfloat16()
+        python, cpp = build.side_by_side(
+            lambda: 1000 * mean_milliseconds(lambda: op(x)), lambda: 1000 * build.emulate(case)["real_time"]
+        )
+        return (python - cpp) / 100, f"{python:.0f} us from Python, {cpp:.0f} us from C++"
+
+    return Target(f"{case}: time that Python adds / 100 us", 1, measure)
+
+
 def waiting(name: str, limit: float, seconds: Callable[[Build], float]) -> Target:
     def measure(build: Build) -> tuple[float, str]:
         taken = seconds(build)
@@ -149,6 +162,7 @@ TARGETS = [
     dram_traffic(UPSAMPLE_SHARDED, 0, "DRAM traffic / tensors, sharded"),
     *(dram_reads(case, 1.6) for case in (GLOBAL_POOL, MAX_POOL)),
     *(busy_cores(case, 32) for case in (GLOBAL_POOL, MAX_POOL)),
+    python_overhead(Case("centralize_w", (32, 64))),
     *starts(Case("centralize_w", (64, 128))),
     *starts(Case("layer_norm", (64, 128))),
     *starts(Case("max_pool2d", (1, 16, 16, 32), "--kernel-size 3")),
