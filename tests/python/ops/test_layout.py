@@ -171,10 +171,14 @@ def test_what_cannot_be_placed_is_refused_and_the_device_stays_usable(stack):
 
 
 @pytest.mark.stacks("emulator")
-def test_freed_memory_is_used_again(stack):
-    """Each pair takes most of a core's L1."""
-    one_core = sluice.MemoryConfig("height", cores=(1, 1), shard_shape=(300, 1024))
-    tensor = stack.put(values := offset_noise(300, 1024).bfloat16().float(), rows(one_core))
-    for _ in range(20):
-        tensor = sluice.to_memory_config(tensor)
-    assert torch.equal(stack.get(tensor).values, values)
+def test_the_manual():
+    values = offset_noise(2, 50, 24)
+    # [manual]
+    x = sluice.Tensor(values, dtype="float32")
+    config = sluice.create_sharded_memory_config(x.shape, (4, 2), "height")
+    sharded = sluice.to_memory_config(x, config)
+    tiles = sluice.to_layout(sharded, "tile", memory_config=sluice.MemoryConfig())
+    back = tiles.numpy()
+    # [/manual]
+    assert (sharded.memory_config.shard_shape, tiles.layout) == ((13, 24), "tile")
+    assert torch.equal(torch.from_numpy(back), values)

@@ -135,6 +135,17 @@ def test_special_values_keep_their_bits(stack, dtype):
     assert torch.equal(result.view(torch.int32), values.view(torch.int32).expand(1, 2, 2, 2, 8))
 
 
+@pytest.mark.stacks("emulator")
+def test_the_manual():
+    # [manual]
+    x = torch.randn(1, 4, 5, 7, 64, dtype=torch.bfloat16)  # N, D, H, W, C
+    wider = sluice.upsample3d(x, (1, 2, 3))
+    image = sluice.interpolate(x[:, 0], size=(9, 4))
+    # [/manual]
+    assert torch.equal(wider.float(), sluice.golden.upsample3d(x, (1, 2, 3)))
+    assert torch.equal(image.float(), sluice.golden.interpolate(x[:, 0], size=(9, 4)))
+
+
 def test_shards_of_three_sticks_with_seven_empty_cores(stack):
     memory = sluice.MemoryConfig("height", cores=(8, 8), shard_shape=(3, 128))
     check(stack, ("interpolate", (1, 13, 13), {"scale_factor": 2}), 128, Form(memory=memory))

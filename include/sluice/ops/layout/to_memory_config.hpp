@@ -13,7 +13,7 @@ struct ToMemoryConfig {
     static constexpr const char* doc = R"(Copies a tensor, bit for bit, to the place that `memory_config` gives.
 
 >>> tensor = sluice.Tensor(np.ones((6, 8)))
->>> sharded = sluice.to_memory_config(tensor, memory_config=sluice.MemoryConfig("height", cores=(2, 1)))
+>>> sharded = sluice.to_memory_config(tensor, sluice.MemoryConfig("height", cores=(2, 1)))
 >>> sharded.memory_config.shard_shape
 (3, 8)
 )";

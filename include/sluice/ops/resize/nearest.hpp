@@ -100,8 +100,9 @@ inline bool add_lines(Plan& plan, const Operand& from, const Operand& to, const 
     const std::uint32_t lines = from.shape().front() * v.d.runs() * v.h.runs();
     const std::uint64_t line_bytes = std::uint64_t{v.w.outputs()} * output.page_stride;
     const std::uint64_t room = std::bit_ceil(std::max<std::uint64_t>(line_bytes, pass_bytes));
+    const std::uint32_t busy_by_sticks = std::min(plan.cores().size(), lines * v.w.runs());
     if (output.home != TensorMap::Home::dram || output.page_stride > 1024 || v.w.outputs() < 24 ||
-        lines < plan.cores().size() / 2 || room > 4 * std::uint64_t{pass_bytes} || 2 * room > plan.free_l1()) {
+        lines < busy_by_sticks / 2 || room > 4 * std::uint64_t{pass_bytes} || 2 * room > plan.free_l1()) {
         return false;
     }
     ProgramFactory<LineKernels> factory({plan.map(from), output, static_cast<std::uint32_t>(room)});
