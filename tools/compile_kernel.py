@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Checks one kernel source with Tenstorrent's compiler, as tt-metal's JIT would see it, without opening a device.
+"""Checks one kernel source without opening a device, as tt-metal's JIT or the emulator would see it. It makes no code.
 
-Exits with the compiler's status, or with 77 if tools/stack.py has not installed that generation. It makes no code.
+Exits with the compiler's status, or with 77 if tools/stack.py has not installed that generation of tt-metal.
 """
 
 import argparse
@@ -28,6 +28,10 @@ PROCESSORS = {
 }
 # For each dtype: tt-metal's number for it, and a tile's bytes.
 FORMATS = {"bfloat16": (5, 2048), "float32": (0, 4096), "bfloat8_b": (6, 1088)}
+# With these compilers, the emulator's kernel API stands in for tt-metal's.
+HOSTS = ("g++", "clang++")
+HOST_FLAGS = """-fsyntax-only -std=c++17 -fno-exceptions -Wall -Werror -Wno-unused-variable -Wno-unused-function
+    -Wno-unknown-pragmas -Wno-int-to-pointer-cast -DSLUICE_EMULATOR -DARCH_WORMHOLE -include sluice_firmware.h"""
 TILE = {
     "tile_num_faces": 4, "partial_face": 0, "tile_face_r_dim": 16, "narrow_tile": 0, "tile_r_dim": 32,
     "tile_c_dim": 32, "num_faces_r_dim": 2, "num_faces_c_dim": 2,
@@ -127,6 +131,25 @@ def check(generation: Generation, processor: str, options: argparse.Namespace, f
     return subprocess.run(command, check=False).returncode
 
 
+def check_on_host(options: argparse.Namespace) -> int:
+    dtypes = dict(options.format)
+    formats = (1 + list(FORMATS).index(dtypes.get(str(i), "bfloat16")) for i in range(32))
+    defines = [
+        {"reader": "COMPILE_FOR_NCRISC", "writer": "COMPILE_FOR_BRISC"}.get(options.processor, "COMPILE_FOR_TRISC=1"),
+        f"KERNEL_COMPILE_TIME_ARGS={options.compile_args or ''}",
+        f"SLUICE_BUFFER_FORMATS={','.join(map(str, formats))}",
+        f"SLUICE_FP32_DEST={int(options.fp32_dest)}",
+        f"SLUICE_FULL_SYNC={int(options.full_sync)}",
+        "SLUICE_APPROXIMATE=0",
+        "SLUICE_FIDELITY=3",
+        *options.D,
+    ]
+    include = stack.TOOLS.parent / "include"
+    flags = [f"-I{path}" for path in (*options.I, include, include / "sluice/emulator/tt_metal")]
+    flags += [*HOST_FLAGS.split(), *(f"-D{name}" for name in defines)]
+    return subprocess.run([options.generation, *flags, "-x", "c++", options.source], check=False).returncode
+
+
 def buffer_format(text: str) -> tuple[str, str]:
     index, dtype = text.split("=")
     if not index.isdigit() or dtype not in FORMATS:
@@ -136,7 +159,7 @@ def buffer_format(text: str) -> tuple[str, str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("generation", choices=GENERATIONS)
+    parser.add_argument("generation", choices=[*GENERATIONS, *HOSTS], help="of tt-metal, or a compiler of this machine")
     parser.add_argument("processor", choices=[*PROCESSORS, "compute"], help="compute is unpack, math and pack in turn")
     parser.add_argument("source", type=stack.existing)
     parser.add_argument("-D", action="append", default=[], metavar="NAME[=VALUE]")
@@ -146,6 +169,8 @@ def main() -> int:
     parser.add_argument("--fp32-dest", action="store_true")
     parser.add_argument("--full-sync", action="store_true")
     options = parser.parse_args()
+    if options.generation in HOSTS:
+        return check_on_host(options)
     generation = GENERATIONS[options.generation]
     if not (generation.home / "runtime/sfpi/compiler").exists():
         print(f"skipped: there is no compiler for tt-metal {options.generation}; see tools/stack.py install --help")

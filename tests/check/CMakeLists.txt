@@ -1,2 +1,17 @@
 sluice_add_pytest(diagnostics test_diagnostics.py TIMEOUT 900)
 sluice_add_pytest(snippets test_snippets.py)
+
+set(programs 1000)
+if(SLUICE_TEST_LONG)
+  set(programs 10000)
+endif()
+foreach(part programs helpers)
+  add_executable(test_sound_${part} soundness/${part}.cpp)
+  target_link_libraries(test_sound_${part} PRIVATE sluice::kernel)
+  target_compile_features(test_sound_${part} PRIVATE cxx_std_20)
+  add_test(NAME sound_${part} COMMAND test_sound_${part} ${programs})
+  set_tests_properties(sound_${part} PROPERTIES TIMEOUT 1200)
+endforeach()
+# One spends its time in the search, and the other in the compiler.
+target_compile_options(test_sound_programs PRIVATE -O2)
+target_compile_options(test_sound_helpers PRIVATE -O0)

@@ -151,7 +151,8 @@ def test_a_plain_kernel_is_refused_a_policy_that_cannot_work(macro, compiler):
 def test_the_quoted_diagnostic_is_the_real_one():
     compiled, output = compile_kernel("g++", "compute", "missing_pop.cpp")
     assert not compiled
-    sentences = re.split(r"(?<=\.)\s+(?=[A-Z])", first_error(output).partition("sluice [")[2])
+    error = first_error(output).replace(f"{HERE}/", "")
+    sentences = re.split(r"(?<=\.)\s+(?=[A-Z])", error.partition("sluice [")[2])
     quoted = [line for text in ["sluice [" + sentences[0], *sentences[1:]] for line in textwrap.wrap(text, 96)]
     assert (HERE / "missing_pop.txt").read_text() == "\n    ".join(quoted) + "\n"
 

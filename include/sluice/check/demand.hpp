@@ -44,4 +44,12 @@ constexpr Demand demand(const Trace& trace, std::uint32_t from, std::uint32_t to
     return all;
 }
 
+/// All that one end of a buffer does.
+constexpr Demand total(const Trace& trace, std::uint32_t buffer, bool consumer, const Counts& counts) {
+    const std::uint32_t owner = trace.owners[buffer][consumer ? 1 : 0];
+    return owner == 0
+               ? Demand{0, 0, 0}
+               : demand(trace, trace.starts[owner - 1], trace.stops[owner - 1], end_of(buffer, consumer), counts);
+}
+
 }  // namespace sluice::detail

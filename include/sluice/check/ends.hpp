@@ -31,6 +31,12 @@ public:
         return fault_;
     }
 
+    /// Whether it keeps the rules, and even its reserves or waits stay short of the ring's end, which no rule asks.
+    constexpr bool never_asks_past_end() {
+        asks_within_ring_ = true;
+        return !run();
+    }
+
 private:
     static constexpr std::uint32_t none = 0xffffffffU;
     static constexpr std::uint32_t max_passes = 2000;
@@ -96,7 +102,7 @@ private:
             margin_.acquired = true;
         }
         margin_.held = least(margin_.held, now_.held - pages);
-        if (acquires) {
+        if (acquires && !asks_within_ring_) {
             return;
         }
         if (now_.position + pages > now_.ring) {
@@ -205,6 +211,7 @@ private:
     const Counts* counts_;
     Ends end_;
     bool consumer_;
+    bool asks_within_ring_ = false;
     std::uint32_t kernel_;
     std::uint32_t capacity_;
     State now_;

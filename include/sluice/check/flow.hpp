@@ -45,6 +45,15 @@ public:
         return Outcome::gave_up;
     }
 
+    /// Whether the kernels end, and leave pages only in constants.
+    constexpr bool ends_clean() {
+        bool clean = run() == Outcome::ended;
+        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
+            clean = clean && (now_.fill[b] == 0 || trace_.buffers.at[b].is_constant);
+        }
+        return clean;
+    }
+
     constexpr bool has_ended(std::uint32_t kernel) const { return now_.at[kernel].step == stops_[kernel]; }
     constexpr std::uint32_t step_of(std::uint32_t kernel) const { return now_.at[kernel].step; }
     constexpr std::int64_t fill(std::uint32_t buffer) const { return now_.fill[buffer]; }

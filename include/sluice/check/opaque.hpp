@@ -122,7 +122,9 @@ using IfOpaque =
 SLUICE_DETAIL_OPAQUE_OPERATOR(+, Bounds::between(x.low + y.low, x.high + y.high))
 SLUICE_DETAIL_OPAQUE_OPERATOR(*, Bounds::between(x.low * y.low, x.high * y.high))
 SLUICE_DETAIL_OPAQUE_OPERATOR(-, x.low < y.high ? Bounds{} : Bounds::between(x.low - y.high, x.high - y.low))
-SLUICE_DETAIL_OPAQUE_OPERATOR(/, y.low == 0 ? Bounds{} : Bounds::between(x.low / y.high, x.high / y.low))
+// A value with no bound may have 64 bits on the device, so its quotient has no bound either.
+SLUICE_DETAIL_OPAQUE_OPERATOR(/, y.low == 0 || x.high == Bounds::unbounded ? Bounds{} :
+                                 Bounds::between(x.low / y.high, x.high / y.low))
 SLUICE_DETAIL_OPAQUE_OPERATOR(%, y.low == 0 ? Bounds{} : Bounds::between(0, least(x.high, y.high - 1)))
 SLUICE_DETAIL_OPAQUE_OPERATOR(&, Bounds::between(0, least(x.high, y.high)))
 SLUICE_DETAIL_OPAQUE_OPERATOR(==, Bounds::between(0, 1))

@@ -5,6 +5,7 @@
 #include <sluice/check/demand.hpp>
 #include <sluice/check/ends.hpp>
 #include <sluice/check/flow.hpp>
+#include <sluice/check/parts.hpp>
 #include <sluice/check/trace.hpp>
 
 #include <cstdint>
@@ -42,10 +43,8 @@ private:
     constexpr bool flows_for_all_counts(Fault& doubt) const {
         std::uint32_t rounds = max_rounds;
         Flow flow(trace_, nullptr, rounds);
-        bool flows = flow.run() == Flow::Outcome::ended;
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            flows = flows && (flow.fill(b) == 0 || trace_.buffers.at[b].is_constant);
-        }
+        std::uint32_t more_rounds = max_rounds;
+        const bool flows = flow.ends_clean() || Parts(trace_, more_rounds).all_flow();
         for (std::uint32_t k = 0; k < kernel_count && !flows && doubt.parties[0].kernel == nobody; ++k) {
             doubt.parties[0] = flow.has_ended(k) ? Party{} : trace_.party(k, flow.step_of(k));
         }
@@ -62,7 +61,10 @@ private:
                 for (std::uint32_t s = 0; s < symbols; ++s) {
                     counts_.of[s] = trial == 0 || (trial - 1) / 2 == s ? value : trial % 2;
                 }
-                Fault fault = fault_at_counts();
+                // A run of all three kernels costs the most, and so is made for the fewest.
+                Fault fault = broken_end();
+                const bool runs = value <= 3 || value == 16 || value == 256 || value == 65536;
+                fault = fault || flows_ || !runs ? fault : standstill();
                 if (fault || symbols == 0) {
                     fault.witnesses = symbols;
                     fault.counts = counts_;
@@ -76,7 +78,7 @@ private:
         return {};
     }
 
-    constexpr Fault fault_at_counts() {
+    constexpr Fault broken_end() const {
         for (std::uint32_t end = 0; end < 2 * trace_.buffers.count; ++end) {
             if ((doubted_ends_ >> end & 1U) != 0) {
                 const Fault fault = EndCheck(trace_, end / 2, end % 2 != 0, &counts_).run();
@@ -85,25 +87,25 @@ private:
                 }
             }
         }
-        if (flows_) {
-            return {};
-        }
-        // Totals come first: a buffer that runs short blocks others, and they are only its victims.
-        for (std::uint32_t turn = 0; turn < 2 * trace_.buffers.count; ++turn) {
-            const Fault fault = imbalance(turn % trace_.buffers.count, turn < trace_.buffers.count);
-            if (fault) {
-                return fault;
+        return {};
+    }
+
+    /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims.
+    constexpr Fault standstill() {
+        std::uint32_t keeps = nobody;
+        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
+            const std::int64_t pushed = total(trace_, b, false, counts_).change;
+            const Demand taken = total(trace_, b, true, counts_);
+            if (taken.filled > pushed) {
+                return imbalance(b, true);
             }
+            keeps = keeps == nobody && pushed > -taken.change && !trace_.buffers.at[b].is_constant ? b : keeps;
+        }
+        if (keeps != nobody) {
+            return imbalance(keeps, false);
         }
         Flow flow(trace_, &counts_, rounds_left_);
         return flow.run() == Flow::Outcome::stuck ? deadlock(flow) : Fault{};
-    }
-
-    constexpr Demand total(std::uint32_t buffer, bool consumer) const {
-        const std::uint32_t owner = trace_.owners[buffer][consumer ? 1 : 0];
-        return owner == 0 ? Demand{0, 0, 0}
-                          : demand(trace_, trace_.starts[owner - 1], trace_.stops[owner - 1], end_of(buffer, consumer),
-                                   counts_);
     }
 
     struct Use {
@@ -130,12 +132,9 @@ private:
     }
 
     constexpr Fault imbalance(std::uint32_t buffer, bool shortage) const {
-        const std::int64_t pushed = total(buffer, false).change;
-        const Demand taken = total(buffer, true);
+        const std::int64_t pushed = total(trace_, buffer, false, counts_).change;
+        const Demand taken = total(trace_, buffer, true, counts_);
         const Buffer& declared = trace_.buffers.at[buffer];
-        if (shortage ? taken.filled <= pushed : pushed <= -taken.change || declared.is_constant) {
-            return {};
-        }
         const Use in = use_of(buffer, false);
         const Use out = use_of(buffer, true);
         const std::int64_t needed = shortage ? taken.filled : -taken.change;
@@ -154,8 +153,9 @@ private:
                 blames_producer = fills;
             }
         }
-        if (in.symbols != out.symbols && in.symbols != 0 && out.symbols != 0) {
-            fault.problem = fault.problem == Problem::page_per_stick ? fault.problem : Problem::counts_differ;
+        if (fault.problem != Problem::page_per_stick && (in.symbols & ~out.symbols) != 0 &&
+            (out.symbols & ~in.symbols) != 0) {
+            fault.problem = Problem::counts_differ;
         }
         if (blames_producer) {
             fault.parties[0] = in.last;

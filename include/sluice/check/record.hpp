@@ -69,8 +69,9 @@ template <class Kernels, const typename Kernels::Params& Params>
 constexpr Fault find_fault() {
     if constexpr (problem_of<Kernels, Params> != Problem::not_constant) {
         return prove<Kernels, Params>();
-    } else if constexpr (problem_of<Kernels, Params, Watching> != Problem::not_constant &&
-                         problem_of<Kernels, Params, Watching> != Problem::none) {
+    } else if constexpr (problem_of<Kernels, Params, Watching> == Problem::none) {
+        return {Problem::no_proof};  // The kernels ran, so the prover met the compiler's limit.
+    } else if constexpr (problem_of<Kernels, Params, Watching> != Problem::not_constant) {
         return prove<Kernels, Params, Watching>();
     } else {
         return {Problem::not_constant};

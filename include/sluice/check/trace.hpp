@@ -75,7 +75,12 @@ struct Fault {
     constexpr explicit operator bool() const { return problem != Problem::none; }
 };
 
+/// Loops with nothing between them can change places. With the run-time counts outermost, and in one order, kernels
+/// that nest them differently still line up.
+enum class Nesting : std::uint8_t { as_written, later_outside, earlier_outside };
+
 struct Trace {
+    Nesting nesting = Nesting::as_written;
     BufferTable buffers = {};
     Step steps[max_steps] = {};
     std::uint32_t size = 0;
@@ -226,12 +231,17 @@ private:
         return static_cast<std::uint8_t>(i + 1);
     }
 
-    /// Loops with nothing between them can change places. With the run-time counts outermost, and in one order,
-    /// kernels that nest them differently still line up.
+    constexpr bool belongs_outside(std::uint32_t symbol, std::uint32_t other) const {
+        return nesting == Nesting::later_outside
+                   ? symbol > other
+                   : nesting == Nesting::earlier_outside && symbol != 0 && (other == 0 || symbol < other);
+    }
+
+    /// Orders the loops that start at `head`, and sums up their bodies.
     constexpr void order_nest(std::uint32_t head) {
         Step& outer = steps[head];
         Step& inner = steps[head + 1];
-        if (inner.verb == Verb::loop && inner.other + 1 == outer.other && inner.symbol > outer.symbol) {
+        if (inner.verb == Verb::loop && inner.other + 1 == outer.other && belongs_outside(inner.symbol, outer.symbol)) {
             const Step was = outer;
             outer.symbol = inner.symbol;
             outer.count = inner.count;

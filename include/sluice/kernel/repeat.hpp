@@ -38,8 +38,10 @@ template <class Body, class Index>
 SLUICE_DETAIL_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]] const Index& index) {
     if constexpr (std::is_invocable_v<const Body&>) {
         call_afresh(body);
-    } else {
+    } else if constexpr (is_pass<Body, Index>) {
         call_afresh(body, index);
+    } else {
+        static_assert(never<Body>, "sluice [undecidable]: this body is mutable, or takes more than an index.");
     }
 }
 

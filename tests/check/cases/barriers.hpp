@@ -15,14 +15,22 @@ struct Kernels {
         const Tiles<p> input(args.input);
         repeat(cb, args.tiles, [=](auto tile) {
             // [missing-barrier]
+            // [missing-barrier-fix]
             reserve(cb.in, 1);
             start_read(cb.in, 0, input, tile);
+            // [/missing-barrier-fix]
+            // [/missing-barrier]
 #ifndef NO_READ_BARRIER
+            // [missing-barrier-fix]
             read_barrier(cb.in);
+            // [/missing-barrier-fix]
 #endif
+            // [missing-barrier]
             // NO_READ_BARRIER [missing-barrier]: reader pushes pages of `in` while a read into them is in flight
             // (when tiles = 1). Fix: call read_barrier before the push
+            // [missing-barrier-fix]
             push(cb.in, 1);
+            // [/missing-barrier-fix]
             // [/missing-barrier]
         });
         reserve(cb.next, 1);

@@ -24,25 +24,25 @@ struct Kernels {
         const Sticks<p> input(args.input);
         write_scaler<AVG, REDUCE_ROW>(cb.scaler, TileShape::row(Wt));
         repeat(cb, args.tile_rows, [=](auto block) {
-// [page-unit]
 #if defined(PUSH_PER_STICK)
+            // [page-unit]
             repeat(cb, 32, [=](auto row) {
                 // PUSH_PER_STICK [page-unit]: reader moves one page of `in` for each stick, but its pages are the size
                 // of a tile (stick bytes 128, page bytes 2048). Fix: move 32 rows at once with read_sticks
                 read_pages(cb.in, 1, input, block * 32 + row);
             });
-// [/page-unit]
+            // [/page-unit]
 #elif defined(PRODUCE_PER_STICK)
             repeat(cb, 32, [=](auto row) {
                 // PRODUCE_PER_STICK [page-unit]: reader counts the pages of `in` in sticks, but they are the size of a
                 // tile (pushed 32, popped 2, page bytes 2048, when tile_rows = 1). Fix: as read_sticks and write_sticks
                 produce(cb.in, 1, [=](auto address) { input.read(block * 32 + row, address); });
             });
-// [page-unit]
 #else
+            // [page-unit-fix]
             read_sticks(cb.in, Wt, input, block * 32);
+            // [/page-unit-fix]
 #endif
-            // [/page-unit]
         });
     }
 
@@ -52,21 +52,25 @@ struct Kernels {
             constexpr TileShape row = TileShape::row(Wt);
             tilize(cb.in, Wt, cb.tiled);
             // [imbalance]
+            // [imbalance-fix]
             reduce<AVG, REDUCE_ROW, PERSISTENT>(cb.tiled, cb.scaler, cb.mean, row);
+            // [/imbalance-fix]
+            // [/imbalance]
 #if defined(MISSING_POP)
+            // [imbalance]
             // MISSING_POP [imbalance]: compute leaves pages in `tiled` that are never popped
             // (pushed 2, popped 0, when tile_rows = 1). Fix: InputPolicy<WaitCallerManaged, PopAtEnd>
             sub<COL, Preloaded>(cb.tiled, cb.mean, cb.centered, row);
-// [/imbalance]
+            // [/imbalance]
 #elif defined(STREAMED_MEAN)
             // STREAMED_MEAN [policy]: compute waits or pops per tile on `mean`, whose tile comes once per row, or once
             // in all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>
             sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>, Streaming>(cb.tiled, cb.mean, cb.centered, row);
-// [imbalance]
 #else
+            // [imbalance-fix]
             sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>>(cb.tiled, cb.mean, cb.centered, row);
+            // [/imbalance-fix]
 #endif
-            // [/imbalance]
             untilize<Wt>(cb.centered, cb.out);
         });
     }

@@ -22,16 +22,18 @@ struct Kernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args /*args*/) {
         wait(cb.in, 1);
-        // [dest-overflow]
         in_dest(cb.out, 1, [=](auto dest) {
 #ifdef SLOT_EIGHT
+            // [dest-overflow]
             // SLOT_EIGHT [dest-overflow]: compute uses a tile past the end of DEST, which holds 8, or 4 in float32
             // (index 8, limit 8). Fix: work on fewer tiles at once
             dest.load(0, cb.in).add(dest.load(8, cb.in));
-#else
-            dest.load(0, cb.in).add(dest.load(1, cb.in));
-#endif
             // [/dest-overflow]
+#else
+            // [dest-overflow-fix]
+            dest.load(0, cb.in).add(dest.load(1, cb.in));
+            // [/dest-overflow-fix]
+#endif
             // SLOT_FOUR [dest-overflow]: compute uses a tile past the end of DEST, which holds 8, or 4 in float32
             // (index 4, limit 4). Fix: work on fewer tiles at once
             dest[0].mul(dest.load(4, cb.in));
@@ -40,9 +42,7 @@ struct Kernels {
             // Fix: call it before or after in_dest
             copy<Preloaded>(cb.in, cb.out, TileShape::single());
 #endif
-            // [dest-overflow]
         });
-        // [/dest-overflow]
         pop(cb.in, 1);
     }
 
@@ -71,14 +71,16 @@ struct Kernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
-// [scaler]
 #if defined(WHOLE_TILE_SCALER)
+        // [scaler]
         write_scaler<SUM, REDUCE_COL>(cb.scaler, TileShape::grid(2, 9));
-// [/scaler]
+        // [/scaler]
 #elif !defined(NO_SCALER)
         // BFLOAT8_SCALER [scaler]: reader writes a scaler, which is bfloat16 or float32, and `scaler` has another
         // format (needed bytes 2048, page bytes 1088). Fix: declare it with Buffer::scaler()
+        // [scaler-fix]
         write_scaler<SUM, REDUCE_COL>(cb.scaler, block);
+        // [/scaler-fix]
 #endif
         read_pages(cb.in, 18, Tiles<p>(args.input), 0);
     }
@@ -92,9 +94,11 @@ struct Kernels {
 #else
         // NO_SCALER [scaler]: compute reduces with a scaler, and write_scaler puts none in `scaler`.
         // Fix: call write_scaler once
+        // [scaler]
         // WHOLE_TILE_SCALER [scaler]: compute reduces with another scaler than the one in `scaler`
         // (needed 2, pushed 1). Fix: give write_scaler the op, the axis and the shape of this reduce
         reduce<SUM, REDUCE_COL, STREAMING_BATCHED>(cb.in, cb.scaler, cb.sums, block);
+        // [/scaler]
 #endif
     }
 
@@ -136,14 +140,18 @@ struct Kernels {
 #else
         // [broadcast]
         reduce<MAX, REDUCE_SCALAR, PERSISTENT>(cb.in, cb.scaler, cb.largest, one);
+        // [/broadcast]
 #ifdef SCALAR_TO_COL
+        // [broadcast]
         // SCALAR_TO_COL [broadcast]: compute broadcasts a row or a column of `largest`, where a scalar reduce left only
         // one element valid. Fix: use the SCALAR broadcast
         sub<COL>(cb.in, cb.largest, cb.out, one);
+        // [/broadcast]
 #else
+        // [broadcast-fix]
         sub<SCALAR>(cb.in, cb.largest, cb.out, one);
+        // [/broadcast-fix]
 #endif
-// [/broadcast]
 #endif
     }
 

@@ -12,15 +12,17 @@ struct Kernels {
     static constexpr Buffers buffers(const Params& /*p*/) {
         Buffers cb;
         cb.in = cb.out = Buffer::row_major(2);
-// [l1-budget]
 #ifdef TOO_LARGE
+        // [l1-budget]
         // TOO_LARGE [l1-budget]: the buffers do not fit L1, and `tiled` is the largest (bytes 2105344, limit 1499136).
         // Fix: stream through it in more steps
         cb.tiled = Buffer::tiles(1024);
+        // [/l1-budget]
 #else
+        // [l1-budget-fix]
         cb.tiled = Buffer::tiles(2);
+        // [/l1-budget-fix]
 #endif
-// [/l1-budget]
 #if defined(TILES_FOR_STICKS)
         cb.in = Buffer::tiles(2);
 #elif defined(STICK_PAGES)
@@ -55,15 +57,17 @@ struct Kernels {
         // Fix: give OutputRowMajor the shape's number of columns
         square<Streaming, OutputRowMajor<1>>(cb.tiled, cb.out, TileShape::row(2));
 #else
-// [layout]
 #ifdef NO_TILIZE
+        // [layout]
         // NO_TILIZE [layout]: compute works on tiles here, and `in` is row-major. Fix: tilize or untilize in between
         square<Streaming, OutputRowMajor<2>>(cb.in, cb.out, TileShape::row(2));
+        // [/layout]
 #else
+        // [layout-fix]
         tilize(cb.in, 2, cb.tiled);
         square<Streaming, OutputRowMajor<2>>(cb.tiled, cb.out, TileShape::row(2));
+        // [/layout-fix]
 #endif
-// [/layout]
 #endif
     }
 

@@ -15,28 +15,26 @@ struct Kernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
         const Tiles<p> input(args.input);
-        // [deadlock]
         repeat(cb, args.rows, [=](auto row) {
 #ifdef A_BEFORE_B
+            // [deadlock]
             // A_BEFORE_B [deadlock]: the kernels wait for each other in a circle: reader waits for room in `a`
             // (filled 2, capacity 2, when rows = 1). Fix: push and pop the buffers in the same order
             repeat(cb, 4, [=](auto tile) { read_pages(cb.a, 1, input, row * 5 + tile); });
             read_pages(cb.b, 1, input, row * 5 + 4);
+            // [/deadlock]
 #else
+            // [deadlock-fix]
             read_pages(cb.b, 1, input, row * 5 + 4);
             repeat(cb, 4, [=](auto tile) { read_pages(cb.a, 1, input, row * 5 + tile); });
+            // [/deadlock-fix]
 #endif
         });
-        // [/deadlock]
     }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
-        // [deadlock]
-
-        // In compute, which waits for `b` before it takes anything from `a`:
         repeat(cb, args.rows, [=] { add<SCALAR>(cb.a, cb.b, cb.out, TileShape::row(4)); });
-        // [/deadlock]
     }
 
     template <const Params& p, class Cb, class Args>
@@ -83,6 +81,61 @@ struct Kernels {
 };
 }  // namespace user::own_buffer
 
+// Each kernel loops in its own way, over two run-time counts.
+namespace user::nests {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(a, b, out);
+    SLUICE_ARGUMENTS(input, output, rows, cols);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(150), Buffer::tiles(1), Buffer::tiles(2)};
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+        const Tiles<p> input(args.input);
+        const auto pair = [=](auto row) {
+            read_pages(cb.a, 1, input, row);
+            read_pages(cb.b, 1, input, row);
+        };
+#if defined(LATE_DEADLOCK)
+        // LATE_DEADLOCK [deadlock]: the kernels wait for each other in a circle: reader waits for room in `a`
+        // (filled 150, capacity 150, when rows = 256 and cols = 256). Fix: in the same order
+        repeat(cb, args.rows, [=](auto row) { read_pages(cb.a, 1, input, row); });
+        repeat(cb, args.rows, [=](auto row) { read_pages(cb.b, 1, input, row); });
+        repeat(cb, args.rows, pair);
+#elif defined(SPLIT_LOOP)
+        // SPLIT_LOOP [undecidable]: the checker found no fault, but no proof for every count either.
+        // Fix: let the kernels repeat over the same arguments in the same order
+        repeat(cb, args.rows, pair);
+        repeat(cb, args.rows, pair);
+#else
+        repeat(cb, 2, [=] { repeat(cb, args.rows, pair); });
+#endif
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args args) {
+        repeat(cb, args.rows, [=] {
+            repeat(cb, 2, [=] {
+                wait(cb.a, 1);
+                wait(cb.b, 1);
+                repeat(cb, args.cols,
+                       [=] { add<NONE, Preloaded, Preloaded>(cb.a, cb.b, cb.out, TileShape::single()); });
+                pop(cb.a, 1);
+                pop(cb.b, 1);
+            });
+        });
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+        repeat(cb, args.cols,
+               [=] { repeat(cb, args.rows, [=](auto row) { write_pages(cb.out, 2, Tiles<p>(args.output), row); }); });
+    }
+};
+}  // namespace user::nests
+
 namespace user::scaler_once {
 struct Kernels {
     using Params = Tensors;
@@ -120,17 +173,18 @@ struct Kernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args /*args*/) {
         constexpr TileShape one = TileShape::single();
-// [two-owners]
-// The writer takes `squares` and `fourths`.
 #ifdef TWO_CONSUMERS
+        // [two-owners]
         square(cb.in, cb.squares, one);
         // TWO_CONSUMERS [two-owners]: compute is a second consumer of `squares`. Fix: a buffer of its own
         square(cb.squares, cb.fourths, one);
+        // [/two-owners]
 #else
+        // [two-owners-fix]
         square<Persistent>(cb.in, cb.squares, one);
         square(cb.in, cb.fourths, one, [](auto tile) { tile.square(); });
+        // [/two-owners-fix]
 #endif
-        // [/two-owners]
     }
 
     template <const Params& p, class Cb, class Args>

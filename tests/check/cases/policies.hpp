@@ -26,15 +26,17 @@ struct Kernels {
         // all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>
         add<SCALAR, Streaming, StreamingBatched>(cb.a, cb.b, cb.sum, block);
 #else
-// [policy]
 #ifdef STREAMED_ROW
+        // [policy]
         // STREAMED_ROW [policy]: compute pops tiles of `b` that the next row of a ROW broadcast needs again.
         // Fix: pop the broadcast operand with PopAtEnd
         add<ROW, Streaming, Streaming>(cb.a, cb.b, cb.sum, block);
+        // [/policy]
 #else
+        // [policy-fix]
         add<ROW, Streaming, InputPolicy<WaitPerTile, PopAtEnd> >(cb.a, cb.b, cb.sum, block);
+        // [/policy-fix]
 #endif
-// [/policy]
 #endif
 #if defined(STREAMED_MATMUL)
         // STREAMED_MATMUL [policy]: compute streams `sum` into a matmul, which reads each tile many times.

@@ -20,20 +20,27 @@ struct Kernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args /*args*/) {
-// [over-capacity]
 #if defined(RESERVE_THREE)
+        // [over-capacity]
         // RESERVE_THREE [over-capacity]: reader asks for more pages at once than `in` has (pages 3, capacity 2).
         // Fix: make the buffer larger
         reserve(cb.in, 3);
-// [/over-capacity]
+        // [/over-capacity]
 #elif !defined(NO_RESERVE)
         // NO_PAGES [over-capacity]: reader uses `in`, which has no pages. Fix: give it a size in buffers()
+        // [over-capacity-fix]
+        // [push-without-reserve-fix]
         reserve(cb.in, 2);
-#else
+        // [/push-without-reserve-fix]
+        // [/over-capacity-fix]
 #endif
+        // [push-without-reserve]
         // NO_RESERVE [push-without-reserve]: reader writes or pushes pages of `in` that it has not reserved
         // (pages 1, reserved 0). Fix: reserve them first
+        // [push-without-reserve-fix]
         push(cb.in, 1);
+        // [/push-without-reserve-fix]
+        // [/push-without-reserve]
     }
 
     template <const Params& p, class Cb, class Args>
@@ -55,20 +62,22 @@ struct Kernels {
     SLUICE_ARGUMENTS(input, output, steps);
 
     static constexpr Buffers buffers(const Params& /*p*/) {
-// [ring-end]
 #ifdef STEPS_OF_THREE
+        // [ring-end]
         return {Buffer::tiles(4)};
-#else
-        return {Buffer::tiles(6)};
-#endif
         // [/ring-end]
+#else
+        // [ring-end-fix]
+        return {Buffer::tiles(6)};
+        // [/ring-end-fix]
+#endif
     }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
         const Tiles<p> input(args.input);
-        // [ring-end]
 
+        // [ring-end]
         // STEPS_OF_THREE [ring-end]: reader runs past the end of `in`, and only a step that lands on the end wraps
         // (pages 3, from page 3, capacity 4, when steps = 2). Fix: make the capacity a multiple
         repeat(cb, args.steps, [=](auto step) { read_pages(cb.in, 3, input, step * 3); });
@@ -153,14 +162,18 @@ struct Kernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args /*args*/) {
-        // [use-without-wait]
-        for (std::uint32_t part = 1; part <= 4; ++part) {
 #ifdef WAITS_DO_NOT_ADD
-            wait(cb.in, 8);
+        // [use-without-wait]
+        repeat(cb, 4, [=] { wait(cb.in, 8); });
+        // [/use-without-wait]
 #else
+        // [use-without-wait-fix]
+        for (std::uint32_t part = 1; part <= 4; ++part) {
             wait(cb.in, 8 * part);
-#endif
         }
+        // [/use-without-wait-fix]
+#endif
+        // [use-without-wait]
         // WAITS_DO_NOT_ADD [use-without-wait]: compute reads or pops pages of `in` that it has not waited for
         // (pages 32, waited 8). Fix: the last must name the total
         in_dest(cb.out, 1, [=](auto dest) { dest.load(0, cb.in, 31); });

@@ -59,14 +59,16 @@ struct Kernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
         const Tiles<p> input(args.input);
-// [undecidable]
 #ifdef PUSH_UNDER_IF
+        // [undecidable]
         if (args.start_row == 0) {
             // PUSH_UNDER_IF [undecidable]: at or just before this call, reader needs the run-time argument `start_row`
             // for a branch, a loop or a plain integer. Fix: put ordinary code inside produce() or consume()
             read_pages(cb.bias, 1, input, 0);
         }
+        // [/undecidable]
 #else
+        // [undecidable-fix]
         produce(cb.bias, 1, [=](auto address) {
             if (args.start_row == 0) {
                 input.read(0, address);
@@ -74,8 +76,8 @@ struct Kernels {
                 l1::start_zeroing(address, 2048);
             }
         });
+        // [/undecidable-fix]
 #endif
-// [/undecidable]
 #if defined(FOR_LOOP)
         for (std::uint32_t row = 0; row < args.rows; ++row) {
             // FOR_LOOP [undecidable]: at or just before this call, reader needs the run-time argument `rows` for a
