@@ -60,8 +60,8 @@ SLUICE_DETAIL_MESSAGE(wrong_page, "page-unit", needed_bytes, page_bytes, unused,
     "declare it with Buffer::tiles or Buffer::row_major, or for whole rows with Buffer::sticks and the tensor's "
     "page_stride")
 SLUICE_DETAIL_MESSAGE(wrong_width, "page-unit", cols, width, unused,
-    "this kernel packs rows of one width into this buffer as blocks of another",
-    "give OutputRowMajor the shape's number of columns")
+    "this kernel packs rows into this buffer that are not a whole number of blocks",
+    "give OutputRowMajor a width that divides the shape's columns")
 SLUICE_DETAIL_MESSAGE(wrong_dtype, "page-unit", needed_bytes, page_bytes, unused,
     "this kernel moves a tensor of another format than this buffer has",
     "give the buffer the tensor's dtype, and convert in compute")
@@ -103,7 +103,7 @@ SLUICE_DETAIL_MESSAGE(reused_tiles_popped, "policy", unused, unused, unused,
     "pop the broadcast operand with PopAtEnd")
 SLUICE_DETAIL_MESSAGE(matmul_streams, "policy", unused, unused, unused,
     "this kernel streams this buffer into a matmul, which reads each tile many times",
-    "use InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, and call it block by block")
+    "use InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, or for the first operand StreamingBatched")
 SLUICE_DETAIL_MESSAGE(matmul_row_major, "policy", unused, unused, unused,
     "this kernel packs a matmul's result row-major into this buffer, but a matmul gives tiles",
     "use OutputPerTile, OutputPerChunk or OutputBulk, and untilize afterwards")
@@ -136,7 +136,7 @@ SLUICE_DETAIL_MESSAGE(mutable_body, "undecidable", unused, unused, unused,
     "this kernel has a body that is mutable, or takes more than an index, so its passes could differ",
     "drop `mutable`, work from the index, and put a first or last pass that differs outside the loop")
 SLUICE_DETAIL_MESSAGE(captures_handle, "undecidable", unused, unused, unused,
-    "this kernel has a body that the checker does not run, and it captures a buffer, a reference or a pointer",
+    "this kernel has a post-op or a body of ordinary code that captures a buffer, a reference or a pointer",
     "capture by value, with [=], and use `cb` only outside that body")
 SLUICE_DETAIL_MESSAGE(derived_count, "undecidable", unused, unused, unused,
     "this kernel uses a buffer in a loop whose count it works out at run time",

@@ -9,6 +9,7 @@
 #include <sluice/kernel/tensor_map.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace sluice::detail {
 
@@ -110,6 +111,8 @@ public:
     template <class Count, class Body, class Mode>
     constexpr void repeat(const Count& count, const Body& body, const Mode& mode) const {
         using Index = Unknown<decltype(mode.watch(nobody))>;
+        // The real kernel refuses any pointer or reference. This finds the common case, and says it in fewer lines.
+        refuse_if(!std::is_standard_layout_v<Body>, Problem::captures_reference);
         if constexpr (is_pass<Body, Index>) {
             loop(count, [&](std::uint32_t last) {
                 call_pass(body, Index(last + 1 == Bounds::unbounded ? Bounds{} : Bounds{0, last}, mode.watch(nobody)));

@@ -45,25 +45,6 @@ SLUICE_DETAIL_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]]
     }
 }
 
-/// The checker folds a body's calls into one, which is sound only if it can neither change nor see any state. Only the
-/// real kernel can tell that, as the checker's own handles hold a pointer. But the checker sees the common case, a
-/// reference, and says it in fewer lines.
-template <class Body, class Core>
-constexpr void refuse_references(const Core& core) {
-    core.refuse_if(!std::is_standard_layout_v<Body>, Problem::captures_reference);
-}
-
-template <class Post, class Core = NativeCore>
-constexpr void require_stateless([[maybe_unused]] const Core& core = {}) {
-    if constexpr (Core::is_native) {
-        static_assert(holds_only_values<Post>,
-                      "sluice [undecidable]: this post-op captures a pointer or a reference, so its calls could "
-                      "differ. Fix: capture plain values, with [=].");
-    } else {
-        refuse_references<Post>(core);
-    }
-}
-
 template <class T, class = void>
 inline constexpr bool is_opaque = false;
 template <class T>
@@ -85,11 +66,12 @@ constexpr void require_no_handle(const Core& core) {
     core.skips_body(holds_only_values<Body>);
 }
 
-template <class Body>
-constexpr void require_no_handle() {
-    static_assert(holds_only_values<Body>,
-                  "sluice [undecidable]: the checker does not look into this body, and it captures a buffer, a "
-                  "reference or a pointer. Fix: capture by value, with [=], and use `cb` only outside it.");
+/// Nor may a post-op push or pop, as the device calls it once for a whole chunk.
+template <class Post, class Core>
+constexpr void require_stateless([[maybe_unused]] const Core& core) {
+    if constexpr (!Core::is_native) {
+        require_no_handle<Post>(core);
+    }
 }
 
 }  // namespace detail
@@ -102,6 +84,8 @@ SLUICE_DETAIL_INLINE constexpr void repeat(const Handles& cb, const Count& count
                                            detail::Site site = {}) {
     const auto core = cb.sluice_mode.core(site);
     if constexpr (decltype(core)::is_native) {
+        // The checker folds the passes into one, so they must not see or change any state. Only the real kernel can
+        // tell that, as the checker's own handles hold a pointer.
         static_assert(detail::holds_only_values<Body>,
                       "sluice [undecidable]: this body captures a pointer or a reference, so its passes could differ. "
                       "Fix: capture plain values, and put a first or last pass that differs outside the loop.");
@@ -109,7 +93,6 @@ SLUICE_DETAIL_INLINE constexpr void repeat(const Handles& cb, const Count& count
             detail::call_pass(body, i);
         }
     } else {
-        detail::refuse_references<Body>(core);
         core.repeat(count, body, cb.sluice_mode);
     }
 }

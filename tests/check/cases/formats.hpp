@@ -53,9 +53,9 @@ struct Kernels {
     static constexpr void compute(Cb cb, Args /*args*/) {
 #ifdef OTHER_WIDTH
         tilize(cb.in, 2, cb.tiled);
-        // OTHER_WIDTH [page-unit]: compute packs rows of one width into `out` as blocks of another (cols 2, width 1).
-        // Fix: give OutputRowMajor the shape's number of columns
-        square<Streaming, OutputRowMajor<1>>(cb.tiled, cb.out, TileShape::row(2));
+        // OTHER_WIDTH [page-unit]: compute packs rows into `out` that are not a whole number of blocks
+        // (cols 2, width 3). Fix: give OutputRowMajor a width that divides
+        square<Streaming, OutputRowMajor<3>>(cb.tiled, cb.out, TileShape::row(2));
 #else
 #ifdef NO_TILIZE
         // [layout]

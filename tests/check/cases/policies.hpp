@@ -6,6 +6,7 @@
 namespace user::policies {
 struct Kernels {
     using Params = Tensors;
+    using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
     SLUICE_BUFFERS(a, b, sum, out);
     SLUICE_ARGUMENTS(input, output);
     static constexpr Buffers buffers(const Params& /*p*/) {
@@ -34,7 +35,7 @@ struct Kernels {
         // [/policy]
 #else
         // [policy-fix]
-        add<ROW, Streaming, InputPolicy<WaitPerTile, PopAtEnd> >(cb.a, cb.b, cb.sum, block);
+        add<ROW, Streaming, InputPolicy<WaitPerTile, PopAtEnd>>(cb.a, cb.b, cb.sum, block);
         // [/policy-fix]
 #endif
 #endif
@@ -45,13 +46,13 @@ struct Kernels {
 #elif defined(ROW_MAJOR_MATMUL)
         // ROW_MAJOR_MATMUL [policy]: compute packs a matmul's result row-major into `out`, but a matmul gives tiles.
         // Fix: untilize afterwards
-        matmul<InputPolicy<WaitUpfront, PopAtEnd>, Preloaded, OutputRowMajor<1> >(cb.sum, cb.sum, cb.out, {2, 2, 1});
+        matmul<Whole, Preloaded, OutputRowMajor<1>>(cb.sum, cb.sum, cb.out, {2, 2, 1});
 #elif defined(NOBODY_WAITED)
         // NOBODY_WAITED [use-without-wait]: compute reads or pops pages of `sum` that it has not waited for
         // (pages 4, waited 0). Fix: as WaitUpfront does
         matmul<InputPolicy<WaitCallerManaged, PopAtEnd>, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
 #else
-        matmul<InputPolicy<WaitUpfront, PopAtEnd>, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+        matmul<Whole, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
 #endif
     }
 

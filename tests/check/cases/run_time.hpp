@@ -89,7 +89,7 @@ struct Kernels {
         // Fix: work the count out on the host
         repeat(cb, args.rows - args.start_row, [=](auto row) { read_pages(cb.in, 1, input, row); });
 #elif defined(HIDDEN_PUSH)
-        // HIDDEN_PUSH [undecidable]: reader has a body that the checker does not run, and it captures a buffer, a
+        // HIDDEN_PUSH [undecidable]: reader has a post-op or a body of ordinary code that captures a buffer, a
         // reference or a pointer. Fix: use `cb` only outside that body
         repeat(cb, args.rows, [=] { produce(cb.in, 1, [=](auto /*address*/) { push(cb.in, 1); }); });
 #else
@@ -130,6 +130,11 @@ struct Kernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
         wait(cb.table, 4);
+#ifdef POP_IN_POST_OP
+        // POP_IN_POST_OP [undecidable]: compute has a post-op or a body of ordinary code that captures a buffer, a
+        // reference or a pointer. Fix: use `cb` only outside that body
+        copy<Preloaded>(cb.table, cb.out, TileShape::row(4), [=](auto /*tile*/) { pop(cb.table, 1); });
+#endif
 #ifdef UNBOUNDED_INDEX
         // UNBOUNDED_INDEX [undecidable]: compute indexes `table` with a run-time value that has no bound.
         // Fix: bound it with % or smaller()

@@ -5,6 +5,7 @@
 #include <functional>
 #include <iostream>
 #include <map>
+#include <memory>
 #include <random>
 #include <string>
 #include <vector>
@@ -44,6 +45,7 @@ struct Cb : detail::Probe {
 struct Use {
     std::string name;
     std::function<void(Cb a, Cb b, Cb out, TileShape shape)> call;
+    bool row_major = false;  ///< The output is.
 };
 
 template <class... Types, class Visit>
@@ -70,6 +72,9 @@ std::vector<Use> all_uses() {
         for_each_type<PopPerTile, PopPerChunk, PopAtEnd, PopNever>([&]<class Pop>(Pop) {
             using Policy = InputPolicy<Wait, Pop>;
             uses.push_back({"copy", [](Cb a, Cb, Cb out, TileShape shape) { copy<Policy>(a, out, shape); }});
+            uses.push_back({"matmul", [](Cb a, Cb b, Cb out, TileShape shape) {
+                                matmul<Policy>(a, b, out, {shape.rows, 2, shape.cols});
+                            }});
             uses.push_back(addition<NONE, Policy, Streaming, OutputPerChunk>());
             uses.push_back(addition<ROW, StreamingBatched, Policy, OutputBulk>());
             uses.push_back(addition<COL, Streaming, Policy, OutputPerTile>());
@@ -79,13 +84,23 @@ std::vector<Use> all_uses() {
     add_reduces<REDUCE_ROW, STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT>(uses);
     add_reduces<REDUCE_COL, STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT>(uses);
     add_reduces<REDUCE_SCALAR, STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT>(uses);
-    uses.push_back({"matmul", [](Cb a, Cb b, Cb out, TileShape s) { matmul(a, b, out, {s.rows, 2, s.cols}); }});
+    const auto blocks = [](Cb a, Cb b, Cb out, TileShape shape) {
+        mul<COL, InputPolicy<WaitPerChunk, PopAtEnd>, Whole, OutputRowMajor<3>>(a, b, out, shape);
+    };
+    uses.push_back({"mul to blocks", blocks, true});
+    uses.push_back({"untilize", [](Cb a, Cb, Cb out, TileShape shape) { untilize<10>(a, out, shape.rows); }, true});
     return uses;
+}
+
+std::unique_ptr<detail::Recording> recording_for(const Use& use, const Program& program) {
+    auto recording = soundness::recording_for(program);
+    recording->trace.buffers.at[2].kind = use.row_major ? Buffer::Kind::row_major : Buffer::Kind::tiles;
+    return recording;
 }
 
 /// The calls of one unrolled use, or none if the helper refuses it outright.
 Kernel unrolled(const Use& use, TileShape shape) {
-    const auto recording = recording_for({std::vector<Ring>(3, {64}), {}});
+    const auto recording = recording_for(use, {std::vector<Ring>(3, {64}), {}});
     const auto cb = [&](std::uint32_t index) { return Cb{{recording.get(), index}, true}; };
     use.call(cb(0), cb(1), cb(2), shape);
     Kernel calls;
@@ -139,7 +154,7 @@ std::string trial(const Use& use, std::mt19937& random) {
         kernel = {{Call::loop, 0, 0, 0, kernel}};
     }
 
-    const auto recording = recording_for(program);
+    const auto recording = recording_for(use, program);
     for (const unsigned k : {0, 2}) {
         recording->trace.begin_kernel(k);
         perform(program.kernels[k], recording.get());
