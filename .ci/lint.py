@@ -66,7 +66,7 @@ def units(build: Path) -> Iterator[Unit]:
     for name in sources("*.cpp"):
         if ROOT / name not in built and not any(fnmatch(name, pattern) for pattern in NOT_FOR_CLANG):
             text = (ROOT / name).read_text()
-            if "kernel_main" not in text and "SLUICE_DETAIL_MAIN" not in text:
+            if not any(entry in text for entry in ("kernel_main", "SLUICE_DETAIL_MAIN", "SLUICE_KERNEL(")):
                 yield Unit(ROOT / name, ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-Itests"])
             else:
                 moves = ("dataflow_api" in text or "noc_" in text or "reader" in name) and "compute" not in Path(name).name
