@@ -10,7 +10,7 @@ import sluice
 import sluice.golden
 import ttnn
 from old_jit import Fields, open_jit
-from one_core import HERE, Core
+from one_core import HERE, Core, of_compute
 from ops import WIDTH, Golden, per_tile_row, rows_on_device
 from sluice._ttnn import calls
 from sluice._ttnn.program import Program
@@ -117,7 +117,7 @@ def code(core: Core, edit: Edit, width: int) -> dict[str, int]:
     for kernel in program["kernels"]:
         if kernel["processor"] == "compute":
             kernel["defines"]["MEASURED_FOR_CODE"] = "1"
-    return core.measure(lambda: run(program, tensor)).code
+    return of_compute(core.measure(lambda: run(program, tensor)).code)
 
 
 def compare_code(core: Core, width: int) -> Iterator[Row]:
@@ -125,7 +125,7 @@ def compare_code(core: Core, width: int) -> Iterator[Row]:
     ours, twin = code(core, as_planned, width), code(core, raw_twin, width)
     yield code_row(f"{name}: code / raw twin", ours, twin, 1.05)
     yield code_row(f"{name}, stock packer: code / raw twin", code(core, stock_packer, width), twin, 1.05)
-    yield code_row(f"{name}: code / kernel_lib", ours, code(core, kernel_lib, width), 0.9, each=False)
+    yield code_row(f"{name}: code / kernel_lib", ours, code(core, kernel_lib, width), 0.9)
 
 
 def compare_old_code(core: Core, worker: Path) -> Iterator[Row]:

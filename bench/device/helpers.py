@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 import ttnn
-from one_core import HERE, Core
+from one_core import HERE, Core, of_compute
 from table import Row, code_row, cycles_row
 
 FEW, MANY = 2, 6  # tile rows
@@ -38,6 +38,8 @@ CASES = (
     Case("mul ROW", "mul_row", lambda a, b: a * b[:1], (32, WIDTH)),
     Case("square", "squares", lambda a, _: a * a),
     Case("copy with a post-op", "copy_abs", lambda a, _: a.abs()),
+    Case("in_dest", "larger", torch.maximum, (HEIGHT, WIDTH)),
+    Case("fold_squares", "folded", lambda a, _: a.square().view(HEIGHT, -1, 32).sum(1)),
     Case("matmul", "product", lambda a, b: a @ b, (WIDTH, 64)),
 )
 
@@ -59,6 +61,23 @@ def kernel(name: str, config: Any, args: list[int], defines: dict[str, str]) -> 
     )
 
 
+def buffers_on(tensors: list[Any]) -> list[Any]:
+    buffers = [ttnn.cb_descriptor_from_sharded_tensor(index, tensor) for index, tensor in enumerate(tensors)]
+    for index, buffer in enumerate(buffers):
+        buffer.format_descriptors = [ttnn.CBFormatDescriptor(index, ttnn.bfloat16, TILE_BYTES)]
+    return buffers
+
+
+def per_row(core: Core, run: Callable[[int], None]) -> tuple[float, dict[str, int]]:
+    few, many = core.measure(lambda: run(FEW)), core.measure(lambda: run(MANY))
+    return (many.cycles - few.cycles) / (MANY - FEW), few.code
+
+
+def twin_rows(title: str, ours: tuple[float, dict[str, int]], twin: tuple[float, dict[str, int]]) -> Iterator[Row]:
+    yield cycles_row(f"{title}: cycles / raw twin", ours[0], twin[0], 1.02)
+    yield code_row(f"{title}: code / raw twin", ours[1], twin[1], 1.05)
+
+
 def measure(core: Core, case: Case, source: str) -> tuple[float, dict[str, int]]:
     """The cycles for each tile row, and the code. Raises if the result is not PyTorch's."""
     # Few small whole numbers, so that even a sum of them all is exact in a 16-bit DEST.
@@ -72,9 +91,7 @@ def measure(core: Core, case: Case, source: str) -> tuple[float, dict[str, int]]
     expected = case.expected(a.float(), b.float())
     out = torch.full([-(-size // 32) * 32 for size in expected.shape], 99)
     tensors = [on_core(core, a, case.a_layout), on_core(core, b), on_core(core, out, case.out_layout)]
-    buffers = [ttnn.cb_descriptor_from_sharded_tensor(index, tensor) for index, tensor in enumerate(tensors)]
-    for index, buffer in enumerate(buffers):
-        buffer.format_descriptors = [ttnn.CBFormatDescriptor(index, ttnn.bfloat16, TILE_BYTES)]
+    buffers = buffers_on(tensors)
 
     def run(rows: int) -> None:
         reader = kernel("offer_shards.cpp", ttnn.ReaderConfigDescriptor(), [a.numel() // 1024, b.numel() // 1024], {})
@@ -82,13 +99,11 @@ def measure(core: Core, case: Case, source: str) -> tuple[float, dict[str, int]]
         compute = kernel(source, config, [rows], {"CASE": case.function})
         ttnn.generic_op(tensors, ttnn.ProgramDescriptor(kernels=[reader, compute], semaphores=[], cbs=buffers))
 
-    few, many = core.measure(lambda: run(FEW)), core.measure(lambda: run(MANY))
+    cycles, code = per_row(core, run)
     result = ttnn.to_torch(tensors[2]).float()[: expected.shape[0], : expected.shape[1]]
     torch.testing.assert_close(result, expected, rtol=0, atol=0, msg=lambda text: f"{case.title} in {source}: {text}")
-    return (many.cycles - few.cycles) / (MANY - FEW), few.code
+    return cycles, of_compute(code)
 
 
 def compare(core: Core, case: Case) -> Iterator[Row]:
-    (ours, our_code), (theirs, their_code) = (measure(core, case, name) for name in ("helpers.cpp", "helpers_raw.cpp"))
-    yield cycles_row(f"{case.title}: cycles / raw twin", ours, theirs, 1.02)
-    yield code_row(f"{case.title}: code / raw twin", our_code, their_code, 1.05)
+    return twin_rows(case.title, measure(core, case, "helpers.cpp"), measure(core, case, "helpers_raw.cpp"))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import msgpack
-from one_core import code_by_processor, kernel_binaries, stack
+from one_core import code_by_processor, kernel_binaries, of_compute, stack
 
 Fields = dict[str, Any]
 
@@ -56,7 +56,7 @@ def open_jit(worker: Path) -> Iterator[Callable[[Fields], dict[str, int]]]:
     def code(program: Fields) -> dict[str, int]:
         before = kernel_binaries(scratch / "cache")
         call(COMPILE, compute_only(program))
-        return code_by_processor(kernel_binaries(scratch / "cache") - before)
+        return of_compute(code_by_processor(kernel_binaries(scratch / "cache") - before))
 
     try:
         with ours, ours.makefile("rb") as stream:

@@ -33,6 +33,10 @@ def code_by_processor(binaries: set[Path]) -> dict[str, int]:
     return {elf.parent.name: code_bytes(elf) for elf in binaries}
 
 
+def of_compute(code: dict[str, int]) -> dict[str, int]:
+    return {processor: code[processor] for processor in COMPUTE}
+
+
 @dataclass(frozen=True)
 class Cost:
     cycles: int  # of all launches
@@ -72,6 +76,7 @@ def open_core(keep: Path | None = None) -> Iterator[Core]:
             TT_METAL_LOGS_PATH=str(folder),
             TT_LOGGER_LEVEL="error",
             LOGURU_LEVEL="ERROR",
+            TT_METAL_DISABLE_SFPLOADMACRO="1",  # Wolfpine does not model it
             TT_SIM_COST_MODEL="1",
         )
         ttnn = importlib.import_module("ttnn")

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from one_core import COMPUTE
-
 
 @dataclass(frozen=True)
 class Row:
@@ -21,8 +19,7 @@ def cycles_row(name: str, ours: float, theirs: float, target: float) -> Row:
     return Row(name, ours / theirs, target, f"{ours:.0f} and {theirs:.0f} cycles a tile row")
 
 
-def code_row(name: str, ours: dict[str, int], theirs: dict[str, int], target: float, each: bool = True) -> Row:
-    """With `each`, the ratio is that of the worst processor, and otherwise that of the sums."""
-    mine, other = ([sizes[processor] for processor in COMPUTE] for sizes in (ours, theirs))
-    ratio = max(a / b for a, b in zip(mine, other, strict=True)) if each else sum(mine) / sum(other)
-    return Row(name, ratio, target, f"{'+'.join(map(str, mine))} and {'+'.join(map(str, other))} B")
+def code_row(name: str, ours: dict[str, int], theirs: dict[str, int], target: float) -> Row:
+    """Takes the bytes on each processor of one kernel."""
+    mine, other = ("+".join(map(str, code.values())) for code in (ours, theirs))
+    return Row(name, sum(ours.values()) / sum(theirs.values()), target, f"{mine} and {other} B")

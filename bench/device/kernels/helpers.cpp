@@ -31,6 +31,19 @@ inline void squares(std::uint32_t rows) {
 inline void copy_abs(std::uint32_t rows) {
     copy<StreamingBatched, OutputPerChunk>(a, out, TileShape::grid(rows, width), [](auto tile) { tile.abs(); });
 }
+inline void larger(std::uint32_t rows) {
+    for (std::uint32_t i = 0; i < rows * width; ++i) {
+        in_dest(out, 1, [](auto dest) {
+            wait(a, 1);
+            wait(b, 1);
+            const auto x = dest.load(0, a);
+            x.max(dest.load(1, b));
+            pop(a, 1);
+            pop(b, 1);
+        });
+    }
+}
+inline void folded(std::uint32_t rows) { fold_squares<StreamingBatched>(a, out, TileShape::grid(rows, width)); }
 inline void product(std::uint32_t rows) {
     matmul<StreamingBatched, Persistent, OutputPerChunk>(a, b, out, {rows, width, 2});
 }

@@ -1,5 +1,6 @@
 // The twins of helpers.cpp, in tt-metal's raw calls with the same waits, pops and pushes.
 #include "api/compute/bcast.h"
+#include "api/compute/binary_max_min.h"
 #include "api/compute/compute_kernel_api.h"
 #include "api/compute/compute_kernel_hw_startup.h"
 #include "api/compute/eltwise_binary.h"
@@ -182,6 +183,35 @@ inline void copy_abs(std::uint32_t rows) {
             abs_tile(i);
         }
         push_together(width);
+    }
+}
+
+inline void larger(std::uint32_t rows) {
+    copy_init(a);
+    binary_max_tile_init();
+    for (std::uint32_t i = 0; i < rows * width; ++i) {
+        tile_regs_acquire();
+        cb_wait_front(a, 1);
+        cb_wait_front(b, 1);
+        copy_tile(a, 0, 0);
+        copy_tile(b, 0, 1);
+        binary_max_tile(0, 1, 0);
+        cb_pop_front(a, 1);
+        cb_pop_front(b, 1);
+        push_together(1);
+    }
+}
+
+inline void folded(std::uint32_t rows) {
+    mul_init(a, a);
+    for (std::uint32_t row = 0; row < rows; ++row) {
+        cb_wait_front(a, width);
+        tile_regs_acquire();
+        for (std::uint32_t i = 0; i < width; ++i) {
+            mul_tiles(a, a, i, i, 0);
+        }
+        cb_pop_front(a, width);
+        push_together(1);
     }
 }
 

@@ -21,6 +21,7 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
     import centralize
     import helpers
     import ops
+    import transfers
 
     def old_code() -> Iterator[Row]:
         worker = build / "sluice-metalium"
@@ -35,6 +36,7 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
         "cycles": partial(centralize.compare_cycles, core),
         **{f"ttnn {case.op}": partial(ops.compare, core, case) for case in ops.CASES},
         **{f"helper {case.title}": partial(helpers.compare, core, case) for case in helpers.CASES},
+        **{f"helper {case.title}": partial(transfers.compare, core, case) for case in transfers.CASES},
     }
 
 
