@@ -108,6 +108,9 @@ SLUICE_DETAIL_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, c
     to.end();
     from_a.end();
     from_b.end();
+    if constexpr (decltype(core)::is_native) {
+        core.binary_uninit(a, b);
+    }
 }
 
 template <bool Square, class PolicyIn, class PolicyOut, class In, class Out, class Post>

@@ -163,6 +163,9 @@ struct NativeCompute : NativeCore {
         }
         setup.packer(out);
         port::reduce_init<Op, Axis>(in.id(), scaler.id(), out.id());
+        if constexpr (port::scaler_in_a<Op, Axis>) {
+            port::widen_sources<true>(scaler.id(), in.id());
+        }
     }
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
     SLUICE_DETAIL_INLINE static void reduce(In in, std::uint32_t tile, Scaler scaler, std::uint32_t scaler_tile,
@@ -174,9 +177,12 @@ struct NativeCompute : NativeCore {
     SLUICE_DETAIL_INLINE static void reduce_resume(In in, Scaler scaler) {
         port::reduce_resume<Op, Axis>(in.id(), scaler.id());
     }
-    template <ReduceAxis Axis, class In, class Out>
-    SLUICE_DETAIL_INLINE static void reduce_uninit(In in, Out out) {
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>
+    SLUICE_DETAIL_INLINE static void reduce_uninit(In in, [[maybe_unused]] Scaler scaler, Out out) {
         const Setup<In> setup;
+        if constexpr (port::scaler_in_a<Op, Axis>) {
+            port::widen_sources<false>(scaler.id(), in.id());
+        }
         port::reduce_uninit<Axis>(in.id(), out.id());
     }
 
@@ -194,6 +200,12 @@ struct NativeCompute : NativeCore {
         setup.source_a(a);
         setup.source_b(b);
         port::binary_init<Op, Kind>(a.id(), b.id());
+        port::widen_sources<true>(a.id(), b.id());
+    }
+    template <class A, class B>
+    SLUICE_DETAIL_INLINE static void binary_uninit(A a, B b) {
+        const Setup<A> setup;
+        port::widen_sources<false>(a.id(), b.id());
     }
     template <Arithmetic Op, Broadcast Kind, class A, class B>
     SLUICE_DETAIL_INLINE static void binary(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t slot) {

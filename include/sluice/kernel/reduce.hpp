@@ -43,7 +43,7 @@ struct Reduction {
 
     SLUICE_DETAIL_INLINE constexpr void uninit() const {
         if constexpr (Core::is_native) {
-            core.template reduce_uninit<Axis>(in, out);
+            core.template reduce_uninit<Op, Axis>(in, scaler, out);
         }
     }
 

@@ -56,6 +56,22 @@ inline constexpr bool one_format = all_formats_equal<Late>();
 
 SLUICE_DETAIL_INLINE inline void format_output(std::uint32_t cb) { ckernel::pack_reconfig_data_format(cb); }
 
+/// Where the matrix unit takes the format of both sources from source A, as on Wolfpine, a float32 in B beside
+/// anything narrower in A is cut to bfloat16. Every format is also valid as TF32, so while `Widen` holds, A is that.
+template <bool Widen>
+SLUICE_DETAIL_INLINE inline void widen_sources([[maybe_unused]] std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
+#if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
+    if (DST_ACCUM_MODE && has_format(b, DataFormat::Float32) && !has_format(a, DataFormat::Float32)) {
+        TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::MATH);
+#ifdef ARCH_BLACKHOLE
+        TTI_SETC16(DISABLE_IMPLIED_SRCA_FMT_Base_ADDR32, Widen ? 1 : 0);
+#endif
+        ckernel::cfg_reg_rmw_tensix<ALU_FORMAT_SPEC_REG0_SrcA_RMW>(
+            Widen ? static_cast<std::uint32_t>(DataFormat::Tf32) : static_cast<std::uint32_t>(formats_in_registers[a]));
+    }
+#endif
+}
+
 SLUICE_DETAIL_INLINE inline void acquire_dest() { ckernel::tile_regs_acquire(); }
 SLUICE_DETAIL_INLINE inline void hand_dest_to_packer() {
     ckernel::tile_regs_commit();
