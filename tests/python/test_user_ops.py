@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 import sluice
 from harness import ARITHMETIC, offset_noise
-from harness.kernel_lib import compute_source
+from harness.kernel_lib import compute_source, golden
 
 KERNELS = Path(__file__).parents[1] / "ops/user_ops_kernels.hpp"
 
 
 @pytest.mark.small
 def test_it_compiles_unchanged_and_matches(stack):
-    stack.check("centre", offset_noise(32, 64), within=ARITHMETIC, golden=sluice.golden.centralize_w)
+    stack.check("centre", offset_noise(32, 64), within=ARITHMETIC, golden=golden)
 
 
 @pytest.mark.small
@@ -32,4 +32,4 @@ def test_a_missing_pop_is_refused_with_the_buffer_and_the_line(stack):
 )
 def test_our_helpers_stand_beside_kernel_libs_on_dataflow_buffers(stack, ours):
     source = compute_source(ours)
-    stack.check("centre", offset_noise(64, 64), compute=source, within=ARITHMETIC, golden=sluice.golden.centralize_w)
+    stack.check("centre", offset_noise(64, 64), compute=source, within=ARITHMETIC, golden=golden)

@@ -123,7 +123,7 @@ def allocator(spec: Spec) -> Any:
 
 def upload(device: Any, bits: _arrays.Bits, dtype: DataType) -> Any:
     values = _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
-    host = ttnn.Tensor(values.ravel().tolist(), list(bits.shape), DTYPES[dtype], ttnn.ROW_MAJOR_LAYOUT)
+    host = ttnn.Tensor(values.copy(), DTYPES[dtype])  # it takes no read-only array
     return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
 
 

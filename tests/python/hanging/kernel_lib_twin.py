@@ -5,9 +5,8 @@ import time
 from pathlib import Path
 
 import pytest
-import sluice
 from harness import ARITHMETIC, offset_noise
-from harness.kernel_lib import compute_source
+from harness.kernel_lib import compute_source, golden
 from stack_plugin.watchdog import descendants
 
 pytestmark = pytest.mark.small
@@ -17,9 +16,7 @@ FAULTY = compute_source(forget_pop=True)
 def test_one_tile_row_compiles_and_passes(stack, request):
     for _ in range(2):  # the second is timed, with nothing left to compile
         started = time.monotonic()
-        stack.check(
-            "centre", offset_noise(32, 32), compute=FAULTY, within=ARITHMETIC, golden=sluice.golden.centralize_w
-        )
+        stack.check("centre", offset_noise(32, 32), compute=FAULTY, within=ARITHMETIC, golden=golden)
     request.session.items[-1].add_marker(pytest.mark.timeout(1 + 3 * (time.monotonic() - started)), append=False)
     Path(os.environ["STARTED_PROCESSES"]).write_text(" ".join(map(str, descendants(os.getpid()))))
 
