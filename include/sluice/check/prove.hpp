@@ -52,14 +52,14 @@ private:
         return flows;
     }
 
-    /// Tries each value for all counts together, and for each count against zero and one for the others.
+    /// Tries each value for each count, against one and zero for the others, and then for all counts together.
     constexpr Fault search() {
         constexpr std::uint32_t values[] = {1, 2, 0, 3, 4, 5, 6, 7, 8, 12, 16, 32, 64, 128, 256, 1024, 4096, 65536};
         const std::uint32_t symbols = trace_.symbol_count;
         for (const std::uint32_t value : values) {
             for (std::uint32_t trial = 0; trial <= (symbols > 1 ? 2 * symbols : 0); ++trial) {
                 for (std::uint32_t s = 0; s < symbols; ++s) {
-                    counts_.of[s] = trial == 0 || (trial - 1) / 2 == s ? value : trial % 2;
+                    counts_.of[s] = trial / 2 == s || trial / 2 == symbols ? value : 1 - trial % 2;
                 }
                 // A run of all three kernels costs the most, and so is made for the fewest.
                 Fault fault = broken_end();

@@ -100,7 +100,7 @@ struct Kernels {
         };
 #if defined(LATE_DEADLOCK)
         // LATE_DEADLOCK [deadlock]: the kernels wait for each other in a circle: reader waits for room in `a`
-        // (filled 150, capacity 150, when rows = 256 and cols = 256). Fix: in the same order
+        // (filled 150, capacity 150, when rows = 256 and cols = 1). Fix: in the same order
         repeat(cb, args.rows, [=](auto row) { read_pages(cb.a, 1, input, row); });
         repeat(cb, args.rows, [=](auto row) { read_pages(cb.b, 1, input, row); });
         repeat(cb, args.rows, pair);
