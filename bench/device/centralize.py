@@ -24,13 +24,14 @@ Edit = Callable[[Fields, int, int], None]  # takes a program, its tile rows and 
 def planned(tensor: Any) -> Fields:
     """The program that the op's factory makes for `tensor`. Nothing runs."""
     with mock.patch.object(calls, "Program") as made, mock.patch.dict(calls._planned, clear=True):
-        sluice.centralize_w(tensor)
+        sluice.centralize_w(tensor)  # type: ignore[attr-defined]  # the build makes it
     program: Fields = made.call_args.args[0]
     return program
 
 
 def buffer_named(program: Fields, name: str) -> Fields:
-    return next(buffer for buffer in program["buffers"] if buffer["name"] == name)
+    found: Fields = next(buffer for buffer in program["buffers"] if buffer["name"] == name)
+    return found
 
 
 def replace(program: Fields, processor: str, source: str, tile_rows: int, tiles_wide: int) -> None:

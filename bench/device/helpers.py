@@ -38,7 +38,8 @@ CASES = (
     Case("mul ROW", "mul_row", lambda a, b: a * b[:1], (32, WIDTH)),
     Case("square", "squares", lambda a, _: a * a),
     Case("copy with a post-op", "copy_abs", lambda a, _: a.abs()),
-    Case("in_dest", "larger", torch.maximum, (HEIGHT, WIDTH)),
+    Case("in_dest in a plain kernel", "larger", torch.maximum, (HEIGHT, WIDTH)),
+    Case("in_dest in an op", "larger_in_op", torch.maximum, (HEIGHT, WIDTH)),
     Case("fold_squares", "folded", lambda a, _: a.square().view(HEIGHT, -1, 32).sum(1)),
     Case("matmul", "product", lambda a, b: a @ b, (WIDTH, 64)),
 )

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgpack
+import msgpack  # type: ignore[import-untyped]
 from one_core import code_by_processor, kernel_binaries, of_compute, stack
 
 Fields = dict[str, Any]
@@ -43,7 +43,7 @@ def open_jit(worker: Path) -> Iterator[Callable[[Fields], dict[str, int]]]:
     ours.settimeout(600)
     files: list[tuple[Any, ...]] = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), SOCKET)]
     files += [(os.POSIX_SPAWN_OPEN, output, os.devnull, os.O_WRONLY, 0) for output in (1, 2, LOG)]
-    process = os.posix_spawn(worker, [worker, scratch], os.environ, file_actions=files, setpgroup=0)
+    process = os.posix_spawn(worker, (worker, scratch), os.environ, file_actions=files, setpgroup=0)
     theirs.close()
 
     def call(kind: int, request: Fields) -> None:

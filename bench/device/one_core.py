@@ -15,7 +15,7 @@ from elftools.elf.elffile import ELFFile
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parents[1] / "tools"))
-import stack  # noqa: E402
+import stack as stack  # noqa: E402 - the other modules take it from here
 
 COMPUTE = ("trisc0", "trisc1", "trisc2")
 

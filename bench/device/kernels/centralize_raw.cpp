@@ -78,6 +78,18 @@ void MAIN;
 
 #endif
 
+// Source A's format decides for both sources, so it must be TF32 while source B holds the mean.
+ALWI void keep_mean_whole([[maybe_unused]] bool on) {
+#ifdef TRISC_MATH
+    TTI_STALLWAIT(p_stall::STALL_CFG, p_stall::MATH);
+#ifdef ARCH_BLACKHOLE
+    TTI_SETC16(DISABLE_IMPLIED_SRCA_FMT_Base_ADDR32, on);
+#endif
+    cfg_reg_rmw_tensix<ALU_FORMAT_SPEC_REG0_SrcA_RMW>(
+        static_cast<std::uint32_t>(on ? DataFormat::Tf32 : DataFormat::Float16_b));
+#endif
+}
+
 ENTRY {
     const std::uint32_t passes = get_arg_val<std::uint32_t>(0);
     start();
@@ -108,6 +120,7 @@ ENTRY {
         }
 
         begin_difference();
+        keep_mean_whole(true);
         cb_wait_front(CB_MEAN, ROWS_PER_PASS);
         for (std::uint32_t row = 0; row < ROWS_PER_PASS; ++row) {
             cb_reserve_back(CB_OUT, TILES_WIDE);
@@ -126,5 +139,6 @@ ENTRY {
         cb_pop_front(CB_TILED, pass_tiles);
         cb_pop_front(CB_MEAN, ROWS_PER_PASS);
         pack_untilize_uninit(CB_OUT);
+        keep_mean_whole(false);
     }
 }

@@ -31,18 +31,38 @@ inline void squares(std::uint32_t rows) {
 inline void copy_abs(std::uint32_t rows) {
     copy<StreamingBatched, OutputPerChunk>(a, out, TileShape::grid(rows, width), [](auto tile) { tile.abs(); });
 }
-inline void larger(std::uint32_t rows) {
+
+template <class A, class B, class Out>
+void larger_of(A x, B y, Out result, std::uint32_t rows) {
     for (std::uint32_t i = 0; i < rows * width; ++i) {
-        in_dest(out, 1, [](auto dest) {
-            wait(a, 1);
-            wait(b, 1);
-            const auto x = dest.load(0, a);
-            x.max(dest.load(1, b));
-            pop(a, 1);
-            pop(b, 1);
+        in_dest(result, 1, [=](auto dest) {
+            wait(x, 1);
+            wait(y, 1);
+            const auto first = dest.load(0, x);
+            first.max(dest.load(1, y));
+            pop(x, 1);
+            pop(y, 1);
         });
     }
 }
+inline void larger(std::uint32_t rows) { larger_of(a, b, out, rows); }
+
+// With an op's handles, a load knows whether the last init still holds.
+struct Op {
+    struct Params {};
+    SLUICE_BUFFERS(a, b, out);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        Buffers cb;
+        cb.a = cb.b = cb.out = Buffer::tiles(1);
+        return cb;
+    }
+};
+constexpr Op::Params params;
+inline void larger_in_op(std::uint32_t rows) {
+    const Op::Handles<sluice::detail::OnDevice<Op, params>> cb{};
+    larger_of(cb.a, cb.b, cb.out, rows);
+}
+
 inline void folded(std::uint32_t rows) { fold_squares<StreamingBatched>(a, out, TileShape::grid(rows, width)); }
 inline void product(std::uint32_t rows) {
     matmul<StreamingBatched, Persistent, OutputPerChunk>(a, b, out, {rows, width, 2});

@@ -202,6 +202,8 @@ inline void larger(std::uint32_t rows) {
     }
 }
 
+inline void larger_in_op(std::uint32_t rows) { larger(rows); }
+
 inline void folded(std::uint32_t rows) {
     mul_init(a, a);
     for (std::uint32_t row = 0; row < rows; ++row) {

@@ -68,6 +68,7 @@ public:
     SLUICE_DETAIL_INLINE constexpr DestTile apply([[maybe_unused]] const Raw& raw) const {
         if constexpr (Core::is_native) {
             core_.loop(count_, [&](std::uint32_t i) SLUICE_DETAIL_INLINE { raw(slot_ + i); });
+            core_.forget_inits();
         } else {
             detail::require_no_handle<Raw>(core_);
         }
@@ -108,16 +109,17 @@ public:
     /// Copies tile `index` of those waited for in `buffer` to `slot`. The index may come from a `repeat`.
     template <class Cb, class Index = std::uint32_t>
     SLUICE_DETAIL_INLINE constexpr DestTile<Core> load(std::uint32_t slot, const Cb& buffer, const Index& index = 0,
-                                                       detail::Site site = {}) const {
+                                                       [[maybe_unused]] detail::Site site = {}) const {
         const auto in = detail::handle(buffer);
-        const auto core = in.compute(site);
         if constexpr (Core::is_native) {
-            core.load_init(in);
-            core.load(in, index, slot);
+            core_.load_init(in);
+            core_.load(in, index, slot);
+            return {core_, slot};
         } else {
+            const auto core = in.compute(site);
             core.load(in, core.highest(in, index), slot);
+            return {core, slot};
         }
-        return {core, slot};
     }
 
 private:
@@ -184,7 +186,12 @@ SLUICE_DETAIL_INLINE constexpr void in_dest(const Out& output, std::uint32_t til
     const auto to = detail::output<OutputPerTile>(core, out, tiles);
     to.begin();
     core.acquire();
-    body(Dest<Core>(core));
+    if constexpr (Core::is_native && decltype(out)::is_declared) {
+        using Sparing = std::conditional_t<Core::is_native, detail::SparingCompute, Core>;  // complete only in compute
+        body(Dest<Sparing>(Sparing{}));
+    } else {
+        body(Dest<Core>(core));
+    }
     to.pack_chunk(0, tiles);
 }
 

@@ -79,6 +79,9 @@ SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape,
             core.loop(shape.inner, [&](std::uint32_t k) SLUICE_DETAIL_INLINE {
                 core.matmul(a, first_a + k, b, k * shape.cols + col, rows, shape.inner, cols);
             });
+            if constexpr (native && inits_each_piece) {
+                core.matmul_uninit(a, b);
+            }
             run_post<A>(core, post, rows * cols);
             to.pack_chunk(row * shape.cols + col, rows * cols);
         });
@@ -87,6 +90,9 @@ SLUICE_DETAIL_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape,
     to.end();
     from_a.end();
     from_b.end();
+    if constexpr (native && !inits_each_piece) {
+        core.matmul_uninit(a, b);
+    }
 }
 
 }  // namespace detail

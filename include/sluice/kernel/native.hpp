@@ -219,6 +219,11 @@ struct NativeCompute : NativeCore {
         setup.source_a(b);  // the matrix unit multiplies source B by source A
         setup.source_b(a);
         port::matmul_init(a.id(), b.id(), rows, inner, cols);
+        port::widen_sources<true>(b.id(), a.id());
+    }
+    template <class A, class B>
+    SLUICE_DETAIL_INLINE static void matmul_uninit(A a, B b) {
+        binary_uninit(b, a);
     }
     template <class A, class B>
     SLUICE_DETAIL_INLINE static void matmul(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t rows,
@@ -226,12 +231,40 @@ struct NativeCompute : NativeCore {
         port::matmul(a.id(), tile_a, b.id(), tile_b, rows, inner, cols);
     }
 
+    /// After a raw call of the user's.
+    SLUICE_DETAIL_INLINE static void forget_inits() { detail::forget_inits(); }
+
     template <Unary Op>
     SLUICE_DETAIL_INLINE static void unary(std::uint32_t slot, std::uint32_t number, std::uint32_t count) {
+        ready_to_combine = 0;
         port::unary<Op>({slot, count}, number);
     }
     template <Arithmetic Op>
     SLUICE_DETAIL_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
+        ready_to_combine = 0;
+        port::combine_init<Op>();
+        port::combine<Op>(slot, other);
+    }
+};
+
+/// The engine of `in_dest` in an op, where no raw call comes between its steps: it skips an init that still holds.
+struct SparingCompute : NativeCompute {
+    template <class In>
+    SLUICE_DETAIL_INLINE static void load_init(In in) {
+        std::uint8_t format = formats_now.source_a;
+        if (!ready_to_load || in.switches(format)) {
+            NativeCompute::load_init(in);
+            ready_to_load = true;
+        }
+    }
+
+    template <Arithmetic Op>
+    SLUICE_DETAIL_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
+        constexpr auto mark = static_cast<std::uint8_t>(static_cast<unsigned>(Op) + 1);
+        if (ready_to_combine != mark) {
+            port::combine_init<Op>();
+            ready_to_combine = mark;
+        }
         port::combine<Op>(slot, other);
     }
 };
@@ -239,6 +272,7 @@ struct NativeCompute : NativeCore {
 #else
 
 struct NativeCompute;
+struct SparingCompute;
 
 #endif
 

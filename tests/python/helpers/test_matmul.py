@@ -32,7 +32,11 @@ def test_every_accepted_combination(stack, cases):
 
 @pytest.mark.parametrize(
     ("shape", "dtype", "dtype_b", "plain"),
-    [((4, 2, 2), "bfloat8_b", "bfloat16", False), ((3, 1, 5), "bfloat16", "bfloat8_b", True)],
+    [
+        ((4, 2, 2), "bfloat8_b", "bfloat16", False),
+        ((3, 1, 5), "bfloat16", "bfloat8_b", True),
+        ((2, 2, 3), "float32", "bfloat16", False),
+    ],
 )
 def test_shapes_and_formats(stack, shape, dtype, dtype_b, plain):
     check_cases(stack, CASES[:2], *operands(*shape), form=Form(dtype, "tile"), dtype_b=dtype_b, plain=plain)

@@ -207,20 +207,29 @@ SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
     }
 }
 
+template <Arithmetic Op>
+SLUICE_DETAIL_INLINE inline void combine_init() {
+    if constexpr (Op == Arithmetic::add) {
+        ckernel::add_binary_tile_init();
+    } else if constexpr (Op == Arithmetic::sub) {
+        ckernel::sub_binary_tile_init();
+    } else if constexpr (Op == Arithmetic::mul) {
+        ckernel::mul_binary_tile_init();
+    } else {
+        ckernel::binary_max_tile_init();
+    }
+}
+
 /// Combines two tiles of DEST into the first.
 template <Arithmetic Op>
 SLUICE_DETAIL_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
     if constexpr (Op == Arithmetic::add) {
-        ckernel::add_binary_tile_init();
         ckernel::add_binary_tile(slot, other, slot);
     } else if constexpr (Op == Arithmetic::sub) {
-        ckernel::sub_binary_tile_init();
         ckernel::sub_binary_tile(slot, other, slot);
     } else if constexpr (Op == Arithmetic::mul) {
-        ckernel::mul_binary_tile_init();
         ckernel::mul_binary_tile(slot, other, slot);
     } else {
-        ckernel::binary_max_tile_init();
         ckernel::binary_max_tile(slot, other, slot);
     }
 }

@@ -23,6 +23,15 @@ SLUICE_DETAIL_INLINE inline std::uint32_t page_bytes(std::uint32_t cb) {
     return get_local_cb_interface(cb).fifo_page_size;
 }
 
+/// For a buffer of tiles. It is a constant where tt-metal tells the kernel the formats.
+SLUICE_DETAIL_INLINE inline std::uint32_t tile_bytes_in(std::uint32_t cb) {
+#ifdef DATA_FORMATS_DEFINED
+    return get_tile_size(cb);
+#else
+    return page_bytes(cb);
+#endif
+}
+
 SLUICE_DETAIL_INLINE inline std::uint64_t dram_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
                                                     std::uint32_t offset) {
     return InterleavedAddrGen<true>{base, stride}.get_noc_addr(page, offset);
@@ -82,8 +91,13 @@ SLUICE_DETAIL_INLINE inline void write_barrier() { noc_async_write_barrier(); }
 inline void read_zeros(std::uint32_t to, std::uint32_t bytes) {
     constexpr std::uint32_t block = MEM_ZEROS_SIZE;
     const std::uint64_t zeros = get_noc_addr(MEM_ZEROS_BASE);
-    for (std::uint32_t done = 0; done < bytes; done += block) {
-        noc_async_read(zeros, to + done, bytes - done < block ? bytes - done : block);
+    const std::uint32_t whole = bytes - bytes % block;
+    noc_async_read_one_packet_set_state(zeros, block);
+    for (std::uint32_t done = 0; done < whole; done += block) {
+        noc_async_read_one_packet_with_state(MEM_ZEROS_BASE, to + done);
+    }
+    if (whole != bytes) {
+        noc_async_read_one_packet(zeros, to + whole, bytes - whole);
     }
 }
 
@@ -93,6 +107,7 @@ inline void read_zeros(std::uint32_t to, std::uint32_t bytes) {
 std::uint32_t back_address(std::uint32_t cb);
 std::uint32_t front_address(std::uint32_t cb);
 std::uint32_t page_bytes(std::uint32_t cb);
+std::uint32_t tile_bytes_in(std::uint32_t cb);
 std::uint64_t dram_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page, std::uint32_t offset);
 std::uint64_t l1_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page, std::uint32_t offset);
 std::uint64_t on_core(std::uint32_t x, std::uint32_t y, std::uint32_t address);

@@ -18,6 +18,15 @@ struct Formats {
 /// Kept up only where an op mixes formats, and on each processor only for the units that it drives.
 inline Formats formats_now;
 
+// The inits that still hold, for the steps that work on a single tile. A kernel that never asks loses the stores too.
+inline bool ready_to_load;
+inline std::uint8_t ready_to_combine;  ///< One more than the `Arithmetic`, or zero.
+
+SLUICE_DETAIL_INLINE inline void forget_inits() {
+    ready_to_load = false;
+    ready_to_combine = 0;
+}
+
 /// Lives through one init or uninit. These make the compiler forget all that is in memory, so this holds the formats
 /// meanwhile and then stores them again. The next helper's comparisons then fold, and with them each needless change.
 template <class Handle>
@@ -39,13 +48,16 @@ public:
     /// For the start-up, which sets all three.
     template <class In, class Out>
     SLUICE_DETAIL_INLINE void assume(In in, Out out) {
+        forget_inits();
         in.switches(held_.source_a);
         in.switches(held_.source_b);
         out.switches(held_.packer);
     }
 
+    /// Each init of the unpacker and the matrix unit calls this.
     template <class Cb>
     SLUICE_DETAIL_INLINE void source_a(Cb cb) {
+        forget_inits();
         if (cb.switches(held_.source_a)) {
             port::format_a(cb.id());
         }

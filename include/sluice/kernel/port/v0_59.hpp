@@ -162,7 +162,10 @@ SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
     }
 }
 
-/// Combines two tiles of DEST into the first.
+template <Arithmetic Op>
+constexpr void combine_init() {}
+
+/// Combines two tiles of DEST into the first. It has its own short init.
 template <Arithmetic Op>
 SLUICE_DETAIL_INLINE inline void combine([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t other) {
     MATH((vector::combine<Op>(slot, other)));
