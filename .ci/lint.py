@@ -24,6 +24,7 @@ COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLU
 
 # What clang cannot compile, and why.
 NOT_FOR_CLANG = {
+    "bench/device/kernels/*": "it needs the headers of tt-metal, and defines from the benchmark",
     "include/sluice/kernel/port/v0_59*.hpp": "it needs the headers of tt-metal 0.59, which need SFPI",
     "tests/check/missing_pop.cpp": "it must not compile",
 }

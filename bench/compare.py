@@ -10,7 +10,7 @@ import torch
 from measure import CPUS, ROOT, Absent, Build
 from targets import TARGETS, Target
 
-DEVICE = ROOT / "bench/device/compare.py"
+DEVICE = ROOT / "bench/device/costs.py"
 
 
 def row(name: str, ratio: str, bound: str, verdict: str, figures: str) -> None:
