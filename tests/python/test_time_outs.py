@@ -52,7 +52,7 @@ def test_kernel_lib_compiles_the_missing_pop_and_hangs_until_the_time_out(stack_
     assert run.returncode != 0
     assert "test_one_tile_row_compiles_and_passes PASSED" in run.stdout, run.stdout
     assert "::test_two_tile_rows_hang - Timeout" in run.stdout, run.stdout
-    assert "in launch" in run.stdout, run.stdout
+    assert "in test_two_tile_rows_hang" in run.stdout, run.stdout
     time.sleep(0.5)
     assert started.read_text() and not any(map(is_running, started.read_text().split()))
 
