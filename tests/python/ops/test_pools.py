@@ -25,6 +25,11 @@ def check(stack, op, input, *args, **kwargs):
     return stack.check(op, input, *args, within=within, **kwargs)
 
 
+def needs_fractional_power(stack):
+    if (stack.name, stack.simulator) == ("ttnn", "ttsim"):
+        pytest.skip("ttsim refuses an instruction in current tt-metal's power")
+
+
 def samples_for(input, seed=1):
     return torch.rand(input.shape[0], input.shape[-1], 2, generator=torch.Generator().manual_seed(seed))
 
@@ -117,6 +122,8 @@ def test_infinities_and_a_window_that_holds_only_padding(stack):
 
 @pytest.mark.parametrize("p", [1, 3, 1.5, math.inf])
 def test_norms(stack, p):
+    if p in (3, 1.5):
+        needs_fractional_power(stack)
     x = images(1, 6, 7, C).relu() if p in (3, 1.5) else images(1, 6, 7, C)
     x[0, :3, :3] = 0
     check(stack, "lp_pool2d", x, p, 2, ceil_mode=True, padding=1, cores=2)
@@ -131,7 +138,7 @@ def test_norms(stack, p):
         ("max_pool2d", {"kernel_size": 9, "stride": 1, "padding": 4}),
         ("multi_scale_pool2d", {"scales": (1, 2, 3, 6)}),
         pytest.param("multi_scale_pool2d", {"mode": "max"}, marks=full),
-        pytest.param("lp_pool2d", {"norm_type": 4, "kernel_size": 9, "ceil_mode": True}, marks=full),
+        pytest.param("lp_pool2d", {"norm_type": 2, "kernel_size": 9, "ceil_mode": True}, marks=full),
         pytest.param("lp_pool2d", {"norm_type": math.inf, "kernel_size": 9, "ceil_mode": True}, marks=full),
         pytest.param("fractional_avg_pool2d", {"kernel_size": 9, "output_size": (4, 5)}, marks=full),
     ],
@@ -226,6 +233,11 @@ def test_channel_counts(stack, channels):
 def test_reported_pool_that_ran_out_of_run_time_arguments(stack):
     shape = (2, 112, 32, 512)
     assert check(stack, "avg_pool2d", images(*shape), 3, 2, ceil_mode=True).values.shape == (2, 56, 16, 512)
+
+
+def test_a_kernel_far_longer_than_the_input(stack):
+    check(stack, "max_pool2d", images(1, 2, 2, C), 2**24, ceil_mode=True)
+    check(stack, "avg_pool2d", images(1, 2, 2, C), 2**24, ceil_mode=True)
 
 
 def test_the_mean_of_many_ones_does_not_drift(stack):

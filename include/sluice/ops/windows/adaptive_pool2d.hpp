@@ -125,7 +125,7 @@ The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max
         images.into(plan, images.shape_of({total}, images.channels), [&](const Operand& from, const Operand& to) {
             Target target{to, 0, total};
             for (const Geometry& level : levels) {
-                add_windows(plan, from, level, mode == "max" ? maximum() : average(), target);
+                add_pool(plan, from, level, mode == "max" ? maximum() : average(), target);
                 target.first_stick += level.y.outputs * level.x.outputs;
             }
         });

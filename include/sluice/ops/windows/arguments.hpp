@@ -4,10 +4,12 @@
 #include <sluice/host.hpp>
 #include <sluice/ops/windows/engine.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace sluice::detail::windows {
@@ -86,6 +88,8 @@ public:
         const auto axis = [&](std::size_t i) {
             Axis made{size[i], 0, given.kernel_size[i], stride[i], dilation[i], padding[i], Spacing::strided, border};
             made.outputs = strided_outputs(made, given, i == 0 ? "height" : "width");
+            // With ceil_mode a kernel may be far longer than the input.
+            made.taps = std::min(made.taps, ceil_div(made.size + 2 * made.padding, made.dilation));
             return made;
         };
         return {count, axis(0), axis(1)};
@@ -112,7 +116,7 @@ public:
     /// Plans a whole pool.
     void pool(Plan& plan, const Geometry& geometry, const Reduction& reduction) const {
         into(plan, shape_of({geometry.y.outputs, geometry.x.outputs}, channels),
-             [&](const Operand& from, const Operand& to) { add_windows(plan, from, geometry, reduction, {to}); });
+             [&](const Operand& from, const Operand& to) { add_pool(plan, from, geometry, reduction, {to}); });
     }
 
 private:

@@ -6,6 +6,7 @@
 #include <sluice/ops/windows/blocking.hpp>
 #include <sluice/ops/windows/engine_kernels.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -122,25 +123,27 @@ inline void add_pass(Plan& plan, const Operand& input, const Geometry& geometry,
     plan.add(factory.program());
 }
 
-/// Pools a large window along its rows and then down the results. That takes fewer taps where windows overlap, and
-/// gives each core work even if there is only one window.
-inline void add_windows(Plan& plan, const Operand& input, const Geometry& geometry, const Reduction& reduction,
-                        const Target& target) {
+/// Pools large windows one axis at a time, first the one that leaves less. That takes fewer taps where windows overlap,
+/// and gives each core work even if there is only one window.
+inline void add_pool(Plan& plan, const Operand& input, const Geometry& geometry, const Reduction& reduction,
+                     const Target& target) {
     constexpr std::uint32_t most_taps_at_once = 64;
     const auto& [images, y, x] = geometry;
-    if (geometry.taps() <= most_taps_at_once || y.taps == 1 || x.taps == 1 || reduction.weights) {
+    if (geometry.taps() <= most_taps_at_once || y.taps == 1 || x.taps == 1) {
         add_pass(plan, input, geometry, reduction, target);
         return;
     }
     const DataType dtype = reduction.combine == Combine::max ? input.spec().dtype : DataType::float32;
-    const Operand rows = plan.scratch({{images, y.size, x.outputs, input.spec().width()}, dtype});
-    Reduction along = reduction;
-    along.scale = along.root = 1;
-    along.bias.reset();
-    Reduction down = reduction;
-    down.power = 1;
-    add_pass(plan, input, {images, y.unchanged(y.size), x}, along, {rows});
-    add_pass(plan, rows, {images, y, x.unchanged(x.outputs)}, down, target);
+    const bool rows_first = std::uint64_t{y.size} * x.outputs <= std::uint64_t{y.outputs} * x.size;
+    const Geometry first{images, rows_first ? y.unchanged(y.size) : y, rows_first ? x : x.unchanged(x.size)};
+    const Geometry second{images, rows_first ? y : y.unchanged(y.outputs), rows_first ? x.unchanged(x.outputs) : x};
+    const Operand between = plan.scratch({{images, first.y.outputs, first.x.outputs, input.spec().width()}, dtype});
+    Reduction opening = reduction;
+    opening.scale = opening.root = 1;
+    Reduction closing = reduction;
+    closing.power = 1;
+    add_pass(plan, input, first, opening, {between});
+    add_pass(plan, between, second, closing, target);
 }
 
 }  // namespace sluice::detail::windows
