@@ -405,3 +405,19 @@ def test_bad_inputs_are_refused(stack):
         stack.run("global_max_pool2d", flat, batch_size=2, input_h=2, input_w=2)
     with pytest.raises(ValueError, match="channels is 4, and the input has 8"):
         stack.run("global_max_pool2d", flat, batch_size=2, input_h=2, input_w=3, channels=4)
+
+
+@emulated
+def test_the_manual():
+    # [manual]
+    x = torch.randn(2, 14, 14, 8, dtype=torch.bfloat16)  # N, H, W, C
+    halved = sluice.max_pool2d(x, kernel_size=3, stride=2, padding=1)
+    summary = sluice.adaptive_avg_pool2d(x, (6, 10))
+    # [/manual]
+    # [flattened]
+    flat = sluice.max_pool2d(x.reshape(1, 1, -1, 8), 3, 2, 1, batch_size=2, input_h=14, input_w=14, channels=8)
+    assert flat.shape == (1, 1, 2 * 7 * 7, 8)
+    # [/flattened]
+    assert torch.equal(halved.float(), sluice.golden.max_pool2d(x, 3, 2, 1))
+    assert torch.equal(flat.flatten(), halved.flatten())
+    torch.testing.assert_close(summary.float(), sluice.golden.adaptive_avg_pool2d(x, (6, 10)), rtol=1e-2, atol=1e-2)
