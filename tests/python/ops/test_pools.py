@@ -11,6 +11,7 @@ from harness import ARITHMETIC, SELECTION, Form, offset_noise
 
 C = 8
 FLOAT32 = Form("float32")
+BOTH_ENDS = torch.linspace(0, 0.99, 2 * C).reshape(1, C, 2)
 MODES = ("zeros", "reflect", "replicate", "circular")
 emulated = pytest.mark.stacks("emulator")
 small, full = pytest.mark.small, pytest.mark.full
@@ -46,9 +47,9 @@ def samples_for(input, seed=1):
         ("adaptive_max_pool2d", (3, 3), {"output_size": 2}),
         ("global_avg_pool2d", (2, 2), {}),
         ("global_max_pool2d", (2, 2), {}),
-        ("multi_scale_pool2d", (2, 2), {"scales": (1, 1)}),
+        ("multi_scale_pool2d", (2, 2), {"scales": 1}),
         ("fractional_max_pool2d", (2, 7), {"kernel_size": 2, "output_size": (1, 3), "seed": 3}),
-        ("fractional_avg_pool2d", (2, 7), {"kernel_size": 2, "output_size": (1, 3), "seed": 3}),
+        ("fractional_avg_pool2d", (2, 7), {"kernel_size": 2, "output_size": (1, 3), "random_samples": BOTH_ENDS}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -407,7 +408,6 @@ def test_bad_inputs_are_refused(stack):
         stack.run("global_max_pool2d", flat, batch_size=2, input_h=2, input_w=3, channels=4)
 
 
-@emulated
 def test_the_manual():
     # [manual]
     x = torch.randn(2, 14, 14, 8, dtype=torch.bfloat16)  # N, H, W, C

@@ -16,7 +16,7 @@ namespace sluice::detail::windows {
 struct EngineKernels {
     using Params = PassParams;
 
-    SLUICE_BUFFERS(taps, weights, bias, counts, out, scratch);
+    SLUICE_BUFFERS(taps, start, weights, counts, out, scratch);
     SLUICE_ARGUMENTS(input, output, weights, bias, samples, first_block, blocks, steps, scale,  //
                      lane, block_rows, block_cols, planes, plane_rows, first_stick, image_sticks, spacing, border,
                      height, out_h, taps_h, stride_h, dilation_h, pad_h,  //
@@ -28,8 +28,8 @@ struct EngineKernels {
         Buffers cb;
         cb.taps = Buffer::tiles(2 * p.step_taps, p.input.dtype);
         // These three go round once for each block, so a page comes back with what the next block needs in it.
+        cb.start = Buffer::tiles(1, p.has_bias() ? p.bias.dtype : p.input.dtype);
         cb.weights = Buffer::tiles(p.weight_steps * p.step_taps, p.weights.dtype);
-        cb.bias = Buffer::tiles(p.has_bias() ? 1 : 0, p.bias.dtype);
         cb.counts = Buffer::tiles(p.divides ? 1 : 0, DataType::float32);
         cb.out = Buffer::tiles(2, p.output.dtype);
         cb.scratch = Buffer::scratch(tile_bytes(p.input.dtype) + p.gather_bytes);
@@ -39,15 +39,17 @@ struct EngineKernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
         const auto scratch = scratch_address(cb.scratch);
-        transfer(cb, [=] { Gatherer<p>::prepare(scratch, args.lane); });
+        transfer(cb, [=] { Gatherer<p>::make_neutral(scratch); });
         repeat(cb, args.blocks, [=](auto i) {
-            if constexpr (p.has_bias()) {
-                produce(cb.bias, 1, [=](auto to) {
+            produce(cb.start, 1, [=](auto to) {
+                if constexpr (p.has_bias()) {
                     if (const Work work = Work::at<p>(args, i); work.opens_chunk()) {
                         spread_rows(work, TensorAccessor<p, &Params::bias>(args.bias), 0, 1, to);
                     }
-                });
-            }
+                } else if (i == 0) {
+                    l1::start_copy(scratch, to, tile_bytes(p.input.dtype));
+                }
+            });
             repeat(cb, args.steps, [=](auto step) {
                 produce(cb.taps, p.step_taps, [=](auto to) {
                     Gatherer<p>(Work::at<p>(args, i), args.input, args.samples, scratch).step(step, to);
@@ -74,11 +76,7 @@ struct EngineKernels {
         const auto scale = args.scale;
         repeat(cb, args.blocks, [=] {
             in_dest(cb.out, 1, [=](auto dest) {
-                if constexpr (p.has_bias()) {
-                    take(dest, 0, cb.bias);
-                } else {
-                    dest[0].fill(Number::from_bits(p.combine == Combine::max ? 0xff800000U : 0U));
-                }
+                take(dest, 0, cb.start);
                 repeat(cb, steps, [=] { repeat(cb, p.step_taps, [=] { fold_tap<p>(dest, cb); }); });
                 if constexpr (p.divides) {
                     dest[0].mul(take(dest, 1, cb.counts).reciprocal());

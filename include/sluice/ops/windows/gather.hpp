@@ -20,36 +20,48 @@ struct ChannelScratch {
     static constexpr std::uint32_t bytes = sticks + max_spread * max_spread * max_lane * 4;
 };
 
+/// Starts to repeat the first `done` bytes at `address` until they fill `bytes`, in each of `count` pages.
+inline void replicate(std::uint32_t address, std::uint32_t done, std::uint32_t bytes, std::uint32_t count = 1,
+                      std::uint32_t page_bytes = 0) {
+    for (; done < bytes; done *= 2) {
+        l1::finish_reads();
+        for (std::uint32_t page = address, i = 0; i < count; ++i, page += page_bytes) {
+            l1::start_copy(page, page + done, least(done, bytes - done));
+        }
+    }
+}
+
 template <const PassParams& p>
 class Gatherer {
 public:
     static constexpr std::uint32_t element = element_bytes(p.input.dtype);
     static constexpr std::uint32_t tile = tile_bytes(p.input.dtype);
 
-    /// The scratch memory starts with a lane of minus infinity, which stands for `no_tap` in a maximum.
-    static constexpr std::uint32_t lowest_bytes = tile;
-    static void prepare(std::uint32_t scratch, std::uint32_t lane) {
+    /// The scratch memory starts with a tile of the value that changes no result, which stands for `no_tap`.
+    static void make_neutral(std::uint32_t scratch) {
         if constexpr (p.combine == Combine::max && p.power == 1) {
-            fill_words(scratch, lane * element / 4, element == 2 ? 0xff80ff80U : 0xff800000U);
+            constexpr std::uint32_t stored = 64;
+            fill_words(scratch, stored / 4, element == 2 ? 0xff80ff80U : 0xff800000U);  // minus infinity
+            replicate(scratch, stored, tile);
+        } else {
+            l1::start_zeroing(scratch, tile);
         }
     }
 
     Gatherer(const Work& work, std::uint32_t input, std::uint32_t samples, std::uint32_t scratch)
-        : work_(work), input_(input), samples_(samples), lowest_(scratch), scratch_(scratch + lowest_bytes) {}
+        : work_(work), input_(input), samples_(samples), neutral_(scratch), scratch_(scratch + tile) {}
 
-    /// Starts to fill the tiles at `to` with the taps of one step.
+    /// Starts to fill the tiles at `to` with the taps of one step. The last step may have tiles to spare.
     void step(std::uint32_t step, std::uint32_t to) const {
-        // The last step may have tiles to spare. A maximum takes its last tap again, and a sum takes zeros.
         const std::uint32_t first = step * p.step_taps;
-        const std::uint32_t real = least(work_.y.taps * work_.x.taps - first, p.step_taps);
-        Taps taps{{}, {}, p.combine == Combine::max ? p.step_taps : real};
-        for (std::uint32_t t = 0; t < taps.count; ++t) {
-            const std::uint32_t tap = first + least(t, real - 1);
-            taps.y[t] = tap / work_.x.taps;
-            taps.x[t] = tap % work_.x.taps;
+        Taps taps{{}, {}, least(work_.y.taps * work_.x.taps - first, p.step_taps)};
+        for (std::uint32_t t = 0; t < p.step_taps; ++t) {
+            taps.y[t] = (first + t) / work_.x.taps;
+            taps.x[t] = (first + t) % work_.x.taps;
+            if (t >= taps.count) {
+                l1::start_copy(neutral_, to + t * tile, tile);
+            }
         }
-        l1::start_zeroing(to + taps.count * tile, (p.step_taps - taps.count) * tile);
-
         if constexpr (p.gather == Gather::direct) {
             read_taps(taps, to);
         } else if constexpr (p.gather == Gather::patch) {
@@ -81,8 +93,8 @@ private:
         if (outside < zero_tap) {
             input_.read_row((image * work_.y.size + row) * work_.x.size + col, to, bytes,
                             work_.block.channel * element);
-        } else if (p.combine == Combine::max && p.power == 1 && outside == no_tap) {
-            l1::start_copy(lowest_, to, bytes);
+        } else if (outside == no_tap) {
+            l1::start_copy(neutral_, to, bytes);
         } else {
             l1::start_zeroing(to, bytes);
         }
@@ -206,7 +218,7 @@ private:
     Work work_;
     TensorAccessor<p, &PassParams::input> input_;
     TensorAccessor<p, &PassParams::samples> samples_;
-    std::uint32_t lowest_, scratch_;
+    std::uint32_t neutral_, scratch_;
 };
 
 /// Starts to fill `count` tiles with the block's channels of as many rows of `tensor`, each row in all lanes of a tile.
@@ -217,13 +229,8 @@ void spread_rows(const Work& work, const Tensor& tensor, std::uint32_t first, st
     for (std::uint32_t t = 0; t < count; ++t) {
         tensor.read(first + t, to + t * tile, work.block.channels * element, work.block.channel * element);
     }
-    const std::uint32_t bytes = work.blocking.rows * work.blocking.cols * work.blocking.lane * element;
-    for (std::uint32_t done = work.blocking.lane * element; done < bytes; done *= 2) {
-        l1::finish_reads();
-        for (std::uint32_t t = 0; t < count; ++t) {
-            l1::start_copy(to + t * tile, to + t * tile + done, least(done, bytes - done));
-        }
-    }
+    const std::uint32_t lane_bytes = work.blocking.lane * element;
+    replicate(to, lane_bytes, work.blocking.rows * work.blocking.cols * lane_bytes, count, tile);
 }
 
 /// Fills each lane of a float32 tile with its window's count. The tile still holds those of the block before, and
