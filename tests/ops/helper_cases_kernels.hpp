@@ -219,11 +219,13 @@ struct Kernels {
         } else {
             times(cb, p.shape.tiles(), [=](auto i) {
                 in_dest(out, 1, [=](auto dest) {
+                    // Nothing holds this step back while the other two processors are still starting up.
+                    const auto one = dest[0].fill(1.0F);
                     // The result goes to the higher slot, which tt-metal 0.59's own calls cannot do.
                     const auto x = dest.load(2, cb.a, i);
                     const auto y = dest.load(1, cb.b, i);
                     post(c.variant == 0 ? x.add(y) : c.variant == 1 ? x.sub(y) : c.variant == 2 ? x.mul(y) : x.max(y));
-                    dest[0].fill(0.0F).add(x);
+                    one.mul(x);
                 });
             });
         }

@@ -100,3 +100,9 @@ def test_an_exact_buffer_keeps_all_of_float32(stack):
         pytest.skip("ttsim refuses a debug register that tt-metal 0.59 writes when it unpacks to DEST")
     form = Form("float32", "tile")
     check_cases(stack, [Case("copy")], A, form=form, out_dtype="float32", exact=True, within=EXACT)
+
+
+@pytest.mark.small
+def test_a_kernel_may_open_with_the_vector_unit(stack):
+    case = Case("in_dest", "add", "CallerManaged", "Never", "CallerManaged")
+    check_cases(stack, [case], A[:32, :32], fp32_dest=True)

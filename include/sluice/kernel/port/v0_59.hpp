@@ -38,6 +38,9 @@ namespace sluice::detail::port {
 
 SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
     ckernel::binary_op_init_common(a, b, out);
+    // The unpacker sets the width of DEST, and a first step on the vector unit alone would not wait for it.
+    UNPACK((ckernel::tensix_sync(), ckernel::mailbox_write(ckernel::MathThreadId, 1)));
+    MATH((ckernel::mailbox_read(ckernel::UnpackThreadId)));
 }
 
 // Only the variant meant for int8 tells the matrix unit of the change. Without it, float32 is read as bfloat16.
