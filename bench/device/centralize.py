@@ -129,10 +129,12 @@ def compare_code(core: Core, width: int) -> Iterator[Row]:
     yield code_row(f"{name}: code / kernel_lib", ours, code(core, kernel_lib, width), 0.9)
 
 
-def compare_old_code(core: Core, worker: Path) -> Iterator[Row]:
+def compare_old_code(core: Core, width: int, worker: Path) -> Iterator[Row]:
     """`worker` is the Metalium device's."""
+    if not worker.exists():
+        print(f"skipped: the code on tt-metal 0.59, since {worker} is not built")
+        return
+    tensor = rows_on_device(core, 4, width)[1]
     with open_jit(worker) as code_of:
-        for width in WIDTHS:
-            tensor = rows_on_device(core, 4, width)[1]
-            ours, twin = (code_of(edited(edit, tensor)) for edit in (as_planned, raw_twin))
-            yield code_row(f"centralize_w, {width} wide, tt-metal 0.59: code / raw twin", ours, twin, 1.05)
+        ours, twin = (code_of(edited(edit, tensor)) for edit in (as_planned, raw_twin))
+    yield code_row(f"centralize_w, {width} wide, tt-metal 0.59: code / raw twin", ours, twin, 1.05)

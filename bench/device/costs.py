@@ -23,16 +23,13 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
     import ops
     import transfers
 
-    def old_code() -> Iterator[Row]:
-        worker = build / "sluice-metalium"
-        if worker.exists():
-            yield from centralize.compare_old_code(core, worker)
-        else:
-            print(f"skipped: the code on tt-metal 0.59, since {worker} is not built")
-
+    worker = build / "sluice-metalium"
     return {
         **{f"code {width}": partial(centralize.compare_code, core, width) for width in centralize.WIDTHS},
-        "code 0.59": old_code,
+        **{
+            f"code 0.59 {width}": partial(centralize.compare_old_code, core, width, worker)
+            for width in centralize.WIDTHS
+        },
         "cycles": partial(centralize.compare_cycles, core),
         **{f"ttnn {case.op}": partial(ops.compare, core, case) for case in ops.CASES},
         **{f"helper {case.title}": partial(helpers.compare, core, case) for case in helpers.CASES},

@@ -1,0 +1,1 @@
+sluice_add_pytest(device_cost . LABELS ttnn)
