@@ -71,7 +71,7 @@ def test_height_sharded(stack, channels, dtype, call):
     ("memory", "output"),
     [
         pytest.param("dram", None, marks=SMALL),
-        pytest.param("l1", None, marks=SMALL),
+        pytest.param("l1", None, marks=FULL),
         pytest.param("height", None, marks=SMALL),
         pytest.param("width", None, marks=SMALL),
         pytest.param("block", None, marks=SMALL),
@@ -89,6 +89,12 @@ def test_each_placement(stack, memory, output):
     options = {"memory_config": wanted.memory_config((1, 2, 4, 6, 20))} if output else {}
     result = check(stack, ("upsample3d", (1, 1, 2, 3), {"scale_factor": 2}), 20, form, cores=2, **options)
     assert result.memory_config == wanted.memory_config(result.values.shape)
+
+
+@SMALL
+def test_interleaved_in_l1(stack):
+    """Only three pages: on Wolfpine's Blackhole, NoC 1 reaches a DRAM tile in place of the fourth page's core."""
+    check(stack, ("upsample3d", (1, 1, 1, 2), {"scale_factor": (1, 1, 1.5)}), 20, Form(memory="l1"), cores=1)
 
 
 @pytest.mark.parametrize(
