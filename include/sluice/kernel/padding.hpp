@@ -23,12 +23,20 @@ template <class Element>
 void fill_padding(volatile Element* elements, volatile std::uint8_t* exponents, std::uint32_t height,
                   std::uint32_t width, bool zero, std::uint32_t rows) {
     for (std::uint32_t row = width < tile_side ? 0 : height; row < rows; ++row) {
-        for (std::uint32_t col = row < height ? width : 0; col < tile_side; ++col) {
-            const std::uint32_t real_col = least(col, width - 1);
-            const std::uint32_t from = face_row(least(row, height - 1), real_col);
-            const std::uint32_t to = face_row(row, col);
-            elements[to * 16 + col % 16] = zero ? Element{0} : elements[from * 16 + real_col % 16];
-            if (exponents != nullptr && col % 16 == 0) {
+        const std::uint32_t real_row = least(row, height - 1);
+        const std::uint32_t edge = face_row(real_row, width - 1);
+        const Element filler = zero ? Element{0} : elements[edge * 16 + (width - 1) % 16];
+        for (std::uint32_t left = 0; left < tile_side; left += 16) {
+            const std::uint32_t real = width - least(width, left);
+            const std::uint32_t from = real == 0 ? edge : face_row(real_row, left);
+            const std::uint32_t to = face_row(row, left);
+            for (std::uint32_t i = 0; row != real_row && i < least(real, 16U); ++i) {
+                elements[to * 16 + i] = zero ? Element{0} : elements[from * 16 + i];
+            }
+            for (std::uint32_t i = real; i < 16; ++i) {
+                elements[to * 16 + i] = filler;
+            }
+            if (exponents != nullptr) {
                 exponents[to] = exponents[from];
             }
         }

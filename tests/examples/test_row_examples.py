@@ -1,0 +1,28 @@
+"""The programs of the row ops, with their own options."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from test_examples import run
+
+
+@pytest.mark.parametrize(
+    ("op", "options", "reference"),
+    [
+        ("row_variance", "--correction 1", lambda x, w, b: x.var(-1, keepdim=True)),
+        ("layer_norm", "--weight w.npy --bias b.npy --eps 0.5", lambda x, w, b: F.layer_norm(x, [8], w, b, 0.5)),
+        ("rms_norm", "--weight w.npy --eps 0.5 --layout tile", lambda x, w, b: F.rms_norm(x, [8], w, 0.5)),
+        ("softmax", "--dtype float32 --memory height", lambda x, w, b: x.softmax(-1)),
+    ],
+)
+def test_it_matches_pytorch(tmp_path, monkeypatch, op, options, reference):
+    monkeypatch.chdir(tmp_path)
+    generator = torch.Generator().manual_seed(0)
+    shapes = {"x": (2, 37, 8), "w": (8,), "b": (8,)}
+    tensors = {name: (torch.randn(shape, generator=generator) + 1).bfloat16().float() for name, shape in shapes.items()}
+    for name, values in tensors.items():
+        np.save(name, values.numpy())
+    run(op, "--input", "x.npy", "--output", "y.npy", *options.split())
+    rtol, atol = (5e-2, 1e-6) if op == "softmax" else (1e-2, 1e-2)
+    torch.testing.assert_close(torch.from_numpy(np.load("y.npy")), reference(**tensors), rtol=rtol, atol=atol)
