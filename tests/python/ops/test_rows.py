@@ -237,3 +237,24 @@ def test_bad_arguments_get_a_clear_error(op, shape, options, message):
 def test_the_other_names(stack):
     stack.check("centralize_w_rm", offset_noise(32, 64), within=ARITHMETIC)
     stack.check("row_mean_sub_square_reduce", offset_noise(33, 2), within=ARITHMETIC)
+
+
+def test_the_manual():
+    # [manual]
+    x, weight = torch.randn(2, 37, 72, dtype=torch.bfloat16), torch.ones(72)
+    normal = sluice.layer_norm(x, weight=weight, eps=1e-6)
+    variance = sluice.row_variance(normal)  # 2 x 37 x 1
+    # [/manual]
+    torch.testing.assert_close(variance.float(), torch.ones(2, 37, 1), rtol=1e-2, atol=1e-2)
+
+
+@pytest.mark.full
+@each_op
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+def test_the_errors_in_the_manual(stack, op, dtype):
+    check(stack, op, offset_noise(2049, 1000), (), form=Form(dtype))
+
+
+@pytest.mark.full
+def test_a_constant_row_with_no_eps_gives_zeros(stack):
+    assert torch.equal(stack.run("layer_norm", torch.full((3, 72), 1.5), eps=0).values, torch.zeros(3, 72))
