@@ -17,7 +17,7 @@ struct ScalerNeed {
     std::uint32_t real;     ///< Below 32, a second tile masks all but this many of the last tile's rows or columns.
     ReduceAxis axis;        ///< Matters only for that second tile.
 
-    constexpr std::uint32_t tiles() const { return real < tile_side ? 2 : 1; }
+    SLUICE_DETAIL_INLINE constexpr std::uint32_t tiles() const { return real < tile_side ? 2 : 1; }
 };
 
 template <ReduceAxis Axis>
@@ -26,7 +26,7 @@ constexpr std::uint32_t reduced_elements(TileShape shape) {
 }
 
 template <ReduceOp Op, ReduceAxis Axis>
-constexpr ScalerNeed scaler_need(TileShape shape) {
+SLUICE_DETAIL_INLINE constexpr ScalerNeed scaler_need(TileShape shape) {
     // A scalar reduce applies its scaler twice, and a maximum does not multiply at all.
     if (Op == MAX || Axis == REDUCE_SCALAR) {
         return {1, tile_side, Axis};
@@ -37,8 +37,8 @@ constexpr ScalerNeed scaler_need(TileShape shape) {
 }
 
 /// Stores `bits` in row 0 of each face, for the first `real` of the 32 columns or rows that the faces stand for.
-inline void store_scaler(std::uint32_t tile, std::uint32_t element_size, std::uint32_t bits, std::uint32_t real,
-                         ReduceAxis axis) {
+SLUICE_DETAIL_INLINE inline void store_scaler(std::uint32_t tile, std::uint32_t element_size, std::uint32_t bits,
+                                              std::uint32_t real, ReduceAxis axis) {
     for (std::uint32_t face = 0; face < 4; ++face) {
         const std::uint32_t before = (axis == REDUCE_ROW ? face % 2 : face / 2) * 16;
         const std::uint32_t bytes = (real > before ? least(real - before, 16U) : 0) * element_size;
@@ -52,21 +52,32 @@ inline void store_scaler(std::uint32_t tile, std::uint32_t element_size, std::ui
     }
 }
 
+/// A constant in a plain kernel too, so that the stores unroll.
+template <class Cb>
+SLUICE_DETAIL_INLINE constexpr std::uint32_t scaler_bytes(Cb cb) {
+    if constexpr (Cb::is_declared) {
+        return cb.page_bytes();
+    } else {
+        return port::tile_bytes_in(cb.id());
+    }
+}
+
 }  // namespace detail
 
 /// In a reader or a writer, once: pushes the scaler for `reduce<Op, Axis>` over `shape`. That is one tile, or two
 /// when the shape has padding to mask. Declare the buffer as `Buffer::scaler()`; no reduce pops it.
 template <ReduceOp Op, ReduceAxis Axis, class Cb>
 SLUICE_DETAIL_INLINE constexpr void write_scaler(const Cb& buffer, TileShape shape, detail::Site site = {}) {
-    const auto cb = detail::handle(buffer);
+    // GCC keeps a const struct in memory, and there the fence in `reserve` would hide its value.
+    auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
-    const detail::ScalerNeed need = detail::scaler_need<Op, Axis>(shape);
+    auto need = detail::scaler_need<Op, Axis>(shape);
     if constexpr (!decltype(core)::is_native) {
         core.holds_scaler(cb, need);
     }
     core.reserve(cb, need.tiles());
-    core.fill(cb, 0, need.tiles(), [&](std::uint32_t address) SLUICE_DETAIL_INLINE {
-        const std::uint32_t bytes = cb.page_bytes();
+    core.fill(cb, 0, need.tiles(), [=](std::uint32_t address) SLUICE_DETAIL_INLINE {
+        const std::uint32_t bytes = detail::scaler_bytes(cb);
         const std::uint32_t element_size = bytes / (tile_side * tile_side);
         const auto bits = static_cast<std::uint32_t>(127 - __builtin_ctz(need.divisor)) << 23U;
         detail::port::read_zeros(address, need.tiles() * bytes);
@@ -76,7 +87,9 @@ SLUICE_DETAIL_INLINE constexpr void write_scaler(const Cb& buffer, TileShape sha
             detail::store_scaler(address + bytes, element_size, bits, need.real, Axis);
         }
     });
-    core.read_barrier();
+    if constexpr (!decltype(core)::is_native) {
+        core.read_barrier();  // the one that `fill` made
+    }
     core.push(cb, need.tiles());
 }
 

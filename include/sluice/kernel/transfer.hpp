@@ -59,6 +59,12 @@ SLUICE_DETAIL_INLINE inline void move_sticks(const Tensor& tensor, std::uint32_t
     }
 }
 
+/// From one page of a buffer to the next. For tiles it is a constant in a plain kernel too.
+template <class Tensor, class Cb>
+SLUICE_DETAIL_INLINE constexpr std::uint32_t page_step(Cb cb) {
+    return Tensor::map.layout == Layout::tile ? Tensor::map.page_bytes : cb.page_bytes();
+}
+
 }  // namespace detail
 
 /// Pushes `shape.rows` row-major blocks for `tilize`, each `shape.cols` tiles wide: rows of `tensor` from `first_row`
@@ -113,8 +119,9 @@ SLUICE_DETAIL_INLINE constexpr void read_pages(const Cb& buffer, std::uint32_t c
         core.moves_pages(cb, Tensor::map);
     }
     detail::produce(core, cb, count, [&](auto address) SLUICE_DETAIL_INLINE {
+        const std::uint32_t step = detail::page_step<Tensor>(cb);
         for (std::uint32_t i = 0; i < count; ++i) {
-            tensor.read(first + i, address + i * cb.page_bytes());
+            tensor.read(first + i, address + i * step);
         }
     });
 }
@@ -129,8 +136,9 @@ SLUICE_DETAIL_INLINE constexpr void write_pages(const Cb& buffer, std::uint32_t 
         core.moves_pages(cb, Tensor::map);
     }
     detail::consume(core, cb, count, [&](auto address) SLUICE_DETAIL_INLINE {
+        const std::uint32_t step = detail::page_step<Tensor>(cb);
         for (std::uint32_t i = 0; i < count; ++i) {
-            tensor.write(first + i, address + i * cb.page_bytes());
+            tensor.write(first + i, address + i * step);
         }
     });
 }
