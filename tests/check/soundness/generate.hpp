@@ -177,7 +177,7 @@ private:
         const int count = static_cast<int>(below(2));
         const bool fixed = chance(25);
         const unsigned fixed_passes = passes - 1 + below(4);
-        const auto repeated = [&](Kernel body) { return fixed ? loop(fixed_passes, body) : over(count, body); };
+        const auto repeated = [&](const Kernel& body) { return fixed ? loop(fixed_passes, body) : over(count, body); };
         const unsigned kind = below(5);
         const unsigned size = kind == 0 ? 2 + below(3) : 1;
         const unsigned b = add_ring(passes * size + below(size), kind == 1);
