@@ -15,23 +15,27 @@ inline Buffer& buffer_of(Kernel& kernel, u32 index) {
     return kernel.core->buffers[index];
 }
 
-/// The CB, once `kernel` may use `pages` of one of its ends.
-inline Buffer& take_end(Kernel& kernel, u32 index, End Buffer::*side, u32 pages, const char* call) {
-    Buffer& buffer = buffer_of(kernel, index);
+[[gnu::noinline]] inline void claim_end(Kernel& kernel, Buffer& buffer, End Buffer::*side, const char* call) {
     End& end = buffer.*side;
-    if (end.owner != &kernel) {
-        if (end.owner != nullptr) {
-            fault(kernel, Rule::two_owners, buffer, " has two ", side == &Buffer::back ? "producers" : "consumers",
-                  ": ", *end.owner, " (at ", end.last, ") and ", kernel, ", which calls ", call,
-                  "; give each its own CB");
-        }
-        end.owner = &kernel;
-        end.last = kernel.site;
-        if (const Launch& launch = *kernel.core->launch; launch.charting) {
-            kernel.core->ledger->flows.insert(
-                {kernel.processor, side == &Buffer::back ? Flow::Kind::pushes : Flow::Kind::pops,
-                 static_cast<std::size_t>(buffer.spec - launch.plan.program.buffers.data())});
-        }
+    if (end.owner != nullptr) {
+        fault(kernel, Rule::two_owners, buffer, " has two ", side == &Buffer::back ? "producers" : "consumers", ": ",
+              *end.owner, " (at ", end.last, ") and ", kernel, ", which calls ", call, "; give each its own CB");
+    }
+    end.owner = &kernel;
+    end.last = kernel.site;
+    if (const Launch& launch = *kernel.core->launch; launch.charting) {
+        kernel.core->ledger->flows.insert({kernel.processor,
+                                           side == &Buffer::back ? Flow::Kind::pushes : Flow::Kind::pops,
+                                           static_cast<std::size_t>(buffer.spec - launch.plan.program.buffers.data())});
+    }
+}
+
+/// The CB, once `kernel` may use `pages` of one of its ends.
+[[gnu::always_inline]] inline Buffer& take_end(Kernel& kernel, u32 index, End Buffer::*side, u32 pages,
+                                               const char* call) {
+    Buffer& buffer = buffer_of(kernel, index);
+    if ((buffer.*side).owner != &kernel) {
+        claim_end(kernel, buffer, side, call);
     }
     if (pages > buffer.pages) {
         fault(kernel, Rule::over_capacity, call, " asks for ", pages, " pages of ", buffer, ", which holds ",
@@ -103,8 +107,8 @@ inline void push(Kernel& kernel, u32 index, u32 pages) {
         for (const Read& read : noc.reads) {
             if (overlap(read.to, read.bytes, buffer.page(buffer.back.position),
                         std::size_t{pages} * buffer.page_bytes)) {
-                fault(kernel, Rule::missing_barrier, buffer, " is pushed while the read from ",
-                      Site{read.file, read.line}, " is in flight; call noc_async_read_barrier first");
+                fault(kernel, Rule::missing_barrier, buffer, " is pushed while the read from ", read.site(),
+                      " is in flight; call noc_async_read_barrier first");
             }
         }
     }

@@ -44,14 +44,21 @@ inline std::vector<unsigned> buffer_formats(const Program& program, const Kernel
     return formats;
 }
 
+/// Whether the source is one that `ProgramFactory` writes: an op's header and its proof, with no define to alter them.
+inline bool is_of_op(const KernelSpec& kernel) {
+    return kernel.defines.empty() && kernel.source.find("\nSLUICE_KERNEL(SluiceKernels, ") != std::string::npos;
+}
+
 inline std::filesystem::path firmware_folder() { return include_dir() / "sluice/emulator/tt_metal"; }
 
 /// The options that kernels of many shapes share, and so may share a precompiled header.
 inline Strings shared_options(Arch arch, const KernelSpec& kernel) {
-    // The runtime does a kernel's heavy work, so a higher level would only slow the compilation.
-    Strings words{"-std=c++17", "-O1", "-Wall", "-Werror", "-fno-exceptions", "-fno-rtti", "-pipe",
+    // The runtime does a kernel's heavy work, so a higher level would only slow the compilation. Current
+    // tt-metal adds parts of C++20 to its C++17, which TT-NN's kernels use. An op must also suit 0.59, which does not.
+    Strings words{is_of_op(kernel) ? "-std=c++17" : "-std=c++20", "-O1", "-Wall", "-Werror", "-fno-exceptions",
+                  "-fno-rtti", "-pipe",
                   // tt-metal lets these pass too.
-                  "-Wno-unknown-pragmas", "-Wno-deprecated-declarations", "-Wno-unused-variable",
+                  "-Wno-deprecated", "-Wno-unknown-pragmas", "-Wno-deprecated-declarations", "-Wno-unused-variable",
                   "-Wno-unused-function", "-Wno-error=parentheses", "-Wno-error=unused-but-set-variable",
                   // Kernels treat L1 as memory of any type, at 32-bit addresses.
                   "-Wno-int-to-pointer-cast", "-fno-strict-aliasing",
@@ -89,11 +96,6 @@ inline Strings own_options(const Program& program, const KernelSpec& kernel) {
         words.push_back(std::filesystem::absolute(kernel.file));
     }
     return words;
-}
-
-/// Whether the source is one that `ProgramFactory` writes: an op's header and its proof, with no define to alter them.
-inline bool is_of_op(const KernelSpec& kernel) {
-    return kernel.defines.empty() && kernel.source.find("\nSLUICE_KERNEL(SluiceKernels, ") != std::string::npos;
 }
 
 /// Whether another kernel of the program holds the same proof. Compute keeps it, as only that sees all of its own code.

@@ -88,50 +88,64 @@ private:
     std::map<u64, u64> taken_;
 };
 
-/// All banks of DRAM. Poison is laid chunk by chunk at the first touch, just before the data that replaces most of it,
-/// so that it costs no pass over memory.
+/// An interleaved tensor: the same addresses in every bank, and its pages in the host's memory, in their own order.
+struct DramRegion {
+    Range range;
+    u32 stride = 1;
+    u32 banks = 0;
+    std::byte* pages = nullptr;
+};
+
+/// All banks of DRAM. A tensor's pages lie in a row, so that transfers of one page after another become one copy.
+/// Poison is laid chunk by chunk, when one is first read or written in part, so that it costs no pass over memory.
 class Dram {
 public:
     Dram(u32 banks, u64 bank_bytes)
         : banks_(banks),
-          bank_bytes_(bank_bytes),
-          data_(banks * bank_bytes),
+          space_(banks * bank_bytes + huge_page_bytes),
+          data_(space_.data() + -reinterpret_cast<std::uintptr_t>(space_.data()) % huge_page_bytes),
           states_(banks * bank_bytes / chunk_bytes) {}
 
     u32 banks() const { return banks_; }
 
-    std::byte* touch(u32 bank, u64 address, u64 bytes) {
-        const u64 first = bank * bank_bytes_ + address;
+    /// Comes before these bytes are read, or with `replaced`, written.
+    void touch(const std::byte* at, u64 bytes, bool replaced) {
+        const auto first = static_cast<u64>(at - data_);
         for (u64 chunk = first / chunk_bytes; chunk * chunk_bytes < first + bytes; ++chunk) {
             if (state(chunk).load(std::memory_order_acquire) != ready) [[unlikely]] {
-                settle(chunk);
+                settle(chunk, replaced && Range{first, first + bytes}.holds(chunk * chunk_bytes, chunk_bytes));
             }
         }
-        return data_.data() + first;
     }
 
-    void claim(Range range) {
-        const Range whole = whole_chunks(range);
-        for (u64 base = 0; base < data_.size(); base += bank_bytes_) {
-            poison(data_.data() + base + range.begin, whole.begin - range.begin);
-            poison(data_.data() + base + whole.end, range.end - whole.end);
-            mark(base, whole, owed);
-            if (range.end - range.begin >= huge_page_bytes / 2) {
-                madvise(data_.data() + base + range.begin / huge_page_bytes * huge_page_bytes,
-                        round_up(range.end, huge_page_bytes) - range.begin / huge_page_bytes * huge_page_bytes,
-                        MADV_HUGEPAGE);
-            }
+    /// The tensor that has `address`, or one with an empty range.
+    DramRegion find(u64 address) const {
+        const auto after = regions_.upper_bound(address);
+        const bool found = after != regions_.begin() && std::prev(after)->second.range.meets(address, 1);
+        return found ? std::prev(after)->second : DramRegion{};
+    }
+
+    std::byte* claim(Range range, u32 stride) {
+        const Range all{range.begin * banks_, range.end * banks_};
+        if (all.end - all.begin >= huge_page_bytes) {
+            const u64 begin = all.begin / huge_page_bytes * huge_page_bytes;
+            madvise(data_ + begin, round_up(all.end, huge_page_bytes) - begin, MADV_HUGEPAGE);
         }
+        const Range whole = whole_chunks(all);
+        poison(data_ + all.begin, whole.begin - all.begin);
+        poison(data_ + whole.end, all.end - whole.end);
+        mark(whole, owed);
+        regions_[range.begin] = {range, stride, banks_, data_ + all.begin};
+        return data_ + all.begin;
     }
 
     /// Small tensors keep their memory for the next one, which saves its page faults.
     void release(Range range) {
-        const Range whole = whole_chunks(range);
-        for (u64 base = 0; base < data_.size(); base += bank_bytes_) {
-            mark(base, whole, ready);
-            if ((whole.end - whole.begin) * banks_ > kept_bytes) {
-                madvise(data_.data() + base + whole.begin, whole.end - whole.begin, MADV_DONTNEED);
-            }
+        const Range whole = whole_chunks({range.begin * banks_, range.end * banks_});
+        regions_.erase(range.begin);
+        mark(whole, ready);
+        if (whole.end - whole.begin > kept_bytes) {
+            madvise(data_ + whole.begin, whole.end - whole.begin, MADV_DONTNEED);
         }
     }
 
@@ -152,15 +166,15 @@ private:
         return std::atomic_ref<u8>(reinterpret_cast<u8*>(states_.data())[chunk]);
     }
 
-    void mark(u64 base, Range whole, u8 value) {
-        std::fill_n(states_.data() + (base + whole.begin) / chunk_bytes, (whole.end - whole.begin) / chunk_bytes,
+    void mark(Range whole, u8 value) {
+        std::fill_n(states_.data() + whole.begin / chunk_bytes, (whole.end - whole.begin) / chunk_bytes,
                     std::byte{value});
     }
 
-    [[gnu::noinline]] void settle(u64 chunk) {
+    [[gnu::noinline]] void settle(u64 chunk, bool replaced) {
         u8 expected = owed;
         if (state(chunk).compare_exchange_strong(expected, busy, std::memory_order_acquire)) {
-            poison(data_.data() + chunk * chunk_bytes, chunk_bytes);
+            poison(data_ + chunk * chunk_bytes, replaced ? 0 : chunk_bytes);
             state(chunk).store(ready, std::memory_order_release);
         }
         while (state(chunk).load(std::memory_order_acquire) != ready) {
@@ -169,12 +183,14 @@ private:
     }
 
     u32 banks_;
-    u64 bank_bytes_;
-    Mapping data_;
+    Mapping space_;
+    std::byte* data_;
     Mapping states_;
+    std::map<u64, DramRegion> regions_;
 };
 
-/// Every core's window, in the low 4 GiB. Each is a private view of one poisoned file, and so free until it is written.
+/// A window for each core, in the low 4 GiB. Each is a private view of one poisoned file, and so free until it is
+/// written.
 class L1 {
 public:
     explicit L1(u32 cores) {

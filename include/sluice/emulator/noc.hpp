@@ -22,10 +22,33 @@ inline Noc& noc_of(Kernel& kernel, u32 noc) {
 
 [[gnu::noinline]] inline void find_filling(Kernel& kernel, u64 offset, u32 bytes) {
     kernel.near_read = l1_region(kernel, kernel.core->index, offset, bytes, true);
+    kernel.core->busy = kernel.core->busy || offset >= kernel.core->memory->l1_tensors.lowest();
     kernel.filling = nullptr;
     for (Buffer* buffer : kernel.core->used) {
         kernel.filling = buffer->offset == kernel.near_read.begin ? buffer : kernel.filling;
     }
+}
+
+// Records of transfers are filled in place: one that is built and then copied stalls the CPU's loads.
+
+/// A read from DRAM that goes on where the last one ended joins it.
+[[gnu::always_inline]] inline void start_read(Kernel& kernel, Noc& noc, const std::byte* from, std::byte* to, u32 bytes,
+                                              u32 id, bool may_join) {
+    const u32 line_and_id = kernel.site.line << 4U | (id & 0xfU);
+    if (may_join && !noc.reads.empty()) {
+        Read& last = noc.reads.back();
+        if (last.from + last.bytes == from && last.to + last.bytes == to && last.line_and_id == line_and_id) {
+            last.bytes += bytes;
+            return;
+        }
+    }
+    __builtin_prefetch(from);
+    Read& read = noc.reads.emplace_back();
+    read.from = from;
+    read.to = to;
+    read.bytes = bytes;
+    read.line_and_id = line_and_id;
+    read.file = kernel.site.file;
 }
 
 inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
@@ -41,31 +64,31 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
     if (!kernel.near_read.holds(near, bytes)) {
         find_filling(kernel, near, bytes);
     }
-    const std::byte* source = nullptr;
+    if (kernel.filling != nullptr) {
+        kernel.filling->filled += bytes;
+    }
     if (node >= Memory::first_bank) {
         const u64 address = offset_in(from);
         if (((address ^ near) & (memory.chip.dram_alignment() - 1)) != 0) {
             fault_alignment(kernel, "a read from DRAM", address, near, memory.chip.dram_alignment());
         }
-        if (!kernel.dram_read.holds(address, bytes)) {
+        if (!kernel.dram_read.range.holds(address, bytes)) {
             kernel.dram_read = dram_region(kernel, address, bytes, false);
         }
-        source = memory.dram.touch(node - Memory::first_bank, address, bytes);
-        __builtin_prefetch(source);
+        for_each_page(kernel.dram_read, node - Memory::first_bank, address, bytes,
+                      [&](const std::byte* source, u32 done, u32 size) {
+                          memory.dram.touch(source, size, false);
+                          start_read(kernel, noc, source, core.l1 + near + done, size, extent.id, true);
+                      });
         core.ledger->stats.dram_bytes_read += bytes;
     } else {
         const u64 offset = memory.l1.offset_of(offset_in(from));
         if ((offset ^ near) % Chip::l1_alignment != 0) {
             fault_alignment(kernel, "a read from L1", offset, near, Chip::l1_alignment);
         }
-        source = l1_bytes(kernel, node, offset, bytes, false);
-    }
-    if (kernel.filling != nullptr) {
-        kernel.filling->filled += bytes;
+        start_read(kernel, noc, l1_bytes(kernel, node, offset, bytes, false), core.l1 + near, bytes, extent.id, false);
     }
     core.ledger->stats.noc_bytes_read += bytes;
-    noc.reads.push_back(
-        {source, core.l1 + near, bytes, kernel.site.line & 0xfffffffU, extent.id & 0xfU, kernel.site.file});
 }
 
 /// Calls `visit` with the index of each core that a multicast reaches.
@@ -99,14 +122,35 @@ void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visi
     }
 }
 
-inline void send(Kernel& kernel, Noc& noc, const Write& write) {
-    noc.writes.push_back(write);
-    if (!write.signal) {
-        noc.unacknowledged = write.site;
+/// `Write::value` is left to the caller. A write to DRAM that goes on where the last one ended joins it.
+[[gnu::always_inline]] inline Write& send(Kernel& kernel, Noc& noc, const std::byte* from, std::byte* to, u32 bytes,
+                                          Write::Kind kind, Route route) {
+    if (!route.signal) {
+        noc.unacknowledged.file = kernel.site.file;
+        noc.unacknowledged.line = kernel.site.line;
     }
     kernel.core->busy = true;
-    kernel.core->ledger->stats.noc_bytes_written += write.bytes;
+    kernel.core->ledger->stats.noc_bytes_written += bytes;
     kernel.core->ledger->advance();
+    if (kind == Write::Kind::dram && noc.writes.size() > noc.flushed) {
+        Write& last = noc.writes.back();
+        if (last.to + last.bytes == to && last.from != nullptr && last.from + last.bytes == from && !last.landed &&
+            last.site.line == kernel.site.line && last.channel == route.channel && last.id == route.id) {
+            last.bytes += bytes;
+            return last;
+        }
+    }
+    Write& write = noc.writes.emplace_back();
+    write.from = from;
+    write.to = to;
+    write.bytes = bytes;
+    write.site.file = kernel.site.file;
+    write.site.line = kernel.site.line;
+    write.kind = kind;
+    write.channel = route.channel;
+    write.id = route.id;
+    write.signal = route.signal;
+    return write;
 }
 
 inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
@@ -123,13 +167,9 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
     if ((near ^ to) % Chip::l1_alignment != 0) {
         fault_alignment(kernel, "a write", near, offset_in(to), Chip::l1_alignment);
     }
-    const auto send_to = [&](std::byte* target, Write::Kind kind) {
-        send(kernel, noc,
-             {core.l1 + near, target, bytes, 0, kernel.site, kind, route.channel, route.id, route.signal, false});
-    };
     const auto send_to_core = [&](u32 node) {
-        send_to(l1_bytes(kernel, node, memory.l1.offset_of(offset_in(to)), bytes, true),
-                node == core.index ? Write::Kind::local : Write::Kind::remote);
+        send(kernel, noc, core.l1 + near, l1_bytes(kernel, node, memory.l1.offset_of(offset_in(to)), bytes, true),
+             bytes, Write::Kind::l1, route);
     };
     if (route.multicast) {
         for_each_destination(kernel, to, route, send_to_core);
@@ -140,11 +180,14 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
         send_to_core(node);
         return;
     }
-    if (!kernel.dram_write.holds(offset_in(to), bytes)) {
+    if (!kernel.dram_write.range.holds(offset_in(to), bytes)) {
         kernel.dram_write = dram_region(kernel, offset_in(to), bytes, true);
     }
     core.ledger->stats.dram_bytes_written += bytes;
-    send_to(memory.dram.touch(node - Memory::first_bank, offset_in(to), bytes), Write::Kind::dram);
+    for_each_page(kernel.dram_write, node - Memory::first_bank, offset_in(to), bytes,
+                  [&](std::byte* target, u32 done, u32 size) {
+                      send(kernel, noc, core.l1 + near + done, target, size, Write::Kind::dram, route);
+                  });
 }
 
 inline void write_word(Kernel& kernel, u64 to, u32 value, bool add, Route route) {
@@ -153,13 +196,13 @@ inline void write_word(Kernel& kernel, u64 to, u32 value, bool add, Route route)
     if (offset % sizeof(u32) != 0) {
         fault(kernel, Rule::noc_alignment, "the word at ", Hex{offset}, " is not aligned to four bytes");
     }
+    route.signal = true;
     const auto send_to_core = [&](u32 node) {
         if (node >= Memory::first_bank) {
             fault(kernel, Rule::out_of_bounds, "an increment or an inline write must go to L1, not to DRAM");
         }
-        send(kernel, noc,
-             {nullptr, l1_bytes(kernel, node, offset, sizeof(u32), true), sizeof(u32), value, kernel.site,
-              add ? Write::Kind::add : Write::Kind::set, route.channel, route.id, true, false});
+        std::byte* word = l1_bytes(kernel, node, offset, sizeof(u32), true);
+        send(kernel, noc, nullptr, word, sizeof(u32), add ? Write::Kind::add : Write::Kind::set, route).value = value;
     };
     route.multicast ? for_each_destination(kernel, to, route, send_to_core) : send_to_core(node_of(kernel, to));
 }
@@ -179,6 +222,10 @@ inline void land(Noc& noc, Write& write) {
         word_at(write.to).store(write.value);
     } else {
         const std::byte* from = write.from != nullptr ? write.from : &noc.staged[write.value];
+        if (write.kind == Write::Kind::dram) {
+            noc.core->memory->dram.touch(write.to, write.bytes, true);
+            noc.core->writing.note(write.to, write.bytes);
+        }
         if (write.signal && write.bytes == sizeof(u32) &&
             reinterpret_cast<std::uintptr_t>(write.to) % sizeof(u32) == 0) {
             u32 word = 0;
@@ -257,11 +304,13 @@ void land_some(Noc& noc, const Chosen& chosen) {
 inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
     Noc& noc = noc_of(kernel, index);
     if (kind == Barrier::reads) {
-        std::erase_if(noc.reads, [id](const Read& read) {
-            if (id == any_id || read.id == id) {
+        std::erase_if(noc.reads, [&](const Read& read) {
+            const bool chosen = id == any_id || (read.line_and_id & 0xfU) == id;
+            if (chosen) {
                 move_bytes(read.to, read.from, read.bytes);
+                kernel.core->reading.note(read.from, read.bytes);
             }
-            return id == any_id || read.id == id;
+            return chosen;
         });
     } else if (kind == Barrier::atomics) {
         land_some(noc, [](const Write& write) { return write.kind == Write::Kind::add; });
@@ -281,7 +330,7 @@ inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
 inline void end_transfers(Kernel& kernel) {
     for (Noc& noc : kernel.nocs) {
         if (!noc.reads.empty()) {
-            fault_at(kernel, {noc.reads.back().file, noc.reads.back().line}, Rule::missing_barrier,
+            fault_at(kernel, noc.reads.back().site(), Rule::missing_barrier,
                      "the kernel returns with a read in flight; call noc_async_read_barrier first");
         }
         if (noc.unacknowledged.file != nullptr) {

@@ -10,7 +10,7 @@
 namespace sluice::detail::emu {
 
 /// The bytes from the back of `buffer`, which the kernel must have reserved.
-inline std::byte* back_bytes(Kernel& kernel, Buffer& buffer, u64 offset, u64 bytes) {
+[[gnu::always_inline]] inline std::byte* back_bytes(Kernel& kernel, Buffer& buffer, u64 offset, u64 bytes) {
     check_format(kernel, Port::pack, buffer);
     const End& back = buffer.back;
     const u32 granted =
@@ -25,7 +25,7 @@ inline std::byte* back_bytes(Kernel& kernel, Buffer& buffer, u64 offset, u64 byt
     return buffer.page(back.position) + offset;
 }
 
-inline std::byte* back_tile(Kernel& kernel, Buffer& buffer, u32 tile) {
+[[gnu::always_inline]] inline std::byte* back_tile(Kernel& kernel, Buffer& buffer, u32 tile) {
     const Tensix& tensix = kernel.core->tensix;
     if (tensix.untilize_width != 0) {
         fault(kernel, Rule::wrong_init,
@@ -44,7 +44,7 @@ inline std::byte* back_tile(Kernel& kernel, Buffer& buffer, u32 tile) {
 inline const float* masked(Kernel& kernel, const float* values, bool reduced) {
     Tensix& tensix = kernel.core->tensix;
     float* kept = tensix.spare.data();
-    tensix.spare.values.fill(0);
+    tile_math().fill(kept, 0);
     for (std::size_t i = 0; i < (tensix.mask == Part::scalar ? 1 : 32); ++i) {
         const std::size_t place = tensix.mask == Part::column ? place_in_tile(i, 0) : place_in_tile(0, i);
         kept[place] = values[place];
@@ -77,10 +77,11 @@ inline void pack_values(Kernel& kernel, const float* values, bool reduced, Forma
     values = tensix.relu != 0 ? rectified(tensix, values) : values;
     if (tensix.accumulate) {
         const Format whole = format == Format::float32 ? Format::float32_to_dest : format;
-        tile_math().unpack(to, whole, true, tensix.b.data());
+        widened(as_source(to, whole, true, tensix.b), tensix.b);
         tile_math().pack(values, format, to);
-        tile_math().unpack(to, whole, true, tensix.spare.data());
-        tile_math().vector({VectorOp::add}, tensix.b.data(), tensix.spare.data(), tensix.b.data(), true);
+        widened(as_source(to, whole, true, tensix.spare), tensix.spare);
+        tile_math().vector({VectorOp::add}, tensix.b.data(), {bytes_of(tensix.spare.data()), ~0U}, tensix.b.data(), 0,
+                           tile_size, true);
         values = tensix.b.data();
     }
     tile_math().pack(values, format, to);
@@ -92,8 +93,16 @@ inline void pack(Kernel& kernel, u32 dest, u32 cb, u32 tile) {
     Tensix& tensix = kernel.core->tensix;
     const u32 slot = pack_slot(kernel, dest);
     Buffer& buffer = buffer_of(kernel, cb);
+    kernel.core->look_ahead();
     std::byte* to = back_tile(kernel, buffer, tile == no_buffer ? buffer.packed++ : tile);
-    pack_values(kernel, dest_values(tensix, slot), (tensix.reduced >> slot & 1U) != 0, buffer.format, to);
+    if (has_form(tensix, slot, Form::bfloat16s) && buffer.format == Format::bfloat16 && packs_plainly(tensix)) {
+        tile_math().move_bfloat16(bytes_of(tensix.dest[slot]), to);
+    } else if (tensix.mask == Part::column && has_form(tensix, slot, Form::column) && tensix.relu == 0 &&
+               !tensix.accumulate) {
+        tile_math().pack(spread_line(tensix, slot, 0, tensix.spare.data()), buffer.format, to);
+    } else {
+        pack_values(kernel, dest_values(tensix, slot), (tensix.reduced >> slot & 1U) != 0, buffer.format, to);
+    }
 }
 
 inline std::size_t element_size(Kernel& kernel, const Buffer& buffer) {
@@ -142,6 +151,7 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
     const bool short_block = in.page_bytes == stride && in.bytes() >= in.front.position * stride + offset + 32 * stride;
     const std::byte* from = front_bytes(kernel, in, offset, short_block ? stride : 32 * stride);
     for (u32 tile = 0; tile < width; ++tile, from += 32 * size) {
+        kernel.core->look_ahead();
         std::byte* to = back_tile(kernel, out, operands.b_tile + tile);
         if (in.format == Format::bfloat16 && out.format == Format::bfloat16 && packs_plainly(tensix)) {
             tile_math().tilize_bfloat16(from, stride, to);
@@ -151,11 +161,16 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
         for_each_face_row(stride, size,
                           [&](std::size_t row, std::size_t face) { copy_face_row(faces + face, from + row, size); });
         if (op == Op::fast_tilize) {
-            tile_math().unpack(faces, stored(in.format), tensix.config.fp32_dest, tensix.a.data());
+            widened(as_source(faces, stored(in.format), tensix.config.fp32_dest, tensix.a), tensix.a);
         } else {
             unpack_to_dest(kernel, in, faces, tensix.a.data());
         }
-        pack_values(kernel, tensix.a.data(), false, out.format, to);
+        if (op == Op::fast_tilize && out.format == Format::bfloat8_b && kernel.core->memory->blackhole &&
+            tensix.config.fp32_dest) {
+            tile_math().pack_bfloat8(tensix.a.data(), to, false);
+        } else {
+            pack_values(kernel, tensix.a.data(), false, out.format, to);
+        }
     }
 }
 
@@ -177,25 +192,35 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
     const std::size_t stride = std::size_t{block.full_width} * 32 * size;
     const std::size_t left =
         std::size_t{block.index} * block.width * 32 * size + std::size_t{block.first_page} * out.page_bytes;
+    const bool plain_bfloat16 = size == 2 && packs_plainly(tensix);
     for (u32 row = 0; row < block.rows; ++row) {
         // Each row of tiles from a CB is packed afresh at the write pointer, as in tt-metal.
         const std::size_t top = in == no_buffer ? std::size_t{row} * 32 * stride : 0;
         std::byte* to = back_bytes(kernel, out, top + left, 31 * stride + std::size_t{block.width} * 32 * size);
         for (u32 tile = 0; tile < block.width; ++tile, to += 32 * size) {
+            kernel.core->look_ahead();
             const float* values = tensix.a.data();
             bool reduced = false;
             if (in == no_buffer) {
                 const u32 slot = pack_slot(kernel, block.first + row * block.width + tile);
+                if (plain_bfloat16 && has_form(tensix, slot, Form::bfloat16s)) {
+                    tile_math().untilize_bfloat16(bytes_of(tensix.dest[slot]), to, stride);
+                    continue;
+                }
                 values = dest_values(tensix, slot);
                 reduced = (tensix.reduced >> slot & 1U) != 0;
             } else {
                 const Buffer& source = buffer_of(kernel, in);
                 const std::byte* from = front_tile(kernel, Port::src_a, source, block.first + tile);
-                if (source.format == Format::bfloat16 && size == 2 && packs_plainly(tensix)) {
+                if (plain_bfloat16 && source.format == Format::bfloat16) {
                     tile_math().untilize_bfloat16(from, to, stride);
                     continue;
                 }
                 unpack_to_dest(kernel, source, from, tensix.a.data());
+            }
+            if (plain_bfloat16) {
+                tile_math().pack_bfloat16_rows(values, to, stride);
+                continue;
             }
             auto* faces = reinterpret_cast<std::byte*>(tensix.packed.data());
             pack_values(kernel, values, reduced, out.format, faces);

@@ -26,8 +26,9 @@ inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
 }
 
 /// The tensor that holds these bytes of a DRAM bank.
-[[gnu::noinline]] inline Range dram_region(Kernel& kernel, u64 address, u32 bytes, bool writing) {
-    const Range region = kernel.core->memory->dram_tensors.find(address);
+[[gnu::noinline]] inline DramRegion dram_region(Kernel& kernel, u64 address, u32 bytes, bool writing) {
+    const DramRegion found = kernel.core->memory->dram.find(address);
+    const Range region = found.range;
     if (!region.holds(address, bytes)) {
         fault(kernel, Rule::out_of_bounds, "a ", writing ? "write" : "read", " of ", bytes, " bytes at DRAM address ",
               Hex{address},
@@ -37,7 +38,21 @@ inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
               "; check the page number and the page size");
     }
     note_flow(kernel, false, region, writing);
-    return region;
+    return found;
+}
+
+/// Calls `visit(place, bytes before it, bytes)` for each page's part of these bytes of a bank.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_page(const DramRegion& region, u32 bank, u64 address, u32 bytes,
+                                                 const Visit& visit) {
+    const auto offset = static_cast<u32>(address - region.range.begin);
+    u32 inside = offset % region.stride;
+    std::byte* page = region.pages + u64{offset - inside} * region.banks + u64{bank} * region.stride;
+    for (u32 done = 0; done < bytes; inside = 0, page += u64{region.stride} * region.banks) {
+        const u32 size = std::min(bytes - done, region.stride - inside);
+        visit(page + inside, done, size);
+        done += size;
+    }
 }
 
 [[noreturn]] inline void fault_past_buffer(Kernel& kernel, u32 core, const CircularBufferSpec& spec, u64 into,
@@ -100,15 +115,17 @@ inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
 /// core to core, so only tensors and this core's own regions are remembered.
 inline std::byte* l1_bytes(Kernel& kernel, u32 core, u64 offset, u32 bytes, bool writing) {
     Core& self = *kernel.core;
+    std::byte* l1 = self.l1;
     if (core != self.index) {
-        self.launch->prepare(core);
+        self.launch->shared_window_of(self.index);
+        l1 = self.memory->l1.at(self.launch->shared_window_of(core), 0);
     }
     if (!kernel.far.holds(offset, bytes) || (core != self.index && kernel.far.begin < self.launch->plan.buffers_end) ||
         (writing && offset < semaphores_offset) || self.launch->charting) {
         const Range region = l1_region(kernel, core, offset, bytes, writing);
         kernel.far = core == self.index || offset >= self.memory->l1_tensors.lowest() ? region : Range{};
     }
-    return self.memory->l1.at(core, offset);
+    return l1 + offset;
 }
 
 [[noreturn]] inline void fault_no_node(Kernel& kernel, u64 address) {

@@ -34,6 +34,7 @@ public:
 
     /// Leaves the problem that ended `launch`, if any, in its `error`. Call `forget` before its plan ends.
     void run(Launch& launch) {
+        const Handlers handlers;
         std::unique_lock lock(mutex_);
         const std::size_t count = std::min<std::size_t>(launch.options.threads, launch.plan.active.size());
         while (threads_.size() < count) {

@@ -10,7 +10,7 @@
 
 namespace sluice::detail::emu {
 
-inline std::string describe(Mode mode) {
+[[gnu::cold, gnu::noinline]] inline std::string describe(Mode mode) {
     constexpr std::array ops{"nothing", "a copy",       "a transpose",  "a broadcast", "an add",   "a sub",
                              "a mul",   "a SUM reduce", "a MAX reduce", "a matmul",    "a tilize", "a fast tilize"};
     constexpr std::array reduces{"", " of rows", " of columns", " to a scalar"};
@@ -88,7 +88,7 @@ inline void end_tilize(Kernel& kernel) {
     }
 }
 
-inline void check_mode(Kernel& kernel, Mode mode) {
+[[gnu::always_inline]] inline void check_mode(Kernel& kernel, Mode mode) {
     const Tensix& tensix = kernel.core->tensix;
     check_started(kernel);
     if (tensix.mode.op != mode.op || tensix.mode.part != mode.part || tensix.mode.reuse != mode.reuse) {
@@ -175,19 +175,6 @@ inline u32 pack_slot(Kernel& kernel, u32 index) {
         fault(kernel, Rule::dest_order, "the packer reads DEST without holding it; call tile_regs_wait first");
     }
     return kernel.core->tensix.pack_base + index;
-}
-
-/// Marks a tile of DEST as written, and says whether it was before.
-inline bool make_live(Tensix& tensix, u32 slot) {
-    return (std::exchange(tensix.live, tensix.live | 1U << slot) >> slot & 1U) != 0;
-}
-
-/// A tile of DEST. A release leaves zeros there.
-inline float* dest_values(Tensix& tensix, u32 slot) {
-    if (!make_live(tensix, slot)) {
-        tensix.dest[slot].values.fill(0);
-    }
-    return tensix.dest[slot].data();
 }
 
 inline bool same_name(const char* a, const char* b) { return a == b || (a != nullptr && std::strcmp(a, b) == 0); }

@@ -62,6 +62,8 @@ public:
         sigaction(Signal, &action, nullptr);
     }
 
+    static void uninstall() { sigaction(Signal, &earlier, nullptr); }
+
 private:
     static void handle(int number, siginfo_t* info, void* context) {
         if (Kernel* kernel = interrupted_kernel(context)) {
@@ -85,13 +87,33 @@ private:
     static inline struct sigaction earlier {};
 };
 
+/// The handlers are in place only while a launch runs, since test runners and interpreters keep setting their own.
+class Handlers {
+public:
+    Handlers() {
+        const std::scoped_lock lock(mutex);
+        if (launches++ == 0) {
+            Handler<nudge_signal>::install();
+            Handler<SIGSEGV>::install();
+        }
+    }
+    Handlers(const Handlers&) = delete;
+    Handlers& operator=(const Handlers&) = delete;
+    ~Handlers() {
+        const std::scoped_lock lock(mutex);
+        if (--launches == 0) {
+            Handler<nudge_signal>::uninstall();
+            Handler<SIGSEGV>::uninstall();
+        }
+    }
+
+private:
+    static inline std::mutex mutex;
+    static inline unsigned launches = 0;
+};
+
 /// Makes the calling thread `worker`'s. The process's own signals, such as Ctrl-C, go to its other threads.
 inline void adopt_thread(Worker& worker) {
-    static std::once_flag once;
-    std::call_once(once, [] {
-        Handler<nudge_signal>::install();
-        Handler<SIGSEGV>::install();
-    });
     this_worker = &worker;
     flush_denormals();
     sigset_t signals;

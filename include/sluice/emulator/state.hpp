@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/fiber.hpp>
+#include <sluice/emulator/lookahead.hpp>
 #include <sluice/emulator/options.hpp>
 #include <sluice/emulator/plan.hpp>
 #include <sluice/emulator/stats.hpp>
@@ -69,13 +70,14 @@ struct Read {
     const std::byte* from;
     std::byte* to;
     u32 bytes;
-    u32 line : 28;
-    u32 id : 4;
+    u32 line_and_id;  ///< The transaction id has the low four bits.
     const char* file;
+
+    Site site() const { return {file, line_and_id >> 4U}; }
 };
 
 struct Write {
-    enum class Kind : u8 { dram, local, remote, set, add };
+    enum class Kind : u8 { dram, l1, set, add };
 
     const std::byte* from;  ///< Null once the source is free again.
     std::byte* to;
@@ -91,6 +93,7 @@ struct Write {
 
 /// The transfers that one kernel has in flight on one NoC.
 struct Noc {
+    Core* core = nullptr;
     std::vector<Read> reads;
     std::vector<Write> writes;
     std::vector<std::byte> staged;
@@ -114,8 +117,8 @@ struct Kernel {
     std::array<Noc, 2> nocs;
     Range near_read;  ///< The last regions that its transfers were checked against.
     Range near_write;
-    Range dram_read;
-    Range dram_write;
+    DramRegion dram_read;
+    DramRegion dram_write;
     Range far;
     Buffer* filling = nullptr;  ///< The CB of `near_read`.
     Instance* instance = nullptr;
@@ -172,7 +175,11 @@ struct alignas(64) Ledger {
 
 struct Launch {
     Launch(const Plan& planned, Memory& chip, const EmulatorOptions& chosen, std::span<Storage* const> given)
-        : plan(planned), memory(chip), options(chosen), tensors(given), prepared(chip.cores()) {}
+        : plan(planned), memory(chip), options(chosen), tensors(given), seats(chip.cores()) {
+        for (u32 window = chip.cores(); window-- > 0;) {
+            free_windows.push_back(window);
+        }
+    }
 
     const TensorStorage& tensor(std::size_t index) const { return *static_cast<const TensorStorage*>(tensors[index]); }
 
@@ -180,10 +187,28 @@ struct Launch {
         return buffer.spec->tensor ? tensor(*buffer.spec->tensor).address() : buffer.offset + buffer.rank * guard;
     }
 
-    /// Poisons a core's CBs and sets its semaphores, when it starts or when another core first reaches it.
-    void prepare(u32 core) {
-        if (!prepared[core].done.load(std::memory_order_acquire)) {
-            prepare_now(core);
+    /// The window that holds a core's L1. Its CBs are poisoned and its semaphores set when it is first asked for.
+    u32 window_of(u32 core) {
+        const std::scoped_lock lock(seats[core].mutex);
+        return seat(core);
+    }
+
+    /// The same, for a core that reaches another or is reached. It keeps its window until the launch ends.
+    u32 shared_window_of(u32 core) {
+        if (!seats[core].shared.load(std::memory_order_acquire)) {
+            const std::scoped_lock lock(seats[core].mutex);
+            seat(core);
+            seats[core].shared.store(true, std::memory_order_release);
+        }
+        return seats[core].window;
+    }
+
+    /// A core that has ended with no word to or from another hands its window on, while that is in the CPU's cache.
+    void give_up_window(u32 core) {
+        const std::scoped_lock lock(seats[core].mutex);
+        if (windows_are_alike && !seats[core].shared.load(std::memory_order_relaxed)) {
+            const std::scoped_lock listing(mutex);
+            free_windows.push_back(std::exchange(seats[core].window, no_window));
         }
     }
 
@@ -200,8 +225,11 @@ struct Launch {
 
     bool failed() const { return limit.load(std::memory_order_relaxed) != no_limit; }
 
-    struct Prepared {
-        std::atomic<bool> done{false};
+    static constexpr u32 no_window = ~0U;
+
+    struct Seat {
+        u32 window = no_window;
+        std::atomic<bool> shared{false};
         std::mutex mutex;
     };
 
@@ -215,29 +243,37 @@ struct Launch {
     bool tracing = !options.trace.empty();
     bool charting = false;  ///< It notes which kernels use which CBs and tensors.
     std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
-    std::vector<Prepared> prepared;
+    std::vector<Seat> seats;
+    std::vector<u32> free_windows;
+    bool windows_are_alike = memory.l1_tensors.lowest() == memory.l1_tensors.space().end;  ///< L1 holds no tensor.
     std::atomic<u32> limit{no_limit};  ///< Cores from this one on must stop.
     std::mutex mutex;
     std::exception_ptr error;
     alignas(64) std::atomic<u32> next{0};  ///< The next of `plan.active` to start.
 
 private:
-    [[gnu::noinline]] void prepare_now(u32 core) {
-        const std::scoped_lock lock(prepared[core].mutex);
-        if (prepared[core].done.load(std::memory_order_relaxed)) {
-            return;
+    [[gnu::noinline]] u32 seat(u32 core) {
+        u32& window = seats[core].window;
+        if (window != no_window) {
+            return window;
+        }
+        window = core;
+        if (windows_are_alike) {
+            const std::scoped_lock lock(mutex);
+            window = free_windows.back();
+            free_windows.pop_back();
         }
         for (const BufferPlan& buffer : plan.cores[core].buffers) {
             if (!buffer.spec->tensor) {
                 const u32 bytes = round_up(buffer.spec->pages * buffer.spec->page_bytes, memory.chip.dram_alignment());
-                poison(memory.l1.at(core, offset_of(buffer)), bytes + guard);
+                poison(memory.l1.at(window, offset_of(buffer)), bytes + guard);
             }
         }
         for (const u32 index : plan.cores[core].semaphores) {
-            std::memcpy(memory.l1.at(core, semaphores_offset + index * semaphore_bytes),
+            std::memcpy(memory.l1.at(window, semaphores_offset + index * semaphore_bytes),
                         &plan.program.semaphores[index].initial_value, sizeof(u32));
         }
-        prepared[core].done.store(true, std::memory_order_release);
+        return window;
     }
 };
 
@@ -247,14 +283,22 @@ struct Core {
     Memory* memory = nullptr;
     Ledger* ledger = nullptr;
     u32 index = 0;
+    u32 window = 0;  ///< The address of its L1.
     std::byte* l1 = nullptr;
     bool busy = false;
+    Lookahead reading;
+    Lookahead writing;
     std::array<Kernel, processors> kernels;
     std::array<Buffer, max_buffers> buffers;
     std::vector<Buffer*> used;
     Tensix tensix;
 
     CoreCoord coord() const { return memory->coord_of(index); }
+
+    void look_ahead() {
+        reading.step();
+        writing.step();
+    }
 };
 
 template <class... Parts>

@@ -14,7 +14,7 @@ struct LaunchStats {
     std::uint64_t dram_bytes_written = 0;
     std::uint64_t noc_bytes_read = 0;
     std::uint64_t noc_bytes_written = 0;
-    std::uint32_t busy_cores = 0;  ///< Cores that wrote over the NoC or popped a page.
+    std::uint32_t busy_cores = 0;  ///< Cores that wrote over the NoC, read into a tensor or popped a page.
 };
 
 namespace detail {

@@ -27,7 +27,7 @@ public:
         }
         address_ = *address;
         if (!in_l1()) {
-            memory.dram.claim(range());
+            pages_ = memory.dram.claim(range(), stride_);
         } else if (spec.memory.is_sharded()) {
             for (const CoreCoord core : spec.memory.shard.cores.cores()) {
                 poison(memory.l1.at(memory.index_of(core), address_), bank_bytes_);
@@ -50,12 +50,14 @@ public:
     u32 address() const override { return address_; }
 
     void write(std::span<const std::byte> pages) override {
+        touch(stride_ == paging_.page_bytes);
         for (u32 page = 0; page < paging_.pages(); ++page) {
             std::memcpy(place_of(page), &pages[u64{page} * paging_.page_bytes], paging_.page_bytes);
         }
     }
 
     void read(std::span<std::byte> pages) override {
+        touch(false);
         for (u32 page = 0; page < paging_.pages(); ++page) {
             std::memcpy(&pages[u64{page} * paging_.page_bytes], place_of(page), paging_.page_bytes);
         }
@@ -66,6 +68,12 @@ public:
     Range range() const { return {address_, address_ + bank_bytes_}; }
 
 private:
+    void touch(bool replaced) {
+        if (!in_l1()) {
+            memory_.dram.touch(pages_, u64{paging_.pages()} * stride_, replaced);
+        }
+    }
+
     std::byte* place_of(u32 page) {
         if (spec_.memory.is_sharded()) {
             const u32 row = page / paging_.columns;
@@ -74,9 +82,8 @@ private:
             const u64 slot = u64{row % paging_.shard_rows} * paging_.shard_columns + column % paging_.shard_columns;
             return memory_.l1.at(memory_.index_of(paging_.shard_cores[shard]), address_ + slot * stride_);
         }
-        const u64 address = address_ + u64{page / banks_} * stride_;
-        return in_l1() ? memory_.l1.at(page % banks_, address)
-                       : memory_.dram.touch(page % banks_, address, paging_.page_bytes);
+        return in_l1() ? memory_.l1.at(page % banks_, address_ + u64{page / banks_} * stride_)
+                       : pages_ + u64{page} * stride_;
     }
 
     [[noreturn]] void refuse() const {
@@ -98,6 +105,7 @@ private:
     u32 banks_;
     u64 bank_bytes_ = 0;
     u32 address_ = 0;
+    std::byte* pages_ = nullptr;  ///< In DRAM.
 };
 
 }  // namespace sluice::detail::emu

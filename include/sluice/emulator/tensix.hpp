@@ -66,13 +66,35 @@ struct Settings {
     u32 reduced = 0;  ///< One bit for each that a reduce wrote.
 };
 
+/// The results of a reduce: a column or a row of its tile.
+inline constexpr std::size_t line_size = 2 * face_width;
+using Line = std::array<float, line_size>;
+
+/// How a tile of DEST is kept. The short forms are widened to floats only if something needs that.
+/// A column or a row is its `Line`, and then a face row of the one value that the rest of the tile has.
+enum class Form : u8 { floats, bfloat16s, column, row };
+
 struct Tensix : Settings {
+    Tensix() {
+        for (std::size_t i = 0; i < dest.size(); ++i) {
+            dest[i] = store_[i + 1].data();
+        }
+    }
+    Tensix(const Tensix&) = delete;
+    Tensix& operator=(const Tensix&) = delete;
+    ~Tensix() = default;
+
     std::vector<const char*> vector_inits;
+    std::array<Form, 16> forms{};
+    std::array<float*, 16> dest{};
+    float* next = store_[0].data();  ///< A step that reads a tile of DEST may write here, and then swap the two.
     Tile a;
     Tile b;
     Tile spare;
     Tile packed;
-    std::array<Tile, 16> dest;
+
+private:
+    std::array<Tile, 17> store_;
 };
 
 }  // namespace sluice::detail::emu

@@ -1,7 +1,7 @@
 // From CBs into DEST: the steps of the matrix unit and the vector unit.
 #pragma once
 
-#include <sluice/emulator/math/tile_math.hpp>
+#include <sluice/emulator/dest.hpp>
 #include <sluice/emulator/settings.hpp>
 
 #include <algorithm>
@@ -15,7 +15,8 @@ inline Precision precision_of(const Tensix& tensix) {
 }
 
 /// The bytes from the front of `buffer`, which the kernel must have waited for.
-inline const std::byte* front_bytes(Kernel& kernel, const Buffer& buffer, u64 offset, u64 bytes) {
+[[gnu::always_inline]] inline const std::byte* front_bytes(Kernel& kernel, const Buffer& buffer, u64 offset,
+                                                           u64 bytes) {
     const End& front = buffer.front;
     // A shard that nobody pushes is simply there.
     const bool given = buffer.spec->tensor && buffer.back.moved == 0;
@@ -37,7 +38,7 @@ inline void check_tile_pages(Kernel& kernel, const Buffer& buffer) {
     }
 }
 
-inline const std::byte* front_tile(Kernel& kernel, Port port, const Buffer& buffer, u32 tile) {
+[[gnu::always_inline]] inline const std::byte* front_tile(Kernel& kernel, Port port, const Buffer& buffer, u32 tile) {
     check_format(kernel, port, buffer);
     check_tile_pages(kernel, buffer);
     return front_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, bytes_of_tile(buffer.format));
@@ -45,29 +46,45 @@ inline const std::byte* front_tile(Kernel& kernel, Port port, const Buffer& buff
 
 inline bool skips_sources(Format format) { return format == Format::float32_to_dest || format == Format::uint32; }
 
+/// A source register holds 19 bits, and only a bfloat16 when DEST does. A bfloat8_b tile is unpacked to `spare`.
+inline Source as_source(const std::byte* tile, Format format, bool fp32_dest, Tile& spare) {
+    if (format == Format::bfloat8_b) {
+        tile_math().unpack_bfloat8(tile, spare.data());
+        return {bytes_of(spare.data()), ~0U};
+    }
+    if (format == Format::float32) {
+        return {tile, fp32_dest ? tf32_bits : bfloat16_bits};
+    }
+    return {tile, format == Format::bfloat16 ? 0 : ~0U};
+}
+
+inline float* widened(Source source, Tile& to) {
+    tile_math().widen(source, to.data());
+    return to.data();
+}
+
 /// A tile on its way to a source register.
-inline const std::byte* source_tile(Kernel& kernel, Port port, const Buffer& buffer, u32 tile) {
+[[gnu::always_inline]] inline Source source_tile(Kernel& kernel, Port port, u32 cb, u32 tile, Tile& spare) {
+    const Buffer& buffer = buffer_of(kernel, cb);
     if (skips_sources(buffer.format)) {
         fault(kernel, Rule::stale_format, buffer, " holds ", format_name(buffer.format),
               ", which cannot enter the matrix unit; only a copy, a tilize or an untilize reads it");
     }
-    return front_tile(kernel, port, buffer, tile);
+    return as_source(front_tile(kernel, port, buffer, tile), buffer.format, kernel.core->tensix.config.fp32_dest,
+                     spare);
 }
 
 inline float* unpack_source(Kernel& kernel, Port port, u32 cb, u32 tile, Tile& to) {
-    const Buffer& buffer = buffer_of(kernel, cb);
-    tile_math().unpack(source_tile(kernel, port, buffer, tile), buffer.format, kernel.core->tensix.config.fp32_dest,
-                       to.data());
-    return to.data();
+    return widened(source_tile(kernel, port, cb, tile, to), to);
 }
 
 inline void unpack_to_dest(Kernel& kernel, const Buffer& buffer, const std::byte* from, float* to) {
-    const bool fp32_dest = kernel.core->tensix.config.fp32_dest;
-    if (skips_sources(buffer.format) && !fp32_dest) {
+    Tensix& tensix = kernel.core->tensix;
+    if (skips_sources(buffer.format) && !tensix.config.fp32_dest) {
         fault(kernel, Rule::stale_format, buffer, " holds ", format_name(buffer.format),
               ", which needs a 32-bit DEST; set ComputeConfig::fp32_dest");
     }
-    tile_math().unpack(from, buffer.format, fp32_dest, to);
+    tile_math().widen(as_source(from, buffer.format, tensix.config.fp32_dest, tensix.a), to);
 }
 
 inline void transpose_tile(const float* from, float* to) {
@@ -90,8 +107,9 @@ inline void check_broadcast(Kernel& kernel, const Buffer& buffer, u32 tile, Part
     }
 }
 
-inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, float* dest) {
+inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
     Tensix& tensix = kernel.core->tensix;
+    float* dest = replace(tensix, slot);
     const Buffer& buffer = buffer_of(kernel, operands.a);
     if (mode.part != Part::whole) {
         const float* from = unpack_source(kernel, Port::src_b, operands.a, operands.a_tile, tensix.b);
@@ -103,55 +121,89 @@ inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, float
         return;
     }
     const bool turned = mode.op == Op::transpose || tensix.mode.flag;
-    unpack_to_dest(kernel, buffer, front_tile(kernel, Port::src_a, buffer, operands.a_tile),
-                   turned ? tensix.a.data() : dest);
+    const std::byte* from = front_tile(kernel, Port::src_a, buffer, operands.a_tile);
     if (turned) {
+        unpack_to_dest(kernel, buffer, from, tensix.a.data());
         transpose_tile(tensix.a.data(), dest);
+    } else if (buffer.format == Format::bfloat16) {
+        tile_math().copy(from, bytes_of_tile(Format::bfloat16), replace(tensix, slot, Form::bfloat16s));
+    } else {
+        unpack_to_dest(kernel, buffer, from, dest);
     }
 }
 
 inline void elementwise_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
     Tensix& tensix = kernel.core->tensix;
-    const auto source = [&](Reuse from_dest, Port port, u32 cb, u32 tile, Tile& to) -> const float* {
-        if (mode.reuse != from_dest) {
-            return unpack_source(kernel, port, cb, tile, to);
-        }
-        tile_math().unpack(reinterpret_cast<const std::byte*>(dest_values(tensix, slot)), Format::float32, true,
-                           to.data());
-        tensix.live &= ~(1U << slot);
-        return to.data();
-    };
-    const float* a = source(Reuse::a, Port::src_a, operands.a, operands.a_tile, tensix.a);
-    const float* b = source(Reuse::b, Port::src_b, operands.b, operands.b_tile, tensix.b);
+    const auto from_dest = [&] { return Source{bytes_of(dest_values(tensix, slot)), tf32_bits}; };
+    const Source a =
+        mode.reuse == Reuse::a ? from_dest() : source_tile(kernel, Port::src_a, operands.a, operands.a_tile, tensix.a);
+    const Source b =
+        mode.reuse == Reuse::b ? from_dest() : source_tile(kernel, Port::src_b, operands.b, operands.b_tile, tensix.b);
     if (mode.part != Part::whole) {
         check_broadcast(kernel, kernel.core->buffers[operands.b], operands.b_tile, mode.part);
-        b += mode.part == Part::row ? place_in_tile(operands.b_row % 32, 0) : 0;
     }
+    const std::size_t first = mode.part == Part::row ? place_in_tile(operands.b_row % 32, 0) : 0;
     // A product always adds to DEST.
-    const bool live = make_live(tensix, slot) && (mode.op == Op::mul || tensix.mode.flag);
-    tile_math().elementwise(mode.op, a, b, mode.part, tensix.dest[slot].data(), live, precision_of(tensix));
+    const bool adds = mode.reuse == Reuse::none && is_live(tensix, slot) && (mode.op == Op::mul || tensix.mode.flag);
+    const float* before = adds ? dest_values(tensix, slot) : nullptr;
+    const bool reads_dest = adds || mode.reuse != Reuse::none;
+    if (tile_math().quick_elementwise(mode.op, a, b.from(first), mode.part, before,
+                                      reads_dest ? tensix.next : tensix.dest[slot], precision_of(tensix))) {
+        reads_dest ? adopt_next(tensix, slot) : replace(tensix, slot);
+    } else {
+        tile_math().elementwise(mode.op, widened(a, tensix.a), widened(b, tensix.b) + first, mode.part,
+                                replace(tensix, slot), adds, precision_of(tensix));
+    }
 }
 
 inline void reduce_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
     Tensix& tensix = kernel.core->tensix;
     const bool swapped = mode.op == Op::sum && mode.part == Part::column;
-    const float* data =
-        unpack_source(kernel, swapped ? Port::src_b : Port::src_a, operands.a, operands.a_tile, tensix.a);
-    const float* scaler =
-        unpack_source(kernel, swapped ? Port::src_a : Port::src_b, operands.b, operands.b_tile, tensix.b);
+    const Source data = source_tile(kernel, swapped ? Port::src_b : Port::src_a, operands.a, operands.a_tile, tensix.a);
+    const Source scaler =
+        source_tile(kernel, swapped ? Port::src_a : Port::src_b, operands.b, operands.b_tile, tensix.b);
     for (std::size_t face = 0; face < 4; ++face) {
-        if ((std::bit_cast<u32>(scaler[face * face_size]) ^ poison_word) >> 16U == 0) {
+        if ((std::bit_cast<u32>(scaler.at(face * face_size)) ^ poison_word) >> 16U == 0) {
             fault(kernel, Rule::scaler, "row 0 of face ", face, " of the scaler in ", kernel.core->buffers[operands.b],
                   " was never written; a scaler is zeros, with its value in row 0 of each face");
         }
     }
-    if (mode.part == Part::column) {
-        tile_math().transpose_faces(data, tensix.spare.data());
-        data = tensix.spare.data();
-    }
     tensix.reduced |= 1U << slot;
-    tile_math().reduce(mode.op, mode.part, data, scaler, tensix.dest[slot].data(), make_live(tensix, slot),
-                       precision_of(tensix));
+    const Form form = mode.part == Part::column ? Form::column : Form::row;
+    const std::size_t results = mode.part == Part::scalar ? 1 : line_size;
+    // A tile that holds only this reduce's results is kept as their line.
+    float* whole = is_live(tensix, slot) && tensix.forms[slot] != form ? dest_values(tensix, slot) : nullptr;
+    if (!is_live(tensix, slot)) {
+        float* fresh = replace(tensix, slot, form);
+        for (std::size_t i = 0; i < line_size + face_width; ++i) {
+            fresh[i] = i < results ? start_of_reduce(mode.op) : 0;
+        }
+    }
+    Line before;
+    if (whole == nullptr) {
+        std::memcpy(before.data(), tensix.dest[slot], sizeof before);
+    }
+    for (std::size_t i = 0; i < line_size && whole != nullptr; ++i) {
+        before[i] = whole[place_in_line(form, i)];
+    }
+    Line line = before;
+    if (results == 1 ||
+        !tile_math().quick_reduce(mode.op, mode.part, data, scaler, line.data(), precision_of(tensix))) {
+        const float* values = widened(data, tensix.a);
+        if (mode.part == Part::column) {
+            tile_math().transpose_faces(values, tensix.spare.data());
+            values = tensix.spare.data();
+        }
+        line = before;
+        tile_math().reduce(mode.op, mode.part, values, widened(scaler, tensix.b), line.data(), precision_of(tensix));
+        std::copy(before.begin() + results, before.end(), line.begin() + results);
+    }
+    if (whole == nullptr) {
+        std::memcpy(tensix.dest[slot], line.data(), sizeof line);
+    }
+    for (std::size_t i = 0; i < results && whole != nullptr; ++i) {
+        whole[place_in_line(form, i)] = line[i];
+    }
 }
 
 inline void matmul_step(Kernel& kernel, const Operands& operands, u32 slot) {
@@ -167,8 +219,8 @@ inline void matmul_step(Kernel& kernel, const Operands& operands, u32 slot) {
 
 inline void math(Kernel& kernel, Mode mode, const Operands& operands) {
     check_mode(kernel, mode);
-    Tensix& tensix = kernel.core->tensix;
     const u32 slot = math_slot(kernel, operands.dest);
+    kernel.core->look_ahead();
     switch (mode.op) {
         case Op::add:
         case Op::sub:
@@ -176,7 +228,7 @@ inline void math(Kernel& kernel, Mode mode, const Operands& operands) {
         case Op::sum:
         case Op::max: reduce_step(kernel, mode, operands, slot); break;
         case Op::matmul: matmul_step(kernel, operands, slot); break;
-        default: make_live(tensix, slot); copy_step(kernel, mode, operands, tensix.dest[slot].data());
+        default: copy_step(kernel, mode, operands, slot);
     }
 }
 
@@ -187,9 +239,27 @@ inline float* dest_tile(Kernel& kernel, VectorInit which, u32 index) {
 
 inline void vector_step(Kernel& kernel, VectorInit which, const VectorStep& step) {
     Tensix& tensix = kernel.core->tensix;
-    const float* a = dest_tile(kernel, which, step.a);
-    const float* b = step.b == no_buffer ? nullptr : dest_values(tensix, math_slot(kernel, step.b));
-    tile_math().vector(step, a, b, dest_values(tensix, math_slot(kernel, step.out)), tensix.config.fp32_dest);
+    check_vector_init(kernel, which);
+    const u32 first = math_slot(kernel, step.a);
+    if (is_line(tensix, first) && step.b == no_buffer && step.out == step.a && step.faces == 0xf) {
+        tile_math().vector(step, tensix.dest[first], {}, tensix.dest[first], 0, line_size + face_width,
+                           tensix.config.fp32_dest);
+        return;
+    }
+    const float* a = dest_values(tensix, first);
+    float* out = dest_values(tensix, math_slot(kernel, step.out));
+    Source b{};
+    if (step.b != no_buffer) {
+        const u32 slot = math_slot(kernel, step.b);
+        b = has_form(tensix, slot, Form::bfloat16s) ? Source{bytes_of(tensix.dest[slot]), 0}
+                                                    : Source{bytes_of(dest_values(tensix, slot)), ~0U};
+    }
+    const std::size_t span = step.faces == 0xf ? tile_size : face_size;
+    for (std::size_t begin = 0; begin < tile_size; begin += span) {
+        if ((step.faces >> (begin / face_size) & 1U) != 0) {
+            tile_math().vector(step, a, b, out, begin, begin + span, tensix.config.fp32_dest);
+        }
+    }
 }
 
 }  // namespace sluice::detail::emu

@@ -107,12 +107,13 @@ private:
     }
 
     void set_up(Core& core, Launch& launch, u32 index) {
-        launch.prepare(index);
+        const u32 window = launch.window_of(index);
         core.launch = &launch;
         core.memory = &launch.memory;
         core.ledger = &ledger;
         core.index = index;
-        core.l1 = launch.memory.l1.at(index, 0);
+        core.window = launch.memory.l1.window(window);
+        core.l1 = launch.memory.l1.at(window, 0);
         core.busy = false;
         for (Buffer* buffer : core.used) {
             std::vector<Part> parts = std::move(buffer->parts);
@@ -145,6 +146,7 @@ private:
         Core& core = *kernel.core;
         kernel.status = plan.spec != nullptr ? Status::ready : Status::absent;
         for (Noc& noc : kernel.nocs) {
+            noc.core = &core;
             noc.reads.clear();
             noc.writes.clear();
             barrier(kernel, Barrier::writes, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
@@ -154,10 +156,11 @@ private:
         }
         kernel.site = {};
         kernel.started = false;
-        kernel.near_read = kernel.near_write = kernel.dram_read = kernel.dram_write = kernel.far = {};
+        kernel.near_read = kernel.near_write = kernel.far = {};
+        kernel.dram_read = kernel.dram_write = {};
         kernel.printed.clear();
         kernel.instance = &plan.module->instance(thread_);
-        const u32 window = core.memory->l1.window(core.index);
+        const u32 window = core.window;
         const u32 arguments = arguments_offset + static_cast<u32>(kernel.processor) * arguments_bytes;
         const auto count = static_cast<u32>(plan.args != nullptr ? plan.args->size() : 0);
         for (u32 i = 0; i < count; ++i) {
@@ -245,6 +248,7 @@ private:
         } catch (const KernelFault&) {
             core.launch->fail(core.index, std::current_exception());
         }
+        core.launch->give_up_window(core.index);
         ledger.stats.busy_cores += core.busy ? 1 : 0;
         spare_.push_back(std::move(waiting_[i]));
         waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(i));

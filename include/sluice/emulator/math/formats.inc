@@ -15,86 +15,123 @@ inline void unpack_bfloat8(const std::byte* from, float* to) {
     }
 }
 
-inline void unpack(const std::byte* from, Format format, bool fp32_dest, float* to) {
-    if (format == Format::bfloat16) {
+// For sizes that it knows, g++ would make these two into string instructions, which start slowly.
+inline void copy(const std::byte* from, std::size_t bytes, float* to) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < bytes / sizeof(float); i += lanes) {
+        store(load(reinterpret_cast<const float*>(from) + i), to + i);
+    }
+}
+
+inline void fill(float* tile, float value) {
+#pragma GCC unroll 64
+    for (std::size_t i = 0; i < tile_size; i += lanes) {
+        store(splat(value), tile + i);
+    }
+}
+
+HWY_INLINE Floats load_halves(const std::byte* tile, std::size_t i) {
+    const auto halves = hn::LoadU(HalfTag(), reinterpret_cast<const std::uint16_t*>(tile) + i);
+    return floats(hn::ShiftLeft<16>(hn::PromoteTo(WordTag(), halves)));
+}
+
+inline void widen(Source from, float* to) {
+    if (from.is_bfloat16()) {
 #pragma GCC unroll 4
         for (std::size_t i = 0; i < tile_size; i += lanes) {
-            const auto halves = hn::LoadU(HalfTag(), reinterpret_cast<const std::uint16_t*>(from) + i);
-            store(floats(hn::ShiftLeft<16>(hn::PromoteTo(WordTag(), halves))), to + i);
+            store(load_halves(from.tile, i), to + i);
         }
-    } else if (format == Format::bfloat8_b) {
-        unpack_bfloat8(from, to);
     } else {
-        // A source register holds 19 bits, and only a bfloat16 when DEST does.
-        const u32 mask = format != Format::float32 ? ~0U : (fp32_dest ? tf32_bits : bfloat16_bits);
         for (std::size_t i = 0; i < tile_size; i += lanes) {
-            store(keep(load(reinterpret_cast<const float*>(from) + i), mask), to + i);
+            store(keep(load(reinterpret_cast<const float*>(from.tile) + i), from.mask), to + i);
         }
     }
 }
 
-inline void pack_bfloat8(const float* from, std::byte* to) {
+inline void pack_bfloat8(const float* from, std::byte* to, bool rounds_twice) {
     for (std::size_t row = 0; row < face_rows; ++row) {
-        std::array<u32, face_width> rounded{};
+        std::array<u32, face_width> halves{};
         u32 largest = 0;
         for (std::size_t i = 0; i < face_width; ++i) {
             const u32 magnitude = std::min(std::bit_cast<u32>(from[row * face_width + i]) & ~sign_bit, exponent_bits);
-            rounded[i] = ((magnitude >> 16U) + 1) >> 1U;  // an exponent and six bits
-            largest = std::max(largest, rounded[i] >> 6U);
+            halves[i] = rounds_twice ? ((magnitude >> 16U) + 1) & ~1U : magnitude >> 16U;
+            largest = std::max(largest, halves[i] >> 7U);
         }
         to[row] = static_cast<std::byte>(largest);
         for (std::size_t i = 0; i < face_width; ++i) {
-            const u32 shift = std::min(largest - (rounded[i] >> 6U), 8U);
-            const u32 steps = rounded[i] < 64 ? 0 : ((((rounded[i] & 63U) | 64U) << 1U >> shift) + 1) >> 1U;
+            const u32 shift = std::min(largest - (halves[i] >> 7U), 8U);
+            const u32 steps = halves[i] < 128 ? 0 : std::min(((((halves[i] & 127U) | 128U) >> shift) + 1) >> 1U, 127U);
             const u32 sign = steps != 0 ? std::bit_cast<u32>(from[row * face_width + i]) >> 31U << 7U : 0;
             to[face_rows + row * face_width + i] = static_cast<std::byte>(steps | sign);
         }
     }
 }
 
-/// Rounds half away from zero. A NaN becomes an infinity, and a denormal or a negative zero becomes zero.
-HWY_INLINE Words packed_bfloat16(Floats value) {
-    const Words magnitude =
-        hn::Add(hn::Min(hn::AndNot(word(sign_bit), bits(value)), word(exponent_bits)), word(0x8000));
-    const auto normal =
-        hn::RebindMask(WordTag(), hn::Gt(hn::BitCast(IntTag(), magnitude), hn::Set(IntTag(), 0x7fffff)));
-    return hn::IfThenElseZero(normal, hn::OrAnd(magnitude, bits(value), word(sign_bit)));
+/// What the packer makes of a bfloat16 with this magnitude and the sign of `value`: a NaN becomes an infinity, and a
+/// denormal or a negative zero becomes zero.
+template <class Tag, class Halves = hn::Vec<Tag>>
+HWY_INLINE Halves as_packed(Tag tag, Halves value, Halves magnitude) {
+    return hn::IfThenElseZero(hn::Gt(magnitude, hn::Set(tag, 0x7f)),
+                              hn::OrAnd(hn::Min(magnitude, hn::Set(tag, 0x7f80)), value, hn::SignBit(tag)));
+}
+
+/// The top bit of `rest` rounds `value` away from zero.
+template <class Tag, class Halves = hn::Vec<Tag>>
+HWY_INLINE Halves rounded(Tag tag, Halves value, Halves rest) {
+    return as_packed(tag, value, hn::SaturatedSub(hn::And(value, hn::Set(tag, 0x7fff)), hn::ShiftRight<15>(rest)));
+}
+
+/// Packs a vector from `first` and then one from `second`.
+HWY_INLINE void pack_pair(const float* first, const float* second, std::byte* to) {
+    auto* halves = reinterpret_cast<std::int16_t*>(to);
+#if HWY_TARGET == HWY_SCALAR
+    const hn::CappedTag<std::int16_t, 1> tag;
+    for (const u32 value : {std::bit_cast<u32>(*first), std::bit_cast<u32>(*second)}) {
+        const auto upper = hn::Set(tag, static_cast<std::int16_t>(value >> 16U));
+        hn::StoreU(rounded(tag, upper, hn::Set(tag, static_cast<std::int16_t>(value))), tag, halves++);
+    }
+#else
+    const hn::Repartition<std::int16_t, FloatTag> tag;
+    const auto low = hn::BitCast(tag, load(first));
+    const auto high = hn::BitCast(tag, load(second));
+    hn::StoreU(rounded(tag, hn::ConcatOdd(tag, high, low), hn::ConcatEven(tag, high, low)), tag, halves);
+#endif
 }
 
 inline void pack(const float* from, Format format, std::byte* to) {
     if (format == Format::bfloat16) {
-        auto* halves = reinterpret_cast<std::uint16_t*>(to);
-#if HWY_TARGET == HWY_SCALAR
-        for (std::size_t i = 0; i < tile_size; ++i) {
-            halves[i] = static_cast<std::uint16_t>(hn::GetLane(packed_bfloat16(load(from + i))) >> 16U);
-        }
-#else
-        const hn::Repartition<std::uint16_t, FloatTag> both;
 #pragma GCC unroll 2
         for (std::size_t i = 0; i < tile_size; i += 2 * lanes) {
-            hn::StoreU(hn::ConcatOdd(both, hn::BitCast(both, packed_bfloat16(load(from + i + lanes))),
-                                     hn::BitCast(both, packed_bfloat16(load(from + i)))),
-                       both, halves + i);
+            pack_pair(from + i, from + i + lanes, to + 2 * i);
         }
-#endif
     } else if (format == Format::bfloat8_b) {
-        pack_bfloat8(from, to);
+        pack_bfloat8(from, to, true);
     } else {
-        std::memcpy(to, from, tile_size * sizeof(float));
+        copy(reinterpret_cast<const std::byte*>(from), tile_size * sizeof(float), reinterpret_cast<float*>(to));
     }
 }
 
-/// One face row, changed as `packed_bfloat16` changes it.
-HWY_INLINE void move_row(const std::byte* from, std::byte* to) {
-    const hn::CappedTag<std::int16_t, face_width> tag;
-    for (std::size_t i = 0; i < face_width; i += hn::MaxLanes(tag)) {
-        const auto value = hn::LoadU(tag, reinterpret_cast<const std::int16_t*>(from) + i);
-        const auto magnitude = hn::Min(hn::And(value, hn::Set(tag, 0x7fff)), hn::Set(tag, 0x7f80));
-        hn::StoreU(
-            hn::IfThenElseZero(hn::Gt(magnitude, hn::Set(tag, 0x7f)), hn::OrAnd(magnitude, value, hn::SignBit(tag))),
-            tag, reinterpret_cast<std::int16_t*>(to) + i);
+inline void pack_bfloat16_rows(const float* from, std::byte* to, std::size_t stride) {
+    for (std::size_t half = 0; half < 2; ++half, from += face_size) {
+        for (std::size_t row = 0; row < face_width; ++row, from += face_width, to += stride) {
+            for (std::size_t i = 0; i < 2 * face_width; i += 2 * lanes) {
+                pack_pair(from + place_in_tile(0, i), from + place_in_tile(0, i + lanes), to + 2 * i);
+            }
+        }
     }
 }
+
+template <std::size_t Count = face_width>
+HWY_INLINE void move_row(const std::byte* from, std::byte* to) {
+    const hn::CappedTag<std::int16_t, Count> tag;
+    for (std::size_t i = 0; i < Count; i += hn::MaxLanes(tag)) {
+        const auto value = hn::LoadU(tag, reinterpret_cast<const std::int16_t*>(from) + i);
+        hn::StoreU(as_packed(tag, value, hn::And(value, hn::Set(tag, 0x7fff))), tag,
+                   reinterpret_cast<std::int16_t*>(to) + i);
+    }
+}
+
+inline void move_bfloat16(const std::byte* from, std::byte* to) { move_row<tile_size>(from, to); }
 
 inline void tilize_bfloat16(const std::byte* from, std::size_t stride, std::byte* to) {
     for (std::size_t half = 0; half < 2; ++half, to += face_size * 2) {

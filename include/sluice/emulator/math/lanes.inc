@@ -11,8 +11,6 @@ using Words = hn::Vec<WordTag>;
 inline constexpr std::size_t lanes = hn::MaxLanes(FloatTag());
 inline constexpr u32 sign_bit = 0x80000000;
 inline constexpr u32 exponent_bits = 0x7f800000;
-inline constexpr u32 bfloat16_bits = 0xffff0000;
-inline constexpr u32 tf32_bits = 0xffffe000;
 
 HWY_INLINE Floats load(const float* from) { return hn::LoadU(FloatTag(), from); }
 HWY_INLINE void store(Floats value, float* to) { hn::StoreU(value, FloatTag(), to); }

@@ -8,9 +8,11 @@ inline constexpr u32 b_high_bits = 0xfffe0000;
 /// How much smaller each phase's products are.
 inline constexpr std::array<float, 4> phase_scales{1, 0x1p-5F, 0x1p-7F, 0x1p-12F};
 
+inline constexpr float alignment = 0x1.8p13F;
+
 /// A number so large that adding to it rounds each term to 11 bits below `scale`. Zero where it would overflow.
 HWY_INLINE Floats aligner(Floats scale) {
-    return hn::IfThenElseZero(hn::Lt(scale, splat(0x1p112F)), hn::Mul(scale, splat(0x1.8p13F)));
+    return hn::IfThenElseZero(hn::Lt(scale, splat(0x1p112F)), hn::Mul(scale, splat(alignment)));
 }
 
 // The CPU rounds ties to even, so these move a term just off its tie.
@@ -83,13 +85,8 @@ struct Multiply {
 
 inline void elementwise(Op op, const float* a, const float* b, Part part, float* dest, bool live, Precision precision) {
     const u32 negate = op == Op::sub ? sign_bit : 0;
-    // The usual cases get loops of their own, with no branch inside.
-    if (op == Op::mul && precision.fp32_dest && precision.phases == 4) {
-        for_each_pair(a, b, part, dest, Multiply{live, {true, 4}});
-    } else if (op == Op::mul) {
+    if (op == Op::mul) {
         for_each_pair(a, b, part, dest, Multiply{live, precision});
-    } else if (precision.fp32_dest && !live) {
-        for_each_pair(a, b, part, dest, Add{negate, false, true});
     } else {
         for_each_pair(a, b, part, dest, Add{negate, live, precision.fp32_dest});
     }
@@ -167,8 +164,22 @@ HWY_INLINE Floats add_phase(Floats dest, const Group& first, const Group& second
                              hn::Mul(hn::Max(first.scale, second.scale), splat(phase_scales[phase])));
 }
 
-/// Adds to the 16 numbers of `dest` the rows of two faces, each times its factor. The order matters to a 16-bit DEST:
-/// MVMUL takes both faces in each phase, and GAPOOL all phases of each face.
+/// Adds two faces' groups. The order matters: MVMUL takes both faces in each phase, and GAPOOL all phases of each face.
+/// `Phases` has a bit for each phase that may be other than zero.
+template <u32 Phases = 0b1111>
+HWY_INLINE Floats add_groups(Floats sum, const std::array<Group, 4>& groups, Precision precision, bool phase_by_phase) {
+#pragma GCC unroll 8
+    for (u32 step = 0; step < 8; ++step) {
+        const std::size_t face = phase_by_phase ? step % 2 : step / 4;
+        const u32 phase = phase_by_phase ? step / 2 : step % 4;
+        if (phase < precision.phases && (Phases >> phase & 1U) != 0) {
+            sum = add_phase(sum, groups[2 * face], groups[2 * face + 1], phase, precision.fp32_dest);
+        }
+    }
+    return sum;
+}
+
+/// Adds to the 16 numbers of `dest` the rows of two faces, each times its factor.
 template <bool FactorsInSrcA>
 HWY_NOINLINE void sum_faces(std::array<const float*, 2> faces, const Factors& upper, const Factors& lower, float* dest,
                             Precision precision, bool phase_by_phase) {
@@ -179,21 +190,18 @@ HWY_NOINLINE void sum_faces(std::array<const float*, 2> faces, const Factors& up
             groups[g] = factors.is_zero ? Group{{splat(0), splat(0), splat(0), splat(0)}, splat(0)}
                                         : sum_group<FactorsInSrcA>(faces[g / 2] + i, factors, g % 2 * 8);
         }
-        Floats sum = finite(load(dest + i));
-        for (u32 outer = 0; outer < (phase_by_phase ? precision.phases : 2); ++outer) {
-            for (u32 inner = 0; inner < (phase_by_phase ? 2 : precision.phases); ++inner) {
-                const std::size_t face = phase_by_phase ? inner : outer;
-                sum = add_phase(sum, groups[2 * face], groups[2 * face + 1], phase_by_phase ? outer : inner,
-                                precision.fp32_dest);
-            }
-        }
-        store(saturated(sum), dest + i);
+        store(saturated(add_groups(finite(load(dest + i)), groups, precision, phase_by_phase)), dest + i);
     }
 }
 
 /// Maps floats to integers of the same order, and back.
 HWY_INLINE hn::Vec<IntTag> ordered(hn::Vec<IntTag> value) {
     return hn::Xor(value, hn::And(hn::BroadcastSignBit(value), hn::Set(IntTag(), 0x7fffffff)));
+}
+
+HWY_INLINE Floats larger(Floats a, Floats b) {
+    return hn::BitCast(FloatTag(),
+                       ordered(hn::Max(ordered(hn::BitCast(IntTag(), a)), ordered(hn::BitCast(IntTag(), b)))));
 }
 
 /// GMPOOL scales each row by the exponent of its factor, and leaves out a row whose factor is zero.
@@ -223,45 +231,27 @@ inline void reduce_faces(Op op, bool along_rows, std::array<const float*, 2> fac
     }
 }
 
-inline void reduce(Op op, Part part, const float* data, const float* scaler, float* dest, bool live,
-                   Precision precision) {
-    const float nothing = op == Op::max ? std::bit_cast<float>(bfloat16_bits) : 0;
+inline void reduce(Op op, Part part, const float* data, const float* scaler, float* line, Precision precision) {
     const auto reduce_two = [&](std::size_t first, std::size_t second, float* into) {
         reduce_faces(op, part == Part::column, {data + first * face_size, data + second * face_size},
                      {scaler + first * face_size, scaler + second * face_size}, into, precision);
     };
-    if (!live) {
-        std::fill_n(dest, tile_size, 0.0F);
-    }
-    std::array<float, face_width> line{};
-    if (part == Part::scalar) {
-        // The columns' results go through the source registers again, and so meet the scaler twice.
-        line.fill(nothing);
-        reduce_two(0, 1, line.data());
-        reduce_two(2, 3, line.data());
-        std::array<float, face_size> turned{};
-        for (std::size_t k = 0; k < face_width; ++k) {
-            turned[k * face_width] = std::bit_cast<float>(std::bit_cast<u32>(line[k]) & tf32_bits);
-        }
-        const std::array<float, face_width> zeros{};
-        line.fill(live ? dest[0] : nothing);
-        reduce_faces(op, false, {turned.data(), turned.data()}, {scaler + 3 * face_size, zeros.data()}, line.data(),
-                     precision);
-        dest[0] = line[0];
+    if (part != Part::scalar) {
+        reduce_two(0, part == Part::column ? 1 : 2, line);
+        reduce_two(part == Part::column ? 2 : 1, 3, line + face_width);
         return;
     }
-    const std::size_t step = part == Part::column ? face_width : 1;
-    for (std::size_t half = 0; half < 2; ++half) {
-        float* result = dest + half * (part == Part::column ? 2 : 1) * face_size;
-        for (std::size_t i = 0; i < face_width; ++i) {
-            line[i] = live ? result[i * step] : nothing;
-        }
-        part == Part::column ? reduce_two(2 * half, 2 * half + 1, line.data())
-                             : reduce_two(half, half + 2, line.data());
-        for (std::size_t i = 0; i < face_width; ++i) {
-            result[i * step] = line[i];
-        }
+    // The columns' results go through the source registers again, and so meet the scaler twice.
+    std::array<float, face_width> columns{};
+    columns.fill(start_of_reduce(op));
+    reduce_two(0, 1, columns.data());
+    reduce_two(2, 3, columns.data());
+    std::array<float, face_size> turned{};
+    for (std::size_t k = 0; k < face_width; ++k) {
+        turned[k * face_width] = std::bit_cast<float>(std::bit_cast<u32>(columns[k]) & tf32_bits);
     }
+    const std::array<float, face_width> zeros{};
+    reduce_faces(op, false, {turned.data(), turned.data()}, {scaler + 3 * face_size, zeros.data()}, line, precision);
 }
 
 inline void matmul(const float* left, const float* right, float* dest, Precision precision) {

@@ -8,10 +8,27 @@ namespace sluice::detail::emu::HWY_NAMESPACE {
 
 #include <sluice/emulator/math/formats.inc>
 #include <sluice/emulator/math/matrix_unit.inc>
+#include <sluice/emulator/math/quick.inc>
 #include <sluice/emulator/math/vector_unit.inc>
 
 inline TileMath table() {
-    return {unpack, pack, tilize_bfloat16, untilize_bfloat16, transpose_faces, elementwise, reduce, matmul, vector};
+    return {copy,
+            fill,
+            widen,
+            unpack_bfloat8,
+            pack,
+            pack_bfloat8,
+            pack_bfloat16_rows,
+            move_bfloat16,
+            tilize_bfloat16,
+            untilize_bfloat16,
+            transpose_faces,
+            elementwise,
+            reduce,
+            matmul,
+            vector,
+            quick_elementwise,
+            quick_reduce};
 }
 
 }  // namespace sluice::detail::emu::HWY_NAMESPACE

@@ -41,31 +41,52 @@ HWY_INLINE Floats apply(Floats a, Floats b) {
         case VectorOp::rsub: return hn::Sub(b, a);
         case VectorOp::mul: return hn::Mul(a, b);
         case VectorOp::div: return hn::Div(a, b);
-        case VectorOp::max: return hn::BitCast(FloatTag(), ordered(hn::Max(order(a), order(b))));
+        case VectorOp::max: return larger(a, b);
         default: return hn::BitCast(FloatTag(), ordered(hn::Min(order(a), order(b))));
     }
 }
 
+struct FromScalar {
+    float value;
+
+    HWY_INLINE Floats operator()(std::size_t /*i*/) const { return splat(value); }
+};
+
+struct FromDest {
+    const float* tile;
+
+    HWY_INLINE Floats operator()(std::size_t i) const { return load(tile + i); }
+};
+
+template <VectorOp Which, class B>
+HWY_INLINE void vector_span(const float* a, B b, float* out, std::size_t begin, std::size_t end) {
+#pragma GCC unroll 2
+    for (std::size_t i = begin; i < end; i += lanes) {
+        store(apply<Which>(load(a + i), b(i)), out + i);
+    }
+}
+
 template <VectorOp Which>
-void vector_faces(const VectorStep& step, const float* a, const float* b, float* out, bool fp32_dest) {
-    const Floats scalar = splat(step.scalar);
-    const bool rounds = !fp32_dest && !step.truncate;
-    const u32 mask = fp32_dest ? ~0U : bfloat16_bits;
-    for (std::size_t face = 0; face < 4; ++face) {
-        const std::size_t end = (step.faces >> face & 1U) != 0 ? (face + 1) * face_size : 0;
-        for (std::size_t i = face * face_size; i < end; i += lanes) {
-            const Floats result = apply<Which>(load(a + i), b != nullptr ? load(b + i) : scalar);
-            store(rounds ? bfloat16_half_even(result) : keep(result, mask), out + i);
-        }
+void vector_op(const float* a, Source b, float scalar, float* out, std::size_t begin, std::size_t end) {
+    if (Which < VectorOp::fill || b.tile == nullptr) {
+        vector_span<Which>(a, FromScalar{scalar}, out, begin, end);
+    } else if (b.is_bfloat16()) {
+        vector_span<Which>(a, FromHalves{b.tile}, out, begin, end);
+    } else {
+        vector_span<Which>(a, FromDest{reinterpret_cast<const float*>(b.tile)}, out, begin, end);
     }
 }
 
 template <std::size_t... Index>
 constexpr auto vector_ops(std::index_sequence<Index...> /*all*/) {
-    return std::array{&vector_faces<static_cast<VectorOp>(Index)>...};
+    return std::array{&vector_op<static_cast<VectorOp>(Index)>...};
 }
 
-inline void vector(const VectorStep& step, const float* a, const float* b, float* out, bool fp32_dest) {
+inline void vector(const VectorStep& step, const float* a, Source b, float* out, std::size_t begin, std::size_t end,
+                   bool fp32_dest) {
     static constexpr auto ops = vector_ops(std::make_index_sequence<static_cast<std::size_t>(VectorOp::min) + 1>());
-    ops[static_cast<std::size_t>(step.op)](step, a, b, out, fp32_dest);
+    ops[static_cast<std::size_t>(step.op)](a, b, step.scalar, out, begin, end);
+    for (std::size_t i = begin; i < end && !fp32_dest; i += lanes) {
+        store(step.truncate ? keep(load(out + i), bfloat16_bits) : bfloat16_half_even(load(out + i)), out + i);
+    }
 }

@@ -32,6 +32,8 @@ constexpr To cast_bits(From value) {
     return __builtin_bit_cast(To, value);
 }
 
+inline float cut_to_bfloat16(float value) { return cast_bits<float>(cast_bits<u32>(value) & 0xffff0000U); }
+
 /// Rounds to nearest, ties to even.
 inline float to_bfloat16(float value) {
     const auto bits = cast_bits<u32>(value);

@@ -27,8 +27,10 @@ void sigmoid_tile(uint32_t dest, SLUICE_SITE) {
 
 SLUICE_VECTOR_INIT(power_iterative, false)
 inline void power_iterative_tile(uint32_t dest, uint32_t exponent, SLUICE_SITE) {
-    sluice_emu::map_tile(power_iterative_needs, dest, site,
-                         [=](float x) { return __builtin_powif(x, static_cast<int>(exponent)); });
+    sluice_emu::map_tile(power_iterative_needs, dest, site, [=](float x) {
+        const float power = __builtin_powif(x, static_cast<int>(exponent));
+        return DST_ACCUM_MODE ? power : sluice_emu::cut_to_bfloat16(power);
+    });
 }
 
 SLUICE_NOT_COVERED(sfpu_reduce_init)

@@ -56,4 +56,19 @@ SLUICE_BINARY(sub, EltwiseBinaryType::ELWSUB)
 SLUICE_BINARY(mul, EltwiseBinaryType::ELWMUL)
 #undef SLUICE_BINARY
 
+// kernel_lib sets up the matrix unit with these three.
+inline void mul_init(uint32_t a, uint32_t b, uint32_t accumulate, uint32_t /*line*/, SLUICE_SITE) {
+    mul_init(a, b, accumulate != 0, site);
+}
+
+template <EltwiseBinaryType Type, BroadcastType Kind, MathFidelity Fidelity>
+void llk_math_eltwise_binary_init(uint32_t, uint32_t, bool accumulate = false, SLUICE_SITE) {
+    static_assert(Type != EltwiseBinaryType::ELWMUL || Fidelity == MATH_FIDELITY,
+                  "the emulator multiplies at the kernel's own fidelity only");
+    SLUICE_CALL(init, binary_mode<Type, Kind>(accumulate), 0);
+}
+
+template <BroadcastType Kind>
+void llk_unpack_AB_init(uint32_t, uint32_t) {}
+
 }  // namespace ckernel

@@ -5,6 +5,15 @@
 
 namespace ckernel {
 
+// A 16-bit DEST cuts a sum or a difference unless it is told to round.
+#define SLUICE_VECTOR_SUM(name)                                                                             \
+    SLUICE_VECTOR_INIT(name##_binary, false)                                                                \
+    template <DstRoundingMode Rounding = DstRoundingMode::Default, bool Fp32 = DST_ACCUM_MODE>              \
+    void name##_binary_tile(uint32_t a, uint32_t b, uint32_t out, SLUICE_SITE) {                            \
+        SLUICE_CALL(vector, name##_binary_needs,                                                            \
+                    {sluice_emu::VectorOp::name, a, b, out, 0, 0xf, Rounding == DstRoundingMode::Default}); \
+    }
+
 #define SLUICE_VECTOR_BINARY(name, constants)                                              \
     SLUICE_VECTOR_INIT(name##_binary, constants)                                           \
     template <auto...>                                                                     \
@@ -12,11 +21,12 @@ namespace ckernel {
         SLUICE_CALL(vector, name##_binary_needs, {sluice_emu::VectorOp::name, a, b, out}); \
     }
 
-SLUICE_VECTOR_BINARY(add, false)
-SLUICE_VECTOR_BINARY(sub, false)
-SLUICE_VECTOR_BINARY(rsub, false)
+SLUICE_VECTOR_SUM(add)
+SLUICE_VECTOR_SUM(sub)
+SLUICE_VECTOR_SUM(rsub)
 SLUICE_VECTOR_BINARY(mul, false)
 SLUICE_VECTOR_BINARY(div, true)
+#undef SLUICE_VECTOR_SUM
 #undef SLUICE_VECTOR_BINARY
 
 }  // namespace ckernel

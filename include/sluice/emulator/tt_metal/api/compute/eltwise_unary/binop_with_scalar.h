@@ -7,11 +7,14 @@ namespace ckernel {
 
 SLUICE_VECTOR_INIT(binop_with_scalar, false)
 
-#define SLUICE_WITH_SCALAR(name, op)                                                     \
-    template <bool Fp32 = DST_ACCUM_MODE>                                                \
-    void name##_unary_tile(uint32_t dest, uint32_t bits, SLUICE_SITE) {                  \
-        sluice_emu::with_scalar(binop_with_scalar_needs, sluice_emu::VectorOp::op, dest, \
-                                sluice_emu::cast_bits<float>(bits), site);               \
+// Only rsub rounds to a 16-bit DEST.
+#define SLUICE_WITH_SCALAR(name, op)                                                                             \
+    template <bool Fp32 = DST_ACCUM_MODE>                                                                        \
+    void name##_unary_tile(uint32_t dest, uint32_t bits, SLUICE_SITE) {                                          \
+        using namespace sluice_emu;                                                                              \
+        SLUICE_CALL(                                                                                             \
+            vector, binop_with_scalar_needs,                                                                     \
+            {VectorOp::op, dest, no_buffer, dest, cast_bits<float>(bits), 0xf, VectorOp::op != VectorOp::rsub}); \
     }
 
 SLUICE_WITH_SCALAR(add, add)

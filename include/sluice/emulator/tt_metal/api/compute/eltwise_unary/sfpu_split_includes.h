@@ -1,6 +1,7 @@
 // All of the vector unit's unary ops that the emulator covers.
 #pragma once
 
+#include "api/compute/compute_kernel_api.h"
 #include "api/compute/eltwise_unary/binop_with_scalar.h"
 #include "api/compute/eltwise_unary/clamp.h"
 #include "api/compute/eltwise_unary/comp.h"
@@ -12,8 +13,10 @@
 #include "api/compute/eltwise_unary/identity.h"
 #include "api/compute/eltwise_unary/log1p.h"
 #include "api/compute/eltwise_unary/negative.h"
+#include "api/compute/eltwise_unary/rdiv.h"
 #include "api/compute/eltwise_unary/recip.h"
 #include "api/compute/eltwise_unary/relu.h"
+#include "api/compute/eltwise_unary/rpow.h"
 #include "api/compute/eltwise_unary/rsqrt.h"
 #include "api/compute/eltwise_unary/sqrt.h"
 #include "api/compute/eltwise_unary/trigonometry.h"

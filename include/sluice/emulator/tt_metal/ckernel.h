@@ -1,0 +1,4 @@
+// The enums and constants of the compute calls.
+#pragma once
+
+#include "api/compute/common_globals.h"

@@ -1,0 +1,2 @@
+// kernel_lib includes this, and calls nothing of it.
+#pragma once
