@@ -2,6 +2,7 @@
 #pragma once
 
 #include <devices/open_device.hpp>
+#include <sluice/emulator/stats.hpp>
 #include <sluice/host/launch.hpp>
 #include <support/catch.hpp>
 

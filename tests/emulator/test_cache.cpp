@@ -1,6 +1,8 @@
 // The kernel cache on disk. Every path here holds spaces, quotes, `$` and `#`.
 #include "support.hpp"
 
+#include <sluice/host/include_dir.hpp>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,26 +39,50 @@ public:
         }
     }
 
-    std::string run(const std::function<bool()>& interrupted = {}) const {
+    std::string run(const KernelSpec& spec, const std::function<bool()>& interrupted = {}) const {
         std::ostringstream printed;
         const Device device = detail::open_device(
             {.compiler = folder / "cxx", .cache_dir = folder / "cache", .interrupted = interrupted, .print = &printed});
+        launch(device, {.kernels = {spec}});
+        return printed.str();
+    }
+
+    std::string run(const std::function<bool()>& interrupted = {}) const {
         KernelSpec spec = kernel(Processor::reader, folder / "my kernel.cpp");
         spec.include_dirs = {folder / "first", folder / "second"};
         spec.defines = {{"TEXT", "\"$(x); 'y'\""}};
-        launch(device, {.kernels = {spec}});
-        return printed.str();
+        return run(spec, interrupted);
     }
 
     std::size_t compilations() const { return text_of(folder / "runs").size(); }
 
     fs::path entry() const {
-        return *std::ranges::find_if(fs::directory_iterator(folder / "cache"),
-                                     [](const auto& file) { return file.path().extension() == ".kernel"; });
+        return *std::find_if(fs::directory_iterator(folder / "cache"), fs::directory_iterator(),
+                             [](const auto& file) { return file.path().extension() == ".kernel"; });
     }
 
     Folder folder;
 };
+
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
+/// A variable of the environment, for as long as this lives.
+class Setting {
+public:
+    Setting(const char* name, const std::string& value) : name_(name) {
+        if (const char* earlier = std::getenv(name)) {
+            earlier_ = earlier;
+        }
+        setenv(name, value.c_str(), 1);
+    }
+    Setting(const Setting&) = delete;
+    Setting& operator=(const Setting&) = delete;
+    ~Setting() { earlier_ ? setenv(name_, earlier_->c_str(), 1) : unsetenv(name_); }
+
+private:
+    const char* name_;
+    std::optional<std::string> earlier_;
+};
+// NOLINTEND(concurrency-mt-unsafe)
 
 std::string printing(int number) { return detail::concat("(0,0) reader: ", number, " $(x); 'y'\n"); }
 
@@ -116,6 +142,38 @@ TEST_CASE("a killed or interrupted compilation leaves nothing behind") {
     project.set_compiler("");
     CHECK(project.run() == printing(1));
     CHECK(!fs::exists(left));
+}
+
+TEST_CASE("Sluice's headers are precompiled, and then never served stale or damaged") {
+    const Project project;
+    fs::copy(include_dir(), project.folder / "include", fs::copy_options::recursive);
+    const auto set_number = [&](int number) {
+        std::ofstream(project.folder / "include/sluice/check/entry.hpp")
+            << "#pragma once\n#include \"api/debug/dprint.h\"\n#define SLUICE_KERNEL(kernels, text) "
+            << "void kernel_main() { DPRINT(\"" << number << " {}\", text); }\n";
+    };
+    const Setting moved("SLUICE_INCLUDE_DIR", project.folder / "include");
+    std::uint32_t shape = 0;
+    const auto run = [&] {
+        return project.run(kernel(Processor::reader,
+                                  "#include <sluice/check/entry.hpp>\nSLUICE_KERNEL(SluiceKernels, \"$(x); 'y'\")", {},
+                                  {shape}));
+    };
+    set_number(1);
+    for (shape = 1; shape <= 3; ++shape) {
+        CHECK(run() == printing(1));
+    }
+    CHECK(project.compilations() == 4);
+
+    const fs::path header = *fs::directory_iterator(project.folder / "cache/headers");
+    fs::resize_file(header, fs::file_size(header) / 2);
+    CHECK(run() == printing(1));
+    CHECK(project.compilations() == 6);
+
+    set_number(2);
+    for (shape = 2; shape <= 5; ++shape) {
+        CHECK(run() == printing(2));
+    }
 }
 
 // ThreadSanitizer lets no thread start in a child of a process that has threads.

@@ -86,6 +86,75 @@ TEST_CASE("transfers land as late as they may, and CBs start poisoned in each la
     }
 }
 
+TEST_CASE("a transfer runs on into the next page of its bank, and the rest of a tensor stays poisoned") {
+    const std::string source = R"(void kernel_main() {
+        noc_async_read(get_noc_addr_from_bank_id<true>(1, get_arg_val<uint32_t>(0) + 2048), get_write_ptr(0), 8192);
+        noc_async_read_barrier();
+        noc_async_write(get_write_ptr(0), get_noc_addr_from_bank_id<true>(1, get_arg_val<uint32_t>(1) + 2048), 8192);
+        noc_async_write_barrier();
+    })";
+    const TensorSpec spec{{36, 1024}, DataType::float32};
+    const Tensor input = numbers(emulator(), spec);
+    const Tensor output(emulator(), spec);
+    launch(emulator(),
+           {.kernels = {kernel(Processor::reader, source, {address(0), address(1)})}, .buffers = {tiles(0, "", 4)}},
+           {input, output});
+    std::vector<float> expected = input.to_vector();
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        const std::size_t in_bank = i / 1024 / 12 * 1024 + i % 1024;
+        expected[i] = i / 1024 % 12 == 1 && in_bank >= 512 && in_bank < 2560 ? expected[i] : 999;
+    }
+    std::vector<float> seen = output.to_vector();
+    std::ranges::replace_if(seen, is_poison, 999);
+    CHECK(seen == expected);
+}
+
+TEST_CASE("a core's CB can be read after that core has signalled and returned") {
+    const std::string source = R"(void kernel_main() {
+        const uint32_t x = get_absolute_logical_x();
+        *reinterpret_cast<volatile float*>(get_write_ptr(0)) = static_cast<float>(x + 5);
+        if (x == 0) {
+            noc_semaphore_inc(get_noc_addr(my_x[0] + 7, my_y[0], get_semaphore(0)), 1);
+        } else if (x == 7) {
+            noc_semaphore_wait(reinterpret_cast<volatile uint32_t*>(get_semaphore(0)), 1);
+            noc_async_read(get_noc_addr(my_x[0] - 7, my_y[0], get_write_ptr(0)), get_write_ptr(0), 16);
+            noc_async_read_barrier();
+            noc_async_write(get_write_ptr(0), get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(0)), 4);
+            noc_async_write_barrier();
+        }
+    })";
+    const Device device = detail::open_device({.threads = GENERATE(1U, 3U)});
+    const CoreRange row{{0, 0}, {7, 0}};
+    const Tensor output(device, {{1}, DataType::float32});
+    launch(device,
+           {.kernels = {kernel(Processor::reader, source, {address(0)}, {}, row)},
+            .buffers = {tiles(0, "", 1, DataType::float32, row)},
+            .semaphores = {{row}}},
+           {output});
+    CHECK(output.to_vector() == std::vector<float>{5});
+}
+
+TEST_CASE("the manual's hang is reported as it shows") {
+    // [hang]
+    const CoreRange cores{{0, 0}, {3, 0}};
+    Program program{.name = "example"};
+    for (const Processor processor : {Processor::reader, Processor::compute}) {
+        KernelSpec kernel{.processor = processor, .cores = cores, .file = kernels / "forgets_to_pop.cpp"};
+        for (const CoreCoord core : kernel.cores.cores()) {
+            kernel.args[core] = {10U};
+        }
+        program.kernels.push_back(kernel);
+    }
+    program.buffers = {{.index = 0, .name = "in", .cores = cores, .page_bytes = 2048, .pages = 2}};
+    // [/hang]
+    std::string report = fault_of(emulator(), program);
+    const std::string folder = kernels / "";
+    for (std::size_t at = 0; (at = report.find(folder)) != std::string::npos;) {
+        report.erase(at, folder.size());
+    }
+    CHECK_THAT(text_of(SLUICE_SOURCE_DIR "/docs/emulator.md"), says(report));
+}
+
 TEST_CASE("a shard's address is a pointer, and tt-metal's accessor finds its pages") {
     const Device& device = emulator(GENERATE(Arch::wormhole, Arch::blackhole));
     const CoreRange cores{{6, 1}, {7, 2}};
