@@ -26,6 +26,7 @@ COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLU
 NOT_FOR_CLANG = {
     "bench/device/kernels/*": "it needs the headers of tt-metal, and defines from the benchmark",
     "include/sluice/kernel/port/v0_59*.hpp": "it needs the headers of tt-metal 0.59, which need SFPI",
+    "tests/emulator/kernels/centralize_kernel_lib.cpp": "it needs TT-NN's kernel_lib",
     "tests/check/missing_pop.cpp": "it must not compile",
 }
 
@@ -58,7 +59,7 @@ def units(build: Path) -> Iterator[Unit]:
     built = {Path(entry["file"]) for entry in json.loads((build / "compile_commands.json").read_text())}
     for file in sorted(built):
         ours = file.is_relative_to(ROOT) or file.is_relative_to(build)
-        if ours and file.parent != build / "examples":  # the benchmark holds all of their ops in one unit
+        if ours and not file.is_relative_to(build / "examples"):  # the Python modules hold all of their ops
             yield Unit(file)
     helpers = sources("include/sluice/kernel.hpp", ":(glob)include/sluice/kernel/*.hpp", "include/sluice/check/*.hpp")
     for name, api, flags in (("movement", "dataflow", MOVEMENT), ("compute", "compute", COMPUTE.split())):

@@ -8,28 +8,29 @@ from pathlib import Path
 import pytest
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/*.hpp")
-HOST_SIDE = ("host.hpp", "host/*.hpp", "cli/*.hpp", "python/module.hpp", "ops/**/*.hpp")
+DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp")
 # The other headers of the two devices are their insides.
-DEVICES = ("emulator/emulator.hpp", "emulator/options.hpp", "emulator/stats.hpp", "metalium/metalium.hpp")
-
-
-def is_public(header):
-    """Whether it declares anything outside sluice::detail, or only gathers other headers."""
-    lines = header.read_text().splitlines()
-    return "namespace sluice {" in lines or not any(line.startswith("namespace sluice::") for line in lines)
+HOST_SIDE = (
+    "host.hpp",
+    "cli/*.hpp",
+    "python/module.hpp",
+    "ops/all.hpp",
+    "emulator/emulator.hpp",
+    "metalium/metalium.hpp",
+)
+if os.environ.get("SLUICE_TEST_LONG", "0") != "0":  # each takes seconds, and the headers above gather them
+    DEVICE_SIDE += ("check/*.hpp",)
+    HOST_SIDE += ("host/*.hpp", "ops/**/*.hpp", "emulator/options.hpp", "emulator/stats.hpp")
 
 
 def headers(patterns):
-    everything = os.environ.get("SLUICE_TEST_LONG", "0") != "0"
-    found = sorted(header for pattern in patterns for header in (INCLUDE / "sluice").glob(pattern))
-    return [str(header.relative_to(INCLUDE)) for header in found if everything or is_public(header)]
+    return sorted({str(path.relative_to(INCLUDE)) for each in patterns for path in (INCLUDE / "sluice").glob(each)})
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize(
     ("header", "standard"),
-    [(header, 17) for header in headers(DEVICE_SIDE)] + [(header, 20) for header in headers(HOST_SIDE + DEVICES)],
+    [(header, 17) for header in headers(DEVICE_SIDE)] + [(header, 20) for header in headers(HOST_SIDE)],
 )
 def test_a_header_compiles_alone(header, standard, compiler):
     flags = f"-std=c++{standard} -Wall -Wextra -Werror -fsyntax-only -x c++ -".split()

@@ -35,6 +35,8 @@ sluice_add_python_module(mine HEADERS user_ops.hpp OPS user_ops::Centre)
 def run(*command, cwd):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "SLUICE_"))}
     environment["SLUICE_CACHE_DIR"] = str(cwd / "kernels")
+    if os.environ.get("SLUICE_TEST_LONG", "0") == "0":  # optimising the emulator is most of a build
+        environment |= {"SKBUILD_CMAKE_BUILD_TYPE": "Debug", "SKBUILD_CMAKE_DEFINE": "CMAKE_CXX_FLAGS_DEBUG=-O0"}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=850)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()
