@@ -51,7 +51,9 @@ def main() -> int:
         row("name", "ratio", "target", "", "")
         ran = [report(target, Build(options.build)) for target in chosen]
     if on_device:
-        ran.append(subprocess.run([sys.executable, DEVICE, "--build", options.build], check=False).returncode in (0, 77))
+        ran.append(
+            subprocess.run([sys.executable, DEVICE, "--build", options.build], check=False).returncode in (0, 77)
+        )
     return 0 if all(ran) else 1
 
 
