@@ -81,13 +81,14 @@ def sweep_strided(stack, op, cases, channels=C, form=Form(), seed=0):  # noqa: B
         x = images(draw.randint(1, 3), draw.randint(1, 23), draw.randint(1, 37), channels, seed=case)
         arguments = strided_case(draw, op)
         try:
-            getattr(sluice.golden, op)(x, **arguments)
+            reference = getattr(sluice.golden, op)(x, **arguments)
         except RuntimeError:
             with pytest.raises(ValueError, match=r"padding|kernel_size"):
                 stack.run(op, x, **arguments)
             refused += 1
         else:
-            check(stack, op, x, form=form, cores=draw.choice((1, 3, None)), rejects=("zeros",), **arguments)
+            rejects = ("zeros",) if reference.any() else ()  # a long stride can leave only windows of padding
+            check(stack, op, x, form=form, cores=draw.choice((1, 3, None)), rejects=rejects, **arguments)
     assert 0 < refused < cases / 2
 
 
