@@ -18,7 +18,7 @@ template <class Step>
 inline void over_tile(std::uint32_t slot, const Step& step) {
     ckernel::llk_math_eltwise_unary_sfpu_init<SfpuType::unused, false>();
     const auto over_face = [&] {
-    // The compiler turns an unrolled loop into a replay, and can crash on one that holds a run-time number.
+    // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
 #pragma GCC unroll 0
         for (int i = 0; i < 8; ++i) {
             step();
@@ -87,17 +87,29 @@ inline void rsqrt(std::uint32_t slot) {
     });
 }
 
-/// tt-metal's are unrolled; see `over_tile`.
+/// In plain instructions, since the compiler's replay pass can crash on a number that SFPI loads at run time.
 template <Unary Op>
 inline void with_number(std::uint32_t slot, std::uint32_t bits) {
-    over_tile(slot, [=]() SLUICE_DETAIL_INLINE {
-        const sfpi::vFloat number = __builtin_bit_cast(float, bits);
-        if constexpr (Op == Unary::add) {
-            sfpi::dst_reg[0] = sfpi::dst_reg[0] + number;
-        } else if constexpr (Op == Unary::mul) {
-            sfpi::dst_reg[0] = sfpi::dst_reg[0] * number;
+    using ckernel::p_sfpu;
+    static constexpr std::uint32_t upper_half = 8;
+    static constexpr std::uint32_t lower_half = 10;
+#ifdef ARCH_BLACKHOLE
+    static constexpr std::uint32_t stay = 7;  // the address mode that moves no counter
+#else
+    static constexpr std::uint32_t stay = 3;
+#endif
+    TT_SFPLOADI(p_sfpu::LREG1, upper_half, bits >> 16U);
+    TT_SFPLOADI(p_sfpu::LREG1, lower_half, bits & 0xffffU);
+    over_tile(slot, []() SLUICE_DETAIL_INLINE {
+        if constexpr (Op == Unary::fill) {
+            TTI_SFPSTORE(p_sfpu::LREG1, 0, stay, 0);
         } else {
-            sfpi::dst_reg[0] = number;
+            TTI_SFPLOAD(p_sfpu::LREG0, 0, stay, 0);
+            constexpr std::uint32_t factor = Op == Unary::mul ? p_sfpu::LREG1 : p_sfpu::LCONST_1;
+            constexpr std::uint32_t term = Op == Unary::mul ? p_sfpu::LCONST_0 : p_sfpu::LREG1;
+            TTI_SFPMAD(p_sfpu::LREG0, factor, term, p_sfpu::LREG0, 0);
+            TTI_SFPNOP;
+            TTI_SFPSTORE(p_sfpu::LREG0, 0, stay, 0);
         }
     });
 }
