@@ -3,12 +3,13 @@
 
 #include <sluice/check/report.hpp>
 #include <sluice/kernel.hpp>
+#include <sluice/kernel/outline.hpp>
 
 #include <cstdint>
 #include <utility>
 
 /// Makes a source file into all three of an op's kernels. `params` is a `constexpr` object at namespace scope.
-/// `make_program` writes such a file for you.
+/// `ProgramFactory` writes such a file for you.
 #define SLUICE_KERNEL(Kernels, params) \
     SLUICE_DETAIL_MAIN(                \
         (::sluice::detail::Verdict<Kernels, params>::check(), ::sluice::detail::run_kernel<Kernels, params>()))
@@ -28,7 +29,9 @@ constexpr Params params_from(std::integer_sequence<std::uint32_t, Words...> /*wo
 /// The parameters, from the compile-time arguments that hold their `Size` bytes.
 template <class Params, std::uint32_t Size>
 constexpr Params compile_time_params() {
-    static_assert(sizeof(Params) == Size, "sluice: Params differs between host and device; use types of a fixed size");
+    static_assert(sizeof(Params) == Size,
+                  "sluice: Params differs between host and device. Fix: rebuild the program if you have edited it, and "
+                  "use only types of a fixed size.");
     return params_from<Params>(std::make_integer_sequence<std::uint32_t, ceil_div(Size, 4U)>{});
 }
 

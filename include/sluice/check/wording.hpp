@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/check/trace.hpp>
+#include <sluice/kernel/outline.hpp>
 #include <sluice/kernel/processor.hpp>
 
 #include <cstdint>
@@ -36,8 +37,6 @@ constexpr std::uint32_t begins(const char* text, const char* start) {
     }
     return length;
 }
-
-constexpr bool same_text(const char* a, const char* b) { return begins(a, b) != 0 && begins(b, a) != 0; }
 
 struct Text {
     static constexpr std::uint32_t capacity = 2047;

@@ -7,6 +7,7 @@
 #include <sluice/host/program.hpp>
 #include <sluice/host/reflect.hpp>
 #include <sluice/kernel.hpp>
+#include <sluice/kernel/outline.hpp>
 
 #include <boost/core/demangle.hpp>
 
@@ -44,8 +45,23 @@ std::vector<std::uint32_t> compile_time_arguments(const Params& params) {
     return words;
 }
 
+template <class Kernels>
+std::string assertion_as_built(const typename Kernels::Params& params) {
+    const Outline outline = outline_of<Kernels>(params);
+    std::string words;
+    for (std::uint32_t i = 0; i <= 3 * buffer_count<Kernels>; ++i) {
+        words += std::to_string(outline.words[i]) + ',';
+    }
+    return concat("constexpr bool sluice_as_built = sluice::detail::is_as_built<SluiceKernels>(sluice_params, \"",
+                  Kernels::sluice_buffer_names, "\", \"", Kernels::sluice_argument_names, "\", {{", words, "}});\n",
+                  "static_assert(sluice_as_built, \"sluice: the buffers, the arguments or the compute config of these "
+                  "kernels \"\n"
+                  "\"have changed since the program that runs them was built. Fix: rebuild it.\");\n");
+}
+
 /// The three kernels share one source, which names the op's header and its struct.
-inline KernelSpec kernel_source(std::filesystem::path header, const std::string& type, std::size_t params_size) {
+inline KernelSpec kernel_source(std::filesystem::path header, const std::string& type, std::size_t params_size,
+                                const std::string& assertion) {
     KernelSpec kernel;
     kernel.include_dirs = {include_dir()};
     // Sluice's own headers may have moved since this program was built.
@@ -63,7 +79,7 @@ inline KernelSpec kernel_source(std::filesystem::path header, const std::string&
         concat("#include \"", name.string(), "\"\n#include <sluice/check/entry.hpp>\n\n",  //
                "using SluiceKernels = ::", type, ";\n",
                "inline constexpr auto sluice_params = sluice::detail::compile_time_params<SluiceKernels::Params, ",
-               params_size, ">();\n", "SLUICE_KERNEL(SluiceKernels, sluice_params)\n");
+               params_size, ">();\n", assertion, "SLUICE_KERNEL(SluiceKernels, sluice_params)\n");
     return kernel;
 }
 
@@ -97,7 +113,8 @@ public:
         }
         std::sort(cores.begin(), cores.end(), [](auto a, auto b) { return a.y != b.y ? a.y < b.y : a.x < b.x; });
         const std::string type = boost::core::demangle(typeid(Kernels).name());
-        KernelSpec kernel = detail::kernel_source(Kernels::sluice_header, type, sizeof(Params));
+        KernelSpec kernel = detail::kernel_source(Kernels::sluice_header, type, sizeof(Params),
+                                                  detail::assertion_as_built<Kernels>(params_));
         kernel.cores = CoreRangeSet::of(cores);
         kernel.compile_args = detail::compile_time_arguments(params_);
         kernel.args = arguments_;
