@@ -53,20 +53,28 @@ def project(folder, lines):
 def test_an_installed_package_gives_an_outside_op_its_program(prefix, outside, tmp_path):
     build = tmp_path / "build"
     run("cmake", "-S", outside, "-B", build, *QUICK, f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", build, "-j1", "--target", "subtract_max")
-    x = torch.randn(70, 96, generator=torch.Generator().manual_seed(0)).bfloat16().float()
+    run("cmake", "--build", build, "-j1", "--target", "l2_normalize")
+    x = torch.randn(70, 600, generator=torch.Generator().manual_seed(0)).bfloat16().float()
     np.save(tmp_path / "x.npy", x.numpy())
-    command = (build / "subtract_max", "--input", tmp_path / "x.npy", "--output", tmp_path / "y.npy")
-    expected = (x - x.amax(-1, keepdim=True)).numpy()
+    command = (build / "l2_normalize", "--input", tmp_path / "x.npy", "--output", tmp_path / "y.npy")
+    expected = torch.nn.functional.normalize(x, dim=-1).numpy()
     run(*command)
-    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-2, atol=1e-2)
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-2, atol=1e-3)
 
-    # A program that is already built has to be told.
+    # The kernels compile at run time, and notice what the program has not seen.
+    kernels = outside / "l2_normalize_kernels.hpp"
+    built = kernels.read_text()
+    for old, new in (("2 * p.cols()", "4 * p.cols()"), ("rows, blocks", "blocks, rows")):
+        kernels.write_text(built.replace(old, new))
+        assert "Fix: rebuild it" in attempt(*command).stderr
+    kernels.write_text(built)
+
+    # A program that is already built has to be told where Sluice has moved.
     (tmp_path / "y.npy").unlink()
     moved = prefix.rename(tmp_path / "moved again")
     assert "SLUICE_INCLUDE_DIR" in attempt(*command).stderr
     run(*command, SLUICE_INCLUDE_DIR=str(moved / "include"))
-    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-2, atol=1e-2)
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), expected, rtol=1e-2, atol=1e-3)
 
 
 def test_fetch_content_runs_an_outside_op_and_builds_nothing_else(outside, tmp_path):
@@ -85,7 +93,9 @@ def test_fetch_content_runs_an_outside_op_and_builds_nothing_else(outside, tmp_p
     assert not [folder for folder in ("tests", "examples", "bench") if f"sluice-src/{folder}" in commands]
     assert "Total Tests: 0" in run("ctest", "--test-dir", build, "--show-only")
     run("cmake", "--build", build, "--target", "app")
-    assert run(build / "app") == "-63 -31.5\n"
+    x = torch.arange(1.0, 65.0)
+    printed = [float(word) for word in run(build / "app").split()]
+    assert printed == pytest.approx([x[0] / x.norm(), x[0] - x.mean()], rel=1e-2)
 
 
 def test_the_kernel_headers_need_no_dependency(tmp_path):

@@ -20,7 +20,7 @@ target_link_libraries(app PRIVATE sluice::emulator)
 # [/link]
 
 # [program]
-sluice_add_op_program(subtract_max outside::SubtractMax subtract_max.hpp)
+sluice_add_op_program(l2_normalize outside::L2Normalize l2_normalize.hpp)
 # [/program]
 
 enable_testing()
