@@ -71,7 +71,7 @@ def units(build: Path) -> Iterator[Unit]:
             if not any(entry in text for entry in ("kernel_main", "SLUICE_DETAIL_MAIN", "SLUICE_KERNEL(")):
                 yield Unit(ROOT / name, ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-Itests"])
             else:
-                moves = ("dataflow_api" in text or "noc_" in text or "reader" in name) and "compute" not in Path(name).name
+                moves = "dataflow_api" in text or "noc_" in text or "reader" in name
                 yield Unit(ROOT / name, KERNEL_FLAGS + (MOVEMENT if moves else COMPUTE.split()))
 
 

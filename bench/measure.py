@@ -100,14 +100,14 @@ class Build:
     def ttsim_milliseconds(self, case: Case) -> float:
         if not (stack.SIMULATORS / "ttsim-0.59").exists():
             raise Absent("ttsim is not set up")
-        command = (self.program(case), *case.arguments(), "--device", "metalium", "--repeat", "1")
+        command: list[str | Path] = [self.program(case), *case.arguments(), "--device", "metalium", "--repeat", "1"]
         report = output_of(*command, env=stack.environment("ttsim") | {"SLUICE_METALIUM_TIMEOUT": "600"})
         return float(re.findall(r"median: (\S+) ms", report)[0])
 
     def start_seconds(self, case: Case) -> tuple[float, float]:
         """The example program from start to end, with an empty kernel cache and then with a filled one."""
         with tempfile.TemporaryDirectory() as cache:
-            command = (self.program(case), *case.arguments())
+            command: list[str | Path] = [self.program(case), *case.arguments()]
             times = [seconds_of(lambda: output_of(*command, env={"SLUICE_CACHE_DIR": cache})) for _ in range(6)]
         return times[0], min(times[1:])
 

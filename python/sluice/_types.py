@@ -46,9 +46,10 @@ def choice(name: str, value: object, choices: object) -> Any:
 def integer(name: str, value: Any, low: int = -(2**63), high: int = 2**63 - 1) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an int, not {type_name(value)}")
-    if not low <= value <= high:
-        raise ValueError(f"{name} must be from {low} to {high}, not {value}")
-    return operator.index(value)
+    whole = operator.index(value)
+    if not low <= whole <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, not {whole}")
+    return whole
 
 
 def real(name: str, value: object) -> float:

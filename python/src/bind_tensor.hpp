@@ -1,8 +1,8 @@
 // Devices and tensors, and the copies between an array and a tensor's pages.
 #pragma once
 
-#include <devices/open_device.hpp>
 #include <nanobind/ndarray.h>
+#include <devices/open_device.hpp>
 #include <sluice/host/encoding.hpp>
 #include <sluice/host/sharding.hpp>
 

@@ -15,7 +15,7 @@ struct CoreCoord {
     std::uint32_t x = 0;
     std::uint32_t y = 0;
 
-    auto operator<=>(const CoreCoord&) const = default;
+    auto operator<=>(const CoreCoord&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
     friend std::ostream& operator<<(std::ostream& out, CoreCoord core) {
         return out << '(' << core.x << ',' << core.y << ')';
     }

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define SLUICE_DETAIL_HANDLE(name) typename SluiceMode::template Handle<static_cast<std::uint32_t>(buffer::name)> name;
 
 /// Names the buffers. It gives the struct `Buffers`, with a `Buffer` under each name, for `buffers(params)` to fill

@@ -81,7 +81,7 @@ def _check_padding(name: str, tensor: Any, spec: Spec) -> None:
     """TT-NN can pad a tensor further than its layout needs, and its pages are then not where kernels look for them."""
     shape, _, layout, (placement, _, _, shard, _) = spec
     *batches, height, width = (1, 1, *shape)
-    *padded_batches, padded_height, padded_width = (1, 1, *tensor.padded_shape)
+    *padded_batches, padded_height, padded_width = [1, 1, *map(int, tensor.padded_shape)]
     step = 32 if layout == "tile" else 1
     page_width = shard[1] if shard and layout == "row_major" else step
     rows, padded_rows = math.prod(batches) * -(-height // step) * step, math.prod(padded_batches) * padded_height
