@@ -11,7 +11,7 @@ enum class Step : std::uint32_t { add, sub_column, mul, mul_twice, sum_rows, sum
 
 /// One step on the tiles `a` and `b`, into a float32 tile.
 std::vector<float> compute(Step step, const std::vector<float>& a, const std::vector<float>& b, DataType dtype,
-                           bool fp32_dest) {
+                           bool fp32_dest, Fidelity fidelity = Fidelity::hifi4) {
     const auto tile = [&](DataType format) { return TensorSpec{{32, 32}, format, Layout::tile}; };
     const Tensor output(emulator(), tile(DataType::float32));
     Program program{
@@ -21,6 +21,7 @@ std::vector<float> compute(Step step, const std::vector<float>& a, const std::ve
                                          {address(0), address(1), address(2), static_cast<std::uint32_t>(step)}));
     }
     program.kernels[1].compute.fp32_dest = fp32_dest;
+    program.kernels[1].compute.fidelity = fidelity;
     launch(emulator(), program, {Tensor(emulator(), tile(dtype), a), Tensor(emulator(), tile(dtype), b), output});
     return output.to_vector();
 }
@@ -33,6 +34,16 @@ TEST_CASE("the matrix unit drops the bits that the chip drops") {
     CHECK(compute(Step::add, all(1024), all(0.25F), float32, true) == all(1024));
     CHECK(compute(Step::add, all(256), all(0.25F), float32, true) == all(256.25F));
     CHECK(compute(Step::add, all(256), all(0.25F), DataType::bfloat16, false) == all(256));
+}
+
+TEST_CASE("each fidelity adds the product of two more parts") {
+    const auto product = [](Fidelity fidelity) {
+        return compute(Step::mul, all(1 + 0x1p-6F), all(1 + 0x1p-7F), DataType::bfloat16, true, fidelity)[0];
+    };
+    CHECK(product(Fidelity::lofi) == 1);
+    CHECK(product(Fidelity::hifi2) == 1 + 0x1p-6F);
+    CHECK(product(Fidelity::hifi3) == 1 + 0x1p-6F + 0x1p-7F);
+    CHECK(product(Fidelity::hifi4) == 1 + 0x1p-6F + 0x1p-7F + 0x1p-13F);
 }
 
 TEST_CASE("a mean over 3200 ones drifts in a 16-bit DEST, and only there") {

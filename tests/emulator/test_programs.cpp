@@ -114,9 +114,9 @@ TEST_CASE("a core's CB can be read after that core has signalled and returned") 
         const uint32_t x = get_absolute_logical_x();
         *reinterpret_cast<volatile float*>(get_write_ptr(0)) = static_cast<float>(x + 5);
         if (x == 0) {
-            noc_semaphore_inc(get_noc_addr(my_x[0] + 7, my_y[0], get_semaphore(0)), 1);
+            noc_inline_dw_write(get_noc_addr(my_x[0] + 7, my_y[0], get_write_ptr(0) + 16), 1);
         } else if (x == 7) {
-            noc_semaphore_wait(reinterpret_cast<volatile uint32_t*>(get_semaphore(0)), 1);
+            noc_semaphore_wait(reinterpret_cast<volatile uint32_t*>(get_write_ptr(0) + 16), 1);
             noc_async_read(get_noc_addr(my_x[0] - 7, my_y[0], get_write_ptr(0)), get_write_ptr(0), 16);
             noc_async_read_barrier();
             noc_async_write(get_write_ptr(0), get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(0)), 4);
@@ -128,8 +128,7 @@ TEST_CASE("a core's CB can be read after that core has signalled and returned") 
     const Tensor output(device, {{1}, DataType::float32});
     launch(device,
            {.kernels = {kernel(Processor::reader, source, {address(0)}, {}, row)},
-            .buffers = {tiles(0, "", 1, DataType::float32, row)},
-            .semaphores = {{row}}},
+            .buffers = {tiles(0, "", 1, DataType::float32, row)}},
            {output});
     CHECK(output.to_vector() == std::vector<float>{5});
 }

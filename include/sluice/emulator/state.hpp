@@ -152,7 +152,7 @@ struct Flow {
     Kind kind;
     std::size_t thing;
 
-    auto operator<=>(const Flow&) const = default;
+    auto operator<=>(const Flow&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
 /// What one thread notes during a launch.
@@ -204,9 +204,11 @@ struct Launch {
     }
 
     /// A core that has ended with no word to or from another hands its window on, while that is in the CPU's cache.
+    /// Not so with semaphores, as another core may yet come to read one.
     void give_up_window(u32 core) {
         const std::scoped_lock lock(seats[core].mutex);
-        if (windows_are_alike && !seats[core].shared.load(std::memory_order_relaxed)) {
+        if (windows_are_alike && plan.program.semaphores.empty() &&
+            !seats[core].shared.load(std::memory_order_relaxed)) {
             const std::scoped_lock listing(mutex);
             free_windows.push_back(std::exchange(seats[core].window, no_window));
         }

@@ -76,6 +76,7 @@ enum class Form : u8 { floats, bfloat16s, column, row };
 
 struct Tensix : Settings {
     Tensix() {
+        next = store_[0].data();
         for (std::size_t i = 0; i < dest.size(); ++i) {
             dest[i] = store_[i + 1].data();
         }
@@ -87,7 +88,7 @@ struct Tensix : Settings {
     std::vector<const char*> vector_inits;
     std::array<Form, 16> forms{};
     std::array<float*, 16> dest{};
-    float* next = store_[0].data();  ///< A step that reads a tile of DEST may write here, and then swap the two.
+    float* next = nullptr;  ///< A step that reads a tile of DEST may write here, and then swap the two.
     Tile a;
     Tile b;
     Tile spare;

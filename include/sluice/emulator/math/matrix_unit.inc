@@ -59,14 +59,22 @@ struct Add {
     }
 };
 
+/// Adds the three or four phases of a product to a 32-bit DEST, where they need not come one by one.
+template <u32 Phases>
+HWY_INLINE Floats add_product(Floats a, Floats b, Floats sum) {
+    const Floats b_high = keep(b, b_high_bits);
+    sum = hn::MulAdd(keep(a, a_used_bits), Phases == 4 ? b : b_high, sum);
+    return Phases == 3 ? hn::MulAdd(keep(a, a_high_bits), hn::Sub(b, b_high), sum) : sum;
+}
+
 struct Multiply {
     bool live;
     Precision precision;
 
     HWY_INLINE Floats operator()(Floats a, Floats b, const float* dest) const {
         Floats sum = live ? finite(load(dest)) : splat(0);
-        if (precision.fp32_dest && precision.phases == 4) {
-            return hn::MulAdd(keep(a, a_used_bits), b, sum);
+        if (precision.fp32_dest && precision.phases >= 3) {
+            return precision.phases == 3 ? add_product<3>(a, b, sum) : add_product<4>(a, b, sum);
         }
         const Floats a_high = keep(a, a_high_bits);
         const Floats b_high = keep(b, b_high_bits);

@@ -57,10 +57,10 @@ struct QuickAdd {
     }
 };
 
-template <bool Live, bool Short>
+template <bool Live, u32 Phases>
 struct QuickMultiply {
     HWY_INLINE Floats operator()(Floats a, Floats b, const float* before, std::size_t i) const {
-        return hn::MulAdd(Short ? a : keep(a, a_used_bits), b, Live ? load(before + i) : splat(0));
+        return add_product<Phases>(a, b, Live ? load(before + i) : splat(0));
     }
 };
 
@@ -83,11 +83,14 @@ HWY_NOINLINE bool combine_tiles(A a, B b, const float* before, float* HWY_RESTRI
 
 template <class A, class B>
 bool choose_arithmetic(Op op, A a, B b, const float* before, float* out, Precision precision) {
-    constexpr bool is_short = std::is_same_v<A, FromHalves>;
     const u32 negate = op == Op::sub ? sign_bit : 0;
+    if (op == Op::mul && precision.phases == 3) {
+        return before != nullptr ? combine_tiles(a, b, before, out, QuickMultiply<true, 3>{})
+                                 : combine_tiles(a, b, before, out, QuickMultiply<false, 3>{});
+    }
     if (op == Op::mul) {
-        return before != nullptr ? combine_tiles(a, b, before, out, QuickMultiply<true, is_short>{})
-                                 : combine_tiles(a, b, before, out, QuickMultiply<false, is_short>{});
+        return before != nullptr ? combine_tiles(a, b, before, out, QuickMultiply<true, 4>{})
+                                 : combine_tiles(a, b, before, out, QuickMultiply<false, 4>{});
     }
     if (!precision.fp32_dest) {
         return combine_tiles(a, b, before, out, QuickAdd<false, false>{negate});
@@ -117,7 +120,7 @@ bool choose_operand(Op op, A a, Source b, Part part, const float* before, float*
 
 inline bool quick_elementwise(Op op, Source a, Source b, Part part, const float* before, float* out,
                               Precision precision) {
-    if (op == Op::mul ? !precision.fp32_dest || precision.phases != 4 : !precision.fp32_dest && before != nullptr) {
+    if (op == Op::mul ? !precision.fp32_dest || precision.phases < 3 : !precision.fp32_dest && before != nullptr) {
         return false;
     }
     return a.is_bfloat16() ? choose_operand(op, FromHalves{a.tile}, b, part, before, out, precision)
@@ -210,7 +213,7 @@ HWY_NOINLINE bool reduce_line(Source data, float factor, float* line, Precision 
             }
         }
         if constexpr (Sums) {
-            if (precision.fp32_dest && precision.phases == 4) {
+            if (precision.fp32_dest && precision.phases >= 3) {
                 result = add_groups < AlongRows ? 0b0101 : 0b0011 > (result, groups, {true, 4}, AlongRows);
                 witness = hn::Add(witness, result);
             } else {
