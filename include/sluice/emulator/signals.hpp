@@ -42,12 +42,6 @@ inline Kernel* interrupted_kernel(void* context) {
     return kernel != nullptr && kernel->instance->code.holds(counter, 1) ? kernel : nullptr;
 }
 
-inline void bad_access(Kernel& kernel, const void* address) {
-    fault(kernel, Rule::out_of_bounds, "a pointer to ", Hex{reinterpret_cast<std::uintptr_t>(address)},
-          " is used some time after this call, and that is not in L1; take addresses from get_write_ptr, get_read_ptr, "
-          "get_semaphore or Argument::address_of");
-}
-
 /// Handles `Signal` where it interrupts a kernel, and hands it on to the earlier handler anywhere else.
 template <int Signal>
 class Handler {
@@ -70,7 +64,8 @@ private:
             if (Signal == nudge_signal) {
                 poll(*kernel);
             } else {
-                Entry<bad_access>::call(*kernel, kernel->site, info->si_addr);
+                kernel->bad_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+                leave(*kernel);
             }
         } else if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
             if (Signal != nudge_signal) {

@@ -14,6 +14,7 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <ostream>
 #include <set>
 #include <span>
@@ -125,6 +126,7 @@ struct Kernel {
     Link link;
     std::vector<std::byte> globals;
     std::string printed;
+    std::optional<u64> bad_address;  ///< What it crashed on. A signal handler may not build the report.
     Fiber fiber;
 
     friend std::ostream& operator<<(std::ostream& out, const Kernel& kernel) {

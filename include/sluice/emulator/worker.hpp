@@ -28,6 +28,16 @@ inline bool can_move(const Kernel& kernel) {
     }
 }
 
+inline void report_crash(Kernel& kernel) try {
+    if (const std::optional<u64> address = std::exchange(kernel.bad_address, std::nullopt)) {
+        fault(kernel, Rule::out_of_bounds, "a pointer to ", Hex{*address},
+              " is used some time after this call, and that is not in L1; take addresses from get_write_ptr, "
+              "get_read_ptr, get_semaphore or Argument::address_of");
+    }
+} catch (const KernelFault&) {
+    kernel.core->launch->fail(kernel.core->index, std::current_exception());
+}
+
 class Worker {
 public:
     explicit Worker(unsigned thread) : thread_(thread) {}
@@ -210,6 +220,7 @@ private:
         running.store(nullptr, std::memory_order_relaxed);
         if (kernel.status == Status::ended) {
             kernel.instance->owner = nullptr;
+            report_crash(kernel);
         }
         if (launch.tracing && !(was_polling && kernel.status == Status::polling)) {
             ledger.note({begin, launch.now(), kernel.core->index, kernel.processor, kernel.status,
