@@ -79,6 +79,8 @@ SLUICE_DETAIL_INLINE constexpr void sum_squares(Cb cb, In in, Out out, TileShape
     reduce<SUM, REDUCE_ROW>(cb.squares, cb.scaler, out, folded, post...);
 }
 
-constexpr Buffer squares_buffer(const RowParams& p) { return Buffer::tiles(2 * p.rows, DataType::float32); }
+constexpr Buffer squares_buffer(const RowParams& p) {
+    return Buffer::tiles(p.rows * (p.input.width % tile_side == 0 ? 1 : 2), DataType::float32);
+}
 
 }  // namespace sluice::detail::rows
