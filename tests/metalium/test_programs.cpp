@@ -80,7 +80,8 @@ TEST_CASE("interleaved pages lie where tt-metal's address generator looks", "[sh
            {input, output});
     const std::vector<float> result = output.to_vector();
     for (std::size_t i = 0; i < result.size(); ++i) {
-        CHECK(result[i] == static_cast<float>((rows - 1 - i / 3) * 3 + i % 3));
+        const std::size_t source = (rows - 1 - i / 3) * 3 + i % 3;
+        CHECK(result[i] == static_cast<float>(source));
     }
 }
 
