@@ -45,3 +45,8 @@ def test_around_the_widest_row_that_blackholes_packer_steps_through(stack, tiles
     check_cases(
         stack, COPIES[1:], x, offset_noise(32, 32), form=form, out_layout="row_major", out_dtype=dtype, within=EXACT
     )
+
+
+@pytest.mark.small
+def test_rows_are_packed_straight_after_a_tilize(stack):
+    check_cases(stack, COPIES[1:], offset_noise(32, 64), form=Form(), out_layout="row_major", within=EXACT)

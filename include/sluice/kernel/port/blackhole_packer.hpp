@@ -77,10 +77,11 @@ template <std::uint32_t Block>
 SLUICE_DETAIL_INLINE inline void rows(std::uint32_t out, std::uint32_t block) {
     using ckernel::p_setadc;
     constexpr std::uint32_t x_and_both_y = 0b1011;
-    constexpr std::uint32_t z_and_w = 0b0011;
+    constexpr std::uint32_t only_z = 0b0001;
     const std::uint32_t start = get_local_cb_interface(out).fifo_wr_ptr - 1;  // in units of 16 bytes
     ckernel::packer::program_packer_destination(start + block * (row_bytes(out, Block) / 16));
-    TTI_SETADCZW(p_setadc::PAC, 0, 0, 0, 0, z_and_w);
+    TTI_SETADCZW(p_setadc::PAC, 0, 0, 0, 0, only_z);
+    TTI_SETADC(p_setadc::PAC, p_setadc::CH_0, p_setadc::SET_W, 0);  // Wolfpine's SETADCZW leaves W as it is
     TTI_SETADCXY(p_setadc::PAC, 0, 0, 0, 0, x_and_both_y);
     ckernel::ckernel_template::run();
     TTI_SETADC(p_setadc::PAC, p_setadc::CH_0, p_setadc::SET_Y, 2 * ckernel::FACE_R_DIM);  // to the lower faces
