@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,16 +18,25 @@ KERNEL_API = "include/sluice/emulator/tt_metal"
 
 # A kernel is read as the emulator compiles it.
 KERNEL_FLAGS = f"""-x c++ -std=c++17 -Wall -Wextra -Wno-int-to-pointer-cast -Wno-unknown-pragmas -fno-exceptions
-    -Wno-deprecated-declarations -I{KERNEL_API} -Iinclude -include sluice_firmware.h -DSLUICE_EMULATOR -DARCH_WORMHOLE
+    -Wno-deprecated-declarations -I{KERNEL_API} -Iinclude -DSLUICE_EMULATOR -DARCH_WORMHOLE
     -DKERNEL_COMPILE_TIME_ARGS={",".join("1" * 32)} -DSLUICE_BUFFER_FORMATS={",".join("1" * 32)}""".split()
+FIRMWARE = ["-include", "sluice_firmware.h"]
+TTNN = Path(sysconfig.get_path("purelib")) / "ttnn"
+KERNEL_LIB = [
+    "-std=c++20",
+    "-DOURS=5",
+    "-DFORGET_POP=0",
+    *(f"-isystem{TTNN / part}" for part in ("", "ttnn", "ttnn/cpp")),
+]
 MOVEMENT = ["-DCOMPILE_FOR_NCRISC"]
 COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLUICE_APPROXIMATE=0 -DSLUICE_FIDELITY=4"
 
 # What clang cannot compile, and why.
 NOT_FOR_CLANG = {
     "bench/device/kernels/*": "it needs the headers of tt-metal, and defines from the benchmark",
+    "include/sluice/kernel/port/blackhole_packer.hpp": "it is written on tt-metal's low-level headers, which need SFPI",
+    "include/sluice/metalium/worker/unit_mesh.hpp": "it needs the host headers of current tt-metal",
     "include/sluice/kernel/port/v0_59*.hpp": "it needs the headers of tt-metal 0.59, which need SFPI",
-    "tests/emulator/kernels/centralize_kernel_lib.cpp": "it needs TT-NN's kernel_lib",
     "tests/check/missing_pop.cpp": "it must not compile",
 }
 
@@ -62,8 +72,10 @@ def units(build: Path) -> Iterator[Unit]:
         if ours and not file.is_relative_to(build / "examples"):  # the Python modules hold all of their ops
             yield Unit(file)
     helpers = sources("include/sluice/kernel.hpp", ":(glob)include/sluice/kernel/*.hpp", "include/sluice/check/*.hpp")
-    for name, api, flags in (("movement", "dataflow", MOVEMENT), ("compute", "compute", COMPUTE.split())):
-        headers = sources(f"{KERNEL_API}/api/{api}/*.h") + helpers
+    helpers += sources("tests/check/cases/*.hpp")
+    for name, other, flags in (("movement", "compute", MOVEMENT), ("compute", "dataflow", COMPUTE.split())):
+        api = sources(f"{KERNEL_API}/api/*.h", f":(exclude){KERNEL_API}/api/{other}/*")
+        headers = [f"{KERNEL_API}/sluice_firmware.h", *api, *helpers]
         yield Unit(umbrella(build / f"lint/{name}.cpp", headers), KERNEL_FLAGS + flags)
     for name in sources("*.cpp"):
         if ROOT / name not in built and not any(fnmatch(name, pattern) for pattern in NOT_FOR_CLANG):
@@ -72,13 +84,16 @@ def units(build: Path) -> Iterator[Unit]:
                 yield Unit(ROOT / name, ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-Itests"])
             else:
                 moves = "dataflow_api" in text or "noc_" in text or "reader" in name
-                yield Unit(ROOT / name, KERNEL_FLAGS + (MOVEMENT if moves else COMPUTE.split()))
+                flags = KERNEL_FLAGS + FIRMWARE + (MOVEMENT if moves else COMPUTE.split())
+                yield Unit(ROOT / name, flags + (KERNEL_LIB if "kernel_lib/" in text else []))
 
 
 def tidy(unit: Unit, build: Path) -> tuple[bool, set[Path]]:
     """Returns whether the unit is clean, and the files that it read."""
     how = ("--", *unit.flags) if unit.flags else ("-p", str(build))
-    extra = ("--extra-arg=-H", "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-error")
+    extra = ["--extra-arg=-H", "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-error"]
+    if unit.file.name == "metalium_worker.cpp":
+        extra.append(f"--extra-arg=-include{ROOT / '.ci/reflect_for_clang.hpp'}")
     command = ("clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *extra, str(unit.file), *how)
     start = time.monotonic()
     result = subprocess.run(command, cwd=ROOT, check=False, capture_output=True, text=True, timeout=900)
