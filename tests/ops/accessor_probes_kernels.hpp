@@ -32,9 +32,9 @@ struct PageKernels {
         transfer(cb, [=] {
             for (const std::uint32_t page : input.pages(args.first, args.count)) {
                 input.read(page, stage);
-                l1::finish_reads();
+                l1::read_barrier();
                 output.write(page, stage);
-                l1::flush_writes();
+                l1::write_flush();
             }
         });
     }

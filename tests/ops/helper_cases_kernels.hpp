@@ -51,7 +51,7 @@ constexpr auto post_op([[maybe_unused]] Bits bits) {
         if constexpr (Which == 8) { tile.abs().add(0.5F).power(0.75F); }
         if constexpr (Which == 9) { tile.mul(-0.5F).add(3.0F); }
         if constexpr (Which == 10) { tile.fill(1.5F); }
-        if constexpr (Which == 11) { tile.mul(Number::from_bits(bits)); }
+        if constexpr (Which == 11) { tile.max(Number::from_bits(bits)).mul(Number::from_bits(bits)); }
         if constexpr (Which == 12) {
             tile.apply([]([[maybe_unused]] std::uint32_t index) { SLUICE_ON_COMPUTE(abs_tile_init(); abs_tile(index);) });
         }

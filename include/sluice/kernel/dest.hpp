@@ -48,6 +48,7 @@ public:
     SLUICE_DETAIL_INLINE constexpr DestTile square() const { return unary<detail::Unary::square>(); }
     SLUICE_DETAIL_INLINE constexpr DestTile add(Number term) const { return unary<detail::Unary::add>(term.bits_); }
     SLUICE_DETAIL_INLINE constexpr DestTile mul(Number factor) const { return unary<detail::Unary::mul>(factor.bits_); }
+    SLUICE_DETAIL_INLINE constexpr DestTile max(Number least) const { return unary<detail::Unary::max>(least.bits_); }
     SLUICE_DETAIL_INLINE constexpr DestTile fill(Number value) const { return unary<detail::Unary::fill>(value.bits_); }
 
     /// A whole exponent up to 1024 multiplies, and takes any base. The others need a positive base.

@@ -69,10 +69,10 @@ inline void start_copy(std::uint32_t from, std::uint32_t to, std::uint32_t bytes
 inline void start_zeroing(std::uint32_t address, std::uint32_t bytes) { detail::port::read_zeros(address, bytes); }
 
 /// Blocks until the reads so far have landed, so that their data can be used.
-inline void finish_reads() { detail::port::read_barrier(); }
+inline void read_barrier() { detail::port::read_barrier(); }
 
 /// Blocks until the writes so far have left, so that their sources can be used again.
-inline void flush_writes() { detail::port::write_flush(); }
+inline void write_flush() { detail::port::write_flush(); }
 
 }  // namespace l1
 }  // namespace sluice

@@ -26,7 +26,21 @@ namespace detail {
 enum class Arithmetic : std::uint8_t { add, sub, mul, max };
 
 /// What the vector unit does to one tile of DEST. From `power` on they take a number.
-enum class Unary : std::uint8_t { exp, log, reciprocal, sqrt, rsqrt, abs, square, power, whole_power, add, mul, fill };
+enum class Unary : std::uint8_t {
+    exp,
+    log,
+    reciprocal,
+    sqrt,
+    rsqrt,
+    abs,
+    square,
+    power,
+    whole_power,
+    add,
+    mul,
+    max,
+    fill
+};
 
 /// The largest divisor of `count` that is at most `limit`.
 constexpr std::uint32_t largest_divisor(std::uint32_t count, std::uint32_t limit) {

@@ -55,7 +55,7 @@ SLUICE_DETAIL_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block
             tensor.read((first_row + row) * Tensor::map.columns + first_tile + col, at(row, col));
         });
         if constexpr (Tensor::map.dtype == DataType::bfloat8_b && Tensor::map.width % 16 != 0) {
-            l1::finish_reads();
+            l1::read_barrier();
             detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) {
                 if (first_tile + col + 1 == Tensor::map.columns) {
                     detail::fill_padding(at(row, col), Tensor::map.dtype, tile_side, Tensor::map.width % tile_side,
@@ -99,7 +99,7 @@ SLUICE_DETAIL_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t 
                 const std::uint32_t tile = first_tile + col;
                 visit(tile, address + col * cb.page_bytes(), detail::least(width - tile * tile_side, tile_side));
             });
-            l1::finish_reads();
+            l1::read_barrier();
         };
         if constexpr (Tensor::map.layout == Layout::tile) {
             for_each_tile([&](auto tile, auto to, auto /*real*/) { tensor.read(tile, to); });

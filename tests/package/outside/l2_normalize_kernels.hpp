@@ -79,10 +79,7 @@ struct L2NormalizeKernels {
                 reduce<SUM, REDUCE_ROW>(cb.squares, cb.scaler, cb.sum, p.last(), accumulate(cb.sum));
             }
 
-            wait(cb.sum, 1);
-            in_dest(cb.factor, 1,
-                    [=](auto dest) { dest.load(0, cb.sum, 0).sqrt().max(dest[1].fill(eps)).reciprocal(); });
-            pop(cb.sum, 1);
+            copy(cb.sum, cb.factor, TileShape::single(), [=](auto x) { x.sqrt().max(eps).reciprocal(); });
 
             repeat(cb, p.parts(), [=] {
                 tilize(cb.in, p.cols(), cb.tiled);

@@ -30,7 +30,7 @@ POSTS = {
     "power": lambda x: (x.abs() + 0.5).pow(0.75),
     "scalars": lambda x: x * -0.5 + 3,
     "fill": lambda x: torch.full_like(x, 1.5),
-    "argument": lambda x: x * 1.25,
+    "argument": lambda x: x.clamp(min=1.25) * 1.25,
     "own": torch.abs,
 }
 

@@ -167,6 +167,9 @@ SLUICE_DETAIL_INLINE inline void shared_unary(Slots slots, [[maybe_unused]] std:
     } else if constexpr (Op == Unary::mul) {
         ckernel::binop_with_scalar_tile_init();
         slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::mul_unary_tile(slot, number); });
+    } else if constexpr (Op == Unary::max) {
+        ckernel::unary_max_tile_init();
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::unary_max_tile(slot, number); });
     } else {
         static_assert(Op == Unary::fill);
         ckernel::fill_tile_init();

@@ -89,7 +89,7 @@ struct BlockKernels {
                     for (std::uint32_t t = 0; t < block.tiles; ++t) {
                         input.read(block.first_tile + t, scratch + t * block.tile);
                     }
-                    l1::finish_reads();
+                    l1::read_barrier();
                     block.template start_copies<Layout::row_major>(to, scratch);
                 } else {
                     for (std::uint32_t r = 0; r < block.rows; ++r) {
@@ -111,10 +111,10 @@ struct BlockKernels {
                 if constexpr (p.output.layout == Layout::tile) {
                     if (block.has_padding()) {
                         l1::start_zeroing(scratch, block.tiles * block.tile);
-                        l1::finish_reads();
+                        l1::read_barrier();
                     }
                     block.template start_copies<Layout::tile>(from, scratch);
-                    l1::finish_reads();
+                    l1::read_barrier();
                     for (std::uint32_t t = 0; t < block.tiles; ++t) {
                         output.write(block.first_tile + t, scratch + t * block.tile);
                     }

@@ -57,7 +57,7 @@ struct FetchKernels {
                     }
                 });
             });
-            l1::finish_reads();
+            l1::read_barrier();
             for_segments(first, count, v.d.outputs(), v.h.outputs(), v.w.outputs(), [&](const Segment& s) {
                 if (const std::uint32_t distance = distance_to_original(v, s, first); distance != 0) {
                     l1::start_copy(to + (s.done - distance) * stride, to + s.done * stride, s.length * stride);

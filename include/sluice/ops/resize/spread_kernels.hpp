@@ -133,7 +133,7 @@ struct LineKernels {
                 if (v.w.runs() == v.w.outputs()) {
                     return;
                 }
-                l1::finish_reads();
+                l1::read_barrier();
                 port::prepare_copies(bytes);
                 for_lines<p>(args, v, pass, to, [&](const Line<p>& line) {
                     v.w.for_runs(0, line.width, [&](std::uint32_t /*run*/, std::uint32_t start, std::uint32_t end) {

@@ -63,7 +63,7 @@ struct WeightKernels {
                         input.read(((square.left + c) * args.taps + tap) / p.input.width, stage + c * any_alignment,
                                    shift + square.element, byte - shift);
                     }
-                    l1::finish_reads();
+                    l1::read_barrier();
                     copy_each<Square<p>::element>(
                         channels, [&](std::uint32_t c) { return stage + c * any_alignment + shift; },
                         [&](std::uint32_t c) { return to + square.offset(t, c); });
@@ -123,12 +123,12 @@ struct RepeatKernels {
                     const std::uint32_t count = least(p.output.width - first, piece);
                     const std::uint32_t start = first / times * element / any_alignment * any_alignment;
                     input.read_row(stick, source, ceil_div(first + count, times) * element - start, start);
-                    l1::finish_reads();
+                    l1::read_barrier();
                     copy_each<element>(
                         count, [&](std::uint32_t c) { return source + ((first + c) / times * element - start); },
                         [&](std::uint32_t c) { return repeated + c * element; });
                     output.write(stick, repeated, count * element, first * element);
-                    l1::flush_writes();
+                    l1::write_flush();
                 }
             }
         });

@@ -24,7 +24,7 @@ struct ChannelScratch {
 inline void replicate(std::uint32_t address, std::uint32_t done, std::uint32_t bytes, std::uint32_t count = 1,
                       std::uint32_t page_bytes = 0) {
     for (; done < bytes; done *= 2) {
-        l1::finish_reads();
+        l1::read_barrier();
         for (std::uint32_t page = address, i = 0; i < count; ++i, page += page_bytes) {
             l1::start_copy(page, page + done, least(done, bytes - done));
         }
@@ -130,7 +130,7 @@ private:
                 }
             }
         }
-        l1::finish_reads();
+        l1::read_barrier();
     }
 
     void copy_taps(const Patch& patch, const Taps& taps, std::uint32_t to) const {
@@ -151,7 +151,7 @@ private:
         for (std::uint32_t c = 0; c < work_.block.channels; ++c) {
             samples_.read(first + c, scratch_ + ChannelScratch::samples + c * ChannelScratch::sample_stride);
         }
-        l1::finish_reads();
+        l1::read_barrier();
     }
 
     /// Where the channels' windows start along one axis: at `first`, plus each channel's offset, below `spread`.
@@ -205,7 +205,7 @@ private:
                   sticks + i * lane_bytes());
         }
         if (count != 1) {
-            l1::finish_reads();
+            l1::read_barrier();
             copy_each<element>(
                 work_.block.channels,
                 [&](std::uint32_t c) {
@@ -239,7 +239,7 @@ inline void write_counts(const Work& work, std::uint32_t to) {
     const auto& [y, x, blocking, block, index, is_first] = work;
     if (is_first) {
         l1::start_zeroing(to, tile_bytes(DataType::float32));
-        l1::finish_reads();
+        l1::read_barrier();
     }
     for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
         const std::uint32_t down = y.counted(row % y.outputs);

@@ -66,7 +66,7 @@ struct SampleKernels {
                 samples[1] = twister.uniform();
                 [[maybe_unused]] const float landed = samples[1];  // stores to L1 are posted
                 output.write(page, pair);
-                l1::flush_writes();
+                l1::write_flush();
             }
         });
     }
