@@ -4,7 +4,6 @@ import argparse
 import json
 import subprocess
 import sys
-import sysconfig
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,13 +20,6 @@ KERNEL_FLAGS = f"""-x c++ -std=c++17 -Wall -Wextra -Wno-int-to-pointer-cast -Wno
     -Wno-deprecated-declarations -I{KERNEL_API} -Iinclude -DSLUICE_EMULATOR -DARCH_WORMHOLE
     -DKERNEL_COMPILE_TIME_ARGS={",".join("1" * 32)} -DSLUICE_BUFFER_FORMATS={",".join("1" * 32)}""".split()
 FIRMWARE = ["-include", "sluice_firmware.h"]
-TTNN = Path(sysconfig.get_path("purelib")) / "ttnn"
-KERNEL_LIB = [
-    "-std=c++20",
-    "-DOURS=5",
-    "-DFORGET_POP=0",
-    *(f"-isystem{TTNN / part}" for part in ("", "ttnn", "ttnn/cpp")),
-]
 MOVEMENT = ["-DCOMPILE_FOR_NCRISC"]
 COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLUICE_APPROXIMATE=0 -DSLUICE_FIDELITY=4"
 
@@ -37,6 +29,7 @@ NOT_FOR_CLANG = {
     "include/sluice/kernel/port/blackhole_packer.hpp": "it is written on tt-metal's low-level headers, which need SFPI",
     "include/sluice/metalium/worker/unit_mesh.hpp": "it needs the host headers of current tt-metal",
     "include/sluice/kernel/port/v0_59*.hpp": "it needs the headers of tt-metal 0.59, which need SFPI",
+    "tests/*_kernel_lib.cpp": "TT-NN's kernel_lib has pragmas that only GCC takes",
     "tests/check/missing_pop.cpp": "it must not compile",
 }
 
@@ -84,8 +77,7 @@ def units(build: Path) -> Iterator[Unit]:
                 yield Unit(ROOT / name, ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-Itests"])
             else:
                 moves = "dataflow_api" in text or "noc_" in text or "reader" in name
-                flags = KERNEL_FLAGS + FIRMWARE + (MOVEMENT if moves else COMPUTE.split())
-                yield Unit(ROOT / name, flags + (KERNEL_LIB if "kernel_lib/" in text else []))
+                yield Unit(ROOT / name, KERNEL_FLAGS + FIRMWARE + (MOVEMENT if moves else COMPUTE.split()))
 
 
 def tidy(unit: Unit, build: Path) -> tuple[bool, set[Path]]:

@@ -1,4 +1,4 @@
-// tt-metal's headers use <reflect>, which needs std::source_location. clang 14 has none, so clang-tidy gets this first.
+// tt-metal's headers need std::source_location. clang 14 has none, so clang-tidy gets this first.
 #pragma once
 #pragma clang system_header
 
@@ -16,5 +16,6 @@ struct source_location {
 
 #define current() in(__PRETTY_FUNCTION__)
 #include <reflect>
+#include <tt_stl/type_name.hpp>
 #undef current
 #endif

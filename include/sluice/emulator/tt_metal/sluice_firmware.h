@@ -12,6 +12,7 @@ struct Stored {
     static constexpr Numbers numbers{values, sizeof...(Values)};
 };
 
+// NOLINTBEGIN(misc-definitions-in-headers): they define what sluice_base.h declares, and a kernel is one unit
 constexpr Numbers buffer_codes = Stored<SLUICE_BUFFER_FORMATS>::numbers;
 constexpr Table<uint8_t> l1_formats(format_in_l1);
 constexpr Table<uint8_t> register_formats(format_in_registers);
@@ -20,3 +21,4 @@ constexpr Table<uint16_t> tile_sizes(tile_size_of);
 }  // namespace sluice_emu
 
 constexpr sluice_emu::Numbers kernel_compile_time_args = sluice_emu::Stored<KERNEL_COMPILE_TIME_ARGS>::numbers;
+// NOLINTEND(misc-definitions-in-headers)

@@ -8,8 +8,10 @@
 template <class T>
 class CoreLocalMem {
 public:
+    // NOLINTBEGIN(google-explicit-constructor): as in tt-metal
     CoreLocalMem(uintptr_t address) : pointer_(reinterpret_cast<T*>(address)) {}
     CoreLocalMem(T* pointer) : pointer_(pointer) {}
+    // NOLINTEND(google-explicit-constructor)
 
     T* get_unsafe_ptr() const { return pointer_; }
     uint32_t get_address() const { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer_)); }

@@ -16,8 +16,8 @@ class DataflowBuffer : public sluice_emu::BufferObject {
     };
 
 public:
-    constexpr DataflowBuffer(uint32_t index)
-        : BufferObject(index) {}  // NOLINT(google-explicit-constructor): as in tt-metal
+    // NOLINTNEXTLINE(google-explicit-constructor): as in tt-metal
+    constexpr DataflowBuffer(uint32_t index) : BufferObject(index) {}
 
     constexpr uint16_t get_id() const { return static_cast<uint16_t>(index_); }
     uint32_t get_entry_size(SLUICE_SITE) const { return SLUICE_CALL(page_bytes, index_); }
