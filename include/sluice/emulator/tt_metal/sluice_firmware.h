@@ -12,7 +12,7 @@ struct Stored {
     static constexpr Numbers numbers{values, sizeof...(Values)};
 };
 
-// NOLINTBEGIN(misc-definitions-in-headers): they define what sluice_base.h declares, and a kernel is one unit
+// NOLINTBEGIN(misc-definitions-in-headers): they define what other headers declare, and a kernel is one unit
 constexpr Numbers buffer_codes = Stored<SLUICE_BUFFER_FORMATS>::numbers;
 constexpr Table<uint8_t> l1_formats(format_in_l1);
 constexpr Table<uint8_t> register_formats(format_in_registers);
