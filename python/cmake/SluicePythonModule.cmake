@@ -20,6 +20,6 @@ function(sluice_add_python_module name)
   get_target_property(package sluice::python SLUICE_PACKAGE_DIR)
   add_custom_command(
     TARGET ${name} POST_BUILD
-    COMMAND "${Python_EXECUTABLE}" -I "${package}/_stubs.py" "$<TARGET_FILE:${name}>"
+    COMMAND "${Python_EXECUTABLE}" "${package}/_stubs.py" "$<TARGET_FILE:${name}>"
     VERBATIM)
 endfunction()

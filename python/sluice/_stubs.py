@@ -27,7 +27,7 @@ def stub_of(module: ModuleType) -> str:
 
 
 def main(library: Path) -> None:
-    sys.path.insert(0, str(Path(__file__).absolute().parent.parent))
+    sys.path[0] = str(Path(__file__).absolute().parent.parent)
     name = library.name.partition(".")[0]
     importlib.import_module("sluice")
     spec = importlib.util.spec_from_file_location(name, library)
