@@ -95,7 +95,7 @@ def test_fetch_content_runs_an_outside_op_and_builds_nothing_else(outside, tmp_p
     run("cmake", "--build", build, "--target", "app")
     x = torch.arange(1.0, 65.0)
     printed = [float(word) for word in run(build / "app").split()]
-    assert printed == pytest.approx([x[0] / x.norm(), x[0] - x.mean()], rel=1e-2)
+    assert printed == pytest.approx([1 / x.norm().item(), 1 - x.mean().item()], rel=1e-2)
 
 
 def test_the_kernel_headers_need_no_dependency(tmp_path):

@@ -16,8 +16,8 @@ SLUICE_DETAIL_MESSAGE(never_freed, "deadlock", filled, capacity, unused,
     "make the buffer larger, or push a constant once, outside the loop")
 SLUICE_DETAIL_MESSAGE(left_over, "imbalance", pushed, popped, unused,
     "this kernel leaves pages in this buffer that are never popped",
-    "pop them at their last use, with PopAtEnd in that helper's InputPolicy or with pop() after its loop; if they are "
-    "meant to stay, declare the buffer .constant()")
+    "pop them at their last use, as InputPolicy<WaitCallerManaged, PopAtEnd> does, or with pop() after a loop that "
+    "reuses them; if they are meant to stay, declare the buffer .constant()")
 SLUICE_DETAIL_MESSAGE(runs_short, "imbalance", pushed, needed, short_by,
     "this kernel waits for more pages of this buffer than are ever pushed",
     "give the producer and the consumer the same counts, and put a shorter last pass after the loop")
