@@ -88,3 +88,13 @@ def test_what_no_kernel_could_read_is_refused(stack, ttnn):
             sluice_test_ops.duplicate(tensor)
     with pytest.raises(ValueError, match=r"weight is a ttnn\.Tensor on another device"):
         sluice_test_ops.echo(np.ones(2), 1, on_device())
+
+
+def test_the_stock_packer_gives_the_same_bits(stack, monkeypatch):
+    placed = stack.put(offset_noise(32, 96))
+    ours = stack.run("centralize_w", placed, cores=1)
+    programs = stack.device.num_program_cache_entries()
+    monkeypatch.setenv("SLUICE_STOCK_PACKER", "1")
+    stock = stack.run("centralize_w", placed, cores=2)  # another option makes another plan, of the same work
+    assert stack.device.num_program_cache_entries() == programs + 1
+    assert torch.equal(ours.values, stock.values)

@@ -11,6 +11,7 @@
 
 #include <boost/core/demangle.hpp>
 
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <map>
@@ -80,6 +81,9 @@ inline KernelSpec kernel_source(std::filesystem::path header, const std::string&
                "using SluiceKernels = ::", type, ";\n",
                "inline constexpr auto sluice_params = sluice::detail::compile_time_params<SluiceKernels::Params, ",
                params_size, ">();\n", assertion, "SLUICE_KERNEL(SluiceKernels, sluice_params)\n");
+    if (std::getenv("SLUICE_STOCK_PACKER") != nullptr) {  // NOLINT(concurrency-mt-unsafe): nothing here sets any
+        kernel.source.insert(0, "#define SLUICE_STOCK_PACKER\n");
+    }
     return kernel;
 }
 
