@@ -70,7 +70,8 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if is_wanted(item, config.option)]
     if config.option.timeout is None:
         for item in items:
-            item.add_marker(pytest.mark.timeout(SECONDS[simulator_of(config)]))  # a test's own marker comes first
+            if not item.get_closest_marker("timeout"):
+                item.add_marker(pytest.mark.timeout(SECONDS[simulator_of(config)]))
 
 
 def pytest_timeout_set_timer(item, settings):
