@@ -101,7 +101,8 @@ class Build:
         if not (stack.SIMULATORS / "ttsim-0.59").exists():
             raise Absent("ttsim is not set up")
         command: list[str | Path] = [self.program(case), *case.arguments(), "--device", "metalium", "--repeat", "1"]
-        report = output_of(*command, env=stack.environment("ttsim") | {"SLUICE_METALIUM_TIMEOUT": "600"})
+        simulator = {"SLUICE_SIMULATOR": str(stack.SIMULATORS / "ttsim-0.59"), "SLUICE_METALIUM_TIMEOUT": "600"}
+        report = output_of(*command, env=simulator)
         return float(re.findall(r"median: (\S+) ms", report)[0])
 
     def start_seconds(self, case: Case) -> tuple[float, float]:

@@ -59,6 +59,7 @@ if(SLUICE_BUILD_PYTHON)
   sluice_add_pytest(python_blackhole python ${sweep} --arch blackhole TIMEOUT ${seconds})
   sluice_add_pytest(python_metalium python --stack metalium TIMEOUT 1200 LABELS metalium)
   sluice_add_pytest(python_ttnn python --stack ttnn TIMEOUT 1200 LABELS ttnn)
+  sluice_add_pytest(python_ttnn_wormhole python --stack ttnn --arch wormhole TIMEOUT 1200 LABELS ttnn)
 endif()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -67,7 +67,7 @@ GENERATIONS = {
         math_fidelity math_approx_mode""",
     ),
     "current": Generation(
-        stack.SITE / "ttnn",
+        stack.site() / "ttnn",
         "riscv-tt-elf-g++",
         """-mcpu=tt-bh -ftt-nttp -ftt-constinit -ftt-consteval -ftt-no-dyninit -fno-rtti
         -Wno-error=deprecated-declarations -DARCH_BLACKHOLE -DNUM_DRAM_BANKS=8 -DLOG_BASE_2_OF_NUM_DRAM_BANKS=3

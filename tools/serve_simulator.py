@@ -55,6 +55,38 @@ def count_noc1_from_the_far_corner() -> None:
     device._register_tile_internals = register_without_impostors
 
 
+def keep_the_source_row_between_unpacks() -> None:
+    """Wolfpine moves 16 rows on in a source register after every unpack that keeps its bank.
+
+    The chip does that only if Unpack_Src_Reg_Set_Upd is set. Wormhole's fast tilize depends on it, TT-NN's own too.
+    """
+    unpacker = importlib.import_module("framework.pe.tensix.backends.unpacker").UnPackerUnit
+    finish = unpacker.flip_src_banks
+
+    def finish_as_configured(self: Any, flips: bool, thread: int, *rest: Any) -> None:
+        state = self.backend.getThreadConfigValue(thread, "CFG_STATE_ID_StateID")
+        if flips or self.getConfigValue(state, f"THCON_SEC{self.unpacker_id}_REG2_Unpack_Src_Reg_Set_Upd"):
+            finish(self, flips, thread, *rest)
+
+    unpacker.flip_src_banks = finish_as_configured
+
+
+def set_the_w_counter() -> None:
+    """Wolfpine's SETADCZW puts the value for W into Z. Wormhole's fast tilize then packs from the wrong tile."""
+    unit = importlib.import_module("framework.pe.tensix.backends.misc").MiscellaneousUnit
+
+    def set_z_and_w(self: Any, _: Any, thread: int, fields: dict[str, int]) -> None:
+        override, last = divmod(fields["Ch1_Y"], 8)
+        counters = self.backend.getADC(override - 1 if override else thread)
+        for which, target in enumerate((*counters.Unpacker, counters.Packers)):
+            for bit, value in enumerate((fields["Ch0_X"], fields["Ch0_Y"], fields["Ch1_X"], last)):
+                if fields["CntSetMask"] >> which & 1 and fields["BitMask"] >> bit & 1:
+                    for name in (("Z", "Z_Cr"), ("W", "W_Cr"))[bit % 2]:
+                        setattr(target.Channel[bit // 2], name, value)
+
+    unit.handle_setadczw = set_z_and_w
+
+
 class Ttsim:
     """A simulated Wormhole behind its PCI interface, with the four calls that Wolfpine's transport makes."""
 
@@ -107,17 +139,21 @@ class Ttsim:
         self.set_reset(core, 0x47000)
 
 
-def main(name: str, library: str = "") -> None:
+def main(name: str, detail: str = "") -> None:
+    """`detail` is the chip for Wolfpine under current tt-metal, and the library for ttsim."""
     end_with_host()
     if name == "wolfpine-current":
-        sys.exit(importlib.import_module("framework.sim.blackhole.__main__").main([]))
+        if detail == "wormhole":
+            keep_the_source_row_between_unpacks()
+            set_the_w_counter()
+        sys.exit(importlib.import_module(f"framework.sim.{detail}.__main__").main([]))
     listen_instead_of_dialling()
     if name == "wolfpine-0.59":
         os.environ["TT_SIM_NO_HOST_STOP"] = "1"
         count_noc1_from_the_far_corner()
         sys.exit(importlib.import_module("framework.sim.wormhole.__main__").main([]))
     transport = importlib.import_module("framework.bridge.transport").Transport(os.environ["NNG_SOCKET_ADDR"])
-    transport.serve(Ttsim(library))
+    transport.serve(Ttsim(detail))
 
 
 if __name__ == "__main__":

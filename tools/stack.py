@@ -13,18 +13,51 @@ import shutil
 import struct
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parent
 PREFIX = Path(os.environ.get("SLUICE_STACK") or "~/.cache/sluice-stack").expanduser().absolute()
 PYTHON = PREFIX / "python/bin/python"
-SITE = PREFIX / "python/lib/python3.12/site-packages"
-TTNN_SFPI = SITE / "ttnn/runtime/sfpi"
+CONDA = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
 OLD_TTNN = PREFIX / "metalium/lib/python3.10/site-packages/ttnn"
 OLD_RUNTIME = PREFIX / "metalium/libexec/tt-metalium/runtime"
 OLD_HOME = PREFIX / "metalium-home"
 SIMULATORS = PREFIX / "simulators"
 PARTS = ("python", "current", "0.59")
+CONDA_TOOLS = "micromamba, mamba or conda"
+DESCRIPTORS = {"wormhole": "wormhole_b0_80_arch.yaml", "blackhole": "blackhole_140_arch.yaml"}
+
+
+def site() -> Path:
+    """The packages of the stack's Python, which is 3.12 if it came from conda-forge and the system's if not."""
+    folders = (path for path in PREFIX.glob("python/lib/python3.*") if not path.is_symlink())
+    return next(folders, PREFIX / "python/lib/python3.12") / "site-packages"
+
+
+def ttnn_sfpi() -> Path:
+    return site() / "ttnn/runtime/sfpi"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How current tt-metal runs on a simulator. tt-metal 0.59 always has a Wormhole, in slow dispatch."""
+
+    simulator: str
+    arch: str = "blackhole"
+    seven_banks: bool = False
+    fast_dispatch: bool = False
+    watcher: bool = False
+
+    def __post_init__(self) -> None:
+        if self.seven_banks and self.arch != "blackhole":
+            raise ValueError("only a Blackhole can have seven DRAM banks")
+        if self.simulator != "ttsim" and (self.seven_banks or self.fast_dispatch or self.watcher):
+            raise ValueError("fast dispatch, seven DRAM banks and the Watcher need ttsim")
+
+    def folder(self) -> Path:
+        chip = "-7-banks" if self.seven_banks else "-wormhole" if self.arch == "wormhole" else ""
+        return SIMULATORS / f"{self.simulator}-current{chip}"
 
 
 def download(*command: str | Path) -> None:
@@ -46,10 +79,9 @@ def conda_environment(name: str, *specs: str) -> None:
     finished = history.exists() and history.stat().st_size > 0
     if finished and all(any(folder.glob(f"conda-meta/{package}-{version}*.json")) for package, version in pins):
         return
-    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-    if conda is None:
-        sys.exit("stack: this needs micromamba, mamba or conda on the PATH")
-    download(conda, "create", "--yes", "--quiet", "-p", folder, "--override-channels", "-c", "conda-forge", *specs)
+    if CONDA is None:
+        sys.exit(f"stack: installing {specs[0]} needs {CONDA_TOOLS} on the PATH")
+    download(CONDA, "create", "--yes", "--quiet", "-p", folder, "--override-channels", "-c", "conda-forge", *specs)
 
 
 def write(path: Path, content: bytes, mode: int = 0o644) -> None:
@@ -114,27 +146,43 @@ def simulator_folder(name: str, descriptor: str, *arguments: str | Path) -> None
 
 
 def install_python() -> None:
-    conda_environment("python", "python=3.12", "pytorch-cpu=2.13", "numpy=1.26", "pip=*")
-    requirements, installed = TOOLS / "requirements.txt", PREFIX / "python/requirements.txt"
+    """From conda-forge if it can be. Otherwise it is a virtual environment of this Python, with PyTorch from PyPI."""
+    folder, more = PREFIX / "python", []
+    if (folder / "pyvenv.cfg").exists() or (CONDA is None and not (folder / "conda-meta").exists()):
+        more = ["torch==2.13.*"]
+        if not (folder / "bin/pip").exists():
+            subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    else:
+        conda_environment("python", "python=3.12", "pytorch-cpu=2.13", "numpy=1.26", "pip=*")
+    requirements, installed = TOOLS / "requirements.txt", folder / "requirements.txt"
     if not installed.exists() or installed.read_bytes() != requirements.read_bytes():
-        download(PYTHON, "-m", "pip", "install", "--quiet", "--root-user-action=ignore", "-r", requirements)
+        download(PYTHON, "-m", "pip", "install", "--quiet", "--root-user-action=ignore", "-r", requirements, *more)
         write(installed, requirements.read_bytes())
 
 
-def install_current(sfpi: Path | None, ttsim: Path | None) -> None:
+def without_last_bank(descriptor: str) -> str:
+    """A Blackhole p100a has seven DRAM banks, where the others have eight."""
+    shorter, found = re.subn(r",\s*\{[^{}]*\}(?=\s*\]\s*dram_view_size)", "", descriptor)
+    if found != 1:
+        sys.exit("stack: cannot find the DRAM banks in ttnn's description of Blackhole")
+    return shorter
+
+
+def install_current(sfpi: Path | None, ttsim: dict[str, Path | None]) -> None:
     system_sfpi = Path("/opt/tenstorrent/sfpi")
     if sfpi is not None:
-        link(TTNN_SFPI, sfpi)
-    elif not TTNN_SFPI.exists() and system_sfpi.exists():
-        link(TTNN_SFPI, system_sfpi)
-    if not TTNN_SFPI.exists():
-        print(f"stack: ttnn cannot compile kernels until SFPI is in {system_sfpi} or given by --sfpi", file=sys.stderr)
-    wolfpine = SITE / "framework/sim/blackhole"
-    simulator_folder("wolfpine-current", (wolfpine / "soc_descriptor.yaml").read_text(), "wolfpine-current")
-    if ttsim is not None:
-        folder = SIMULATORS / "ttsim-current"
-        write(folder / "libttsim.so", ttsim.read_bytes(), 0o755)
-        link(folder / "soc_descriptor.yaml", SITE / "ttnn/tt_metal/soc_descriptors/blackhole_140_arch.yaml")
+        link(ttnn_sfpi(), sfpi)
+    elif not ttnn_sfpi().exists() and system_sfpi.exists():
+        link(ttnn_sfpi(), system_sfpi)
+    for arch, library in ttsim.items():
+        descriptor = (site() / "framework/sim" / arch / "soc_descriptor.yaml").read_text()
+        simulator_folder(Setup("wolfpine", arch).folder().name, descriptor, "wolfpine-current", arch)
+        if library is not None:
+            whole = (site() / "ttnn/tt_metal/soc_descriptors" / DESCRIPTORS[arch]).read_text()
+            for seven_banks in {False, arch == "blackhole"}:
+                folder = Setup("ttsim", arch, seven_banks).folder()
+                write(folder / "libttsim.so", library.read_bytes(), 0o755)
+                write(folder / "soc_descriptor.yaml", (without_last_bank(whole) if seven_banks else whole).encode())
 
 
 def install_old(ttsim: Path | None) -> None:
@@ -154,9 +202,27 @@ def install_old(ttsim: Path | None) -> None:
         simulator_folder("ttsim-0.59", descriptor, "ttsim-0.59", library)
 
 
+def left_out() -> list[str]:
+    """A sentence for each generation of tt-metal that cannot run here, with the way to get it."""
+    lines = []
+    if not (site() / "ttnn").exists():
+        lines.append(
+            "current tt-metal, since ttnn needs Python 3.10 or 3.12. "
+            f"Install {CONDA_TOOLS}, delete {PREFIX / 'python'} and run this again."
+        )
+    elif not ttnn_sfpi().exists():
+        lines.append(
+            "current tt-metal, since it has no compiler. "
+            "Put Tenstorrent's SFPI in /opt/tenstorrent/sfpi, or name it with ./dev setup --sfpi DIR."
+        )
+    if not (SIMULATORS / "wolfpine-0.59").exists():
+        lines.append(f"tt-metal 0.59, which comes from conda-forge and so needs {CONDA_TOOLS}.")
+    return lines
+
+
 def install(options: argparse.Namespace) -> None:
-    parts = options.parts or PARTS
-    if unknown := set(parts) - set(PARTS):
+    """With no part named, it installs those that it can. One that is named must install."""
+    if unknown := set(options.parts) - set(PARTS):
         sys.exit(f"stack: there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
     if options.sfpi is not None and not (options.sfpi / "compiler/bin").is_dir():
         sys.exit(f"stack: {options.sfpi} is not SFPI: it has no compiler/bin")
@@ -164,26 +230,47 @@ def install(options: argparse.Namespace) -> None:
     with (PREFIX / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         install_python()  # the simulators of both generations run in it
+        possible = {"current": (site() / "ttnn").exists(), "0.59": CONDA is not None or OLD_HOME.exists()}
+        parts = options.parts or [part for part, can in possible.items() if can]
         if "current" in parts:
-            install_current(options.sfpi, options.ttsim_blackhole)
+            if not possible["current"]:
+                sys.exit(f"stack: cannot install {left_out()[0]}")
+            install_current(options.sfpi, {"blackhole": options.ttsim_blackhole, "wormhole": options.ttsim_wormhole})
         if "0.59" in parts:
             install_old(options.ttsim_wormhole)
 
 
-def environment(simulator: str) -> dict[str, str]:
-    """Sends Sluice's C++ device to the simulator under 0.59, and ttnn to the same one under the current release."""
-    old, current = SIMULATORS / f"{simulator}-0.59", SIMULATORS / f"{simulator}-current"
+def environment(setup: Setup) -> dict[str, str | None]:
+    """Sends Sluice's C++ device to the simulator under 0.59, and ttnn to the same one under the current release.
+
+    A variable that maps to None must not be set.
+    """
+    old, current = SIMULATORS / f"{setup.simulator}-0.59", setup.folder()
     if not old.exists() and not current.exists():
-        sys.exit(f"stack: {simulator} is not set up in {PREFIX}; see `{sys.argv[0]} install --help`")
+        raise ValueError(f"{setup.simulator} is not set up in {PREFIX}; see `tools/stack.py install --help`")
     defaults = {"TT_LOGGER_LEVEL": "warn", "TT_METAL_DISABLE_SFPLOADMACRO": "1"}  # neither simulator models that
-    if simulator == "wolfpine":
+    if setup.simulator == "wolfpine":
         defaults["SLUICE_METALIUM_TIMEOUT"] = "300"
+    if setup.simulator == "wolfpine" and setup.arch == "wormhole":
+        # It turns on the translation of coordinates, as on a card. Without that, NoC 1 reaches the wrong cores.
+        defaults["TT_METAL_MOCK_CLUSTER_DESC_PATH"] = str(site() / "framework/sim/wormhole/cluster_descriptor.yaml")
+    if setup.watcher:
+        defaults["TT_METAL_WATCHER"] = "1"  # the seconds between its visits
     return {
         "SLUICE_SIMULATOR": str(old),
-        "TT_METAL_SIMULATOR": str(current / "libttsim.so" if simulator == "ttsim" else current),
-        "TT_METAL_SLOW_DISPATCH_MODE": "1",
+        "TT_METAL_SIMULATOR": str(current / "libttsim.so" if setup.simulator == "ttsim" else current),
+        "TT_METAL_SLOW_DISPATCH_MODE": None if setup.fast_dispatch else "1",
         **{name: os.environ.get(name, value) for name, value in defaults.items()},
     }
+
+
+def enter(setup: Setup) -> None:
+    """Points this process, and those that it starts, at the simulator."""
+    for name, value in environment(setup).items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def existing(path: str) -> Path:
@@ -196,29 +283,42 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     actions = parser.add_subparsers(dest="action", required=True)
     installer = actions.add_parser("install", help="install and prepare the stacks")
-    installer.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default all")
+    installer.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default all that can be"
+    )
     installer.add_argument("--sfpi", type=existing, metavar="DIR", help="for ttnn; default /opt/tenstorrent/sfpi")
-    installer.add_argument("--ttsim-wormhole", type=existing, metavar="LIB", help="your libttsim_wh.so, for 0.59")
-    installer.add_argument("--ttsim-blackhole", type=existing, metavar="LIB", help="your libttsim_bh.so, for ttnn")
+    installer.add_argument("--ttsim-wormhole", type=existing, metavar="LIB", help="your libttsim_wh.so")
+    installer.add_argument("--ttsim-blackhole", type=existing, metavar="LIB", help="your libttsim_bh.so")
+    actions.add_parser("left-out", help="list the generations of tt-metal that cannot run here")
     runner = actions.add_parser("run", help="run a command on a simulator; `python` is the stack's")
     printer = actions.add_parser("env", help="print the settings of `run` as shell commands")
     for action in (runner, printer):
         action.add_argument("simulator", choices=("wolfpine", "ttsim"))
+        action.add_argument("--arch", choices=DESCRIPTORS, default="blackhole", help="ttnn's chip")
+        action.add_argument("--seven-banks", action="store_true", help="a Blackhole with seven DRAM banks, on ttsim")
+        action.add_argument("--fast-dispatch", action="store_true", help="as on a card; needs ttsim")
+        action.add_argument("--watcher", action="store_true", help="turn on tt-metal's Watcher; needs ttsim")
     runner.add_argument("program")
     runner.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     if options.action == "install":
         install(options)
-    elif options.action == "env":
-        for name, value in environment(options.simulator).items():
-            print(f"export {name}={shlex.quote(value)}")
+    elif options.action == "left-out":
+        for line in left_out():
+            print(f"left out: {line}")
     else:
-        program = str(PYTHON) if options.program == "python" else options.program
-        os.execvpe(program, [program, *options.arguments], os.environ | environment(options.simulator))
+        setup = Setup(options.simulator, options.arch, options.seven_banks, options.fast_dispatch, options.watcher)
+        if options.action == "env":
+            for name, value in environment(setup).items():
+                print(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
+        else:
+            enter(setup)
+            program = str(PYTHON) if options.program == "python" else options.program
+            os.execvp(program, [program, *options.arguments])
 
 
 if __name__ == "__main__":
     try:
         main()
-    except OSError as error:
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"stack: {error}")

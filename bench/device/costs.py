@@ -43,7 +43,7 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder that keeps the kernels, to disassemble")
     options = parser.parse_args()
-    if not stack.TTNN_SFPI.exists() or not (stack.SIMULATORS / "wolfpine-current").exists():
+    if not stack.ttnn_sfpi().exists() or not (stack.SIMULATORS / "wolfpine-current").exists():
         print("skipped: the device's costs need `tools/stack.py install current` and SFPI")
         return SKIPPED
     if not (options.build / "python/sluice").exists():

@@ -42,7 +42,7 @@ def test_kernel_lib_compiles_the_missing_pop_and_hangs_until_the_time_out(stack_
     if pytestconfig.option.simulator == "card":
         pytest.skip("it would leave the card hanging")
     run = subprocess.run(
-        [*command, "--simulator", pytestconfig.option.simulator],
+        [*command, "--simulator", pytestconfig.option.simulator, "--arch", pytestconfig.option.arch],
         env=os.environ | {"STARTED_PROCESSES": str(started)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

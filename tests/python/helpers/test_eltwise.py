@@ -96,8 +96,8 @@ def test_in_dest(stack, plain):
 
 
 def test_an_exact_buffer_keeps_all_of_float32(stack):
-    if (stack.name, stack.simulator) == ("metalium", "ttsim"):
-        pytest.skip("ttsim refuses a debug register that tt-metal 0.59 writes when it unpacks to DEST")
+    if (stack.arch, stack.simulator) == ("wormhole", "ttsim"):
+        pytest.skip("ttsim's Wormhole stops at any unpack to DEST")
     form = Form("float32", "tile")
     check_cases(stack, [Case("copy")], A, form=form, out_dtype="float32", exact=True, within=EXACT)
 

@@ -2,11 +2,11 @@
 
 import importlib.util
 import os
-import runpy
 import sys
 from pathlib import Path
 
 import pytest
+import stack as tool
 
 from .watchdog import Watchdog
 
@@ -20,9 +20,12 @@ LINES = pytest.StashKey[list]()
 
 def pytest_addoption(parser):
     parser.addoption("--stack", choices=("emulator", "metalium", "ttnn"), default="emulator", help="where ops run")
-    parser.addoption("--arch", choices=("wormhole", "blackhole"), default="wormhole", help="the emulated chip")
+    parser.addoption("--arch", choices=("wormhole", "blackhole"), help="default blackhole under ttnn, else wormhole")
     parser.addoption("--simulator", choices=("wolfpine", "ttsim", "card"), default="wolfpine", help="under tt-metal")
     parser.addoption("--full", action="store_true", help="add the full sweeps, and on Wolfpine the larger cases")
+    parser.addoption("--fast-dispatch", action="store_true", help="with ttnn on ttsim: dispatch as on a card")
+    parser.addoption("--seven-banks", action="store_true", help="with ttnn on ttsim: a Blackhole of seven DRAM banks")
+    parser.addoption("--watcher", action="store_true", help="with ttnn on ttsim: turn on tt-metal's Watcher")
 
 
 def simulator_of(config):
@@ -30,7 +33,22 @@ def simulator_of(config):
     return None if config.option.stack == "emulator" or chosen == "card" else chosen
 
 
+def setup_of(config):
+    option = config.option
+    nearer_a_card = (option.seven_banks, option.fast_dispatch, option.watcher)
+    if any(nearer_a_card) and option.stack != "ttnn":
+        raise ValueError("--seven-banks, --fast-dispatch and --watcher need --stack ttnn")
+    if option.stack == "metalium" and option.arch != "wormhole":
+        raise ValueError("tt-metal 0.59 runs only on Wormhole")
+    return tool.Setup(option.simulator, option.arch, *nearer_a_card)
+
+
 def pytest_configure(config):
+    config.option.arch = config.option.arch or ("blackhole" if config.option.stack == "ttnn" else "wormhole")
+    try:
+        setup_of(config)
+    except ValueError as error:
+        raise pytest.UsageError(error) from None
     sys.path.insert(0, str(MODULES))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(MODULES), os.environ.get("PYTHONPATH"))))
     config.stash[WATCHDOG], config.stash[LINES] = Watchdog(), []
@@ -41,7 +59,7 @@ def pytest_configure(config):
 
 def pytest_report_header(config):
     option = config.option
-    return f"stack: {option.stack} on {option.arch if option.stack == 'emulator' else option.simulator}"
+    return f"stack: {option.stack} on {option.arch if option.stack == 'emulator' else setup_of(config)}"
 
 
 def pytest_make_parametrize_id(val):
@@ -92,7 +110,6 @@ def pytest_terminal_summary(terminalreporter, config):
 def stack_settings(pytestconfig):
     """Points the environment at the chosen simulator, or skips if the stack is not there."""
     name, simulator = pytestconfig.option.stack, simulator_of(pytestconfig)
-    tool = runpy.run_path(str(ROOT / "tools/stack.py"))
     if name == "ttnn":
         ttnn = importlib.util.find_spec("ttnn")
         if ttnn is None:
@@ -102,9 +119,10 @@ def stack_settings(pytestconfig):
         ):
             pytest.skip("ttnn has no SFPI to compile kernels with: run tools/stack.py install --sfpi DIR")
     if simulator:
-        if not (tool["SIMULATORS"] / f"{simulator}-{'current' if name == 'ttnn' else '0.59'}").exists():
+        setup = setup_of(pytestconfig)
+        if not (setup.folder() if name == "ttnn" else tool.SIMULATORS / f"{simulator}-0.59").exists():
             pytest.skip(f"{simulator} is not set up for {name}: see tools/stack.py install --help")
-        os.environ.update(tool["environment"](simulator))
+        tool.enter(setup)
         os.environ.setdefault("SLUICE_METALIUM_TIMEOUT", str(SECONDS[simulator]))
 
 
