@@ -30,6 +30,10 @@
 
 #include <cstdint>
 
+namespace ckernel {
+enum class RsqrtMode;  // declared here too, since it came with ttnn 0.80
+}
+
 namespace sluice::detail::port {
 
 #ifdef ARCH_BLACKHOLE
@@ -180,6 +184,17 @@ SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, s
     ckernel::matmul_block_init(a, b, 0, cols, rows, inner);
 }
 
+// ttnn 0.80 and later ask for the fast root with a mode, and earlier ones with two flags. A call with 0 takes the first
+// of these that compiles.
+template <class Mode, Mode Fast = Mode::Fast>
+SLUICE_DETAIL_INLINE inline void fast_rsqrt(std::uint32_t slot, int /*preferred*/) {
+    ckernel::rsqrt_tile<Fast>(slot);
+}
+template <class Mode, bool Fast = true>
+SLUICE_DETAIL_INLINE inline void fast_rsqrt(std::uint32_t slot, char /*otherwise*/) {
+    ckernel::rsqrt_tile</*legacy_compat=*/!Fast, Fast>(slot);
+}
+
 template <Unary Op>
 SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
     if constexpr (Op == Unary::exp) {
@@ -194,8 +209,7 @@ SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
         slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::sqrt_tile<true>(slot); });
     } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init();
-        slots.each([=](std::uint32_t slot)
-                       SLUICE_DETAIL_INLINE { ckernel::rsqrt_tile<ckernel::RsqrtMode::Fast>(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { fast_rsqrt<ckernel::RsqrtMode>(slot, 0); });
     } else if constexpr (Op == Unary::power) {
         ckernel::power_tile_init();
         slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_tile(slot, number); });
