@@ -45,7 +45,7 @@ private:
         std::unique_ptr<Executable> program;
     };
 
-    Backend& backend() { return *state_of(emulator_).backend; }
+    Backend& backend() { return Turn(state_of(emulator_)).backend(); }
 
     Device emulator_;
     LaunchStats& total_;

@@ -1,12 +1,13 @@
 """NumPy arrays and PyTorch CPU tensors, as the bits that a device holds. NumPy has bfloat16's bits as uint16."""
 
+import math
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._types import DataType, type_name
+from ._types import DRAM, DataType, Spec, type_name
 
 Bits = NDArray[Any]
 
@@ -36,38 +37,54 @@ def _runs_as(name: str, dtype: str) -> DataType:
     return _RUNS_AS[dtype]
 
 
-def _torch_bits(name: str, tensor: Any) -> tuple[Bits, DataType]:
-    torch = sys.modules["torch"]
-    if not tensor.is_cpu or tensor.layout is not torch.strided or tensor.is_nested:
-        raise TypeError(f"{name} must be a dense tensor on the CPU, not a {tensor.layout} one on {tensor.device}")
-    dtype = _runs_as(name, str(tensor.dtype).removeprefix("torch."))
-    if tensor.requires_grad or tensor.is_neg():
-        tensor = tensor.detach().resolve_neg()
-    return (tensor.view(torch.uint16) if dtype == "bfloat16" else tensor).numpy(), dtype
+class Upload(NamedTuple):
+    """A caller's array on its way to a device. Nothing is copied until `bits` is called, so a bad call costs little."""
+
+    array: Any
+    source: DataType  # what its own dtype runs as
+    dtype: DataType  # on the device
+
+    def to(self, dtype: DataType) -> "Upload":
+        if (self.source == "uint32") != (dtype == "uint32"):
+            raise TypeError(f"{self.source} cannot be converted to {dtype}")
+        return Upload(self.array, self.source, dtype)
+
+    def spec(self) -> Spec:
+        return tuple(self.array.shape), self.dtype, "row_major", DRAM
+
+    def bits(self) -> Bits:
+        """The elements in row-major order. They are copied only if they have to be."""
+        array = self.array
+        if isinstance(array, np.ndarray):
+            array = array.view(np.uint16) if self.source == "bfloat16" else array
+        else:
+            if array.requires_grad or array.is_neg():
+                array = array.detach().resolve_neg()
+            array = (array.view(sys.modules["torch"].uint16) if self.source == "bfloat16" else array).numpy()
+        bits: Bits = np.asarray(array, STORED_AS[self.source], order="C")
+        return convert(bits if bits.flags.aligned else bits.copy(), self.source, self.dtype)
 
 
-def bits_of(name: str, array: Any) -> tuple[Bits, DataType]:
-    """The elements in row-major order, and the dtype that they run as. Nothing is copied that need not be."""
+def checked(name: str, array: Any) -> Upload:
     if isinstance(array, np.ndarray):
         if hasattr(array, "mask"):
             raise TypeError(f"{name} is a masked array, and ops know no masks: fill it first")
         dtype = _runs_as(name, array.dtype.type.__name__)
-        bits = array.view(np.uint16) if dtype == "bfloat16" else array
     elif is_torch(array):
-        bits, dtype = _torch_bits(name, array)
+        if not array.is_cpu or array.layout is not sys.modules["torch"].strided or array.is_nested:
+            raise TypeError(f"{name} must be a dense tensor on the CPU, not a {array.layout} one on {array.device}")
+        dtype = _runs_as(name, str(array.dtype).removeprefix("torch."))
     else:
         raise TypeError(f"{name} must be a NumPy array or a PyTorch, TT-NN or Sluice tensor, not {type_name(array)}")
-    if bits.size * (2 if dtype == "bfloat16" else 4) >= 2**32:  # a broadcast view may be far too large to copy
-        raise ValueError(f"{name} has shape {list(bits.shape)}, and a tensor must stay under 4 GiB")
-    if bits.size == 0:
-        raise ValueError(f"{name} is empty: its shape is {list(bits.shape)}")
-    bits = np.asarray(bits, STORED_AS[dtype], order="C")
-    return bits if bits.flags.aligned else bits.copy(), dtype
+    size = math.prod(array.shape)
+    if size * (2 if dtype == "bfloat16" else 4) >= 2**32:
+        raise ValueError(f"{name} has shape {list(array.shape)}, and a tensor must stay under 4 GiB")
+    if size == 0:
+        raise ValueError(f"{name} is empty: its shape is {list(array.shape)}")
+    return Upload(array, dtype, dtype)
 
 
 def convert(bits: Bits, source: DataType, target: DataType) -> Bits:
-    if (source == "uint32") != (target == "uint32"):
-        raise TypeError(f"{source} cannot be converted to {target}")
     if STORED_AS[source] is STORED_AS[target]:
         return bits
     if source == "bfloat16":

@@ -1,7 +1,6 @@
 """Makes an op's function from its declaration, and sends each call to where its input lives."""
 
 import inspect
-import math
 import os
 import sys
 from collections.abc import Callable
@@ -10,10 +9,10 @@ from typing import Any
 
 from . import _arrays, _core
 from ._memory import plain_memory
-from ._parameters import Parameter, python_name, signature_of
+from ._parameters import Parameter, further_tensors, python_name, signature_of
 from ._paths import include_dir
-from ._tensor import Device, Tensor, default_device, read_bits
-from ._types import DRAM, DataType, Memory, integer, type_name
+from ._tensor import Device, Tensor, default_device, place, read_bits
+from ._types import DataType, Memory, integer, type_name
 
 
 def _is_ttnn(value: object) -> bool:
@@ -21,18 +20,12 @@ def _is_ttnn(value: object) -> bool:
     return ttnn is not None and isinstance(value, ttnn.Tensor)
 
 
-def _upload(device: Device, bits: _arrays.Bits, dtype: DataType) -> _core.Tensor:
-    return _core.Tensor(device._handle, (bits.shape, dtype, "row_major", DRAM), bits, math.nan)
-
-
-def _secondary(parameter: Parameter, value: object, device: Device, input_dtype: DataType) -> _core.Tensor:
+def _secondary(parameter: Parameter, value: object, device: Device, dtype: DataType) -> _core.Tensor | _arrays.Upload:
     if isinstance(value, Tensor) and value.device is device:
         return value._handle
     if isinstance(value, Tensor) or _is_ttnn(value):
         raise ValueError(f"{parameter.name} is a {type_name(value)} on another device than the input")
-    bits, source = _arrays.bits_of(parameter.name, value)
-    dtype = source if source == "uint32" else parameter.secondary_dtype(input_dtype)
-    return _upload(device, _arrays.convert(bits, source, dtype), dtype)
+    return parameter.upload(value, dtype)
 
 
 def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> Any:
@@ -44,15 +37,16 @@ def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: M
     if isinstance(given, Tensor):
         device, dtype, values[0] = given.device, given.dtype, given._handle
     else:
-        bits, dtype = _arrays.bits_of(parameters[0].name, given)
-        device = default_device()
-        values[0] = _upload(device, bits, dtype)
-        del bits
-    for index, parameter in enumerate(parameters):
-        if index and parameter.kind == "tensor" and not (parameter.nullable and values[index] is None):
-            values[index] = _secondary(parameter, values[index], device, dtype)
-    result = _core.run(op, values, memory, cores)
-    values.clear()  # the inputs leave the device before the result is copied
+        values[0] = _arrays.checked(parameters[0].name, given)
+        device, dtype = default_device(), values[0].dtype
+    tensors = [values[0]]
+    for index in further_tensors(parameters, values):
+        values[index] = _secondary(parameters[index], values[index], device, dtype)
+        tensors.append(values[index])
+    call = _core.Call(op, [each.spec() if type(each) is _arrays.Upload else each for each in values], memory, cores)
+    if any(type(each) is _arrays.Upload for each in tensors):
+        call.prepare(device._handle)  # a bad call is refused before any array is copied
+    result = call.run([place(device, each.spec(), each) if type(each) is _arrays.Upload else each for each in tensors])
     return Tensor._of(device, result) if isinstance(given, Tensor) else _arrays.like(given, dtype, *read_bits(result))
 
 

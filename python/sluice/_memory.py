@@ -6,7 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _core
-from ._types import BufferType, Cores, Layout, Memory, Orientation, Pair, Placement, choice, pair, sizes, type_name
+from ._types import (
+    BufferType,
+    Cores,
+    Layout,
+    Memory,
+    Orientation,
+    Pair,
+    Placement,
+    bounded,
+    choice,
+    pair,
+    sizes,
+    type_name,
+)
 
 CoresLike = Pair | Sequence[tuple[Pair, Pair]]
 
@@ -17,6 +30,7 @@ def _ranges(cores: Any) -> Cores:
     if cores and not isinstance(cores[0], Sequence):
         columns, rows = pair("cores", cores, 1)
         return (((0, 0), (columns - 1, rows - 1)),)
+    cores = bounded("cores", cores)
     if not all(isinstance(corners, Sequence) and len(corners) == 2 for corners in cores):
         raise ValueError("each rectangle of cores must be two corners, ((x0, y0), (x1, y1))")
     return tuple((pair("a core", start), pair("a core", end)) for start, end in cores)

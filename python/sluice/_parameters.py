@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._types import DataType, Layout, choice, integer, real, type_name
+from . import _arrays
+from ._types import DataType, Layout, bounded, choice, integer, real, type_name
 
 
 class Parameter(NamedTuple):
@@ -25,10 +26,23 @@ class Parameter(NamedTuple):
             return "float32"
         return "bfloat16" if input_dtype == "bfloat8_b" else input_dtype
 
+    def upload(self, array: object, input_dtype: DataType) -> _arrays.Upload:
+        upload = _arrays.checked(self.name, array)
+        return upload if upload.source == "uint32" else upload.to(self.secondary_dtype(input_dtype))
+
     def checked(self, value: object) -> object:
         if self.kind == "tensor" or (value is None and self.nullable):
             return value
         return _KINDS[self.kind][1](self.name, value)
+
+
+def further_tensors(parameters: Sequence[Parameter], values: Sequence[object]) -> list[int]:
+    """The positions of the tensors that a call was given after its input."""
+    return [
+        index
+        for index, parameter in enumerate(parameters)
+        if index and parameter.kind == "tensor" and not (parameter.nullable and values[index] is None)
+    ]
 
 
 def _instance(kind: type, accepted: Any, name: str, value: object) -> object:
@@ -47,7 +61,8 @@ def _several(one: Callable[[str, Any], object], name: str, value: Any) -> list[o
     """A lone number is a list of one, which an op spreads over its dimensions as PyTorch does."""
     listed = isinstance(value, Sequence) and not isinstance(value, str | bytes)
     if listed or getattr(value, "ndim", 0) == 1 or type_name(value) == "ttnn.Shape":
-        return [one(f"each element of {name}", each) for each in value]
+        element = f"each element of {name}"
+        return [one(element, each) for each in bounded(name, value)]
     return [one(name, value)]
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _arrays, _core
 from ._memory import MemoryConfig, plain_memory
-from ._types import DRAM, Arch, DataType, Layout, Pair, choice, real, type_name
+from ._types import DRAM, Arch, DataType, Layout, Pair, Spec, choice, real, type_name
 
 Kind = Literal["emulator", "metalium"]
 
@@ -46,18 +46,25 @@ class Device:
         return f"<sluice.Device: {self._kind}, {self.arch}>"
 
 
-_opening = threading.Lock()
 _defaults: dict[int, Device] = {}
+_openings: dict[int, threading.Lock] = {}
 
 
 def default_device() -> Device:
-    """The emulated Wormhole that arrays run on. A forked process has none of its parent's threads, so gets its own."""
+    """The emulated Wormhole that arrays run on. A forked process can use neither its parent's device nor its lock."""
     process = os.getpid()
     if process not in _defaults:
-        with _opening:
+        with _openings.setdefault(process, threading.Lock()):
             if process not in _defaults:
                 _defaults[process] = Device()
     return _defaults[process]
+
+
+def place(device: Device, spec: Spec, upload: _arrays.Upload, padding: float = math.nan) -> _core.Tensor:
+    """The tensor is allocated first, so that one which cannot be is refused before the array is copied."""
+    handle = _core.Tensor(device._handle, spec)
+    handle.write(upload.bits(), padding)
+    return handle
 
 
 def read_bits(handle: _core.Tensor) -> tuple[_arrays.Bits, DataType]:
@@ -89,14 +96,12 @@ class Tensor:
     ) -> None:
         if device is not None and not isinstance(device, Device):
             raise TypeError(f"device must be a sluice.Device, not {type_name(device)}")
-        bits, source = _arrays.bits_of("array", array)
-        target = source if dtype is None else choice("dtype", dtype, DataType)
+        upload = _arrays.checked("array", array)
+        upload = upload if dtype is None else upload.to(choice("dtype", dtype, DataType))
         memory = DRAM if memory_config is None else plain_memory(memory_config)
-        spec = (bits.shape, target, choice("layout", layout, Layout), memory)
+        spec = (tuple(array.shape), upload.dtype, choice("layout", layout, Layout), memory)
         self._device = device or default_device()
-        self._handle = _core.Tensor(
-            self._device._handle, spec, _arrays.convert(bits, source, target), real("padding", padding)
-        )
+        self._handle = place(self._device, spec, upload, real("padding", padding))
 
     @classmethod
     def _of(cls, device: Device, handle: _core.Tensor) -> "Tensor":

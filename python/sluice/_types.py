@@ -1,7 +1,9 @@
 """The names of formats, and the plain tuples in which descriptions pass to and from C++."""
 
+import itertools
 import numbers
 import operator
+from collections.abc import Iterable
 from typing import Any, Literal, TypeVar, get_args
 
 Arch = Literal["wormhole", "blackhole"]
@@ -18,6 +20,7 @@ Spec = tuple[tuple[int, ...], DataType, Layout, Memory]
 Chip = tuple[Arch, tuple[int, ...], tuple[int, ...], int]
 
 DRAM: Memory = ("interleaved", "dram", (), None, "row_major")
+LONGEST_LIST = 2**18
 
 # An op returns the kind of tensor that it was given.
 AnyTensor = TypeVar("AnyTensor")
@@ -61,9 +64,17 @@ def real(name: str, value: object) -> float:
         raise ValueError(f"{name} is too large for a float") from None
 
 
+def bounded(name: str, values: Iterable[Any]) -> tuple[Any, ...]:
+    """A range or a generator may be far too long to read to its end."""
+    listed = tuple(itertools.islice(values, LONGEST_LIST + 1))
+    if len(listed) > LONGEST_LIST:
+        raise ValueError(f"{name} has more than {LONGEST_LIST} elements, which is the most that a list may have")
+    return listed
+
+
 def sizes(name: str, values: Any, low: int = 0) -> tuple[int, ...]:
     try:
-        listed = tuple(values)
+        listed = bounded(name, values)
     except TypeError:
         raise TypeError(f"{name} must be a sequence of ints, not {type_name(values)}") from None
     return tuple(integer(f"each element of {name}", value, low, 2**32 - 1) for value in listed)

@@ -3,7 +3,6 @@
 
 #include <sluice/python/declaration.hpp>
 
-#include <mutex>
 #include <sstream>
 #include <string>
 #include <variant>
@@ -33,15 +32,15 @@ inline nb::object from(const Value& value) {
         value);
 }
 
-/// A tensor is one of ours, or the description of one that TT-NN owns.
+/// Of a tensor, which is one of ours or a description, only the description is kept.
 inline Value to_value(const Parameter& parameter, nb::handle given) {
     return std::visit(
         [&]<class T>(const T&) -> Value {
             if constexpr (std::is_same_v<T, std::monostate>) {
                 return {};
             } else if constexpr (std::is_same_v<T, Operand>) {
-                return nb::isinstance<nb::tuple>(given) ? Operand(to_spec(given))
-                                                        : Operand(*nb::cast<Held<Tensor>&>(given));
+                return Operand(nb::isinstance<nb::tuple>(given) ? to_spec(given)
+                                                                : nb::cast<Held<Tensor>&>(given)->spec());
             } else if constexpr (std::is_same_v<T, Layout>) {
                 return named(given, Layout::tile);
             } else if constexpr (std::is_same_v<T, DataType>) {
@@ -62,41 +61,29 @@ public:
         for (const Parameter& parameter : op.parameters) {
             values_.push_back(to_value(parameter, arguments[values_.size()]));
         }
-    }
-
-    /// Two calls with the same key have the same plan on one chip.
-    std::string key() const {
         std::ostringstream key;
         key << static_cast<const void*>(op_);
         for (const Value& value : values_) {
             std::visit([&](const auto& held) { describe(key << ' ', held); }, value);
         }
         describe(key, options_);
-        return key.str();
+        key_ = key.str();
     }
+
+    /// Two calls with the same key have the same plan on one chip.
+    const std::string& key() const { return key_; }
 
     Plan plan(const Chip& chip) const { return op_->plan(values_, chip, options_); }
 
-    /// The caller has put all tensors on one device.
-    Tensor run() const {
-        std::vector<Tensor> inputs;
-        for (const Value& value : values_) {
-            if (const auto* operand = std::get_if<Operand>(&value)) {
-                inputs.push_back(tensor_of(*operand).value());
-            }
-        }
-        const Device& device = inputs.at(0).device();
-        DeviceState& state = state_of(device);
-        const std::scoped_lock lock(state.mutex);
-        return execute(
-            state.cache.get(key(), [&] { return compile(plan(device.chip()), inputs.size(), *state.backend); }),
-            inputs);
+    const CompiledCall& prepare(const Turn& turn) const {
+        return compiled(turn, key_, [this](const Chip& chip) { return plan(chip); });
     }
 
 private:
     const Declaration* op_;
     RunOptions options_;
     std::vector<Value> values_;
+    std::string key_;
 };
 
 struct ErasedOp {
@@ -132,20 +119,25 @@ inline void bind_op(nb::module_& module) {
             },
             nb::arg("op"), nb::arg("arguments"), nb::arg("memory").none(), nb::arg("cores"))
         .def("key", &Call::key)
-        .def("plan", [](const Call& self, nb::handle described) {
-            const Chip chip{named(described[0], Arch::blackhole), nb::cast<std::vector<std::uint32_t>>(described[1]),
-                            nb::cast<std::vector<std::uint32_t>>(described[2]), nb::cast<std::uint32_t>(described[3])};
-            return from(without_gil([&] { return self.plan(chip); }));
+        .def("plan",
+             [](const Call& self, nb::handle described) {
+                 const Chip chip{
+                     named(described[0], Arch::blackhole), nb::cast<std::vector<std::uint32_t>>(described[1]),
+                     nb::cast<std::vector<std::uint32_t>>(described[2]), nb::cast<std::uint32_t>(described[3])};
+                 return from(without_gil([&] { return self.plan(chip); }));
+             })
+        .def("prepare", [](const Call& self,
+                           Held<Device>& device) { without_gil([&] { self.prepare(Turn(state_of(*device))); }); })
+        .def("run", [](const Call& self, const nb::list& tensors) {
+            std::vector<Tensor> inputs;
+            for (const nb::handle tensor : tensors) {
+                inputs.push_back(*nb::cast<Held<Tensor>&>(tensor));
+            }
+            return Held(without_gil([&] {
+                const Turn turn(state_of(inputs.at(0).device()));
+                return execute(self.prepare(turn), inputs);
+            }));
         });
-
-    // A function, so that the call's share of its tensors ends here, while Python's own keeps them alive.
-    module.def(
-        "run",
-        [](ErasedOp op, const nb::list& arguments, nb::handle memory, std::uint32_t cores) {
-            const Call call(*op.declaration, arguments, memory, cores);
-            return Held(without_gil([&] { return call.run(); }));
-        },
-        nb::arg("op"), nb::arg("arguments"), nb::arg("memory").none(), nb::arg("cores"));
 }
 
 }  // namespace sluice::detail::python

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 #include <span>
 
 #include "bindings.hpp"
@@ -36,16 +35,16 @@ inline void check_array(const TensorSpec& spec, std::size_t bytes) {
     require(bytes == spec.elements() * size, "an array of ", bytes, " bytes does not match the tensor ", spec);
 }
 
-inline Tensor upload(const Device& device, const TensorSpec& spec, std::span<const std::byte> array, float padding) {
+inline void upload(Tensor& tensor, std::span<const std::byte> array, float padding) {
+    const TensorSpec& spec = tensor.spec();
     const Paging paging = paging_of(spec);
     check_array(spec, array.size());
     if (spec.dtype == DataType::bfloat8_b) {
-        return {device, spec, {reinterpret_cast<const float*>(array.data()), spec.elements()}, padding};
+        return tensor.write_pages(
+            encode(spec, {reinterpret_cast<const float*>(array.data()), spec.elements()}, padding));
     }
-    Tensor tensor(device, spec);
     if (pages_are_rows(spec, paging)) {
-        tensor.write_pages(array);
-        return tensor;
+        return tensor.write_pages(array);
     }
     std::vector<std::byte> pages(paging.bytes());
     const std::vector<float> blank(std::size_t{paging.page_height} * paging.page_width, padding);
@@ -56,7 +55,6 @@ inline Tensor upload(const Device& device, const TensorSpec& spec, std::span<con
         std::memcpy(&pages[in_pages], &array[in_array], bytes);
     });
     tensor.write_pages(pages);
-    return tensor;
 }
 
 inline void download(const Tensor& tensor, std::span<std::byte> array) {
@@ -66,7 +64,7 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
     if (spec.dtype == DataType::bfloat8_b) {
         std::memcpy(array.data(), tensor.to_vector().data(), array.size());
     } else if (pages_are_rows(spec, paging)) {
-        const std::scoped_lock lock(state_of(tensor.device()).mutex);
+        const Turn turn(state_of(tensor.device()));
         storage_of(tensor).read(array);
     } else {
         const std::vector<std::byte> pages = tensor.read_pages();
@@ -76,20 +74,12 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
     }
 }
 
-/// Runs Python's signal handlers, so that Ctrl-C ends a launch.
-inline void check_signals() {
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) {
-        throw nb::python_error();
-    }
-}
-
 inline void bind_tensor(nb::module_& module) {
     nb::class_<Held<Device>>(module, "Device")
         .def("__init__",
              [](Held<Device>* self, const std::string& kind, nb::handle arch) {
                  const Arch chosen = named(arch, Arch::blackhole);
-                 new (self) Held(without_gil([&] { return open_device(kind, chosen, check_signals); }));
+                 new (self) Held(without_gil([&] { return open_device(kind, chosen, check_for_interrupt); }));
              })
         .def("arch", [](Held<Device>& self) { return name_of(self->chip().arch); })
         .def("grid",
@@ -99,11 +89,14 @@ inline void bind_tensor(nb::module_& module) {
 
     nb::class_<Held<Tensor>>(module, "Tensor")
         .def("__init__",
-             [](Held<Tensor>* self, Held<Device>& device, nb::handle described,
-                const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& array, float padding) {
+             [](Held<Tensor>* self, Held<Device>& device, nb::handle described) {
                  const TensorSpec spec = with_shards_resolved(to_spec(described), device->chip().grid());
+                 new (self) Held(without_gil([&] { return Tensor(*device, spec); }));
+             })
+        .def("write",
+             [](Held<Tensor>& self, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& array, float padding) {
                  const std::span bytes(static_cast<const std::byte*>(array.data()), array.nbytes());
-                 new (self) Held(without_gil([&] { return upload(*device, spec, bytes, padding); }));
+                 without_gil([&] { upload(*self, bytes, padding); });
              })
         .def("spec", [](Held<Tensor>& self) { return from(self->spec()); })
         .def(

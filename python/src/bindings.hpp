@@ -17,12 +17,11 @@
 #include <utility>
 #include <vector>
 
+#include "gil.hpp"
+
 namespace sluice::detail::python {
 
-namespace nb = nanobind;
-
-/// Whoever holds a device's lock may ask for the GIL, to look for Ctrl-C. So no thread may wait for that lock with the
-/// GIL in hand, not even to free a tensor.
+/// A device or a tensor that Python owns. Freeing one may wait for tt-metal, so other threads run meanwhile.
 template <class T>
 class Held {
 public:
@@ -30,7 +29,7 @@ public:
     Held(Held&& other) noexcept : value_(std::exchange(other.value_, std::nullopt)) {}
     ~Held() {
         if (value_) {
-            const nb::gil_scoped_release unlocked;
+            const Unlocked unlocked;
             value_.reset();
         }
     }
@@ -41,12 +40,6 @@ public:
 private:
     std::optional<T> value_;
 };
-
-template <class Work>
-auto without_gil(const Work& work) {
-    const nb::gil_scoped_release unlocked;
-    return work();
-}
 
 /// The enumerator from zero to `last` that has this name.
 template <class Enum>

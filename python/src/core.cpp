@@ -52,6 +52,7 @@ NB_MODULE(_core, module) {
     sluice::detail::packaged_include_dir() =
         nanobind::cast<nanobind::bytes>(nanobind::module_::import_("os").attr("fsencode")(headers)).c_str();
     module.attr("version") = SLUICE_PYTHON_VERSION;
+    python::watch_threads();
     python::bind_tensor(module);
     python::bind_op(module);
 }

@@ -60,43 +60,44 @@ TensorSpec input_spec(const Options& options, const Shape& shape, const Chip& ch
     return spec;
 }
 
-/// The tensor is allocated first, so that one which cannot fit is refused before its values are made.
-Tensor place_input(const Device& device, const Options& options, Array array) {
-    Tensor input(device, input_spec(options, array.shape, device.chip()));
-    if (!options.input) {
-        array.values = random_values(input.spec());
-    }
-    input.write_pages(encode(input.spec(), array.values, std::numeric_limits<float>::quiet_NaN()));
-    return input;
-}
+void give(const Field& field, const Operand& operand) { field.assign(field.field, &operand); }
 
-void give(const Field& field, const Tensor& tensor) {
-    const Operand operand(tensor);
-    field.assign(field.field, &operand);
+void fill(Tensor& tensor, const std::vector<float>& values) {
+    tensor.write_pages(encode(tensor.spec(), values, std::numeric_limits<float>::quiet_NaN()));
 }
 
 }  // namespace
 
 Call prepare_call(const OpProgram& program, const Options& options, const std::function<Device()>& open) {
-    Array array = options.input ? load_npy(*options.input) : Array{options.shape, {}};
-    std::vector<Array> others;
+    std::optional<NpyReader> file;
+    if (options.input) {
+        file.emplace(*options.input);
+    }
+    std::vector<NpyReader> others;
     others.reserve(options.tensors.size());
     for (const auto& [field, path] : options.tensors) {
-        others.push_back(load_npy(path));
+        others.emplace_back(path);
     }
 
     const Device device = open();
     const Arch arch = device.chip().arch;
     require(options.arch.value_or(arch) == arch, "--arch chooses the emulator's chip, and this one is ", name_of(arch));
-    Call call{program, place_input(device, options, std::move(array)), {.cores = options.cores}};
-    give(program.fields.front(), call.input);
-    for (std::size_t i = 0; i < others.size(); ++i) {
-        const Field& field = *options.tensors[i].first;
-        const bool float32 = field.float32 || options.dtype == DataType::float32;
-        give(field, {device, {others[i].shape, float32 ? DataType::float32 : DataType::bfloat16}, others[i].values});
-    }
+    const TensorSpec spec = input_spec(options, file ? file->shape() : options.shape, device.chip());
+    Call call{program, Tensor(device, spec), {.cores = options.cores}};
     if (options.output_memory) {
         call.options.memory_config = open_config(*options.output_memory);
+    }
+    give(program.fields.front(), call.input);
+    std::vector<Tensor> tensors;
+    for (const auto& [field, path] : options.tensors) {
+        const bool float32 = field->float32 || options.dtype == DataType::float32;
+        const TensorSpec other{others[tensors.size()].shape(), float32 ? DataType::float32 : DataType::bfloat16};
+        give(*field, tensors.emplace_back(device, other));
+    }
+    program.prepare(program.op, device, call.options);
+    fill(call.input, file ? file->values() : random_values(spec));
+    for (std::size_t i = 0; i < others.size(); ++i) {
+        fill(tensors[i], others[i].values());
     }
     return call;
 }

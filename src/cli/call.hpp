@@ -15,7 +15,8 @@ struct Call {
     Tensor run() const { return program.run(program.op, options); }
 };
 
-/// Gives the op its tensors. A simulator takes seconds to start, so `open` is called only once all files are read.
+/// Gives the op its tensors. A bad call should be refused quickly, so the files' headers are read first, then the
+/// device is opened and the op checks its arguments, and only then are any elements read or made.
 Call prepare_call(const OpProgram& program, const Options& options, const std::function<Device()>& open);
 
 }  // namespace sluice::detail::cli

@@ -1,6 +1,8 @@
-// xtensor reads and writes the format. Its `load_npy` takes one element type in this machine's byte order and does not
-// notice a short file, so the elements are read here.
+// xtensor writes the format. Its `load_npy` takes only one order of the header's keys and one element type in this
+// machine's byte order, and does not notice a short file. So files are read here.
 #include "npy.hpp"
+
+#include "outputs.hpp"
 
 #include <sluice/host/error.hpp>
 
@@ -13,11 +15,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
+#include <cctype>
 #include <cstdint>
 #include <fstream>
 #include <limits>
 #include <map>
+#include <optional>
+#include <regex>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -27,13 +31,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string last_error() { return std::generic_category().message(errno); }
-
 struct Header {
     std::string type;
     bool fortran_order = false;
-    std::vector<std::size_t> shape;
+    std::vector<double> shape;  ///< Doubles, so that no size wraps.
 };
+
+/// The header is a Python dictionary, so its keys come in any order and with either kind of quotes.
+std::optional<Header> parse_header(std::string text) {
+    std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+    std::replace(text.begin(), text.end(), '"', '\'');
+    static const std::regex type_key(R"('descr':'([<>|=]?)([\w\[\]]+)')");
+    static const std::regex order_key("'fortran_order':(True|False)");
+    static const std::regex shape_key(R"('shape':\(((?:\d+L?,)*(?:\d+L?)?)\))");
+    static const std::regex number(R"(\d+)");
+    std::smatch type;
+    std::smatch order;
+    std::smatch shape;
+    if (text.size() > 2048 || !std::regex_search(text, type, type_key) || !std::regex_search(text, order, order_key) ||
+        !std::regex_search(text, shape, shape_key)) {
+        return std::nullopt;
+    }
+    Header header{(type[1].length() == 0 ? "=" : type.str(1)) + type.str(2), order[1] == "True", {}};
+    for (std::sregex_iterator size(shape[1].first, shape[1].second, number), end; size != end; ++size) {
+        header.shape.push_back(std::strtod(size->str().c_str(), nullptr));
+    }
+    return header;
+}
 
 Header read_header(std::istream& file, const fs::path& path) {
     const int first = file.peek();
@@ -54,15 +78,17 @@ Header read_header(std::istream& file, const fs::path& path) {
     require(length <= 1U << 20U, path, " has a damaged header");
     std::string text(length, '\0');
     require(file.read(text.data(), length).good(), path, " is truncated: it ends in its header");
-    Header header;
-    try {
-        xt::detail::parse_header(text, header.type, &header.fortran_order, header.shape);
-    } catch (const std::exception&) {
-        require(false, path, " does not hold plain numbers, or has a damaged header: ",
-                text.substr(0, std::min<std::size_t>(text.find_first_of("}\n"), 120)));
-    }
-    return header;
+    const std::optional<Header> header = parse_header(text);
+    require(header.has_value(), path, " does not hold plain numbers, or has a damaged header: ",
+            text.substr(0, std::min<std::size_t>(text.find_first_of("}\n"), 120)));
+    return *header;
 }
+
+struct Bfloat16 {
+    std::uint16_t bits;
+
+    explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+};
 
 /// Memory grows with what the file really holds, whatever its header claims.
 template <class T>
@@ -83,14 +109,28 @@ std::vector<float> read_elements(std::istream& file, std::size_t count, bool swa
     return values;
 }
 
+struct ElementType {
+    std::size_t bytes;
+    std::vector<float> (*read)(std::istream&, std::size_t, bool);
+};
+
+template <class T>
+constexpr ElementType element{sizeof(T), read_elements<T>};
+
+/// NumPy has no bfloat16 of its own, and saves that of ml_dtypes and JAX as two bytes of no type.
+const std::map<std::string, ElementType> element_types{
+    {"f2", element<xtl::half_float>}, {"f4", element<float>},          {"f8", element<double>},
+    {"V2", element<Bfloat16>},        {"bfloat16", element<Bfloat16>}, {"b1", element<std::uint8_t>},
+    {"i1", element<std::int8_t>},     {"u1", element<std::uint8_t>},   {"i2", element<std::int16_t>},
+    {"u2", element<std::uint16_t>},   {"i4", element<std::int32_t>},   {"u4", element<std::uint32_t>},
+    {"i8", element<std::int64_t>},    {"u8", element<std::uint64_t>}};
+
 std::vector<float> to_row_major(const std::vector<float>& values, const std::vector<std::size_t>& shape) {
     std::vector<float> ordered(values.size());
     const auto array = xt::adapt<xt::layout_type::column_major>(values, shape);
     std::copy(array.begin<xt::layout_type::row_major>(), array.end<xt::layout_type::row_major>(), ordered.begin());
     return ordered;
 }
-
-bool is_stream(const fs::path& path) { return fs::exists(path) && !fs::is_regular_file(path); }
 
 /// Returns why it failed, or nothing.
 std::string write_file(const fs::path& path, const Array& array) {
@@ -103,55 +143,39 @@ std::string write_file(const fs::path& path, const Array& array) {
 
 }  // namespace
 
-Array load_npy(const fs::path& path) {
-    static const std::map<std::string, std::vector<float> (*)(std::istream&, std::size_t, bool)> readers{
-        {"f2", read_elements<xtl::half_float>}, {"f4", read_elements<float>},
-        {"f8", read_elements<double>},          {"b1", read_elements<std::uint8_t>},
-        {"i1", read_elements<std::int8_t>},     {"u1", read_elements<std::uint8_t>},
-        {"i2", read_elements<std::int16_t>},    {"u2", read_elements<std::uint16_t>},
-        {"i4", read_elements<std::int32_t>},    {"u4", read_elements<std::uint32_t>},
-        {"i8", read_elements<std::int64_t>},    {"u8", read_elements<std::uint64_t>}};
-
-    std::ifstream file(path, std::ios::binary);
-    require(file.is_open(), "cannot read ", path, ": ", last_error());
-    require(!fs::is_directory(path), "cannot read ", path, ": it is a directory");
-    const Header header = read_header(file, path);
-    const auto reader = readers.find(header.type.substr(1));
-    require(reader != readers.end(), path, " holds ", header.type[1] == 'c' ? "complex numbers" : "elements",
-            " of type ", header.type, "; save float16, float32, float64, integers or booleans");
-
-    Array array;
+NpyReader::NpyReader(fs::path path) : path_(std::move(path)), file_(path_, std::ios::binary) {
+    require(file_.is_open(), "cannot read ", path_, ": ", last_error());
+    require(!fs::is_directory(path_), "cannot read ", path_, ": it is a directory");
+    const Header header = read_header(file_, path_);
+    type_ = header.type;
+    fortran_order_ = header.fortran_order;
+    const auto type = element_types.find(type_.substr(1));
+    require(type != element_types.end(), path_, " holds ", type_[1] == 'c' ? "complex numbers" : "elements",
+            " of type ", type_, "; save float16, bfloat16, float32, float64, integers or booleans");
+    constexpr double most = std::numeric_limits<std::uint32_t>::max();
     double count = 1;
-    for (const std::size_t size : header.shape) {
-        count *= static_cast<double>(size);
-        array.shape.push_back(static_cast<std::uint32_t>(size));
+    for (const double size : header.shape) {
+        count *= size;
+        shape_.push_back(static_cast<std::uint32_t>(std::min(size, most)));
     }
-    require(count != 0, path, " holds an empty tensor: its shape is ", to_string(array.shape));
-    require(count <= std::numeric_limits<std::uint32_t>::max(), path, " has ", count,
-            " elements, and a tensor must stay under 4 GiB");
-    const auto elements = static_cast<std::size_t>(count);
-    const bool swap = header.type[0] == (std::endian::native == std::endian::little ? '>' : '<');
-    array.values = reader->second(file, elements, swap);
-    require(array.values.size() == elements, path, " is truncated: its shape ", to_string(array.shape), " has ",
-            elements, " elements, and it holds ", array.values.size());
-    if (header.fortran_order) {
-        array.values = to_row_major(array.values, header.shape);
+    require(count != 0, path_, " holds an empty tensor: its shape is ", to_string(shape_));
+    require(count <= most, path_, " has ", count, " elements, and a tensor must stay under 4 GiB");
+    elements_ = static_cast<std::size_t>(count);
+    if (fs::is_regular_file(path_)) {
+        require_elements((fs::file_size(path_) - static_cast<std::size_t>(file_.tellg())) / type->second.bytes);
     }
-    return array;
 }
 
-void check_writable(const fs::path& path) {
-    require(path.has_filename() && !fs::is_directory(path), "cannot write ", path, ": it is a directory");
-    const auto check = [&](const fs::path& place) {
-        const bool writable = access(place.c_str(), W_OK) == 0;
-        require(writable, "cannot write ", path, ": ", last_error());
-    };
-    if (fs::exists(path)) {
-        check(path);
-    }
-    if (!is_stream(path)) {
-        check(fs::weakly_canonical(fs::absolute(path)).parent_path() / ".");
-    }
+void NpyReader::require_elements(std::size_t held) const {
+    require(held >= elements_, path_, " is truncated: its shape ", to_string(shape_), " has ", elements_,
+            " elements, and it holds ", held);
+}
+
+std::vector<float> NpyReader::values() {
+    const bool swap = type_[0] == (std::endian::native == std::endian::little ? '>' : '<');
+    std::vector<float> values = element_types.at(type_.substr(1)).read(file_, elements_, swap);
+    require_elements(values.size());
+    return fortran_order_ ? to_row_major(values, {shape_.begin(), shape_.end()}) : std::move(values);
 }
 
 void save_npy(const fs::path& path, const Array& array) {

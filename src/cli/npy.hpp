@@ -3,7 +3,10 @@
 
 #include <sluice/host/tensor_spec.hpp>
 
+#include <cstddef>
 #include <filesystem>
+#include <fstream>
+#include <string>
 #include <vector>
 
 namespace sluice::detail::cli {
@@ -13,11 +16,27 @@ struct Array {
     std::vector<float> values;  ///< In row-major order.
 };
 
-/// Takes floats, integers and booleans of any width, in either byte order and either element order.
-Array load_npy(const std::filesystem::path& path);
+/// A file whose header has been read, so that its shape can be checked before its elements are.
+/// It takes floats, bfloat16, integers and booleans of any width, in either byte order and either element order.
+class NpyReader {
+public:
+    explicit NpyReader(std::filesystem::path path);
 
-/// Refuses a path that `save_npy` could not write, so that no work is spent first.
-void check_writable(const std::filesystem::path& path);
+    const Shape& shape() const { return shape_; }
+
+    /// In row-major order. Call it once.
+    std::vector<float> values();
+
+private:
+    void require_elements(std::size_t held) const;
+
+    std::filesystem::path path_;
+    std::ifstream file_;
+    std::string type_;
+    bool fortran_order_ = false;
+    Shape shape_;
+    std::size_t elements_ = 0;
+};
 
 /// Writes float32. A file that is already there is replaced in one step, and stays as it was if writing fails.
 void save_npy(const std::filesystem::path& path, const Array& array);

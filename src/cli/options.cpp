@@ -4,7 +4,11 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
 #include <functional>
+#include <iomanip>
 #include <iostream>
 #include <limits>
 
@@ -33,6 +37,39 @@ auto into(T& place) {
     return [&place](const auto& value) { place = value; };
 }
 
+/// CLI11 would read a leading zero as octal, an empty text as zero, and a number out of range as the nearest in it.
+std::string check_integer(std::string& text) {
+    const int base = text.find_first_of("xX") == std::string::npos ? 10 : 16;
+    char* end = nullptr;
+    errno = 0;
+    const std::int64_t number = std::strtoll(text.c_str(), &end, base);
+    if (errno == ERANGE) {
+        return text + " does not fit in 64 bits";
+    }
+    if (text.empty() || *end != '\0') {
+        return concat(std::quoted(text), " is not a whole number");
+    }
+    text = std::to_string(number);
+    return "";
+}
+
+std::string check_real(const std::string& text) {
+    errno = 0;
+    const bool overflows = std::isinf(std::strtod(text.c_str(), nullptr)) && errno == ERANGE;
+    return overflows ? text + " is too large for a float" : (text.empty() ? "\"\" is not a number" : "");
+}
+
+/// `T` is a number or a vector of them.
+template <class T, class Store>
+CLI::Option* add_number(CLI::App& app, const std::string& name, const Store& store) {
+    CLI::Option* option = app.add_option_function<T>(name, store);
+    if constexpr (!std::is_arithmetic_v<T>) {
+        option->delimiter(',');
+    }
+    constexpr bool real = std::is_same_v<T, double> || std::is_same_v<T, std::vector<double>>;
+    return option->transform(real ? CLI::Validator(check_real, "") : CLI::Validator(check_integer, ""));
+}
+
 std::uint32_t to_count(const std::string& option, std::int64_t number) {
     require(number > 0, option, " must be positive, not ", number);
     require(number <= std::numeric_limits<std::uint32_t>::max(), option, " is too large: ", number);
@@ -40,7 +77,7 @@ std::uint32_t to_count(const std::string& option, std::int64_t number) {
 }
 
 CLI::Option* add_count(CLI::App& app, const std::string& name, std::uint32_t& count) {
-    return app.add_option_function<std::int64_t>(name, [name, &count](std::int64_t n) { count = to_count(name, n); })
+    return add_number<std::int64_t>(app, name, [name, &count](std::int64_t n) { count = to_count(name, n); })
         ->type_name("N");
 }
 
@@ -51,7 +88,7 @@ CLI::Option* add_shape(CLI::App& app, const std::string& name, Shape& shape) {
             shape.push_back(to_count(name, size));
         }
     };
-    return app.add_option_function<std::vector<std::int64_t>>(name, store)->delimiter(',');
+    return add_number<std::vector<std::int64_t>>(app, name, store);
 }
 
 void add_shared(CLI::App& app, Options& options) {
@@ -104,13 +141,13 @@ CLI::Option* add_field(CLI::App& app, const Field& field, Options& options) {
             const auto set = [=](std::int64_t votes) { assign(votes > 0); };
             return app.add_flag_function(name + ",!--no-" + bare, set)->take_last();
         }
-        case Kind::integer: return app.add_option_function<std::int64_t>(name, assign);
-        case Kind::real: return app.add_option_function<double>(name, assign);
+        case Kind::integer: return add_number<std::int64_t>(app, name, assign);
+        case Kind::real: return add_number<double>(app, name, assign);
         case Kind::text: return app.add_option_function<std::string>(name, assign);
         case Kind::layout: return add_choice(app, name, layouts, assign);
         case Kind::dtype: return add_choice(app, name, dtypes, assign);
-        case Kind::integers: return app.add_option_function<std::vector<std::int64_t>>(name, assign)->delimiter(',');
-        default: return app.add_option_function<std::vector<double>>(name, assign)->delimiter(',');
+        case Kind::integers: return add_number<std::vector<std::int64_t>>(app, name, assign);
+        default: return add_number<std::vector<double>>(app, name, assign);
     }
 }
 

@@ -1,6 +1,7 @@
 // What an op program does: run, time, save and report.
 #include "call.hpp"
 #include "npy.hpp"
+#include "outputs.hpp"
 
 #include <devices/open_device.hpp>
 
@@ -39,9 +40,7 @@ Device open_chosen(const Options& options) {
 }
 
 void run_with(const OpProgram& program, const Options& options) {
-    if (options.output) {
-        check_writable(*options.output);
-    }
+    claim_outputs(options);
     const Call call = prepare_call(program, options, [&] { return open_chosen(options); });
     std::optional<Tensor> result = call.run();
     const TensorSpec spec = result->spec();

@@ -144,6 +144,32 @@ TEST_CASE("a killed or interrupted compilation leaves nothing behind") {
     CHECK(!fs::exists(left));
 }
 
+TEST_CASE("a cache that is deleted during a compilation costs only time") {
+    const Project project;
+    project.set_compiler("rm -r \"$here/cache\"; : >\"$here/after\"");
+    CHECK(project.run() == printing(1));
+    CHECK(project.compilations() == 2);
+
+    fs::remove_all(project.folder / "cache");
+    project.set_compiler("rm -r \"$here/cache\"");
+    CHECK_THROWS_WITH(project.run(), says("deleted again and again") && !says("\n"));
+}
+
+TEST_CASE("a compiler that fails in silence is named, with how it ended") {
+    const Project project;
+    project.set_compiler("exit 3");
+    CHECK_THROWS_WITH(project.run(), says("ended with status 3 and printed nothing") && says("cxx"));
+    project.set_compiler("rm \"$here\"/cache/building/*/object");
+    CHECK_THROWS_WITH(project.run(), says("ended with status 0, wrote no output file"));
+}
+
+TEST_CASE("a full disk is not blamed on the kernel") {
+    const Project project;
+    project.set_compiler("ln -s /dev/full \"$(echo \"$here\"/cache/building/*)/probe\"; exit 1");
+    CHECK_THROWS_AS(project.run(), DeviceError);
+    CHECK_THROWS_WITH(project.run(), says("No space left on device") && says("SLUICE_CACHE_DIR"));
+}
+
 TEST_CASE("Sluice's headers are precompiled, and then never served stale or damaged") {
     const Project project;
     fs::copy(include_dir(), project.folder / "include", fs::copy_options::recursive);

@@ -1,17 +1,20 @@
 """What all op programs share: their options, and .npy files as NumPy writes them."""
 
 import io
+import itertools
 import os
 import re
 import resource
 import subprocess
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 
 ECHO = Path(os.environ.get("SLUICE_BUILD", Path(__file__).parents[2] / "build")).absolute() / "tests/examples/echo_op"
 CLEAN = (np.arange(24, dtype=np.float32) * 5).reshape(2, 3, 4)
+KEYS = ("'descr': '<f4'", "'fortran_order': False", "'shape': (2, 3, 4)")
 
 
 @pytest.fixture(autouse=True)
@@ -82,6 +85,27 @@ def test_any_format_version_and_rank(version, shape):
     np.testing.assert_array_equal(echoed(), array, strict=True)
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_bfloat16_is_read_exactly(order):
+    array = np.arange(65536, dtype=np.uint16).view(ml_dtypes.bfloat16).reshape(128, 512).copy(order)
+    np.save("x.npy", array)
+    np.testing.assert_array_equal(echoed(), array.astype(np.float32), strict=True)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *(f"{{{', '.join(keys)}}}" for keys in itertools.permutations(KEYS)),
+        '{"shape":(2,3,4,),"fortran_order":False,"descr":"<f4"}',
+        "{ 'descr' : '<f4' ,\n 'fortran_order' : False , 'shape' : ( 2L, 3L, 4L ) , }" + " " * 5000,
+    ],
+    ids=lambda header: " ".join(header.split()),
+)
+def test_a_header_as_another_writer_spells_it(header):
+    Path("x.npy").write_bytes(b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header.encode() + CLEAN.tobytes())
+    np.testing.assert_array_equal(echoed(), CLEAN, strict=True)
+
+
 def claiming(shape):
     header = {"descr": "<f4", "fortran_order": False, "shape": shape}
     return saved(header, np.lib.format.write_array_header_1_0) + bytes(8)
@@ -141,6 +165,15 @@ def test_a_bad_file_is_refused(fault):
         ("--shape 4096,1024 --memory height --cores 1", "L1"),
         ("--shape 4 --eps -1", "eps must not be negative"),
         ("--shape 4 --kernel-size 2.5", "--kernel-size"),
+        ("--shape 4 --op-repeat 9223372036854775808", "does not fit in 64 bits"),
+        ("--shape 4 --kernel-size 2,-9223372036854775809", "does not fit in 64 bits"),
+        ("--shape 4 --eps 1e999", "too large"),
+        (["--shape", "4", "--eps", ""], "--eps"),
+        (["--shape", "4", "--op-repeat", ""], "--op-repeat"),
+        ("--shape 4 --trace nowhere/t.json", "No such file"),
+        ("--shape 4 --graph . ", "directory"),
+        ("--shape 4 --trace t --graph ./t", "overwrite the file of --trace"),
+        ("--shape 4 --output t --graph t", "overwrite the file of --output"),
         ("--shape 4 --colour red", "--colour"),
         ("--shape 4 --output nowhere/y.npy", "No such file"),
         ("--shape 4 --output .", "directory"),
@@ -148,6 +181,35 @@ def test_a_bad_file_is_refused(fault):
 )
 def test_bad_options_are_refused(arguments, cause):
     assert_refused(arguments, cause)
+
+
+def test_a_leading_zero_is_not_octal():
+    fields = printed("--shape 010,09 --kernel-size 010,-011,0x10 --op-repeat 08 --cores 010")
+    assert (fields["op.kernel_size"], fields["op.repeat"], fields["cores"]) == ("[10, -11, 16]", "8", "10")
+    assert "[10, 9]" in fields["input"]
+
+
+@pytest.mark.parametrize("option", ["--trace", "--graph"])
+@pytest.mark.parametrize("source", ["--input x.npy", "--shape 4 --weight x.npy"])
+def test_no_report_overwrites_an_input(option, source):
+    np.save("x.npy", CLEAN)
+    Path("soft").symlink_to("x.npy")
+    os.link("x.npy", "hard")
+    for name in ("x.npy", "./x.npy", "soft", "hard"):
+        assert_refused(f"{source} {option} {name}", "would overwrite")
+    np.testing.assert_array_equal(np.load("x.npy"), CLEAN)
+
+
+def test_a_bad_call_is_refused_before_the_elements_are_read_or_made():
+    with Path("x.npy").open("wb") as file:
+        file.write(claiming((2**19, 1024)))
+        file.truncate(2**31 + 128)
+
+    def little_time():  # far less than 2 GiB take
+        resource.setrlimit(resource.RLIMIT_CPU, (1, 1))
+
+    for source in ("--input x.npy", "--shape 4 --weight x.npy", "--shape 524288,1024"):
+        assert_refused(f"{source} --eps -1", "eps must not be negative", preexec_fn=little_time)
 
 
 def test_a_missing_compiler_is_named():
@@ -183,6 +245,20 @@ def test_the_output_may_be_the_input_and_stays_a_private_link():
 def test_pipes_serve_as_files():
     result = start("--input /dev/stdin --output /dev/stderr", input=saved(CLEAN))
     np.testing.assert_array_equal(np.load(io.BytesIO(result.stderr)), CLEAN, strict=True)
+
+
+@pytest.mark.parametrize("stderr", [subprocess.PIPE, subprocess.STDOUT], ids=["apart", "joined"])
+def test_a_file_on_the_standard_output_has_no_text_in_it(stderr):
+    def output(options):
+        command = [ECHO, *f"--axis 0 --input x.npy --explain --repeat 1 {options}".split()]
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=stderr, timeout=60, check=True)
+
+    np.save("x.npy", CLEAN)
+    output("--output y.npy")
+    result = output("--output /dev/stdout")
+    assert result.stdout == Path("y.npy").read_bytes()
+    assert stderr == subprocess.STDOUT or b"median: " in result.stderr
+    assert output("--graph /dev/fd/1").stdout.endswith(b"}\n")
 
 
 def test_a_random_input_is_seeded_and_has_an_offset_for_each_row():

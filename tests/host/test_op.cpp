@@ -146,6 +146,18 @@ TEST_CASE_METHOD(Fixture, "a full cache drops the call that was used longest ago
     CHECK(record.compiled == capacity + 2);
 }
 
+TEST_CASE("the cache counts programs as well as calls") {
+    detail::ProgramCache cache;
+    for (int call = 0; call < 100; ++call) {
+        cache.get(std::to_string(call), [] {
+            detail::CompiledCall compiled;
+            compiled.programs.resize(64);
+            return compiled;
+        });
+    }
+    CHECK(cache.size() == detail::ProgramCache::program_capacity / 64);
+}
+
 TEST_CASE_METHOD(Fixture, "a failed compile is not cached") {
     const Probe op{tensor({{4}})};
     record.fail_to_compile = true;

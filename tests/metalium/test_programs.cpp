@@ -214,7 +214,8 @@ TEST_CASE("one compiled program copies tiles between the shards of each launch",
                                    .page_bytes = 4096,
                                    .pages = 1,
                                    .unpack_to_dest = true};
-    const auto executable = state_of(device()).backend->compile({.kernels = {compute}, .buffers = {in, out, whole}});
+    const auto executable =
+        detail::Turn(state_of(device())).backend().compile({.kernels = {compute}, .buffers = {in, out, whole}});
     std::vector<Tensor> kept;  // so that the second launch has other addresses
     for (const float first : {1.0F, -2000.0F}) {
         std::vector<float> values(spec.elements());

@@ -56,7 +56,7 @@ def test_a_parameter_is_read_but_gets_no_gradient():
 
 def test_contiguous_inputs_are_not_copied_on_the_host():
     for given in (VALUES, VALUES.bfloat16()):
-        assert _arrays.bits_of("input", given)[0].ctypes.data == given.data_ptr()
+        assert _arrays.checked("input", given).bits().ctypes.data == given.data_ptr()
 
 
 @pytest.mark.parametrize("layout", ["row_major", "tile"])

@@ -59,7 +59,7 @@ def test_a_secondary_array_arrives_whole(stack):
     from sluice._ttnn.tensors import upload
 
     for values in (offset_noise(3, 10), offset_noise(7).bfloat16(), torch.tensor([1, 2**32 - 1]).to(torch.uint32)):
-        back = stack.get(upload(stack.device, *_arrays.bits_of("weight", values)))
+        back = stack.get(upload(stack.device, _arrays.checked("weight", values)))
         assert back.values.tolist() == values.tolist()
 
 

@@ -35,6 +35,8 @@ struct OpProgram {
     const char* doc;
     std::vector<Field> fields;  ///< The first is the input.
     const void* op;
+    /// Checks and compiles the call. Its tensors need not hold their values yet.
+    void (*prepare)(const void* op, const Device& device, const RunOptions& options);
     Tensor (*run)(const void* op, const RunOptions& options);
 };
 
@@ -93,10 +95,13 @@ Field erase_field(std::string_view name, T& field) {
 /// The result points into `op`.
 template <class Op>
 OpProgram erase_op(Op& op) {
+    const auto prepare_op = [](const void* filled, const Device& device, const RunOptions& options) {
+        prepare(Turn(state_of(device)), *static_cast<const Op*>(filled), options);
+    };
     const auto run_op = [](const void* filled, const RunOptions& options) {
         return run(*static_cast<const Op*>(filled), options);
     };
-    OpProgram program{Op::name, Op::doc, {}, &op, run_op};
+    OpProgram program{Op::name, Op::doc, {}, &op, prepare_op, run_op};
     for_each_field(op,
                    [&](std::string_view name, auto& field) { program.fields.push_back(erase_field<Op>(name, field)); });
     return program;

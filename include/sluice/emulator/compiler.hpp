@@ -2,26 +2,21 @@
 #pragma once
 
 #include <sluice/emulator/command.hpp>
+#include <sluice/emulator/job.hpp>
 #include <sluice/emulator/kernel_cache.hpp>
 #include <sluice/emulator/options.hpp>
-#include <sluice/emulator/process.hpp>
 
 #include <algorithm>
 #include <array>
 #include <list>
 #include <map>
 #include <memory>
+#include <optional>
+#include <sstream>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace sluice::detail::emu {
-
-inline void stop_if_interrupted(const EmulatorOptions& options) {
-    if (options.interrupted && options.interrupted()) {
-        throw DeviceError("interrupted");
-    }
-}
 
 inline std::filesystem::path cache_folder(const EmulatorOptions& options) {
     if (!options.cache_dir.empty()) {
@@ -37,52 +32,28 @@ inline std::filesystem::path cache_folder(const EmulatorOptions& options) {
     throw DeviceError("the emulator has no folder for its kernel cache: set SLUICE_CACHE_DIR or HOME");
 }
 
-/// One run of the compiler, in a folder of its own.
-class Job {
-public:
-    /// The source of `kernel`, if it has one, is added to `command`.
-    Job(const KernelCache& cache, Strings command, const KernelSpec* kernel) : scratch(cache.scratch_folder()) {
-        if (kernel != nullptr && !kernel->source.empty()) {
-            std::ofstream(scratch / "kernel.cpp") << "#line 1 \"<" << name_of(kernel->processor) << ">\"\n"
-                                                  << kernel->source << '\n';
-            command.push_back(scratch / "kernel.cpp");
+/// The program that a shell would start for `name`.
+inline std::optional<std::filesystem::path> find_program(const std::string& name) {
+    const auto runs = [](const std::filesystem::path& file) {
+        std::error_code ignored;
+        return std::filesystem::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0;
+    };
+    if (name.find('/') != std::string::npos) {
+        return runs(name) ? std::optional(std::filesystem::absolute(name)) : std::nullopt;
+    }
+    std::istringstream folders(environment("PATH"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        if (runs(std::filesystem::path(folder) / name)) {
+            return std::filesystem::absolute(std::filesystem::path(folder) / name);
         }
-        command = joined(command, {"-MMD", "-MT", "kernel", "-MF", scratch / "inputs", "-o", scratch / "object"});
-        process_.emplace(kernel != nullptr ? joined(command, {"-lgcc"}) : command, scratch / "log");
     }
-
-    /// Waits for the compiler, and gives what it made, or nothing if it failed.
-    std::string result(const EmulatorOptions& options) {
-        while (!process_->ended()) {
-            stop_if_interrupted(options);
-            std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        }
-        return process_->succeeded() ? read_file(scratch / "object") : "";
-    }
-
-    std::string log() const {
-        return (process_->was_killed() ? "the compiler was killed\n" : "") + read_file(scratch / "log");
-    }
-
-    /// The files that it read, or none if the compiler garbled a name, which then would never be seen to change.
-    Strings inputs() const {
-        Strings files = prerequisites(read_file(scratch / "inputs"));
-        std::erase(files, (scratch / "kernel.cpp").string());
-        const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
-        return std::all_of(files.begin(), files.end(), exists) ? files : Strings{};
-    }
-
-    Scratch scratch;
-
-private:
-    std::optional<Process> process_;
-};
+    return std::nullopt;
+}
 
 class Compiler {
 public:
     explicit Compiler(const EmulatorOptions& options) : options_(options), cache_(cache_folder(options)) {
-        std::string name = options.compiler.empty() ? environment("SLUICE_CXX") : options.compiler;
-        name = name.empty() ? "c++" : name;
+        const std::string name = options.compiler.empty() ? environment("SLUICE_CXX", "c++") : options.compiler;
         const std::optional<std::filesystem::path> found = find_program(name);
         if (!found) {
             throw DeviceError(concat("the emulator needs a C++ compiler, and there is no ", std::quoted(name),
@@ -95,6 +66,21 @@ public:
 
     /// One shared object for each kernel of `program`. Those that are not in the cache compile side by side.
     std::vector<std::string> compile(const Program& program) const {
+        for (int attempts_left = 2;; --attempts_left) {
+            try {
+                return attempt(program);
+            } catch (const CacheVanished&) {
+                if (attempts_left == 0) {
+                    throw;
+                }
+            }
+        }
+    }
+
+private:
+    using Time = std::filesystem::file_time_type;
+
+    std::vector<std::string> attempt(const Program& program) const {
         const Time started = Time::clock::now();
         Strings keys;
         std::map<std::string, std::string> objects;
@@ -133,9 +119,6 @@ public:
         }
         return result;
     }
-
-private:
-    using Time = std::filesystem::file_time_type;
 
     /// Sluice's own headers, precompiled for one set of shared options. Its entry in the cache holds the file's digest.
     struct Header {
@@ -246,6 +229,7 @@ private:
     std::string keep_kernel(const Program& program, const Missing& each, const Job& job, std::string object,
                             Time started) const {
         if (object.empty()) {
+            job.scratch.check();
             throw CompileError(concat("the ", name_of(each.kernel->processor), " kernel",
                                       program.name.empty() ? "" : " of ", program.name, " did not compile:\n",
                                       job.log()));

@@ -13,7 +13,7 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -68,8 +68,11 @@ public:
     }
 
     std::unique_ptr<Executable> compile(const Program& program) override {
+        bound_loaded_kernels();
         return std::make_unique<Compiled>(*this, program);
     }
+
+    void poll() const override { stop_if_interrupted(options_); }
 
     LaunchStats stats() const override { return stats_; }
 
@@ -78,7 +81,12 @@ private:
     public:
         Compiled(Emulator& emulator, const Program& program)
             : emulator_(emulator),
-              plan_(program, emulator.compiler_.compile(program), emulator.memory_, emulator.options_.threads) {}
+              plan_(program, emulator.compiler_.compile(program), emulator.memory_, emulator.options_.threads) {
+            emulator_.plans_.insert(&plan_);
+        }
+        Compiled(const Compiled&) = delete;
+        Compiled& operator=(const Compiled&) = delete;
+        ~Compiled() override { emulator_.plans_.erase(&plan_); }
 
         void launch(std::span<Storage* const> tensors) override {
             emulator_.run(plan_, tensors, !std::exchange(launched_, true));
@@ -90,7 +98,17 @@ private:
         bool launched_ = false;
     };
 
+    /// Loading a kernel again costs far less than compiling or planning it, so all are simply unloaded.
+    void bound_loaded_kernels() {
+        if (Instance::are_too_many()) {
+            for (const Plan* plan : plans_) {
+                std::ranges::for_each(plan->modules, &Module::unload);
+            }
+        }
+    }
+
     void run(const Plan& plan, std::span<Storage* const> tensors, bool first) {
+        bound_loaded_kernels();
         Launch launch(plan, memory_, options_, tensors);
         launch.charting = !options_.graph.empty() || (first && options_.explain != nullptr);
         launch.guard = check_placement(launch);
@@ -114,6 +132,7 @@ private:
     Compiler compiler_;
     Memory memory_;
     Scheduler scheduler_;
+    std::set<const Plan*> plans_;
     LaunchStats stats_;
 };
 

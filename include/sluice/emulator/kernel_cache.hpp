@@ -35,6 +35,11 @@ inline std::string read_file(const std::filesystem::path& file) {
     return text;
 }
 
+/// Someone deleted the cache while it was in use. Users may do that at any time, so the work is tried again.
+struct CacheVanished : DeviceError {
+    using DeviceError::DeviceError;
+};
+
 /// A folder of its own for one compilation.
 class Scratch {
 public:
@@ -43,8 +48,7 @@ public:
         std::filesystem::create_directories(parent, code);
         std::string name = parent / "XXXXXX";
         if (code || mkdtemp(name.data()) == nullptr) {
-            fail_system(concat("write to its cache ", parent.parent_path(), " (SLUICE_CACHE_DIR moves it)"),
-                        code ? code.value() : errno);
+            fail(parent.parent_path(), code ? code.value() : errno);
         }
         path_ = name;
     }
@@ -57,7 +61,27 @@ public:
 
     std::filesystem::path operator/(const char* name) const { return path_ / name; }
 
+    /// Throws if the folder is gone or its disk is full.
+    void write(const char* name, std::string_view contents) const {
+        std::ofstream file(path_ / name, std::ios::binary);
+        if (!file || !(file << contents << std::flush)) {
+            const int code = errno;
+            fail(path_.parent_path().parent_path(), code);
+        }
+    }
+
+    /// Throws if the compiler could not have written a kernel here. The failure is then no fault of the kernel's.
+    void check() const { write("probe", std::string(std::size_t{1} << 17U, 'x')); }
+
 private:
+    [[noreturn]] static void fail(const std::filesystem::path& cache, int code) {
+        if (code == ENOENT) {
+            throw CacheVanished(concat("the emulator's cache ", cache, " cannot be made, or is deleted again and ",
+                                       "again while kernels compile (SLUICE_CACHE_DIR moves it)"));
+        }
+        fail_system(concat("write to its cache ", cache, " (SLUICE_CACHE_DIR moves it)"), code);
+    }
+
     std::filesystem::path path_;
 };
 

@@ -98,19 +98,18 @@ struct DramRegion {
 
 /// All banks of DRAM. A tensor's pages lie in a row, so that transfers of one page after another become one copy.
 /// Poison is laid chunk by chunk, when one is first read or written in part, so that it costs no pass over memory.
+/// The host's address space may be limited, so only what lies below the highest tensor is mapped. The mapping moves
+/// as it grows, which never happens during a launch.
 class Dram {
 public:
     Dram(u32 banks, u64 bank_bytes)
-        : banks_(banks),
-          space_(banks * bank_bytes + huge_page_bytes),
-          data_(space_.data() + -reinterpret_cast<std::uintptr_t>(space_.data()) % huge_page_bytes),
-          states_(banks * bank_bytes / chunk_bytes) {}
+        : banks_(banks), space_(huge_page_bytes), states_(banks * bank_bytes / chunk_bytes) {}
 
     u32 banks() const { return banks_; }
 
     /// Comes before these bytes are read, or with `replaced`, written.
     void touch(const std::byte* at, u64 bytes, bool replaced) {
-        const auto first = static_cast<u64>(at - data_);
+        const auto first = static_cast<u64>(at - space_.data());
         for (u64 chunk = first / chunk_bytes; chunk * chunk_bytes < first + bytes; ++chunk) {
             if (state(chunk).load(std::memory_order_acquire) != ready) [[unlikely]] {
                 settle(chunk, replaced && Range{first, first + bytes}.holds(chunk * chunk_bytes, chunk_bytes));
@@ -121,22 +120,27 @@ public:
     /// The tensor that has `address`, or one with an empty range.
     DramRegion find(u64 address) const {
         const auto after = regions_.upper_bound(address);
-        const bool found = after != regions_.begin() && std::prev(after)->second.range.meets(address, 1);
-        return found ? std::prev(after)->second : DramRegion{};
+        if (after == regions_.begin() || !std::prev(after)->second.range.meets(address, 1)) {
+            return {};
+        }
+        DramRegion region = std::prev(after)->second;
+        region.pages = pages_at(region.range.begin);
+        return region;
     }
 
-    std::byte* claim(Range range, u32 stride) {
+    std::byte* pages_at(u64 address) const { return space_.data() + address * banks_; }
+
+    void claim(Range range, u32 stride) {
         const Range all{range.begin * banks_, range.end * banks_};
-        if (all.end - all.begin >= huge_page_bytes) {
-            const u64 begin = all.begin / huge_page_bytes * huge_page_bytes;
-            madvise(data_ + begin, round_up(all.end, huge_page_bytes) - begin, MADV_HUGEPAGE);
+        if (all.end > space_.size()) {
+            space_.resize(round_up(all.end, huge_page_bytes));
+            madvise(space_.data(), space_.size(), MADV_HUGEPAGE);
         }
         const Range whole = whole_chunks(all);
-        poison(data_ + all.begin, whole.begin - all.begin);
-        poison(data_ + whole.end, all.end - whole.end);
+        poison(space_.data() + all.begin, whole.begin - all.begin);
+        poison(space_.data() + whole.end, all.end - whole.end);
         mark(whole, owed);
-        regions_[range.begin] = {range, stride, banks_, data_ + all.begin};
-        return data_ + all.begin;
+        regions_[range.begin] = {range, stride, banks_};
     }
 
     /// Small tensors keep their memory for the next one, which saves its page faults.
@@ -145,7 +149,11 @@ public:
         regions_.erase(range.begin);
         mark(whole, ready);
         if (whole.end - whole.begin > kept_bytes) {
-            madvise(data_ + whole.begin, whole.end - whole.begin, MADV_DONTNEED);
+            madvise(space_.data() + whole.begin, whole.end - whole.begin, MADV_DONTNEED);
+        }
+        const u64 used = regions_.empty() ? 0 : regions_.rbegin()->second.range.end * banks_;
+        if (const u64 enough = round_up(used + kept_bytes, huge_page_bytes); enough < space_.size()) {
+            space_.resize(enough);
         }
     }
 
@@ -174,7 +182,7 @@ private:
     [[gnu::noinline]] void settle(u64 chunk, bool replaced) {
         u8 expected = owed;
         if (state(chunk).compare_exchange_strong(expected, busy, std::memory_order_acquire)) {
-            poison(data_ + chunk * chunk_bytes, replaced ? 0 : chunk_bytes);
+            poison(space_.data() + chunk * chunk_bytes, replaced ? 0 : chunk_bytes);
             state(chunk).store(ready, std::memory_order_release);
         }
         while (state(chunk).load(std::memory_order_acquire) != ready) {
@@ -184,7 +192,6 @@ private:
 
     u32 banks_;
     Mapping space_;
-    std::byte* data_;
     Mapping states_;
     std::map<u64, DramRegion> regions_;
 };
@@ -205,6 +212,7 @@ public:
             try_at(at, bytes);
         }
         if (base_ == 0) {
+            const Mapping anywhere(bytes);  // if there is no room at all, this says so
             throw DeviceError("too many emulators are open: the low 4 GiB have no room for another chip's L1");
         }
         std::string image(window_bytes, '\0');

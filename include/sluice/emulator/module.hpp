@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <atomic>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -38,10 +39,17 @@ public:
         dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map));
         find_segments(object, map->l_addr);
         initial.assign(globals.begin(), globals.end());
+        ++loaded;
     }
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
-    ~Instance() { std::memcpy(globals.data(), initial.data(), initial.size()); }
+    ~Instance() {
+        std::memcpy(globals.data(), initial.data(), initial.size());
+        --loaded;
+    }
+
+    /// Each copy takes about five of the 65,530 mappings that Linux gives a process, so their number must be bounded.
+    static bool are_too_many() { return loaded > 2048; }
 
     void (*entry)(const Link&) = nullptr;
     Range code;
@@ -69,6 +77,8 @@ private:
         }
     }
 
+    static inline std::atomic<int> loaded{0};
+
     std::unique_ptr<void, Close> handle_;
 };
 
@@ -81,6 +91,13 @@ public:
             instances_[thread] = std::make_unique<Instance>(object_);
         }
         return *instances_[thread];
+    }
+
+    /// Between launches. The next one loads what it needs again.
+    void unload() {
+        for (std::unique_ptr<Instance>& copy : instances_) {
+            copy.reset();
+        }
     }
 
 private:

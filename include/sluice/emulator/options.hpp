@@ -18,7 +18,8 @@ struct EmulatorOptions {
     std::filesystem::path cache_dir{};  ///< Empty takes $SLUICE_CACHE_DIR, or else `sluice` in the XDG cache.
     /// How long kernels may run with no push, pop, NoC write or return among them, before that is an endless spin.
     std::chrono::milliseconds watchdog{3000};
-    /// Polled on the calling thread while it compiles or launches. If it returns true, that call throws `DeviceError`.
+    /// Polled on each calling thread while it compiles, launches or waits for its turn. If it returns true, that call
+    /// throws `DeviceError`.
     std::function<bool()> interrupted{};
     std::ostream* print = nullptr;    ///< Where DPRINT goes. Null is the standard output.
     std::ostream* explain = nullptr;  ///< Gets a description of each program, after its first launch.

@@ -86,6 +86,9 @@ private:
 class Handlers {
 public:
     Handlers() {
+        // A child that is forked while another thread holds the mutex could never launch.
+        [[maybe_unused]] static const int guarded =
+            pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
         const std::scoped_lock lock(mutex);
         if (launches++ == 0) {
             Handler<nudge_signal>::install();

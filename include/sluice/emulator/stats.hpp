@@ -4,7 +4,6 @@
 #include <sluice/host/device.hpp>
 
 #include <cstdint>
-#include <mutex>
 
 namespace sluice {
 
@@ -29,9 +28,8 @@ public:
 
 /// What the last launch on `device`, which must be an emulator, did.
 inline LaunchStats last_launch_stats(const Device& device) {
-    detail::DeviceState& state = state_of(device);
-    const std::scoped_lock lock(state.mutex);
-    const auto* emulator = dynamic_cast<const detail::CountingBackend*>(state.backend.get());
+    const detail::Turn turn(state_of(device));
+    const auto* emulator = dynamic_cast<const detail::CountingBackend*>(&turn.backend());
     require(emulator != nullptr, "only the emulator counts what a launch did");
     return emulator->stats();
 }

@@ -27,7 +27,12 @@ public:
         }
         address_ = *address;
         if (!in_l1()) {
-            pages_ = memory.dram.claim(range(), stride_);
+            try {
+                memory.dram.claim(range(), stride_);
+            } catch (const DeviceError&) {
+                memory.dram_tensors.give_back(address_);
+                throw;
+            }
         } else if (spec.memory.is_sharded()) {
             for (const CoreCoord core : spec.memory.shard.cores.cores()) {
                 poison(memory.l1.at(memory.index_of(core), address_), bank_bytes_);
@@ -70,7 +75,7 @@ public:
 private:
     void touch(bool replaced) {
         if (!in_l1()) {
-            memory_.dram.touch(pages_, u64{paging_.pages()} * stride_, replaced);
+            memory_.dram.touch(memory_.dram.pages_at(address_), u64{paging_.pages()} * stride_, replaced);
         }
     }
 
@@ -83,7 +88,7 @@ private:
             return memory_.l1.at(memory_.index_of(paging_.shard_cores[shard]), address_ + slot * stride_);
         }
         return in_l1() ? memory_.l1.at(page % banks_, address_ + u64{page / banks_} * stride_)
-                       : pages_ + u64{page} * stride_;
+                       : memory_.dram.pages_at(address_) + u64{page} * stride_;
     }
 
     [[noreturn]] void refuse() const {
@@ -105,7 +110,6 @@ private:
     u32 banks_;
     u64 bank_bytes_ = 0;
     u32 address_ = 0;
-    std::byte* pages_ = nullptr;  ///< In DRAM.
 };
 
 }  // namespace sluice::detail::emu

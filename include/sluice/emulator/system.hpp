@@ -2,12 +2,15 @@
 #pragma once
 
 #include <sluice/host/error.hpp>
+#include <sluice/host/process.hpp>
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -18,13 +21,21 @@ namespace sluice::detail::emu {
     throw DeviceError(concat("the emulator cannot ", what, ": ", std::generic_category().message(code)));
 }
 
+[[noreturn]] inline void fail_to_map(std::size_t bytes) {
+    const int code = errno;
+    rlimit limit{};
+    const bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    fail_system(concat("map ", bytes, " bytes", limited ? concat(" under ulimit -v ", limit.rlim_cur / 1024) : ""),
+                code);
+}
+
 /// Address space that takes memory only where it is touched.
 class Mapping {
 public:
     Mapping() = default;
     explicit Mapping(std::size_t bytes) : Mapping(nullptr, bytes) {
         if (data_ == nullptr) {
-            fail_system(concat("map ", bytes, " bytes"));
+            fail_to_map(bytes);
         }
     }
 
@@ -50,6 +61,16 @@ public:
         }
     }
 
+    /// Keeps the contents, and may move them.
+    void resize(std::size_t bytes) {
+        void* moved = mremap(data_, bytes_, bytes, MREMAP_MAYMOVE);
+        if (moved == MAP_FAILED) {
+            fail_to_map(bytes);
+        }
+        data_ = static_cast<std::byte*>(moved);
+        bytes_ = bytes;
+    }
+
     std::byte* data() const { return data_; }
     std::size_t size() const { return bytes_; }
 
@@ -61,24 +82,22 @@ private:
 /// A file that lives in memory and has no name.
 class MemoryFile {
 public:
-    MemoryFile(const char* label, std::string_view contents) : descriptor_(memfd_create(label, MFD_CLOEXEC)) {
-        if (descriptor_ < 0) {
+    MemoryFile(const char* label, std::string_view contents) : file_(memfd_create(label, MFD_CLOEXEC)) {
+        if (descriptor() < 0) {
             fail_system("make a file in memory");
         }
-        if (::write(descriptor_, contents.data(), contents.size()) != static_cast<ssize_t>(contents.size())) {
-            const int code = errno;
-            close(descriptor_);
-            fail_system("fill a file in memory", code);
+        if (::write(descriptor(), contents.data(), contents.size()) != static_cast<ssize_t>(contents.size())) {
+            fail_system("fill a file in memory");
         }
     }
-    MemoryFile(const MemoryFile&) = delete;
-    MemoryFile& operator=(const MemoryFile&) = delete;
-    ~MemoryFile() { close(descriptor_); }
 
-    int descriptor() const { return descriptor_; }
+    int descriptor() const { return file_.number(); }
+
+    /// A name by which this process can open it.
+    std::string path() const { return concat("/proc/self/fd/", descriptor()); }
 
 private:
-    int descriptor_;
+    Descriptor file_;
 };
 
 }  // namespace sluice::detail::emu

@@ -36,6 +36,8 @@ public:
     virtual const Chip& chip() const = 0;
     virtual std::unique_ptr<Storage> allocate(const TensorSpec& spec) = 0;
     virtual std::unique_ptr<Executable> compile(const Program& program) = 0;
+    /// Called by a thread that waits for its turn, while another one uses the backend. An exception ends the wait.
+    virtual void poll() const {}
 };
 
 }  // namespace sluice::detail

@@ -6,7 +6,6 @@
 #include <sluice/host/tensor.hpp>
 #include <sluice/host/validate.hpp>
 
-#include <mutex>
 #include <vector>
 
 namespace sluice {
@@ -30,9 +29,8 @@ inline void launch(const Device& device, const Program& program, const std::vect
     const std::uint32_t needed = detail::tensors_needed(program);
     require(tensors.size() >= needed, "the program uses ", needed, " tensors, and got ", tensors.size());
     const std::vector<detail::Storage*> storages = detail::storages_on(device, tensors);
-    detail::DeviceState& state = state_of(device);
-    const std::scoped_lock lock(state.mutex);
-    state.backend->compile(program)->launch(storages);
+    const detail::Turn turn(state_of(device));
+    turn.backend().compile(program)->launch(storages);
 }
 
 }  // namespace sluice

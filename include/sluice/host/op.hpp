@@ -18,7 +18,6 @@
 #include <sluice/host/plan.hpp>
 #include <sluice/host/reflect.hpp>
 
-#include <mutex>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -65,19 +64,23 @@ std::string cache_key(const Op& op, const RunOptions& options) {
     return key.str();
 }
 
-inline CompiledCall compile(const Plan& plan, std::size_t inputs, Backend& backend) {
-    CompiledCall call;
-    call.tensors.assign(plan.tensors().begin() + static_cast<std::ptrdiff_t>(inputs), plan.tensors().end());
-    call.result = plan.result() - inputs;
-    for (const Program& program : plan.programs()) {
-        call.programs.push_back(backend.compile(program));
-    }
-    return call;
+/// The call under `key` in the device's cache. If it is not there, `make` plans it for the chip, and it is compiled.
+template <class Make>
+const CompiledCall& compiled(const Turn& turn, const std::string& key, const Make& make) {
+    return turn.cache().get(key, [&] {
+        const Plan plan = make(turn.backend().chip());
+        CompiledCall call;
+        call.tensors.assign(plan.tensors().begin() + plan.inputs(), plan.tensors().end());
+        call.result = plan.result();
+        for (const Program& program : plan.programs()) {
+            call.programs.push_back(turn.backend().compile(program));
+        }
+        return call;
+    });
 }
 
 inline Tensor execute(const CompiledCall& call, std::vector<Tensor> tensors) {
     const Device device = tensors.front().device();
-    const std::size_t result = tensors.size() + call.result;
     for (const TensorSpec& spec : call.tensors) {
         tensors.emplace_back(device, spec);
     }
@@ -85,7 +88,7 @@ inline Tensor execute(const CompiledCall& call, std::vector<Tensor> tensors) {
     for (const auto& program : call.programs) {
         program->launch(storages);
     }
-    return tensors[result];
+    return tensors[call.result];
 }
 
 }  // namespace detail
@@ -100,9 +103,20 @@ Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
     });
     Plan plan(chip, options);
     detail::for_each_operand(op, [&](std::string_view, Operand& operand) { plan.enter(operand); });
+    plan.inputs_ = static_cast<std::uint32_t>(plan.tensors().size());
     op.plan(plan);
     return plan;
 }
+
+namespace detail {
+
+/// Checks, plans and compiles a call. Its tensors may be mere descriptions, so that a bad call moves no data.
+template <class Op>
+const CompiledCall& prepare(const Turn& turn, const Op& op, const RunOptions& options) {
+    return compiled(turn, cache_key(op, options), [&](const Chip& chip) { return make_plan(op, chip, options); });
+}
+
+}  // namespace detail
 
 /// Runs `op` on the device that holds its tensors. The first call with these shapes and options compiles its kernels.
 template <class Op>
@@ -117,13 +131,8 @@ Tensor run(const Op& op, const RunOptions& options = {}) {
         require(tensor->device() == inputs.front().device(), name, " is on another device than the input");
     });
     require(!inputs.empty(), Op::name, " needs an input");
-    const Device& device = inputs.front().device();
-    detail::DeviceState& state = state_of(device);
-    const std::scoped_lock lock(state.mutex);
-    const detail::CompiledCall& call = state.cache.get(detail::cache_key(op, options), [&] {
-        return detail::compile(make_plan(op, device.chip(), options), inputs.size(), *state.backend);
-    });
-    return detail::execute(call, inputs);
+    const detail::Turn turn(state_of(inputs.front().device()));
+    return detail::execute(detail::prepare(turn, op, options), inputs);
 }
 
 }  // namespace sluice

@@ -144,6 +144,9 @@ public:
     const std::vector<TensorSpec>& tensors() const { return tensors_; }
     const std::vector<Program>& programs() const { return programs_; }
 
+    /// How many of `tensors()` are inputs.
+    std::uint32_t inputs() const { return inputs_; }
+
     /// The result's position in `tensors()`.
     std::uint32_t result() const {
         if (!result_) {
@@ -168,6 +171,7 @@ private:
     CoreRangeSet cores_;
     std::vector<TensorSpec> tensors_;
     std::vector<Program> programs_;
+    std::uint32_t inputs_ = 0;
     std::optional<std::uint32_t> result_;
 };
 

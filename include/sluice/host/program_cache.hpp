@@ -17,24 +17,28 @@ namespace sluice::detail {
 /// What one call of an op comes to: the tensors to allocate after its inputs, and the programs to launch on them all.
 struct CompiledCall {
     std::vector<TensorSpec> tensors;
-    std::size_t result = 0;  ///< A position in `tensors`.
+    std::size_t result = 0;  ///< A position among the inputs and `tensors`.
     std::vector<std::unique_ptr<Executable>> programs;
 };
 
-/// Keys are compared whole, never by a hash alone. When it is full, the call used longest ago gives way.
+/// The cache compares whole keys, since two calls with the same hash would otherwise be confused. When it is full,
+/// the calls that were used longest ago give way. One call may have many programs, so both are counted.
 class ProgramCache {
 public:
     static constexpr std::size_t capacity = 256;
+    static constexpr std::size_t program_capacity = 1024;
 
     template <class Compile>
     const CompiledCall& get(const std::string& key, const Compile& compile) {
         auto found = entries_.find(key);
         if (found == entries_.end()) {
             CompiledCall call = compile();
-            if (entries_.size() == capacity) {
-                entries_.erase(std::min_element(entries_.begin(), entries_.end(), [](const auto& a, const auto& b) {
-                    return a.second.last_use < b.second.last_use;
-                }));
+            programs_ += call.programs.size();
+            while (!entries_.empty() && (entries_.size() == capacity || programs_ > program_capacity)) {
+                const auto oldest = std::ranges::min_element(
+                    entries_, [](const auto& a, const auto& b) { return a.second.last_use < b.second.last_use; });
+                programs_ -= oldest->second.call.programs.size();
+                entries_.erase(oldest);
             }
             found = entries_.emplace(key, Entry{std::move(call), 0}).first;
         }
@@ -51,6 +55,7 @@ private:
     };
 
     std::unordered_map<std::string, Entry> entries_;
+    std::size_t programs_ = 0;
     std::uint64_t clock_ = 0;
 };
 

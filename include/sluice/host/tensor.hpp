@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <utility>
 #include <vector>
@@ -44,14 +43,14 @@ public:
     /// The bytes of all pages, in order and with no gap between them.
     std::vector<std::byte> read_pages() const {
         std::vector<std::byte> pages(state_->bytes);
-        const std::scoped_lock lock(state_of(device()).mutex);
+        const detail::Turn turn(state_of(device()));
         state_->storage->read(pages);
         return pages;
     }
 
     void write_pages(std::span<const std::byte> pages) {
         require(pages.size() == state_->bytes, "the tensor's pages take ", state_->bytes, " bytes, not ", pages.size());
-        const std::scoped_lock lock(state_of(device()).mutex);
+        const detail::Turn turn(state_of(device()));
         state_->storage->write(pages);
     }
 
@@ -60,15 +59,11 @@ private:
         State(Device on, TensorSpec described)
             : device(std::move(on)), spec(std::move(described)), bytes(detail::paging_of(spec).bytes()) {
             detail::check_on_chip(spec.memory.shard.cores, device.chip());
-            const std::scoped_lock lock(state_of(device).mutex);
-            storage = state_of(device).backend->allocate(spec);
+            storage = detail::Turn(state_of(device)).backend().allocate(spec);
         }
         State(const State&) = delete;
         State& operator=(const State&) = delete;
-        ~State() {
-            const std::scoped_lock lock(state_of(device).mutex);
-            storage.reset();
-        }
+        ~State() { state_of(device).drop(std::move(storage)); }
 
         Device device;
         TensorSpec spec;

@@ -35,7 +35,8 @@ struct MetaliumOptions {
     std::filesystem::path log{};
     /// `SLUICE_METALIUM_WORKER`, else the one that was built with this program, else `sluice-metalium` on the `PATH`.
     std::filesystem::path worker{};
-    /// Called on the waiting thread about every 50 ms. If it throws, the device is lost and the exception passes on.
+    /// Called on the waiting thread about every 50 ms. If it throws, the exception passes on, and the device is
+    /// lost unless the thread was only waiting for another's call to end.
     std::function<void()> poll{};
 };
 
@@ -49,13 +50,8 @@ inline constexpr const char* built_worker = "sluice-metalium";
 
 inline constexpr Seconds default_timeout{20};
 
-inline std::string variable(const char* name, const std::string& otherwise = {}) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-    return value != nullptr && *value != '\0' ? value : otherwise;
-}
-
 inline Seconds timeout_from_environment() {
-    const std::string text = variable("SLUICE_METALIUM_TIMEOUT");
+    const std::string text = environment("SLUICE_METALIUM_TIMEOUT");
     char* end = nullptr;
     const Seconds timeout{std::strtod(text.c_str(), &end)};
     require(text.empty() || (*end == '\0' && timeout.count() > 0),
@@ -73,8 +69,8 @@ public:
     explicit Session(const MetaliumOptions& options)
         : timeout_(options.timeout.value_or(timeout_from_environment())),
           patience_to_open_(std::max({timeout_, timeout_from_environment(), default_timeout})),
-          worker_(either(options.worker, variable("SLUICE_METALIUM_WORKER", built_worker)),
-                  either(options.log, variable("SLUICE_METALIUM_LOG")), options.poll) {
+          worker_(either(options.worker, environment("SLUICE_METALIUM_WORKER", built_worker)),
+                  either(options.log, environment("SLUICE_METALIUM_LOG")), options.poll) {
         require(timeout_.count() > 0, "the time-out must be positive");
     }
 
@@ -155,9 +151,9 @@ private:
 
 class RemoteBackend final : public Backend {
 public:
-    explicit RemoteBackend(const MetaliumOptions& options) : session_(options) {
+    explicit RemoteBackend(const MetaliumOptions& options) : session_(options), poll_(options.poll) {
         const std::filesystem::path simulator =
-            either(options.simulator, variable("SLUICE_SIMULATOR", variable("TT_METAL_SIMULATOR")));
+            either(options.simulator, environment("SLUICE_SIMULATOR", environment("TT_METAL_SIMULATOR")));
         const Json reply = session_.call(
             Call::open,
             {{"version", protocol_version},
@@ -180,9 +176,15 @@ public:
     std::unique_ptr<Executable> compile(const Program& program) override {
         return std::make_unique<RemoteExecutable>(session_, program);
     }
+    void poll() const override {
+        if (poll_) {
+            poll_();
+        }
+    }
 
 private:
     Session session_;
+    std::function<void()> poll_;
     Chip chip_;
 };
 

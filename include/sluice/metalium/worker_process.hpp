@@ -2,21 +2,21 @@
 #pragma once
 
 #include <sluice/host/error.hpp>
+#include <sluice/host/process.hpp>
 #include <sluice/metalium/protocol.hpp>
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <deque>
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <system_error>
@@ -47,19 +47,15 @@ public:
     WorkerProcess& operator=(const WorkerProcess&) = delete;
     ~WorkerProcess() { end(); }
 
-    /// False once the worker has died or hung, and in a forked copy of the process that started it.
-    bool usable() const { return pid_ != 0 && ::getpid() == owner_; }
-
     /// Sends `request` and then `in`; returns the answer, and fills `out` with what follows it.
     /// `activity` completes the words "while ..." in an error.
     Json call(Call kind, const Json& request, Seconds patience, const std::string& activity,
               std::span<const std::byte> in = {}, std::span<std::byte> out = {}) {
-        if (!usable()) {
-            throw DeviceError(pid_ == 0 ? "the device was lost earlier, so open a new one: " + loss_
-                                        : "a forked process cannot use its parent's device");
+        if (!process_) {
+            throw DeviceError("the device was lost earlier, so open a new one: " + loss_);
         }
         try {
-            const Channel channel(socket_, patience, [&] { poll_or_end(activity); });
+            const Channel channel(socket_.number(), patience, [&] { poll_or_end(activity); });
             channel.send(Json::array({kind, request}));
             channel.send_bytes(in);
             const Json reply = channel.receive();
@@ -103,45 +99,29 @@ private:
 
     /// Returns what went wrong, if anything did.
     std::string spawn(const std::filesystem::path& program) {
-        std::array<int, 2> ends{};
-        if (!std::ofstream(log_)) {
+        constexpr int mode = 0666;
+        const Descriptor log(::open(log_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, mode));
+        if (log.number() < 0) {
             return concat("cannot write the log ", log_);
         }
+        std::array<int, 2> ends{};
         if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
             return "cannot make a socket: " + std::generic_category().message(errno);
         }
-        socket_ = ends[0];
-        posix_spawn_file_actions_t files;
-        posix_spawn_file_actions_init(&files);
-        posix_spawn_file_actions_adddup2(&files, ends[1], worker_socket);
-        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-        posix_spawn_file_actions_addopen(&files, worker_log, log_.c_str(), O_WRONLY | O_APPEND, 0);
-        posix_spawn_file_actions_adddup2(&files, worker_log, STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&files, worker_log, STDERR_FILENO);
-        posix_spawnattr_t attributes;
-        posix_spawnattr_init(&attributes);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // one signal then ends its compilers too
-        std::string name = program;
-        std::string folder = scratch_;
-        const std::array<char*, 3> arguments{name.data(), folder.data(), nullptr};
-        // tt-metal reads its log level as it loads, and at the default logs each transfer. The first setting counts.
-        std::array<std::string, 2> quiet{"TT_METAL_LOGGER_LEVEL=warn", "TT_LOGGER_LEVEL=warn"};
-        std::vector<char*> variables;
-        for (char** variable = environ; *variable != nullptr; ++variable) {
-            variables.push_back(*variable);
-        }
-        variables.insert(variables.end(), {quiet[0].data(), quiet[1].data(), nullptr});
-        pid_t started = 0;
-        const int error =
-            ::posix_spawnp(&started, name.c_str(), &files, &attributes, arguments.data(), variables.data());
-        posix_spawnattr_destroy(&attributes);
-        posix_spawn_file_actions_destroy(&files);
-        ::close(ends[1]);
-        if (error != 0) {
-            return concat("the Metalium device cannot start ", program, " (", std::generic_category().message(error),
+        socket_ = Descriptor(ends[0]);
+        const Descriptor theirs(ends[1]);
+        const std::map<int, int> files{{STDOUT_FILENO, log.number()},
+                                       {STDERR_FILENO, log.number()},
+                                       {worker_socket, theirs.number()},
+                                       {worker_log, log.number()}};
+        try {
+            // tt-metal reads its log level as it loads, and at the default logs each transfer.
+            process_.emplace(std::vector<std::string>{program, scratch_}, files,
+                             std::vector<std::string>{"TT_METAL_LOGGER_LEVEL=warn", "TT_LOGGER_LEVEL=warn"});
+        } catch (const std::system_error& error) {
+            return concat("the Metalium device cannot start ", program, " (", error.code().message(),
                           "): run `tools/stack.py install 0.59` and build again, or set SLUICE_METALIUM_WORKER");
         }
-        pid_ = started;
         return {};
     }
 
@@ -169,7 +149,7 @@ private:
         constexpr Seconds patience{5};
         try {
             for (std::array<std::byte, 4096> unread{};;) {
-                Channel(socket_, patience).receive_bytes(unread);
+                Channel(socket_.number(), patience).receive_bytes(unread);
             }
         } catch (const std::exception&) {
             return;  // the socket has closed, or something that escaped the signal holds it open
@@ -177,18 +157,13 @@ private:
     }
 
     void end() noexcept {
-        if (usable()) {
-            ::kill(-pid_, SIGKILL);
+        if (process_) {
+            process_->kill();
             await_last_process();
-            while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-            }
-            pid_ = 0;
+            process_.reset();
         }
-        if (socket_ >= 0) {
-            ::close(socket_);
-            socket_ = -1;
-        }
-        if (::getpid() == owner_ && !scratch_.empty()) {
+        socket_ = Descriptor();
+        if (!scratch_.empty()) {
             std::error_code ignored;
             std::filesystem::remove_all(scratch_, ignored);
             scratch_.clear();
@@ -198,9 +173,8 @@ private:
     std::function<void()> poll_;
     std::filesystem::path scratch_;
     std::filesystem::path log_;
-    pid_t owner_ = ::getpid();
-    pid_t pid_ = 0;
-    int socket_ = -1;
+    std::optional<Process> process_;  ///< Empty once the worker has died or hung.
+    Descriptor socket_;
     std::string loss_;
 };
 

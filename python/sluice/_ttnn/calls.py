@@ -7,25 +7,26 @@ from typing import Any
 import ttnn
 
 from .. import _arrays, _core
-from .._parameters import Parameter
+from .._parameters import Parameter, further_tensors
 from .._tensor import Tensor
-from .._types import DataType, Memory
+from .._types import Memory
 from .program import Program
 from .tensors import allocator, describe, describe_chip, upload
 
-_CAPACITY = 256
+_CAPACITY = 256  # calls
+_PROGRAM_CAPACITY = 1024
 
 
 class _PlannedCall:
     def __init__(self, plan: dict[str, Any], inputs: int) -> None:
         self._allocators = [allocator(spec) for spec in plan["tensors"][inputs:]]
-        self._programs = [Program(program) for program in plan["programs"]]
+        self.programs = [Program(program) for program in plan["programs"]]
         self._result: int = plan["result"]
 
     def run(self, device: Any, inputs: list[Any]) -> Any:
         tensors = inputs + [allocate(device) for allocate in self._allocators]
         addresses = [tensor.buffer_address() for tensor in tensors]
-        for program in self._programs:
+        for program in self.programs:
             program.launch(tensors, addresses)
         return tensors[self._result]
 
@@ -34,33 +35,38 @@ _lock = threading.RLock()
 _planned: OrderedDict[tuple[int, str], _PlannedCall] = OrderedDict()
 
 
-def _secondary(parameter: Parameter, value: Any, device: Any, input_dtype: DataType) -> Any:
-    if isinstance(value, Tensor):
-        raise ValueError(f"{parameter.name} is a sluice.Tensor on another device than the input")
-    if isinstance(value, ttnn.Tensor):
-        return value
-    bits, source = _arrays.bits_of(parameter.name, value)
-    dtype = source if source == "uint32" else parameter.secondary_dtype(input_dtype)
-    return upload(device, _arrays.convert(bits, source, dtype), dtype)
+def _plan(call: _core.Call, device: Any, inputs: int) -> _PlannedCall:
+    planned = _PlannedCall(call.plan(describe_chip(device)), inputs)
+    programs = len(planned.programs) + sum(len(each.programs) for each in _planned.values())
+    while _planned and (len(_planned) >= _CAPACITY or programs > _PROGRAM_CAPACITY):
+        programs -= len(_planned.popitem(last=False)[1].programs)
+    return planned
 
 
 def run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> Any:
     tensors = [values[0]]
     values[0] = describe(parameters[0].name, values[0])
     device = tensors[0].device()
-    for index, parameter in enumerate(parameters):
-        if index and parameter.kind == "tensor" and not (parameter.nullable and values[index] is None):
-            tensors.append(_secondary(parameter, values[index], device, values[0][1]))
-            values[index] = describe(parameter.name, tensors[-1])
-            if tensors[-1].device().id() != device.id():
-                raise ValueError(f"{parameter.name} is on another device than the input")
+    for index in further_tensors(parameters, values):
+        name, value = parameters[index].name, values[index]
+        if isinstance(value, Tensor):
+            raise ValueError(f"{name} is a sluice.Tensor on another device than the input")
+        if isinstance(value, ttnn.Tensor):
+            values[index] = describe(name, value)
+            if value.device().id() != device.id():
+                raise ValueError(f"{name} is on another device than the input")
+        else:
+            value = parameters[index].upload(value, values[0][1])
+            values[index] = value.spec()
+        tensors.append(value)
     call = _core.Call(op, values, memory, cores)
     key = (device.id(), call.key())  # a device gets a new id each time that it is opened
     with _lock:
         # A call that fails stays out of the cache, so that its kernels are read again once they are mended.
-        planned = _planned.pop(key, None) or _PlannedCall(call.plan(describe_chip(device)), len(tensors))
-        result = planned.run(device, tensors)
+        planned = _planned.pop(key, None) or _plan(call, device, len(tensors))
+        # Arrays are copied only now that the call is known to be good.
+        result = planned.run(
+            device, [upload(device, each) if type(each) is _arrays.Upload else each for each in tensors]
+        )
         _planned[key] = planned
-        if len(_planned) > _CAPACITY:
-            _planned.popitem(last=False)
     return result

@@ -121,7 +121,8 @@ def allocator(spec: Spec) -> Any:
     return allocate
 
 
-def upload(device: Any, bits: _arrays.Bits, dtype: DataType) -> Any:
+def upload(device: Any, array: _arrays.Upload) -> Any:
+    bits, dtype = array.bits(), array.dtype
     values = _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
     host = ttnn.Tensor(values.copy(), DTYPES[dtype])  # it takes no read-only array
     return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
