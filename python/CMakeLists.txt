@@ -10,7 +10,7 @@ find_package(nanobind CONFIG REQUIRED)
 include(cmake/SluicePythonModule.cmake)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/sluice")
-file(GLOB sources CONFIGURE_DEPENDS sluice/*.py sluice/*.pyi sluice/py.typed sluice/golden sluice/_ttnn)
+file(GLOB sources CONFIGURE_DEPENDS sluice/*.py sluice/*.pyi sluice/py.typed sluice/golden sluice/_doctor sluice/_ttnn)
 file(MAKE_DIRECTORY "${package}")
 foreach(source IN LISTS sources ITEMS "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
   get_filename_component(name "${source}" NAME)

@@ -1,6 +1,7 @@
 """The package as users get it: built by pip, in fresh environments, with the sources gone."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -65,6 +66,12 @@ def from_git(tmp_path_factory):
 
 def test_an_install_from_a_git_url_runs(from_git, tmp_path):
     assert run(from_git[0], "-c", USE, cwd=tmp_path) == CENTRED
+
+
+def test_the_command_is_installed_and_names_what_is_missing(from_git, tmp_path, monkeypatch):
+    monkeypatch.delenv("TT_METAL_SIMULATOR", raising=False)
+    report = run(from_git[0].with_name("sluice"), "doctor", cwd=tmp_path)
+    assert re.search(r"PyTorch +missing.*emulator +runs a kernel.*ttnn +missing", report, re.DOTALL)
 
 
 def test_the_wheel_runs(from_git, tmp_path):
