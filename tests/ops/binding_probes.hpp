@@ -116,6 +116,69 @@ struct RunKernel {
     }
 };
 
-using Ops = std::tuple<Echo, Relay, RunKernel>;
+/// Raw calls of the vector unit, on the first three tiles of a tiled bfloat16 input.
+struct VectorCalls {
+    static constexpr const char* name = "vector_calls";
+    static constexpr const char* doc =
+        "For each of `count` steps in `source`, returns the tile that it leaves in DEST.";
+
+    sluice::Operand input;
+    sluice::Required<std::string> source;  ///< Defines `void step(uint32_t which)`.
+    std::int64_t count = 1;
+    bool fp32_dest = true;
+
+    void plan(sluice::Plan& plan) const {
+        using sluice::DataType;
+        const auto steps = static_cast<std::uint32_t>(count);
+        const sluice::Operand output = plan.output({steps, 32, 32}, DataType::float32, sluice::Layout::tile);
+        const sluice::CoreRange core{};
+        sluice::KernelSpec mover{.cores = core, .source = dataflow_header + std::string(R"(
+void kernel_main() {
+    const InterleavedAddrGen<true> from{get_arg_val<uint32_t>(0), 2048}, to{get_arg_val<uint32_t>(1), 4096};
+    cb_reserve_back(0, 3);
+    for (uint32_t i = 0; i < 3; ++i) {
+        noc_async_read(from.get_noc_addr(i), get_write_ptr(0) + i * 2048, 2048);
+    }
+    noc_async_read_barrier();
+    cb_push_back(0, 3);
+    for (uint32_t i = 0; i < get_arg_val<uint32_t>(2); ++i) {
+        cb_wait_front(1, 1);
+        noc_async_write(get_read_ptr(1), to.get_noc_addr(i), 4096);
+        noc_async_write_barrier();
+        cb_pop_front(1, 1);
+    }
+})")};
+        sluice::KernelSpec compute{.processor = sluice::Processor::compute, .cores = core, .source = *source + R"(
+#include "api/compute/compute_kernel_hw_startup.h"
+#include "api/compute/tile_move_copy.h"
+void kernel_main() {
+    compute_kernel_hw_startup(0, 1);
+    cb_wait_front(0, 3);
+    for (uint32_t i = 0; i < get_arg_val<uint32_t>(2); ++i) {
+        tile_regs_acquire();
+        copy_init(0);
+        for (uint32_t tile = 0; tile < 3; ++tile) {
+            copy_tile(0, tile, tile);
+        }
+        step(i);
+        tile_regs_commit();
+        tile_regs_wait();
+        cb_reserve_back(1, 1);
+        pack_tile(0, 1);
+        cb_push_back(1, 1);
+        tile_regs_release();
+    }
+    cb_pop_front(0, 3);
+})"};
+        compute.compute.fp32_dest = fp32_dest;
+        mover.args[core.start] = compute.args[core.start] = {input.address(), output.address(), steps};
+        plan.add({name,
+                  {mover, compute},
+                  {{.index = 0, .cores = core, .page_bytes = 2048, .pages = 3},
+                   {.index = 1, .cores = core, .dtype = DataType::float32, .page_bytes = 4096, .pages = 1}}});
+    }
+};
+
+using Ops = std::tuple<Echo, Relay, RunKernel, VectorCalls>;
 
 }  // namespace binding_probes

@@ -58,9 +58,9 @@ def test_every_width_and_height(stack, op, width):
             check(stack, op, offset_noise(height, width, seed=height))
 
 
-@pytest.mark.parametrize("turn", [1, 3])
-def test_a_row_that_streams(stack, turn):
-    check(stack, in_turn(stack, turn), offset_noise(33, STREAMS), cores=1)
+@each_op
+def test_a_row_that_streams(stack, op):
+    check(stack, op, offset_noise(33, STREAMS), cores=1)
 
 
 UNEVEN_SHARDS = sluice.MemoryConfig("height", cores=(4, 2), shard_shape=(45, 72))  # the last three stay empty
