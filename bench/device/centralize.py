@@ -103,11 +103,13 @@ def compare_cycles(core: Core) -> Iterator[Row]:
     def cycles(edit: Edit, golden: Golden | None = sluice.golden.centralize_w) -> float:
         return per_tile_row(core, lambda x: run(edited(edit, x), x), golden)
 
-    ours, twin = cycles(as_planned), cycles(raw_twin)
+    ours, stock, twin = cycles(as_planned), cycles(stock_packer), cycles(raw_twin)
     yield cycles_row("centralize_w: cycles / raw twin", ours, twin, 1.02)
-    yield cycles_row("centralize_w, stock packer: cycles / raw twin", cycles(stock_packer), twin, 1.02)
+    yield cycles_row("centralize_w, stock packer: cycles / raw twin", stock, twin, 1.02)
     # kernel_lib's fast untilize gives wrong values on Wolfpine, and right ones on ttsim.
-    yield cycles_row("centralize_w: cycles / kernel_lib in our program", ours, cycles(kernel_lib, None), 1)
+    peer = cycles(kernel_lib, None)
+    yield cycles_row("centralize_w: cycles / kernel_lib in our program", ours, peer, 1)
+    yield cycles_row("centralize_w, stock packer: cycles / kernel_lib in our program", stock, peer, 1)
     yield cycles_row("centralize_w: cycles / kernel_lib, single buffers", ours, cycles(plain_kernel_lib, None), 0.75)
 
 

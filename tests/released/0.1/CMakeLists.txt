@@ -1,0 +1,6 @@
+add_executable(released_host host.cpp)
+target_link_libraries(released_host PRIVATE sluice::emulator sluice::metalium)
+sluice_add_op_program(released_l2_normalize outside::L2Normalize l2_normalize.hpp)
+if(TARGET sluice::python)
+  sluice_add_python_module(released_ops HEADERS ops.hpp OPS released::Ops)
+endif()

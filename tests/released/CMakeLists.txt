@@ -1,0 +1,10 @@
+# Programs written against each release. They never change, and must always pass: see docs/stability.md.
+add_compile_options(-O0)
+if(SLUICE_BUILD_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+add_subdirectory(0.1)
+if(SLUICE_BUILD_PYTHON)
+  add_dependencies(released_ops _ops)
+  sluice_add_pytest(released .)
+endif()
