@@ -64,7 +64,12 @@ def units(build: Path) -> Iterator[Unit]:
         ours = file.is_relative_to(ROOT) or file.is_relative_to(build)
         if ours and not file.is_relative_to(build / "examples"):  # the Python modules hold all of their ops
             yield Unit(file)
-    helpers = sources("include/sluice/kernel.hpp", ":(glob)include/sluice/kernel/*.hpp", "include/sluice/check/*.hpp")
+    helpers = sources(
+        "include/sluice/kernel.hpp",
+        ":(glob)include/sluice/kernel/**/*.hpp",
+        ":(exclude)include/sluice/kernel/port/*",
+        "include/sluice/check/*.hpp",
+    )
     helpers += sources("tests/check/cases/*.hpp")
     for name, other, flags in (("movement", "compute", MOVEMENT), ("compute", "dataflow", COMPUTE.split())):
         api = sources(f"{KERNEL_API}/api/*.h", f":(exclude){KERNEL_API}/api/{other}/*")

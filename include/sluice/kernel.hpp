@@ -1,18 +1,18 @@
 // All that a kernel calls. It is C++17, and needs nothing but tt-metal's kernel headers.
 #pragma once
 
-#include <sluice/kernel/declare.hpp>
-#include <sluice/kernel/dest.hpp>
-#include <sluice/kernel/eltwise.hpp>
-#include <sluice/kernel/matmul.hpp>
+#include <sluice/kernel/buffers/declare.hpp>
+#include <sluice/kernel/compute/dest.hpp>
+#include <sluice/kernel/compute/eltwise.hpp>
+#include <sluice/kernel/compute/matmul.hpp>
 #include <sluice/kernel/names.hpp>
-#include <sluice/kernel/noc.hpp>
-#include <sluice/kernel/pages.hpp>
-#include <sluice/kernel/reduce.hpp>
+#include <sluice/kernel/movement/noc.hpp>
+#include <sluice/kernel/buffers/pages.hpp>
+#include <sluice/kernel/compute/reduce.hpp>
 #include <sluice/kernel/repeat.hpp>
-#include <sluice/kernel/scaler.hpp>
-#include <sluice/kernel/squares.hpp>
-#include <sluice/kernel/tensor_accessor.hpp>
-#include <sluice/kernel/tilize.hpp>
-#include <sluice/kernel/transfer.hpp>
-#include <sluice/kernel/transfer_tiles.hpp>
+#include <sluice/kernel/movement/scaler.hpp>
+#include <sluice/kernel/compute/squares.hpp>
+#include <sluice/kernel/movement/tensor_accessor.hpp>
+#include <sluice/kernel/compute/tilize.hpp>
+#include <sluice/kernel/movement/transfer.hpp>
+#include <sluice/kernel/movement/transfer_tiles.hpp>

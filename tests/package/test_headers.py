@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp")
+DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp")  # the forwarding headers cover the folders
 # The other headers of the two devices are their insides.
 HOST_SIDE = (
     "host.hpp",

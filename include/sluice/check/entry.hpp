@@ -3,7 +3,7 @@
 
 #include <sluice/check/report.hpp>
 #include <sluice/kernel.hpp>
-#include <sluice/kernel/outline.hpp>
+#include <sluice/kernel/buffers/outline.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -36,7 +36,7 @@ constexpr Params compile_time_params() {
 }
 
 template <class Kernels, std::uint32_t... Index>
-SLUICE_DETAIL_INLINE inline auto run_time_arguments(std::integer_sequence<std::uint32_t, Index...> /*indices*/) {
+SLUICE_INLINE inline auto run_time_arguments(std::integer_sequence<std::uint32_t, Index...> /*indices*/) {
     return typename Kernels::template Arguments<std::uint32_t>{port::run_time_argument(Index)...};
 }
 
@@ -50,7 +50,7 @@ constexpr bool is_refused() {
 }
 
 struct Accepted {
-    SLUICE_DETAIL_INLINE static void check() {}
+    SLUICE_INLINE static void check() {}
 };
 
 template <class Kernels, const typename Kernels::Params& Params>
@@ -67,7 +67,7 @@ using Verdict = decltype(verdict<Kernels, Params>());
 
 /// A refused kernel is not compiled, so that its fault is the only error.
 template <class Kernels, const typename Kernels::Params& Params>
-SLUICE_DETAIL_INLINE inline void run_kernel() {
+SLUICE_INLINE inline void run_kernel() {
     if constexpr (!is_refused<Kernels, Params>()) {
         using Mode = OnDevice<Kernels, Params>;
         constexpr Processor on =

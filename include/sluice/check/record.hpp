@@ -3,7 +3,7 @@
 
 #include <sluice/check/prove.hpp>
 #include <sluice/check/recorder.hpp>
-#include <sluice/kernel/declare.hpp>
+#include <sluice/kernel/buffers/declare.hpp>
 
 #include <cstdint>
 #include <type_traits>

@@ -5,8 +5,8 @@
 #include <sluice/check/opaque.hpp>
 #include <sluice/check/trace.hpp>
 #include <sluice/kernel/repeat.hpp>
-#include <sluice/kernel/scaler.hpp>
-#include <sluice/kernel/tensor_map.hpp>
+#include <sluice/kernel/movement/scaler.hpp>
+#include <sluice/kernel/movement/tensor_map.hpp>
 
 #include <cstdint>
 #include <type_traits>

@@ -1,7 +1,7 @@
 // What the three kernels do to their buffers, with loops left folded. The proof works on this alone.
 #pragma once
 
-#include <sluice/kernel/declare.hpp>
+#include <sluice/kernel/buffers/declare.hpp>
 #include <sluice/kernel/problem.hpp>
 
 #include <cstdint>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/check/trace.hpp>
-#include <sluice/kernel/outline.hpp>
+#include <sluice/kernel/buffers/outline.hpp>
 #include <sluice/kernel/processor.hpp>
 
 #include <cstdint>

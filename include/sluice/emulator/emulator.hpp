@@ -1,12 +1,12 @@
 // A device that runs kernels on the CPU, and is stricter than silicon.
 #pragma once
 
-#include <sluice/emulator/compiler.hpp>
-#include <sluice/emulator/observe.hpp>
+#include <sluice/emulator/compiler/compiler.hpp>
+#include <sluice/emulator/reports/observe.hpp>
 #include <sluice/emulator/options.hpp>
-#include <sluice/emulator/scheduler.hpp>
+#include <sluice/emulator/core/scheduler.hpp>
 #include <sluice/emulator/stats.hpp>
-#include <sluice/emulator/storage.hpp>
+#include <sluice/emulator/noc/storage.hpp>
 #include <sluice/host/device.hpp>
 
 #include <sched.h>

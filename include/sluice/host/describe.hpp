@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/host/reflect.hpp>
-#include <sluice/kernel/tensor_map.hpp>
+#include <sluice/kernel/movement/tensor_map.hpp>
 
 #include <charconv>
 #include <iomanip>

@@ -7,7 +7,7 @@
 #include <sluice/host/program.hpp>
 #include <sluice/host/reflect.hpp>
 #include <sluice/kernel.hpp>
-#include <sluice/kernel/outline.hpp>
+#include <sluice/kernel/buffers/outline.hpp>
 
 #include <boost/core/demangle.hpp>
 

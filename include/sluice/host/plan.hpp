@@ -6,7 +6,7 @@
 #include <sluice/host/sharding.hpp>
 #include <sluice/host/tensor.hpp>
 #include <sluice/host/validate.hpp>
-#include <sluice/kernel/tensor_map.hpp>
+#include <sluice/kernel/movement/tensor_map.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,8 +1,9 @@
 // Element formats, layouts and the sizes that follow from them.
 #pragma once
 
+#include <sluice/kernel/integers.hpp>
+
 #include <cstdint>
-#include <type_traits>
 
 namespace sluice {
 
@@ -45,28 +46,4 @@ constexpr const char* name_of(DataType dtype) {
 
 constexpr const char* name_of(Layout layout) { return layout == Layout::tile ? "tile" : "row_major"; }
 
-namespace detail {
-
-template <class T, class U>
-constexpr T ceil_div(T value, U step) {
-    return static_cast<T>(value / step + (value % step != 0 ? 1 : 0));
-}
-
-template <class T, class U>
-constexpr T round_up(T value, U step) {
-    return static_cast<T>(ceil_div(value, step) * step);
-}
-
-// Only the first argument sets the type, since `uint32_t` is `unsigned long` on the device and `16U` is not.
-template <class T>
-constexpr T least(T a, std::common_type_t<T> b) {
-    return b < a ? b : a;
-}
-
-template <class T>
-constexpr T most(T a, std::common_type_t<T> b) {
-    return a < b ? b : a;
-}
-
-}  // namespace detail
 }  // namespace sluice

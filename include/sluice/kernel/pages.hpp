@@ -1,38 +1,4 @@
-// The four verbs of a circular buffer, for what no helper covers. The checker follows them as it does the helpers.
+// Release 0.1 had this header here.
 #pragma once
 
-#include <sluice/kernel/handle.hpp>
-
-#include <cstdint>
-
-namespace sluice {
-
-/// Blocks until `pages` pages are free at the back. It may be more than is then pushed.
-template <class Cb>
-SLUICE_DETAIL_INLINE constexpr void reserve(const Cb& buffer, std::uint32_t pages, detail::Site site = {}) {
-    const auto cb = detail::handle(buffer);
-    cb.core(site).reserve(cb, pages);
-}
-
-/// Hands `pages` reserved pages to the consumer.
-template <class Cb>
-SLUICE_DETAIL_INLINE constexpr void push(const Cb& buffer, std::uint32_t pages, detail::Site site = {}) {
-    const auto cb = detail::handle(buffer);
-    cb.core(site).push(cb, pages);
-}
-
-/// Blocks until `pages` pages are at the front, counting those that an earlier wait saw and no pop has taken.
-template <class Cb>
-SLUICE_DETAIL_INLINE constexpr void wait(const Cb& buffer, std::uint32_t pages, detail::Site site = {}) {
-    const auto cb = detail::handle(buffer);
-    cb.core(site).wait(cb, pages);
-}
-
-/// Gives `pages` waited pages back to the producer.
-template <class Cb>
-SLUICE_DETAIL_INLINE constexpr void pop(const Cb& buffer, std::uint32_t pages, detail::Site site = {}) {
-    const auto cb = detail::handle(buffer);
-    cb.core(site).pop(cb, pages);
-}
-
-}  // namespace sluice
+#include <sluice/kernel/buffers/pages.hpp>

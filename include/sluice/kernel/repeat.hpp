@@ -1,7 +1,7 @@
 // The loop that the checker can fold, and arithmetic on run-time values that needs no branch.
 #pragma once
 
-#include <sluice/kernel/handle.hpp>
+#include <sluice/kernel/buffers/handle.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -25,7 +25,7 @@ inline constexpr bool
 
 /// Calls a copy of `body`, so that not even a `mutable` member carries anything from one call to the next.
 template <class Body, class... Arguments>
-SLUICE_DETAIL_INLINE constexpr void call_afresh(const Body& body, const Arguments&... arguments) {
+SLUICE_INLINE constexpr void call_afresh(const Body& body, const Arguments&... arguments) {
     const Body copy = body;
     copy(arguments...);
 }
@@ -35,7 +35,7 @@ inline constexpr bool is_pass =
     std::disjunction_v<std::is_invocable<const Body&>, std::is_invocable<const Body&, Index>>;
 
 template <class Body, class Index>
-SLUICE_DETAIL_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]] const Index& index) {
+SLUICE_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]] const Index& index) {
     if constexpr (std::is_invocable_v<const Body&>) {
         call_afresh(body);
     } else if constexpr (is_pass<Body, Index>) {
@@ -52,7 +52,7 @@ inline constexpr bool is_opaque<T, typename T::IsOpaque> = true;
 
 /// A run-time value for a place where the checker has no use for it.
 template <class Value>
-SLUICE_DETAIL_INLINE constexpr std::uint32_t unseen([[maybe_unused]] const Value& value) {
+SLUICE_INLINE constexpr std::uint32_t unseen([[maybe_unused]] const Value& value) {
     if constexpr (is_opaque<Value>) {
         return 0;
     } else {
@@ -80,8 +80,7 @@ constexpr void require_stateless([[maybe_unused]] const Core& core) {
 /// every value of an argument, and costs the same for any constant. The body captures only by value, and what it
 /// pushes and pops may not depend on the index.
 template <class Handles, class Count, class Body>
-SLUICE_DETAIL_INLINE constexpr void repeat(const Handles& cb, const Count& count, const Body& body,
-                                           detail::Site site = {}) {
+SLUICE_INLINE constexpr void repeat(const Handles& cb, const Count& count, const Body& body, detail::Site site = {}) {
     const auto core = cb.sluice_mode.core(site);
     if constexpr (decltype(core)::is_native) {
         // The checker folds the passes into one, so they must not see or change any state. Only the real kernel can
@@ -99,7 +98,7 @@ SLUICE_DETAIL_INLINE constexpr void repeat(const Handles& cb, const Count& count
 
 /// The smaller of two values, either of which may arrive at run time.
 template <class A, class B>
-SLUICE_DETAIL_INLINE constexpr auto smaller(const A& a, const B& b) {
+SLUICE_INLINE constexpr auto smaller(const A& a, const B& b) {
     if constexpr (detail::is_opaque<A>) {
         return a.at_most(b);
     } else if constexpr (detail::is_opaque<B>) {
@@ -111,7 +110,7 @@ SLUICE_DETAIL_INLINE constexpr auto smaller(const A& a, const B& b) {
 
 /// `condition ? a : b`, for a condition that arrives at run time.
 template <class Condition, class A, class B>
-SLUICE_DETAIL_INLINE constexpr auto choose(const Condition& condition, const A& a, const B& b) {
+SLUICE_INLINE constexpr auto choose(const Condition& condition, const A& a, const B& b) {
     if constexpr (detail::is_opaque<Condition>) {
         return condition.either(a, b);
     } else if constexpr (detail::is_opaque<A>) {

@@ -1,43 +1,4 @@
-// Where a tensor's pages are, in a form that a kernel takes as a compile-time parameter.
+// Release 0.1 had this header here.
 #pragma once
 
-#include <sluice/kernel/format.hpp>
-
-#include <cstdint>
-
-namespace sluice {
-
-/// `Plan::map` fills it in. The tensor is a grid of pages, numbered along its rows. An interleaved tensor's number of
-/// rows is left out, so that one compiled kernel serves every height.
-struct TensorMap {
-    static constexpr std::uint32_t max_shards = 140;
-    static constexpr std::uint32_t max_side = 16;
-    enum class Home : std::uint8_t { dram, l1, shards };
-
-    Home home = Home::dram;
-    DataType dtype = DataType::bfloat16;
-    Layout layout = Layout::row_major;
-    std::uint8_t alignment = 0;     ///< The two addresses of a read from this tensor must agree modulo this.
-    std::uint32_t width = 0;        ///< The last dimension, in elements.
-    std::uint32_t page_bytes = 0;   ///< A tile, a row, or the part of a row that one shard holds.
-    std::uint32_t page_stride = 0;  ///< From one page of a bank to the next.
-    std::uint32_t columns = 0;      ///< Pages in a row of the grid.
-    std::uint32_t rows = 0;         ///< Rows of the grid. This and the rest are set only for shards.
-    std::uint32_t shard_rows = 0;   ///< In pages.
-    std::uint32_t shard_columns = 0;
-    std::uint32_t shards = 0;
-    std::uint8_t shard_cores[max_shards] = {};  ///< Each shard's logical x, plus `max_side` times its y.
-    std::uint8_t noc_x[max_side] = {};          ///< As in `Chip`.
-    std::uint8_t noc_y[max_side] = {};
-};
-
-namespace detail {
-
-/// The real bytes of a row of a row-major tensor.
-constexpr std::uint32_t row_bytes(const TensorMap& map) { return map.width * element_bytes(map.dtype); }
-
-/// Whether each page of a row starts on L1's alignment, so that the NoC can join the pages.
-constexpr bool has_aligned_cuts(const TensorMap& map) { return map.columns == 1 || map.page_bytes % 16 == 0; }
-
-}  // namespace detail
-}  // namespace sluice
+#include <sluice/kernel/movement/tensor_map.hpp>

@@ -1,7 +1,7 @@
 // The calls that every kernel has without an include, and its entry point.
 #pragma once
 
-#include <sluice/emulator/abi.hpp>
+#include <sluice/emulator/core/abi.hpp>
 
 #include <stddef.h>
 #include <stdint.h>

@@ -13,24 +13,24 @@ namespace sluice::detail::port::blackhole {
 
 // The fast tilize reads DEST as 16 bits wide. With a float32 DEST, its own init and uninit rewrite the whole format to
 // get there and back, though for a bfloat16 source only this bit differs.
-SLUICE_DETAIL_INLINE inline void read_wide_dest([[maybe_unused]] bool wide) {
+SLUICE_INLINE inline void read_wide_dest([[maybe_unused]] bool wide) {
     if constexpr (DST_ACCUM_MODE) {
         TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::PACK);
         ckernel::cfg_reg_rmw_tensix<PCK_DEST_RD_CTRL_Read_32b_data_RMW>(wide ? 1 : 0);
     }
 }
 
-SLUICE_DETAIL_INLINE constexpr bool packs_tiles(std::uint32_t out, std::uint32_t width) {
+SLUICE_INLINE constexpr bool packs_tiles(std::uint32_t out, std::uint32_t width) {
     return width > 1 && has_format(out, DataFormat::Float16_b) && formats_in_registers[out] == formats_in_l1[out];
 }
 
-SLUICE_DETAIL_INLINE inline void tiles_init(std::uint32_t out) {
+SLUICE_INLINE inline void tiles_init(std::uint32_t out) {
     constexpr std::uint32_t any_chunk = 4;  // each row of tiles sets its own
     read_wide_dest(false);
     _llk_pack_fast_tilize_init_<DST_SYNC_MODE, false>(0, formats_in_l1[out], any_chunk);
 }
 
-SLUICE_DETAIL_INLINE inline void tiles_uninit(std::uint32_t out) {
+SLUICE_INLINE inline void tiles_uninit(std::uint32_t out) {
     read_wide_dest(true);
     llk_pack_init(out);
 }
@@ -39,12 +39,12 @@ SLUICE_DETAIL_INLINE inline void tiles_uninit(std::uint32_t out) {
 // 11 cycles on a row of four tiles. Here each PACR takes the step itself: Z counts tiles, and Y counts rows, both in
 // DEST and in L1. The experimental fast_untilize steps alike, but needs a layout of DEST that only a copy can make.
 
-SLUICE_DETAIL_INLINE constexpr std::uint32_t row_bytes(std::uint32_t out, std::uint32_t width) {
+SLUICE_INLINE constexpr std::uint32_t row_bytes(std::uint32_t out, std::uint32_t width) {
     return width * tile_side * element_bytes(dtype_of(out));
 }
 
 /// By fast_untilize's account, silicon carries the row's offset in L1 only up to 256 KiB.
-SLUICE_DETAIL_INLINE constexpr bool packs_rows(std::uint32_t out, std::uint32_t width) {
+SLUICE_INLINE constexpr bool packs_rows(std::uint32_t out, std::uint32_t width) {
     return (has_format(out, DataFormat::Float16_b) || has_format(out, DataFormat::Float32)) &&
            tile_side * row_bytes(out, width) <= 256 * 1024;
 }
@@ -58,7 +58,7 @@ constexpr std::uint32_t pack_row(std::uint32_t step, bool last) {
 }
 
 template <std::uint32_t Block, std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void rows_init(std::uint32_t out) {
+SLUICE_INLINE inline void rows_init(std::uint32_t out) {
     constexpr std::uint32_t next_tile = ckernel::ADDR_MOD_0;
     constexpr std::uint32_t next_row = ckernel::ADDR_MOD_1;
     TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::PACK);
@@ -74,7 +74,7 @@ SLUICE_DETAIL_INLINE inline void rows_init(std::uint32_t out) {
 }
 
 template <std::uint32_t Block>
-SLUICE_DETAIL_INLINE inline void rows(std::uint32_t out, std::uint32_t block) {
+SLUICE_INLINE inline void rows(std::uint32_t out, std::uint32_t block) {
     using ckernel::p_setadc;
     constexpr std::uint32_t x_and_both_y = 0b1011;
     constexpr std::uint32_t only_z = 0b0001;
@@ -89,7 +89,7 @@ SLUICE_DETAIL_INLINE inline void rows(std::uint32_t out, std::uint32_t block) {
     TTI_SETADCXY(p_setadc::PAC, 0, 0, 0, 0, x_and_both_y);
 }
 
-SLUICE_DETAIL_INLINE inline void rows_uninit(std::uint32_t out) {
+SLUICE_INLINE inline void rows_uninit(std::uint32_t out) {
     TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::PACK);
     llk_pack_init(out);
 }

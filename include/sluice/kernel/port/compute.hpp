@@ -1,8 +1,8 @@
 // The compute calls that both generations spell alike. Each generation's file includes this after tt-metal's headers.
 #pragma once
 
+#include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/format.hpp>
-#include <sluice/kernel/operations.hpp>
 #include <sluice/kernel/port/target.hpp>
 
 #include <cstdint>
@@ -54,12 +54,12 @@ constexpr bool all_formats_equal() {
 template <class Late>
 inline constexpr bool one_format = all_formats_equal<Late>();
 
-SLUICE_DETAIL_INLINE inline void format_output(std::uint32_t cb) { ckernel::pack_reconfig_data_format(cb); }
+SLUICE_INLINE inline void format_output(std::uint32_t cb) { ckernel::pack_reconfig_data_format(cb); }
 
 /// Where the matrix unit takes the format of both sources from source A, as on Wolfpine, a float32 in B beside
 /// anything narrower in A is cut to bfloat16. Every format is also valid as TF32, so while `Widen` holds, A is that.
 template <bool Widen>
-SLUICE_DETAIL_INLINE inline void widen_sources([[maybe_unused]] std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
+SLUICE_INLINE inline void widen_sources([[maybe_unused]] std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
 #if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
     if (DST_ACCUM_MODE && has_format(b, DataFormat::Float32) && !has_format(a, DataFormat::Float32)) {
         TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::MATH);
@@ -72,25 +72,25 @@ SLUICE_DETAIL_INLINE inline void widen_sources([[maybe_unused]] std::uint32_t a,
 #endif
 }
 
-SLUICE_DETAIL_INLINE inline void acquire_dest() { ckernel::tile_regs_acquire(); }
-SLUICE_DETAIL_INLINE inline void hand_dest_to_packer() {
+SLUICE_INLINE inline void acquire_dest() { ckernel::tile_regs_acquire(); }
+SLUICE_INLINE inline void hand_dest_to_packer() {
     ckernel::tile_regs_commit();
     ckernel::tile_regs_wait();
 }
-SLUICE_DETAIL_INLINE inline void release_dest() { ckernel::tile_regs_release(); }
+SLUICE_INLINE inline void release_dest() { ckernel::tile_regs_release(); }
 
-SLUICE_DETAIL_INLINE inline void load(std::uint32_t cb, std::uint32_t tile, std::uint32_t slot) {
+SLUICE_INLINE inline void load(std::uint32_t cb, std::uint32_t tile, std::uint32_t slot) {
     ckernel::copy_tile(cb, tile, slot);
 }
 
-SLUICE_DETAIL_INLINE inline void pack(std::uint32_t slot, std::uint32_t cb, std::uint32_t tile) {
+SLUICE_INLINE inline void pack(std::uint32_t slot, std::uint32_t cb, std::uint32_t tile) {
     ckernel::pack_tile<true>(slot, cb, tile);
 }
 
 /// Calls `edit(address)` with the place in L1 of a tile that was waited for, before the unpacker reads it.
 template <class Edit>
-SLUICE_DETAIL_INLINE inline void edit_tile([[maybe_unused]] std::uint32_t cb, [[maybe_unused]] std::uint32_t tile,
-                                           [[maybe_unused]] const Edit& edit) {
+SLUICE_INLINE inline void edit_tile([[maybe_unused]] std::uint32_t cb, [[maybe_unused]] std::uint32_t tile,
+                                    [[maybe_unused]] const Edit& edit) {
     UNPACK((edit((get_local_cb_interface(cb).fifo_rd_ptr + tile * get_local_cb_interface(cb).fifo_page_size) << 4U)));
 }
 
@@ -118,8 +118,8 @@ inline constexpr ckernel::EltwiseBinaryType binary_type = Op == Arithmetic::add 
                                                                                   : ckernel::EltwiseBinaryType::ELWMUL;
 
 template <Arithmetic Op, Broadcast Kind>
-SLUICE_DETAIL_INLINE inline void binary(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
-                                        std::uint32_t slot) {
+SLUICE_INLINE inline void binary(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
+                                 std::uint32_t slot) {
     if constexpr (Kind != Broadcast::NONE) {
         ckernel::any_tiles_bcast<binary_type<Op>, broadcast_type<Kind>>(a, b, tile_a, tile_b, slot);
     } else if constexpr (Op == Arithmetic::add) {
@@ -132,8 +132,8 @@ SLUICE_DETAIL_INLINE inline void binary(std::uint32_t a, std::uint32_t tile_a, s
 }
 
 /// Adds the product of a column of `rows` tiles and a row of `cols` tiles to DEST.
-SLUICE_DETAIL_INLINE inline void matmul(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
-                                        std::uint32_t rows, std::uint32_t inner, std::uint32_t cols) {
+SLUICE_INLINE inline void matmul(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
+                                 std::uint32_t rows, std::uint32_t inner, std::uint32_t cols) {
     ckernel::matmul_block(a, b, tile_a, tile_b, 0, 0, cols, rows, inner);
 }
 
@@ -143,7 +143,7 @@ struct Slots {
     std::uint32_t count;
 
     template <class Body>
-    SLUICE_DETAIL_INLINE void each(const Body& body) const {
+    SLUICE_INLINE void each(const Body& body) const {
         for (std::uint32_t i = 0; i < count; ++i) {
             body(first + i);
         }
@@ -151,29 +151,29 @@ struct Slots {
 };
 
 template <Unary Op>
-SLUICE_DETAIL_INLINE inline void shared_unary(Slots slots, [[maybe_unused]] std::uint32_t number) {
+SLUICE_INLINE inline void shared_unary(Slots slots, [[maybe_unused]] std::uint32_t number) {
     if constexpr (Op == Unary::reciprocal) {
         ckernel::recip_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::recip_tile(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::recip_tile(slot); });
     } else if constexpr (Op == Unary::abs) {
         ckernel::abs_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::abs_tile(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::abs_tile(slot); });
     } else if constexpr (Op == Unary::square) {
         ckernel::square_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::square_tile(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::square_tile(slot); });
     } else if constexpr (Op == Unary::add) {
         ckernel::binop_with_scalar_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::add_unary_tile(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::add_unary_tile(slot, number); });
     } else if constexpr (Op == Unary::mul) {
         ckernel::binop_with_scalar_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::mul_unary_tile(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::mul_unary_tile(slot, number); });
     } else if constexpr (Op == Unary::max) {
         ckernel::unary_max_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::unary_max_tile(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::unary_max_tile(slot, number); });
     } else {
         static_assert(Op == Unary::fill);
         ckernel::fill_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::fill_tile_bitcast(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::fill_tile_bitcast(slot, number); });
     }
 }
 

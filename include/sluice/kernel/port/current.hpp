@@ -42,31 +42,31 @@ inline constexpr bool on_blackhole = true;
 inline constexpr bool on_blackhole = false;
 #endif
 
-SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
+SLUICE_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
     ckernel::compute_kernel_hw_startup(a, b, out);
 }
 
-SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca(cb); }
-SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb(cb); }
+SLUICE_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca(cb); }
+SLUICE_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb(cb); }
 
 /// Blackhole tilizes and untilizes with the rows of DEST remapped, which harms nothing else. Each init would set that
 /// again, and first wait for the packer to run dry. So an op sets it once, here, and its inits pass `Remapped`.
-SLUICE_DETAIL_INLINE inline void remap_dest() {
+SLUICE_INLINE inline void remap_dest() {
 #if defined(ARCH_BLACKHOLE) && !defined(SLUICE_EMULATOR)
     MATH((llk_math_reconfig_remap(true)));
 #endif
 }
 
-SLUICE_DETAIL_INLINE constexpr bool tilizes_fast(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE constexpr bool tilizes_fast(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     return width < 256 && !full_sync && has_format(in, DataFormat::Float16_b) && !has_format(out, DataFormat::Float32);
 }
 
-SLUICE_DETAIL_INLINE constexpr bool tilize_uses_b(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE constexpr bool tilize_uses_b(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     return !on_blackhole && tilizes_fast(in, width, out);
 }
 
 template <bool Remapped>
-SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
 #if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
     if (tilizes_fast(in, width, out) && blackhole::packs_tiles(out, width)) {
         return blackhole::tiles_init(out);
@@ -81,7 +81,7 @@ SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t wid
     }
 }
 
-SLUICE_DETAIL_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     if (tilizes_fast(in, width, out)) {
         ckernel::fast_tilize_block(in, width, out);
     } else {
@@ -89,7 +89,7 @@ SLUICE_DETAIL_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, s
     }
 }
 
-SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
 #if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
     if (tilizes_fast(in, width, out) && blackhole::packs_tiles(out, width)) {
         return blackhole::tiles_uninit(out);
@@ -102,11 +102,11 @@ SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t w
     }
 }
 
-SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_init(cb); }
+SLUICE_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_init(cb); }
 
 // Blackhole's experimental fast_untilize is left alone: it gives wrong values on Wolfpine, so CI could not cover it.
 template <std::uint32_t Block, std::uint32_t Width, bool Remapped>
-SLUICE_DETAIL_INLINE inline void pack_rows_init(std::uint32_t out) {
+SLUICE_INLINE inline void pack_rows_init(std::uint32_t out) {
 #if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
     if (blackhole::packs_rows(out, Width)) {
         return blackhole::rows_init<Block, Width>(out);
@@ -117,7 +117,7 @@ SLUICE_DETAIL_INLINE inline void pack_rows_init(std::uint32_t out) {
 
 /// Packs the first `Block` tiles of DEST as block `block` of a row-major block that is `Width` tiles wide.
 template <std::uint32_t Block, std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
+SLUICE_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
 #if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
     if (blackhole::packs_rows(out, Width)) {
         return blackhole::rows<Block>(out, block);
@@ -126,7 +126,7 @@ SLUICE_DETAIL_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t bloc
     ckernel::pack_untilize_dest<Block, Width>(out, 1, block);
 }
 
-SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out, [[maybe_unused]] std::uint32_t width) {
+SLUICE_INLINE inline void pack_rows_uninit(std::uint32_t out, [[maybe_unused]] std::uint32_t width) {
 #if SLUICE_DETAIL_DIRECT_PACKER && defined(TRISC_PACK)
     if (blackhole::packs_rows(out, width)) {
         return blackhole::rows_uninit(out);
@@ -136,20 +136,19 @@ SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out, [[maybe_unu
 }
 
 template <ReduceOp Op, ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t scaler, std::uint32_t out) {
+SLUICE_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t scaler, std::uint32_t out) {
     ckernel::reduce_init<pool_type<Op>, reduce_dim<Axis>>(in, scaler, out);
 }
 
 template <ReduceOp Op, ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
-                                        std::uint32_t scaler_tile, std::uint32_t slot) {
+SLUICE_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler, std::uint32_t scaler_tile,
+                                 std::uint32_t slot) {
     ckernel::reduce_tile<pool_type<Op>, reduce_dim<Axis>>(in, scaler, tile, scaler_tile, slot);
 }
 
 // A row's sum lives in the upper half of the replay buffer, and a long program of the vector unit reaches into that.
 template <ReduceOp Op, ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in,
-                                               [[maybe_unused]] std::uint32_t scaler) {
+SLUICE_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in, [[maybe_unused]] std::uint32_t scaler) {
 #ifndef SLUICE_EMULATOR
     if constexpr (scaler_in_a<Op, Axis>) {
         MATH((llk_math_reduce_init<pool_type<Op>, reduce_dim<Axis>, DST_ACCUM_MODE, MATH_FIDELITY>(in, scaler)));
@@ -158,12 +157,12 @@ SLUICE_DETAIL_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in
 }
 
 template <ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce_uninit(std::uint32_t in, std::uint32_t /*out*/) {
+SLUICE_INLINE inline void reduce_uninit(std::uint32_t in, std::uint32_t /*out*/) {
     ckernel::reduce_uninit(in);
 }
 
 template <Arithmetic Op, Broadcast Kind>
-SLUICE_DETAIL_INLINE inline void binary_init(std::uint32_t a, std::uint32_t b) {
+SLUICE_INLINE inline void binary_init(std::uint32_t a, std::uint32_t b) {
     if constexpr (Op == Arithmetic::mul && Kind != Broadcast::NONE) {
         ckernel::bcast_init<binary_type<Op>, broadcast_type<Kind>>(a, b);
     } else if constexpr (Op == Arithmetic::mul) {
@@ -179,50 +178,50 @@ SLUICE_DETAIL_INLINE inline void binary_init(std::uint32_t a, std::uint32_t b) {
     }
 }
 
-SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
-                                             std::uint32_t cols) {
+SLUICE_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
+                                      std::uint32_t cols) {
     ckernel::matmul_block_init(a, b, 0, cols, rows, inner);
 }
 
 // ttnn 0.80 and later ask for the fast root with a mode, and earlier ones with two flags. A call with 0 takes the first
 // of these that compiles.
 template <class Mode, Mode Fast = Mode::Fast>
-SLUICE_DETAIL_INLINE inline void fast_rsqrt(std::uint32_t slot, int /*preferred*/) {
+SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, int /*preferred*/) {
     ckernel::rsqrt_tile<Fast>(slot);
 }
 template <class Mode, bool Fast = true>
-SLUICE_DETAIL_INLINE inline void fast_rsqrt(std::uint32_t slot, char /*otherwise*/) {
+SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, char /*otherwise*/) {
     ckernel::rsqrt_tile</*legacy_compat=*/!Fast, Fast>(slot);
 }
 
 template <Unary Op>
-SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
+SLUICE_INLINE inline void unary(Slots slots, std::uint32_t number) {
     if constexpr (Op == Unary::exp) {
         ckernel::exp_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::exp_tile(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::exp_tile(slot); });
     } else if constexpr (Op == Unary::log) {
         ckernel::log_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::log_tile(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::log_tile(slot); });
     } else if constexpr (Op == Unary::sqrt) {
         // The fast roots lack only a test for a negative number, in an instruction that ttsim refuses.
         ckernel::sqrt_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::sqrt_tile<true>(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::sqrt_tile<true>(slot); });
     } else if constexpr (Op == Unary::rsqrt) {
         ckernel::rsqrt_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { fast_rsqrt<ckernel::RsqrtMode>(slot, 0); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { fast_rsqrt<ckernel::RsqrtMode>(slot, 0); });
     } else if constexpr (Op == Unary::power) {
         ckernel::power_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_tile(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::power_tile(slot, number); });
     } else if constexpr (Op == Unary::whole_power) {
         ckernel::power_iterative_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_iterative_tile(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::power_iterative_tile(slot, number); });
     } else {
         shared_unary<Op>(slots, number);
     }
 }
 
 template <Arithmetic Op>
-SLUICE_DETAIL_INLINE inline void combine_init() {
+SLUICE_INLINE inline void combine_init() {
     if constexpr (Op == Arithmetic::add) {
         ckernel::add_binary_tile_init();
     } else if constexpr (Op == Arithmetic::sub) {
@@ -236,7 +235,7 @@ SLUICE_DETAIL_INLINE inline void combine_init() {
 
 /// Combines two tiles of DEST into the first.
 template <Arithmetic Op>
-SLUICE_DETAIL_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
+SLUICE_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
     if constexpr (Op == Arithmetic::add) {
         ckernel::add_binary_tile(slot, other, slot);
     } else if constexpr (Op == Arithmetic::sub) {

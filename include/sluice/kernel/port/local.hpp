@@ -25,17 +25,17 @@ constexpr std::uint32_t noc_y(std::uint32_t y) { return noc_coordinate(y, 11); }
 
 #if SLUICE_MOVEMENT_KERNEL
 
-SLUICE_DETAIL_INLINE inline std::uint32_t logical_x() { return get_absolute_logical_x(); }
-SLUICE_DETAIL_INLINE inline std::uint32_t logical_y() { return get_absolute_logical_y(); }
-SLUICE_DETAIL_INLINE inline std::uint32_t dram_banks() { return NUM_DRAM_BANKS; }
+SLUICE_INLINE inline std::uint32_t logical_x() { return get_absolute_logical_x(); }
+SLUICE_INLINE inline std::uint32_t logical_y() { return get_absolute_logical_y(); }
+SLUICE_INLINE inline std::uint32_t dram_banks() { return NUM_DRAM_BANKS; }
 
 /// Sets the size of the copies that follow, at most 8 KiB. Any other read undoes it.
-SLUICE_DETAIL_INLINE inline void prepare_copies(std::uint32_t bytes) {
+SLUICE_INLINE inline void prepare_copies(std::uint32_t bytes) {
     noc_async_read_one_packet_set_state(get_noc_addr(0), bytes);
 }
 
 /// Starts a read within this core, with half the register writes of a plain one.
-SLUICE_DETAIL_INLINE inline void copy_prepared(std::uint32_t from, std::uint32_t to) {
+SLUICE_INLINE inline void copy_prepared(std::uint32_t from, std::uint32_t to) {
     noc_async_read_one_packet_with_state(from, to);
 }
 

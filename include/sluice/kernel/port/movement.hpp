@@ -17,14 +17,12 @@ enum class Direction : std::uint8_t { read, write };
 
 #if SLUICE_MOVEMENT_KERNEL
 
-SLUICE_DETAIL_INLINE inline std::uint32_t back_address(std::uint32_t cb) { return get_write_ptr(cb); }
-SLUICE_DETAIL_INLINE inline std::uint32_t front_address(std::uint32_t cb) { return get_read_ptr(cb); }
-SLUICE_DETAIL_INLINE inline std::uint32_t page_bytes(std::uint32_t cb) {
-    return get_local_cb_interface(cb).fifo_page_size;
-}
+SLUICE_INLINE inline std::uint32_t back_address(std::uint32_t cb) { return get_write_ptr(cb); }
+SLUICE_INLINE inline std::uint32_t front_address(std::uint32_t cb) { return get_read_ptr(cb); }
+SLUICE_INLINE inline std::uint32_t page_bytes(std::uint32_t cb) { return get_local_cb_interface(cb).fifo_page_size; }
 
 /// For a buffer of tiles. It is a constant where tt-metal tells the kernel the formats.
-SLUICE_DETAIL_INLINE inline std::uint32_t tile_bytes_in(std::uint32_t cb) {
+SLUICE_INLINE inline std::uint32_t tile_bytes_in(std::uint32_t cb) {
 #ifdef DATA_FORMATS_DEFINED
     return get_tile_size(cb);
 #else
@@ -32,35 +30,35 @@ SLUICE_DETAIL_INLINE inline std::uint32_t tile_bytes_in(std::uint32_t cb) {
 #endif
 }
 
-SLUICE_DETAIL_INLINE inline std::uint64_t dram_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
-                                                    std::uint32_t offset) {
+SLUICE_INLINE inline std::uint64_t dram_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
+                                             std::uint32_t offset) {
     return InterleavedAddrGen<true>{base, stride}.get_noc_addr(page, offset);
 }
 
-SLUICE_DETAIL_INLINE inline std::uint64_t l1_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
-                                                  std::uint32_t offset) {
+SLUICE_INLINE inline std::uint64_t l1_page(std::uint32_t base, std::uint32_t stride, std::uint32_t page,
+                                           std::uint32_t offset) {
     return InterleavedAddrGen<false>{base, stride}.get_noc_addr(page, offset);
 }
 
-SLUICE_DETAIL_INLINE inline std::uint64_t on_core(std::uint32_t x, std::uint32_t y, std::uint32_t address) {
+SLUICE_INLINE inline std::uint64_t on_core(std::uint32_t x, std::uint32_t y, std::uint32_t address) {
     return get_noc_addr(x, y, address);
 }
 
-SLUICE_DETAIL_INLINE inline std::uint64_t on_this_core(std::uint32_t address) { return get_noc_addr(address); }
+SLUICE_INLINE inline std::uint64_t on_this_core(std::uint32_t address) { return get_noc_addr(address); }
 
-SLUICE_DETAIL_INLINE inline void read(std::uint64_t from, std::uint32_t to, std::uint32_t bytes) {
+SLUICE_INLINE inline void read(std::uint64_t from, std::uint32_t to, std::uint32_t bytes) {
     noc_async_read(from, to, bytes);
 }
 
-SLUICE_DETAIL_INLINE inline void write(std::uint32_t from, std::uint64_t to, std::uint32_t bytes) {
+SLUICE_INLINE inline void write(std::uint32_t from, std::uint64_t to, std::uint32_t bytes) {
     noc_async_write(from, to, bytes);
 }
 
 /// Moves `bytes` of each of `count` pages that follow one another in DRAM, `stride` apart in a bank. Page `i` is at
 /// `address_of(i)`, and at `local + i * step` in L1. It goes bank by bank, so most pages need only their two offsets.
 template <Direction Way, class AddressOf>
-SLUICE_DETAIL_INLINE inline void move_dram_pages(const AddressOf& address_of, std::uint32_t stride, std::uint32_t count,
-                                                 std::uint32_t bytes, std::uint32_t local, std::uint32_t step) {
+SLUICE_INLINE inline void move_dram_pages(const AddressOf& address_of, std::uint32_t stride, std::uint32_t count,
+                                          std::uint32_t bytes, std::uint32_t local, std::uint32_t step) {
     const bool one_packet = bytes <= NOC_MAX_BURST_SIZE;
     const std::uint32_t lanes = one_packet && count > NUM_DRAM_BANKS ? NUM_DRAM_BANKS : count;
     const std::uint32_t end = local + count * step;
@@ -83,9 +81,9 @@ SLUICE_DETAIL_INLINE inline void move_dram_pages(const AddressOf& address_of, st
     }
 }
 
-SLUICE_DETAIL_INLINE inline void read_barrier() { noc_async_read_barrier(); }
-SLUICE_DETAIL_INLINE inline void write_flush() { noc_async_writes_flushed(); }
-SLUICE_DETAIL_INLINE inline void write_barrier() { noc_async_write_barrier(); }
+SLUICE_INLINE inline void read_barrier() { noc_async_read_barrier(); }
+SLUICE_INLINE inline void write_flush() { noc_async_writes_flushed(); }
+SLUICE_INLINE inline void write_barrier() { noc_async_write_barrier(); }
 
 /// Starts reads from the firmware's block of zeros.
 inline void read_zeros(std::uint32_t to, std::uint32_t bytes) {

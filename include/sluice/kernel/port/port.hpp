@@ -16,12 +16,12 @@ namespace sluice::detail::port {
 
 #if SLUICE_COMPUTE_KERNEL || SLUICE_MOVEMENT_KERNEL
 
-SLUICE_DETAIL_INLINE inline void reserve(std::uint32_t cb, std::uint32_t pages) { cb_reserve_back(cb, pages); }
-SLUICE_DETAIL_INLINE inline void push(std::uint32_t cb, std::uint32_t pages) { cb_push_back(cb, pages); }
-SLUICE_DETAIL_INLINE inline void wait(std::uint32_t cb, std::uint32_t pages) { cb_wait_front(cb, pages); }
-SLUICE_DETAIL_INLINE inline void pop(std::uint32_t cb, std::uint32_t pages) { cb_pop_front(cb, pages); }
+SLUICE_INLINE inline void reserve(std::uint32_t cb, std::uint32_t pages) { cb_reserve_back(cb, pages); }
+SLUICE_INLINE inline void push(std::uint32_t cb, std::uint32_t pages) { cb_push_back(cb, pages); }
+SLUICE_INLINE inline void wait(std::uint32_t cb, std::uint32_t pages) { cb_wait_front(cb, pages); }
+SLUICE_INLINE inline void pop(std::uint32_t cb, std::uint32_t pages) { cb_pop_front(cb, pages); }
 
-SLUICE_DETAIL_INLINE inline std::uint32_t run_time_argument(std::uint32_t index) {
+SLUICE_INLINE inline std::uint32_t run_time_argument(std::uint32_t index) {
     return get_arg_val<std::uint32_t>(static_cast<int>(index));
 }
 

@@ -22,7 +22,7 @@ inline Formats formats_now;
 inline bool ready_to_load;
 inline std::uint8_t ready_to_combine;  ///< One more than the `Arithmetic`, or zero.
 
-SLUICE_DETAIL_INLINE inline void forget_inits() {
+SLUICE_INLINE inline void forget_inits() {
     ready_to_load = false;
     ready_to_combine = 0;
 }
@@ -32,12 +32,12 @@ SLUICE_DETAIL_INLINE inline void forget_inits() {
 template <class Handle>
 class Setup {
 public:
-    SLUICE_DETAIL_INLINE Setup() {
+    SLUICE_INLINE Setup() {
         if constexpr (Handle::tracks_formats) {
             copy(formats_now, held_);
         }
     }
-    SLUICE_DETAIL_INLINE ~Setup() {
+    SLUICE_INLINE ~Setup() {
         if constexpr (Handle::tracks_formats) {
             copy(held_, formats_now);
         }
@@ -47,7 +47,7 @@ public:
 
     /// For the start-up, which sets all three.
     template <class In, class Out>
-    SLUICE_DETAIL_INLINE void assume(In in, Out out) {
+    SLUICE_INLINE void assume(In in, Out out) {
         forget_inits();
         in.switches(held_.source_a);
         in.switches(held_.source_b);
@@ -56,27 +56,27 @@ public:
 
     /// Each init of the unpacker and the matrix unit calls this.
     template <class Cb>
-    SLUICE_DETAIL_INLINE void source_a(Cb cb) {
+    SLUICE_INLINE void source_a(Cb cb) {
         forget_inits();
         if (cb.switches(held_.source_a)) {
             port::format_a(cb.id());
         }
     }
     template <class Cb>
-    SLUICE_DETAIL_INLINE void source_b(Cb cb) {
+    SLUICE_INLINE void source_b(Cb cb) {
         if (cb.switches(held_.source_b)) {
             port::format_b(cb.id());
         }
     }
     template <class Cb>
-    SLUICE_DETAIL_INLINE void packer(Cb cb) {
+    SLUICE_INLINE void packer(Cb cb) {
         if (cb.switches(held_.packer)) {
             port::format_output(cb.id());
         }
     }
 
 private:
-    SLUICE_DETAIL_INLINE static void copy(const Formats& from, Formats& to) {
+    SLUICE_INLINE static void copy(const Formats& from, Formats& to) {
         UNPACK((to.source_a = from.source_a, to.source_b = from.source_b));
         MATH((to.source_a = from.source_a, to.source_b = from.source_b));
         PACK((to.packer = from.packer));

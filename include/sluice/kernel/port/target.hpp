@@ -41,8 +41,8 @@
 #define SLUICE_DETAIL_DIRECT_PACKER 0
 #endif
 
-// Helpers are inlined as tt-metal's own calls are, so that their counts and indices fold to constants.
-#define SLUICE_DETAIL_INLINE __attribute__((always_inline))
+/// Makes a function or a lambda inline, as tt-metal's own calls are, so that its counts and indices fold to constants.
+#define SLUICE_INLINE __attribute__((always_inline))
 
 namespace sluice::detail::port {
 

@@ -36,7 +36,7 @@
 
 namespace sluice::detail::port {
 
-SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
+SLUICE_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
     ckernel::binary_op_init_common(a, b, out);
     // The unpacker sets the width of DEST, and a first step on the vector unit alone would not wait for it.
     UNPACK((ckernel::tensix_sync(), ckernel::mailbox_write(ckernel::MathThreadId, 1)));
@@ -44,31 +44,31 @@ SLUICE_DETAIL_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::ui
 }
 
 // Only the variant meant for int8 tells the matrix unit of the change. Without it, float32 is read as bfloat16.
-SLUICE_DETAIL_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca<DST_ACCUM_MODE>(cb); }
-SLUICE_DETAIL_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb<DST_ACCUM_MODE>(cb); }
+SLUICE_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca<DST_ACCUM_MODE>(cb); }
+SLUICE_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb<DST_ACCUM_MODE>(cb); }
 
 inline void remap_dest() {}
 
 constexpr bool tilize_uses_b(std::uint32_t /*in*/, std::uint32_t /*width*/, std::uint32_t /*out*/) { return false; }
 
 template <bool Remapped>
-SLUICE_DETAIL_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     ckernel::tilize_init_short(in, width, out);
 }
 
-SLUICE_DETAIL_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+SLUICE_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     ckernel::tilize_block(in, width, out);
 }
 
-SLUICE_DETAIL_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t /*width*/, std::uint32_t out) {
+SLUICE_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t /*width*/, std::uint32_t out) {
     ckernel::tilize_uninit(in, out);
 }
 
-SLUICE_DETAIL_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_tile_to_dst_init_short(cb); }
+SLUICE_INLINE inline void load_init(std::uint32_t cb) { ckernel::copy_tile_to_dst_init_short(cb); }
 
 // pack_untilize_dst_init_short would also set the math unit to the format of CB 0, whatever that holds.
 template <std::uint32_t Block, std::uint32_t Width, bool Remapped>
-SLUICE_DETAIL_INLINE inline void pack_rows_init([[maybe_unused]] std::uint32_t out) {
+SLUICE_INLINE inline void pack_rows_init([[maybe_unused]] std::uint32_t out) {
 #ifdef ARCH_BLACKHOLE
     ckernel::pack_untilize_dst_init_short<Block, Width>(out);
 #else
@@ -77,20 +77,20 @@ SLUICE_DETAIL_INLINE inline void pack_rows_init([[maybe_unused]] std::uint32_t o
 #endif
 }
 
-SLUICE_DETAIL_INLINE inline void pack_rows_uninit(std::uint32_t out, std::uint32_t /*width*/) {
+SLUICE_INLINE inline void pack_rows_uninit(std::uint32_t out, std::uint32_t /*width*/) {
     ckernel::pack_untilize_uninit(out);
 }
 
 /// Packs the first `Block` tiles of DEST as block `block` of a row-major block that is `Width` tiles wide.
 template <std::uint32_t Block, std::uint32_t Width>
-SLUICE_DETAIL_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
+SLUICE_INLINE inline void pack_rows(std::uint32_t out, std::uint32_t block) {
     ckernel::pack_untilize_dst<Block, Width>(out, 1, block);
 }
 
 // This generation's row reduce passes its running sum through a source register after each tile, which cuts it short
 // however wide DEST is. A product with the transposed scaler gives the same sum and stays in DEST.
 template <ReduceOp Op, ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t scaler, std::uint32_t out) {
+SLUICE_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t scaler, std::uint32_t out) {
     if constexpr (scaler_in_a<Op, Axis>) {
         ckernel::mm_init_short(in, scaler, 1);
         PACK((llk_pack_reduce_config_v2<reduce_dim<Axis>, DST_ACCUM_MODE, false, false>(out)));
@@ -100,8 +100,8 @@ SLUICE_DETAIL_INLINE inline void reduce_init(std::uint32_t in, std::uint32_t sca
 }
 
 template <ReduceOp Op, ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
-                                        std::uint32_t scaler_tile, std::uint32_t slot) {
+SLUICE_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler, std::uint32_t scaler_tile,
+                                 std::uint32_t slot) {
     if constexpr (scaler_in_a<Op, Axis>) {
         ckernel::matmul_tiles(in, scaler, tile, scaler_tile, slot, 1);
     } else {
@@ -111,28 +111,27 @@ SLUICE_DETAIL_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, st
 
 // The compiler records the vector unit's loops in the replay buffer, over the product's own instructions.
 template <ReduceOp Op, ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in,
-                                               [[maybe_unused]] std::uint32_t scaler) {
+SLUICE_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in, [[maybe_unused]] std::uint32_t scaler) {
     if constexpr (scaler_in_a<Op, Axis>) {
         MATH((llk_math_matmul_init<MATH_FIDELITY>(in, scaler, 1)));
     }
 }
 
 template <ReduceAxis Axis>
-SLUICE_DETAIL_INLINE inline void reduce_uninit(std::uint32_t /*in*/, std::uint32_t out) {
+SLUICE_INLINE inline void reduce_uninit(std::uint32_t /*in*/, std::uint32_t out) {
     ckernel::reduce_revert_delta<reduce_dim<Axis>>(out);
 }
 
 // The compute API has a short init for only some broadcasts, and each is these two calls.
 template <Arithmetic Op, Broadcast Kind>
-SLUICE_DETAIL_INLINE inline void binary_init([[maybe_unused]] std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
+SLUICE_INLINE inline void binary_init([[maybe_unused]] std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
     MATH((llk_math_eltwise_binary_init<binary_type<Op>, broadcast_type<Kind>, MATH_FIDELITY>()));
     UNPACK((llk_unpack_AB_init<broadcast_type<Kind>>(a, b)));
 }
 
 // The unpacker steps through a block by tile sizes that only matmul's full init and a change of format would set.
-SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
-                                             std::uint32_t cols) {
+SLUICE_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
+                                      std::uint32_t cols) {
 #ifdef TRISC_UNPACK
     TT_SETDMAREG(0, LOWER_HALFWORD(get_local_cb_interface(b).fifo_page_size), 0, LO_16(p_gpr_unpack::TILE_SIZE_A));
     TT_SETDMAREG(0, LOWER_HALFWORD(get_local_cb_interface(a).fifo_page_size), 0, LO_16(p_gpr_unpack::TILE_SIZE_B));
@@ -141,25 +140,25 @@ SLUICE_DETAIL_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, s
 }
 
 template <Unary Op>
-SLUICE_DETAIL_INLINE inline void unary(Slots slots, std::uint32_t number) {
+SLUICE_INLINE inline void unary(Slots slots, std::uint32_t number) {
     if constexpr (Op == Unary::exp) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::exp(slot); })));
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::exp(slot); })));
     } else if constexpr (Op == Unary::log) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::log(slot); })));
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::log(slot); })));
     } else if constexpr (Op == Unary::sqrt) {
         ckernel::sqrt_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::sqrt_tile(slot); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::sqrt_tile(slot); });
     } else if constexpr (Op == Unary::rsqrt) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::rsqrt(slot); })));
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::rsqrt(slot); })));
     } else if constexpr (Op == Unary::add || Op == Unary::mul || Op == Unary::fill) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { vector::with_number<Op>(slot, number); })));
+        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::with_number<Op>(slot, number); })));
     } else if constexpr (Op == Unary::power) {
         unary<Unary::log>(slots, 0);
         unary<Unary::mul>(slots, number);
         unary<Unary::exp>(slots, 0);
     } else if constexpr (Op == Unary::whole_power) {
         ckernel::power_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_DETAIL_INLINE { ckernel::power_tile(slot, number); });
+        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::power_tile(slot, number); });
     } else {
         shared_unary<Op>(slots, number);
     }
@@ -170,7 +169,7 @@ constexpr void combine_init() {}
 
 /// Combines two tiles of DEST into the first. It has its own short init.
 template <Arithmetic Op>
-SLUICE_DETAIL_INLINE inline void combine([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t other) {
+SLUICE_INLINE inline void combine([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t other) {
     MATH((vector::combine<Op>(slot, other)));
 }
 

@@ -1,7 +1,7 @@
 // Sluice's own programs for the vector unit, where those of tt-metal 0.59 fall short. v0_59.hpp includes this.
 #pragma once
 
-#include <sluice/kernel/operations.hpp>
+#include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/port/target.hpp>
 
 #if defined(TRISC_MATH) && !SLUICE_DETAIL_CURRENT_METAL
@@ -30,7 +30,7 @@ inline void over_tile(std::uint32_t slot, const Step& step) {
 
 /// tt-metal's is off by 2% at an argument of 2, and by more beyond. This is 2^whole times a series in the fraction.
 inline void exp(std::uint32_t slot) {
-    over_tile(slot, []() SLUICE_DETAIL_INLINE {
+    over_tile(slot, []() SLUICE_INLINE {
         sfpi::vFloat biased = sfpi::dst_reg[0] * 1.44269504F + 127.0F;
         v_if(biased < 0.0F) { biased = 0.0F; }
         v_elseif(biased > 255.0F) { biased = 255.0F; }
@@ -45,7 +45,7 @@ inline void exp(std::uint32_t slot) {
 
 /// tt-metal's is off by 0.014 near 1. The coefficients interpolate log(1 + t) / t at Chebyshev's points.
 inline void log(std::uint32_t slot) {
-    over_tile(slot, []() SLUICE_DETAIL_INLINE {
+    over_tile(slot, []() SLUICE_INLINE {
         const sfpi::vFloat x = sfpi::dst_reg[0];
         sfpi::vFloat exponent = sfpi::int32_to_float(sfpi::exexp_nodebias(x), 0) - 127.0F;
         sfpi::vFloat mantissa = sfpi::setexp(x, 127);
@@ -69,7 +69,7 @@ inline void log(std::uint32_t slot) {
 /// tt-metal's takes 25 of Newton's steps, and still falls short above 1e8 or below 1e-8. Halving the bits starts
 /// closer.
 inline void rsqrt(std::uint32_t slot) {
-    over_tile(slot, []() SLUICE_DETAIL_INLINE {
+    over_tile(slot, []() SLUICE_INLINE {
         const sfpi::vFloat x = sfpi::dst_reg[0];
         const sfpi::vInt half_bits = sfpi::reinterpret<sfpi::vInt>(sfpi::reinterpret<sfpi::vUInt>(x) >> 1);
         sfpi::vFloat y = sfpi::reinterpret<sfpi::vFloat>(sfpi::vInt(0x5f3759df) - half_bits);
@@ -100,7 +100,7 @@ inline void with_number(std::uint32_t slot, std::uint32_t bits) {
 #endif
     TT_SFPLOADI(p_sfpu::LREG1, upper_half, bits >> 16U);
     TT_SFPLOADI(p_sfpu::LREG1, lower_half, bits & 0xffffU);
-    over_tile(slot, []() SLUICE_DETAIL_INLINE {
+    over_tile(slot, []() SLUICE_INLINE {
         if constexpr (Op == Unary::fill) {
             TTI_SFPSTORE(p_sfpu::LREG1, 0, stay, 0);
         } else {
@@ -117,7 +117,7 @@ inline void with_number(std::uint32_t slot, std::uint32_t bits) {
 /// tt-metal's takes the lower of the two slots as its first operand and its result, whichever was named first.
 template <Arithmetic Op>
 inline void combine(std::uint32_t slot, std::uint32_t other) {
-    over_tile(0, [=]() SLUICE_DETAIL_INLINE {
+    over_tile(0, [=]() SLUICE_INLINE {
         constexpr std::uint32_t per_tile = 32;
         sfpi::vFloat a = sfpi::dst_reg[slot * per_tile];
         sfpi::vFloat b = sfpi::dst_reg[other * per_tile];

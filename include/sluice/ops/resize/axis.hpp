@@ -65,7 +65,7 @@ public:
 
     /// Calls `visit(run, start, end)` for the part of each run that lies in the outputs from `start` up to `stop`.
     template <class Visit>
-    SLUICE_DETAIL_INLINE void for_runs(std::uint32_t start, std::uint32_t stop, const Visit& visit) const {
+    SLUICE_INLINE void for_runs(std::uint32_t start, std::uint32_t stop, const Visit& visit) const {
         for (std::uint32_t run = run_of(start); start < stop; ++run) {
             std::uint32_t end = start;
             if (step_ == whole || shrinks()) {

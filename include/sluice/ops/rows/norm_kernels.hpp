@@ -29,7 +29,7 @@ struct ToScale {
     Number eps;
 
     template <class Tile>
-    SLUICE_DETAIL_INLINE constexpr void operator()(Tile sum) const {
+    SLUICE_INLINE constexpr void operator()(Tile sum) const {
         // The cuts to TF32 ahead shrink the product by 0.12% on average, which shows where a bias cancels it.
         constexpr float shrinkage = p.has_bias() ? 0.0012F : 0;
         constexpr float factor = (1 - 2 * shrinkage) / static_cast<float>(p.input.width);
@@ -39,7 +39,7 @@ struct ToScale {
 
 /// Pops a block of `in`, and pushes `in * scale * weight + bias` to the output. The scale stays.
 template <const RowParams& p, class Cb, class In>
-SLUICE_DETAIL_INLINE constexpr void normalize_block(Cb cb, In in) {
+SLUICE_INLINE constexpr void normalize_block(Cb cb, In in) {
     using Vector = std::conditional_t<p.one_block(), Persistent, Consumed>;
     if constexpr (!p.has_weight() && !p.has_bias()) {
         mul<COL, Consumed, Persistent, Untilize<p>>(in, cb.scale, cb.out, p.block());
@@ -57,7 +57,7 @@ SLUICE_DETAIL_INLINE constexpr void normalize_block(Cb cb, In in) {
 
 /// Pops the rows in `in`, and pushes them to the output with a root mean square of one, times weight, plus bias.
 template <const RowParams& p, class Cb, class In>
-SLUICE_DETAIL_INLINE constexpr void normalize_rows(Cb cb, In in, Number eps) {
+SLUICE_INLINE constexpr void normalize_rows(Cb cb, In in, Number eps) {
     sum_squares(cb, in, cb.scale, p.real(), ToScale<p>{eps});
     repeat(cb, p.blocks, [=] { normalize_block<p>(cb, in); });
     pop(cb.scale, p.rows);

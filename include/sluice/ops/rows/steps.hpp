@@ -15,7 +15,7 @@ using Consumed = InputPolicy<WaitUpfront, PopAtEnd>;
 
 /// Brings what compute holds at once to `cb.tiled`, unless the reader puts it there.
 template <const RowParams& p, class Cb>
-SLUICE_DETAIL_INLINE constexpr void tilize_input([[maybe_unused]] Cb cb) {
+SLUICE_INLINE constexpr void tilize_input([[maybe_unused]] Cb cb) {
     if constexpr (p.row_major()) {
         tilize(cb.in, p.cols, cb.tiled, p.held().tiles() / p.cols);
     } else if constexpr (!p.reader_fills_tiled()) {
@@ -49,7 +49,7 @@ constexpr Buffer per_row(const RowParams& p) { return Buffer::tiles(p.rows, Data
 
 /// Pops what compute holds in `buffer`, with the tiles of mere padding that no reduce waited for.
 template <const RowParams& p, class Cb>
-SLUICE_DETAIL_INLINE constexpr void release(Cb buffer) {
+SLUICE_INLINE constexpr void release(Cb buffer) {
     wait(buffer, p.held().tiles());
     pop(buffer, p.held().tiles());
 }
@@ -59,7 +59,7 @@ SLUICE_DETAIL_INLINE constexpr void release(Cb buffer) {
 template <const RowParams& p>
 struct ToMean {
     template <class Tile>
-    SLUICE_DETAIL_INLINE constexpr void operator()(Tile sum) const {
+    SLUICE_INLINE constexpr void operator()(Tile sum) const {
         constexpr float factor = (1 + 0x3p-13F) / static_cast<float>(p.input.width);
         sum.mul(factor);
     }
@@ -67,14 +67,14 @@ struct ToMean {
 
 /// Pops the rows in `in`, and pushes them less their means to `out`, which may be the same buffer.
 template <const RowParams& p, class Cb, class In, class Out>
-SLUICE_DETAIL_INLINE constexpr void center(Cb cb, In in, Out out) {
+SLUICE_INLINE constexpr void center(Cb cb, In in, Out out) {
     reduce<SUM, REDUCE_ROW, PERSISTENT>(in, cb.scaler, cb.mean, p.real(), ToMean<p>{});
     sub<COL, StreamingBatched, Consumed, OutputPerChunk>(in, cb.mean, out, p.held());
 }
 
 /// Pushes each row's sum of squares to `out`, after `post`. `in` stays.
 template <class Cb, class In, class Out, class... Post>
-SLUICE_DETAIL_INLINE constexpr void sum_squares(Cb cb, In in, Out out, TileShape real, const Post&... post) {
+SLUICE_INLINE constexpr void sum_squares(Cb cb, In in, Out out, TileShape real, const Post&... post) {
     const TileShape folded = fold_squares<Persistent>(in, cb.squares, real);
     reduce<SUM, REDUCE_ROW>(cb.squares, cb.scaler, out, folded, post...);
 }

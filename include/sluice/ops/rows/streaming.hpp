@@ -26,7 +26,7 @@ constexpr void add_sum_buffers(const RowParams& p, Buffers& cb) {
 
 /// Adds the total so far and the next term, in `slot` and with the help of the one after it.
 template <class Cb, class Registers>
-SLUICE_DETAIL_INLINE constexpr auto add_term(Cb cb, Registers dest, std::uint32_t slot) {
+SLUICE_INLINE constexpr auto add_term(Cb cb, Registers dest, std::uint32_t slot) {
     wait(cb.total, 2);
     wait(cb.term, 1);
     const auto sum = dest.load(slot, cb.total, 1).add(dest.load(slot + 1, cb.term));

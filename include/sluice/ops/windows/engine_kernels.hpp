@@ -109,7 +109,7 @@ struct EngineKernels {
 
 private:
     template <class Dest, class Cb>
-    SLUICE_DETAIL_INLINE static constexpr auto take(Dest dest, std::uint32_t slot, Cb buffer) {
+    SLUICE_INLINE static constexpr auto take(Dest dest, std::uint32_t slot, Cb buffer) {
         wait(buffer, 1);
         const auto tile = dest.load(slot, buffer);
         pop(buffer, 1);
@@ -117,7 +117,7 @@ private:
     }
 
     template <const Params& p, class Dest, class Cb>
-    SLUICE_DETAIL_INLINE static constexpr void fold_tap(Dest dest, Cb cb) {
+    SLUICE_INLINE static constexpr void fold_tap(Dest dest, Cb cb) {
         const auto tap = take(dest, 1, cb.taps);
         if constexpr (p.combine == Combine::max) {
             dest[0].max(p.power == 1 ? tap : tap.abs());
@@ -129,7 +129,7 @@ private:
     }
 
     template <class Tile>
-    SLUICE_DETAIL_INLINE static constexpr Tile raise(Tile tile, float exponent) {
+    SLUICE_INLINE static constexpr Tile raise(Tile tile, float exponent) {
         if (exponent == 1) {
             return tile;
         }

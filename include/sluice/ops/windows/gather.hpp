@@ -87,7 +87,7 @@ private:
     std::uint32_t lane_bytes() const { return work_.blocking.lane * element; }
 
     /// Starts to fetch the block's channels at `row` and `col`, which come from `Axis::source`.
-    SLUICE_DETAIL_INLINE void fetch(std::uint32_t image, std::uint32_t row, std::uint32_t col, std::uint32_t to) const {
+    SLUICE_INLINE void fetch(std::uint32_t image, std::uint32_t row, std::uint32_t col, std::uint32_t to) const {
         const std::uint32_t bytes = work_.block.channels * element;
         const std::uint32_t outside = most(row, col);
         if (outside < zero_tap) {

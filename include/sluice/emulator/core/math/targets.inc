@@ -1,0 +1,35 @@
+// Highway reads this file once for each instruction set.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::emu::HWY_NAMESPACE {
+
+#include <sluice/emulator/core/math/lanes.inc>
+
+#include <sluice/emulator/core/math/formats.inc>
+#include <sluice/emulator/core/math/matrix_unit.inc>
+#include <sluice/emulator/core/math/quick.inc>
+#include <sluice/emulator/core/math/vector_unit.inc>
+
+inline TileMath table() {
+    return {copy,
+            fill,
+            widen,
+            unpack_bfloat8,
+            pack,
+            pack_bfloat8,
+            pack_bfloat16_rows,
+            move_bfloat16,
+            tilize_bfloat16,
+            untilize_bfloat16,
+            transpose_faces,
+            elementwise,
+            reduce,
+            matmul,
+            vector,
+            quick_elementwise,
+            quick_reduce};
+}
+
+}  // namespace sluice::detail::emu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

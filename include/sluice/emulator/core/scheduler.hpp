@@ -1,0 +1,205 @@
+// Spreads a launch over threads, and ends it when it is done, stuck or interrupted.
+#pragma once
+
+#include <sluice/emulator/compiler/compiler.hpp>
+#include <sluice/emulator/core/signals.hpp>
+#include <sluice/emulator/core/worker.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+/// Workers run the kernels. The calling thread only watches them, so that it can end a spin and see an interrupt.
+class Scheduler {
+public:
+    Scheduler() = default;
+    Scheduler(const Scheduler&) = delete;
+    Scheduler& operator=(const Scheduler&) = delete;
+    ~Scheduler() {
+        {
+            const std::scoped_lock lock(mutex_);
+            closing_ = true;
+        }
+        for (Thread& thread : threads_) {
+            thread.wake.notify_one();
+            thread.thread.join();
+        }
+    }
+
+    /// Leaves the problem that ended `launch`, if any, in its `error`. Call `forget` before its plan ends.
+    void run(Launch& launch) {
+        const Handlers handlers;
+        std::unique_lock lock(mutex_);
+        const std::size_t count = std::min<std::size_t>(launch.options.threads, launch.plan.active.size());
+        while (threads_.size() < count) {
+            Thread& thread = threads_.emplace_back(static_cast<unsigned>(threads_.size()));
+            try {
+                thread.thread = std::thread([this, &thread] { serve(thread); });
+            } catch (...) {
+                threads_.pop_back();
+                throw;
+            }
+        }
+        launch_ = &launch;
+        used_ = working_ = count;
+        resting_ = 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            threads_[i].has_work = true;
+        }
+        lock.unlock();
+        for (std::size_t i = 0; i < count; ++i) {
+            threads_[i].wake.notify_one();
+        }
+        lock.lock();
+        const bool spun = watch(launch, lock);
+        std::vector<const Core*> stuck;
+        for_each_worker([&](const Worker& worker) {
+            for (const std::unique_ptr<Core>& core : worker.waiting()) {
+                stuck.push_back(core.get());
+            }
+        });
+        if (!launch.error && !stuck.empty()) {
+            launch.error = std::make_exception_ptr(hang_report(stuck));
+        } else if (!launch.error && spun && launch.next <= launch.plan.active.size()) {
+            launch.error = std::make_exception_ptr(KernelFault(Rule::endless_spin, "the watchdog ended the launch"));
+        }
+    }
+
+    template <class Visit>
+    void for_each_worker(const Visit& visit) {
+        for (std::size_t i = 0; i < used_; ++i) {
+            visit(threads_[i].worker);
+        }
+    }
+
+    void forget() {
+        for_each_worker([](Worker& worker) { worker.reset(); });
+    }
+
+private:
+    struct Thread {
+        explicit Thread(unsigned index) : worker(index) {}
+
+        Worker worker;
+        bool has_work = false;
+        u64 seen = 0;  ///< Its progress at the last tick.
+        std::condition_variable wake;
+        std::thread thread;
+    };
+
+    static constexpr std::chrono::milliseconds tick{2};
+
+    /// Waits for the workers, and says whether the watchdog stopped them. It counts ticks, not the clock, so a process
+    /// that was suspended is not taken for a spin.
+    bool watch(Launch& launch, std::unique_lock<std::mutex>& lock) {
+        bool spun = false;
+        std::chrono::milliseconds idle{0};
+        for (u64 ticks = 1; !done_.wait_for(lock, tick, [&] { return working_ == 0; }); ++ticks) {
+            idle += tick;
+            for (std::size_t i = 0; i < used_; ++i) {
+                Thread& thread = threads_[i];
+                const u64 progress = thread.worker.ledger.progress.load(std::memory_order_relaxed);
+                const bool moved = std::exchange(thread.seen, progress) != progress;
+                idle = moved ? std::chrono::milliseconds{0} : idle;
+                if ((!moved || launch.failed()) && thread.has_work) {
+                    pthread_kill(thread.thread.native_handle(), nudge_signal);
+                }
+            }
+            if (idle > launch.options.watchdog) {
+                spun = true;
+                const std::scoped_lock failing(launch.mutex);
+                launch.limit = 0;
+            }
+            if (ticks % 8 == 0 && launch.limit != 0) {
+                lock.unlock();
+                try {
+                    stop_if_interrupted(launch.options);
+                } catch (...) {
+                    launch.fail(0, std::current_exception());
+                }
+                lock.lock();
+            }
+        }
+        return spun;
+    }
+
+    void serve(Thread& thread) {
+        adopt_thread(thread.worker);
+        std::unique_lock lock(mutex_);
+        while (thread.wake.wait(lock, [&] { return thread.has_work || closing_; }), !closing_) {
+            Launch& launch = *launch_;
+            lock.unlock();
+            try {
+                work(thread.worker, launch);
+            } catch (...) {
+                launch.fail(0, std::current_exception());
+            }
+            lock.lock();
+            thread.has_work = false;
+            if (--working_ == 0) {
+                lock.unlock();
+                done_.notify_one();
+                lock.lock();
+            } else if (resting_ == working_) {
+                end_rest(launch);
+            }
+        }
+    }
+
+    void work(Worker& worker, Launch& launch) {
+        worker.start_cores(launch);
+        while (!worker.waiting().empty() && !launch.failed()) {
+            if (!worker.take_turns() && !rest(launch)) {
+                return;
+            }
+        }
+    }
+
+    /// Waits until no other worker can move either, and says whether to go on.
+    bool rest(Launch& launch) {
+        std::unique_lock lock(mutex_);
+        const u64 round = round_;
+        if (++resting_ == working_) {
+            end_rest(launch);
+        }
+        rested_.wait(lock, [&] { return round_ != round; });
+        return goes_on_;
+    }
+
+    /// All workers rest, so their cores are safe to touch. Writes in flight land now; with none, it is a deadlock.
+    void end_rest(const Launch& launch) {
+        bool can = false;
+        bool signalled = false;
+        for_each_worker([&](const Worker& worker) {
+            can = can || worker.any_can_move();
+            signalled = signalled || worker.any_signalled();
+        });
+        if (!signalled) {
+            for_each_worker([&](Worker& worker) { can = worker.land_late_writes() || can; });
+        }
+        goes_on_ = can && !launch.failed();
+        resting_ = 0;
+        ++round_;
+        rested_.notify_all();
+    }
+
+    std::mutex mutex_;
+    std::condition_variable done_;
+    std::condition_variable rested_;
+    std::deque<Thread> threads_;
+    Launch* launch_ = nullptr;
+    std::size_t used_ = 0;
+    std::size_t working_ = 0;
+    std::size_t resting_ = 0;
+    u64 round_ = 0;
+    bool goes_on_ = false;
+    bool closing_ = false;
+};
+
+}  // namespace sluice::detail::emu

@@ -1,0 +1,328 @@
+// The state of a running launch: its cores, their kernels and their buffers.
+#pragma once
+
+#include <sluice/emulator/core/fiber.hpp>
+#include <sluice/emulator/core/lookahead.hpp>
+#include <sluice/emulator/options.hpp>
+#include <sluice/emulator/core/plan.hpp>
+#include <sluice/emulator/stats.hpp>
+#include <sluice/emulator/noc/storage.hpp>
+#include <sluice/emulator/core/tensix.hpp>
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <ostream>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+struct Core;
+
+inline std::ostream& operator<<(std::ostream& out, Site site) {
+    return site.file == nullptr ? out << "its start" : out << site.file << ':' << site.line;
+}
+
+inline std::string label_of(const CircularBufferSpec& spec) {
+    return spec.name.empty() ? concat("CB ", spec.index) : concat("CB '", spec.name, "' (", spec.index, ')');
+}
+
+inline std::string counted(u64 count, const char* noun) { return concat(count, ' ', noun, count == 1 ? "" : "s"); }
+
+/// One side of a CB: the back that is reserved and pushed, or the front that is waited for and popped.
+struct End {
+    Kernel* owner = nullptr;
+    u32 position = 0;  ///< In pages.
+    u32 granted = 0;   ///< The pages from there on that are reserved, or waited for.
+    u64 moved = 0;     ///< All pages pushed, or popped.
+    Site last{};       ///< The last push or pop.
+};
+
+struct Buffer {
+    const CircularBufferSpec* spec = nullptr;
+    std::byte* data = nullptr;
+    u32 offset = 0;  ///< In L1.
+    u32 page_bytes = 0;
+    u32 pages = 0;
+    Format format = Format::none;
+    bool guarded = false;
+    bool tilized = false;  ///< A tilize has read it.
+    End back;
+    End front;
+    u32 packed = 0;           ///< The tiles packed in order since the last push.
+    u32 filled = 0;           ///< The bytes read into it since the last push.
+    u32 last_filled = 0;      ///< The same for the last push, for each of its pages.
+    std::vector<Part> parts;  ///< For each page, the part that a reduce filled. Empty until a reduce packs here.
+
+    u32 level() const { return static_cast<u32>(back.moved - front.moved); }
+    u32 bytes() const { return pages * page_bytes; }
+    std::byte* page(u32 position) const { return data + std::size_t{position} * page_bytes; }
+
+    friend std::ostream& operator<<(std::ostream& out, const Buffer& buffer) { return out << label_of(*buffer.spec); }
+};
+
+struct Read {
+    const std::byte* from;
+    std::byte* to;
+    u32 bytes;
+    u32 line_and_id;  ///< The transaction id has the low four bits.
+    const char* file;
+
+    Site site() const { return {file, line_and_id >> 4U}; }
+};
+
+struct Write {
+    enum class Kind : u8 { dram, l1, set, add };
+
+    const std::byte* from;  ///< Null once the source is free again.
+    std::byte* to;
+    u32 bytes;
+    u32 value;  ///< The word to set or add, or where a flush put the data in `Noc::staged`.
+    Site site;
+    Kind kind;
+    u8 channel;
+    u8 id;
+    bool signal;
+    bool landed;
+};
+
+/// The transfers that one kernel has in flight on one NoC.
+struct Noc {
+    Core* core = nullptr;
+    std::vector<Read> reads;
+    std::vector<Write> writes;
+    std::vector<std::byte> staged;
+    std::size_t flushed = 0;  ///< So many of `writes` have left their source.
+    bool streaming = false;   ///< More was flushed than the chip could hold in flight.
+    Site unacknowledged{};    ///< A write that has had no barrier.
+};
+
+enum class Status : u8 { absent, ready, reserving, waiting, watching, polling, ended };
+
+struct Kernel {
+    Core* core = nullptr;
+    Processor processor = Processor::reader;
+    Status status = Status::absent;
+    Site site{};  ///< The call that it is in, or made last.
+    Buffer* blocked_on = nullptr;
+    const u32* word = nullptr;  ///< The semaphore that it watches.
+    u32 wanted = 0;
+    bool at_least = false;
+    bool started = false;
+    std::array<Noc, 2> nocs;
+    Range near_read;  ///< The last regions that its transfers were checked against.
+    Range near_write;
+    DramRegion dram_read;
+    DramRegion dram_write;
+    Range far;
+    Buffer* filling = nullptr;  ///< The CB of `near_read`.
+    Instance* instance = nullptr;
+    Link link;
+    std::vector<std::byte> globals;
+    std::string printed;
+    std::optional<u64> bad_address;  ///< What it crashed on. A signal handler may not build the report.
+    Fiber fiber;
+
+    friend std::ostream& operator<<(std::ostream& out, const Kernel& kernel) {
+        return out << name_of(kernel.processor);
+    }
+};
+
+/// A stretch in which a kernel ran, or a CB's new level.
+struct Event {
+    u64 begin;  ///< In nanoseconds from the launch.
+    u64 end;
+    u32 core;
+    Processor processor;
+    Status status;  ///< How the stretch ended; `absent` for a level.
+    const CircularBufferSpec* buffer;
+    u32 level;
+    Site site;
+};
+
+/// A kind of traffic that the launch had. `thing` is a CB's position in the program, or a tensor's in the launch.
+struct Flow {
+    enum class Kind : u8 { pushes, pops, reads, writes };
+
+    Processor processor;
+    Kind kind;
+    std::size_t thing;
+
+    auto operator<=>(const Flow&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
+};
+
+/// What one thread notes during a launch.
+struct alignas(64) Ledger {
+    std::atomic<u64> progress{0};  ///< Grows with each push, pop, write and return. The watchdog reads it.
+    LaunchStats stats;
+    std::vector<Event> events;
+    std::set<Flow> flows;
+
+    /// A timeline keeps only the start of a long launch, since no viewer opens more.
+    void note(const Event& event) {
+        constexpr std::size_t most_events = 250'000;
+        if (events.size() < most_events) {
+            events.push_back(event);
+        }
+    }
+
+    void advance() { progress.store(progress.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+};
+
+struct Launch {
+    Launch(const Plan& planned, Memory& chip, const EmulatorOptions& chosen, std::span<Storage* const> given)
+        : plan(planned), memory(chip), options(chosen), tensors(given), seats(chip.cores()) {
+        for (u32 window = chip.cores(); window-- > 0;) {
+            free_windows.push_back(window);
+        }
+    }
+
+    const TensorStorage& tensor(std::size_t index) const { return *static_cast<const TensorStorage*>(tensors[index]); }
+
+    u32 offset_of(const BufferPlan& buffer) const {
+        return buffer.spec->tensor ? tensor(*buffer.spec->tensor).address() : buffer.offset + buffer.rank * guard;
+    }
+
+    /// The window that holds a core's L1. Its CBs are poisoned and its semaphores set when it is first asked for.
+    u32 window_of(u32 core) {
+        const std::scoped_lock lock(seats[core].mutex);
+        return seat(core);
+    }
+
+    /// The same, for a core that reaches another or is reached. It keeps its window until the launch ends.
+    u32 shared_window_of(u32 core) {
+        if (!seats[core].shared.load(std::memory_order_acquire)) {
+            const std::scoped_lock lock(seats[core].mutex);
+            seat(core);
+            seats[core].shared.store(true, std::memory_order_release);
+        }
+        return seats[core].window;
+    }
+
+    /// A core that has ended with no word to or from another hands its window on, while that is in the CPU's cache.
+    /// Not so with semaphores, as another core may yet come to read one.
+    void give_up_window(u32 core) {
+        const std::scoped_lock lock(seats[core].mutex);
+        if (windows_are_alike && plan.program.semaphores.empty() &&
+            !seats[core].shared.load(std::memory_order_relaxed)) {
+            const std::scoped_lock listing(mutex);
+            free_windows.push_back(std::exchange(seats[core].window, no_window));
+        }
+    }
+
+    u64 now() const { return static_cast<u64>((std::chrono::steady_clock::now() - start).count()); }
+
+    /// Ends the launch with `problem`. Cores before `core` go on, so that of several faults the same one is shown.
+    void fail(u32 core, const std::exception_ptr& problem) {
+        const std::scoped_lock lock(mutex);
+        if (!error || core < limit) {
+            error = problem;
+            limit = core;
+        }
+    }
+
+    bool failed() const { return limit.load(std::memory_order_relaxed) != no_limit; }
+
+    static constexpr u32 no_window = ~0U;
+
+    struct Seat {
+        u32 window = no_window;
+        std::atomic<bool> shared{false};
+        std::mutex mutex;
+    };
+
+    static constexpr u32 no_limit = ~0U;
+
+    const Plan& plan;
+    Memory& memory;
+    const EmulatorOptions& options;
+    std::span<Storage* const> tensors;
+    u32 guard = 0;
+    bool tracing = !options.trace.empty();
+    bool charting = false;  ///< It notes which kernels use which CBs and tensors.
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+    std::vector<Seat> seats;
+    std::vector<u32> free_windows;
+    bool windows_are_alike = memory.l1_tensors.lowest() == memory.l1_tensors.space().end;  ///< L1 holds no tensor.
+    std::atomic<u32> limit{no_limit};  ///< Cores from this one on must stop.
+    std::mutex mutex;
+    std::exception_ptr error;
+    alignas(64) std::atomic<u32> next{0};  ///< The next of `plan.active` to start.
+
+private:
+    [[gnu::noinline]] u32 seat(u32 core) {
+        u32& window = seats[core].window;
+        if (window != no_window) {
+            return window;
+        }
+        window = core;
+        if (windows_are_alike) {
+            const std::scoped_lock lock(mutex);
+            window = free_windows.back();
+            free_windows.pop_back();
+        }
+        for (const BufferPlan& buffer : plan.cores[core].buffers) {
+            if (!buffer.spec->tensor) {
+                const u32 bytes = round_up(buffer.spec->pages * buffer.spec->page_bytes, memory.chip.dram_alignment());
+                poison(memory.l1.at(window, offset_of(buffer)), bytes + guard);
+            }
+        }
+        for (const u32 index : plan.cores[core].semaphores) {
+            std::memcpy(memory.l1.at(window, semaphores_offset + index * semaphore_bytes),
+                        &plan.program.semaphores[index].initial_value, sizeof(u32));
+        }
+        return window;
+    }
+};
+
+/// A core while it runs. A thread reuses these, so that stacks and DEST stay in its cache.
+struct Core {
+    Launch* launch = nullptr;
+    Memory* memory = nullptr;
+    Ledger* ledger = nullptr;
+    u32 index = 0;
+    u32 window = 0;  ///< The address of its L1.
+    std::byte* l1 = nullptr;
+    bool busy = false;
+    Lookahead reading;
+    Lookahead writing;
+    std::array<Kernel, processors> kernels;
+    std::array<Buffer, max_buffers> buffers;
+    std::vector<Buffer*> used;
+    Tensix tensix;
+
+    CoreCoord coord() const { return memory->coord_of(index); }
+
+    void look_ahead() {
+        reading.step();
+        writing.step();
+    }
+};
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fault_at(const Kernel& kernel, Site site, Rule rule,
+                                                     const Parts&... parts) {
+    const std::string& program = kernel.core->launch->plan.program.name;
+    throw KernelFault(rule, concat(parts..., "\n  in the ", kernel, " kernel", program.empty() ? "" : " of ", program,
+                                   ", on core ", kernel.core->coord(), ", at ", site));
+}
+
+/// Stops the launch at the call that `kernel` is in.
+template <class... Parts>
+[[noreturn]] void fault(const Kernel& kernel, Rule rule, const Parts&... parts) {
+    fault_at(kernel, kernel.site, rule, parts...);
+}
+
+/// Lets other kernels run until the scheduler finds that `kernel` can go on.
+inline void block(Kernel& kernel, Status status) {
+    kernel.status = status;
+    kernel.fiber.suspend();
+}
+
+}  // namespace sluice::detail::emu

@@ -1,0 +1,101 @@
+// The state of a core's compute engine.
+#pragma once
+
+#include <sluice/emulator/core/abi.hpp>
+#include <sluice/kernel/processor.hpp>
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+/// A CB's format as the unpacker sees it.
+enum class Format : u8 { bfloat16, float32, bfloat8_b, uint32, float32_to_dest, none };
+
+constexpr const char* format_name(Format format) {
+    constexpr std::array names{"bfloat16", "float32", "bfloat8_b", "uint32", "float32 unpacked to DEST", "no format"};
+    return names[static_cast<std::size_t>(format)];
+}
+
+/// The packer knows nothing of how a CB will be unpacked.
+constexpr Format stored(Format format) { return format == Format::float32_to_dest ? Format::float32 : format; }
+
+constexpr u32 bytes_of_tile(Format format) {
+    return format == Format::bfloat16 ? 2048 : (format == Format::bfloat8_b ? 1088 : 4096);
+}
+
+inline constexpr std::size_t face_width = 16;
+inline constexpr std::size_t face_size = 256;
+inline constexpr std::size_t tile_size = 1024;
+
+/// Four faces of float32. Narrower registers hold values that are already cut to their width.
+struct alignas(64) Tile {
+    std::array<float, tile_size> values;
+
+    float* data() { return values.data(); }
+};
+
+/// Where row `row` and column `column` of a tile are stored.
+constexpr std::size_t place_in_tile(std::size_t row, std::size_t column) {
+    return (row / face_width * 2 + column / face_width) * face_size + row % face_width * face_width +
+           column % face_width;
+}
+
+/// All that inits and reconfigs set.
+struct Settings {
+    ComputeConfig config;
+    bool started = false;
+    std::array<Format, 3> formats{Format::none, Format::none, Format::none};  ///< By `Port`.
+    Mode mode{};
+    Site mode_site{};
+    u32 tilize_width = 0;    ///< Not zero from a tilize's init to its uninit.
+    u32 untilize_width = 0;  ///< The same for the packer: the block's width, and the full width above 16 bits.
+    Part mask = Part::whole;
+    bool accumulate = false;
+    u32 relu = 0;
+    const char* constants = nullptr;  ///< The init whose constants the vector unit holds.
+
+    // Math and pack hand sections of DEST to each other.
+    bool math_holds = false;
+    bool pack_holds = false;
+    u32 committed = 0;  ///< Sections committed, less those released.
+    u32 math_base = 0;
+    u32 pack_base = 0;
+    u32 live = 0;     ///< One bit for each tile of DEST that was written since its release.
+    u32 reduced = 0;  ///< One bit for each that a reduce wrote.
+};
+
+/// The results of a reduce: a column or a row of its tile.
+inline constexpr std::size_t line_size = 2 * face_width;
+using Line = std::array<float, line_size>;
+
+/// How a tile of DEST is kept. The short forms are widened to floats only if something needs that.
+/// A column or a row is its `Line`, and then a face row of the one value that the rest of the tile has.
+enum class Form : u8 { floats, bfloat16s, column, row };
+
+struct Tensix : Settings {
+    Tensix() {
+        next = store_[0].data();
+        for (std::size_t i = 0; i < dest.size(); ++i) {
+            dest[i] = store_[i + 1].data();
+        }
+    }
+    Tensix(const Tensix&) = delete;
+    Tensix& operator=(const Tensix&) = delete;
+    ~Tensix() = default;
+
+    std::vector<const char*> vector_inits;
+    std::array<Form, 16> forms{};
+    std::array<float*, 16> dest{};
+    float* next = nullptr;  ///< A step that reads a tile of DEST may write here, and then swap the two.
+    Tile a;
+    Tile b;
+    Tile spare;
+    Tile packed;
+
+private:
+    std::array<Tile, 17> store_;
+};
+
+}  // namespace sluice::detail::emu

@@ -1,0 +1,265 @@
+// From CBs into DEST: the steps of the matrix unit and the vector unit.
+#pragma once
+
+#include <sluice/emulator/core/dest.hpp>
+#include <sluice/emulator/settings.hpp>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace sluice::detail::emu {
+
+inline Precision precision_of(const Tensix& tensix) {
+    return {tensix.config.fp32_dest, static_cast<u32>(tensix.config.fidelity) + 1};
+}
+
+/// The bytes from the front of `buffer`, which the kernel must have waited for.
+[[gnu::always_inline]] inline const std::byte* front_bytes(Kernel& kernel, const Buffer& buffer, u64 offset,
+                                                           u64 bytes) {
+    const End& front = buffer.front;
+    // A shard that nobody pushes is simply there.
+    const bool given = buffer.spec->tensor && buffer.back.moved == 0;
+    const u32 granted = given ? buffer.pages : (front.owner == &kernel ? front.granted : 0);
+    if (offset + bytes > u64{granted} * buffer.page_bytes) {
+        fault(kernel, Rule::use_without_wait, "page ", (offset + bytes - 1) / buffer.page_bytes, " of ", buffer,
+              " is read with ", counted(granted, "page"), " waited for; waits count from the front and do not add up");
+    }
+    if (u64{front.position} * buffer.page_bytes + offset + bytes > buffer.bytes()) {
+        fault_ring_end(kernel, buffer, front, ceil_div(offset + bytes, buffer.page_bytes), "a read");
+    }
+    return buffer.page(front.position) + offset;
+}
+
+inline void check_tile_pages(Kernel& kernel, const Buffer& buffer) {
+    if (buffer.page_bytes < bytes_of_tile(buffer.format)) {
+        fault(kernel, Rule::page_unit, buffer, " is used for tiles, but its pages have ", buffer.page_bytes,
+              " bytes and a tile of ", format_name(stored(buffer.format)), " has ", bytes_of_tile(buffer.format));
+    }
+}
+
+[[gnu::always_inline]] inline const std::byte* front_tile(Kernel& kernel, Port port, const Buffer& buffer, u32 tile) {
+    check_format(kernel, port, buffer);
+    check_tile_pages(kernel, buffer);
+    return front_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, bytes_of_tile(buffer.format));
+}
+
+inline bool skips_sources(Format format) { return format == Format::float32_to_dest || format == Format::uint32; }
+
+/// A source register holds 19 bits, and only a bfloat16 when DEST does. A bfloat8_b tile is unpacked to `spare`.
+inline Source as_source(const std::byte* tile, Format format, bool fp32_dest, Tile& spare) {
+    if (format == Format::bfloat8_b) {
+        tile_math().unpack_bfloat8(tile, spare.data());
+        return {bytes_of(spare.data()), ~0U};
+    }
+    if (format == Format::float32) {
+        return {tile, fp32_dest ? tf32_bits : bfloat16_bits};
+    }
+    return {tile, format == Format::bfloat16 ? 0 : ~0U};
+}
+
+inline float* widened(Source source, Tile& to) {
+    tile_math().widen(source, to.data());
+    return to.data();
+}
+
+/// A tile on its way to a source register.
+[[gnu::always_inline]] inline Source source_tile(Kernel& kernel, Port port, u32 cb, u32 tile, Tile& spare) {
+    const Buffer& buffer = buffer_of(kernel, cb);
+    if (skips_sources(buffer.format)) {
+        fault(kernel, Rule::stale_format, buffer, " holds ", format_name(buffer.format),
+              ", which cannot enter the matrix unit; only a copy, a tilize or an untilize reads it");
+    }
+    return as_source(front_tile(kernel, port, buffer, tile), buffer.format, kernel.core->tensix.config.fp32_dest,
+                     spare);
+}
+
+inline float* unpack_source(Kernel& kernel, Port port, u32 cb, u32 tile, Tile& to) {
+    return widened(source_tile(kernel, port, cb, tile, to), to);
+}
+
+inline void unpack_to_dest(Kernel& kernel, const Buffer& buffer, const std::byte* from, float* to) {
+    Tensix& tensix = kernel.core->tensix;
+    if (skips_sources(buffer.format) && !tensix.config.fp32_dest) {
+        fault(kernel, Rule::stale_format, buffer, " holds ", format_name(buffer.format),
+              ", which needs a 32-bit DEST; set ComputeConfig::fp32_dest");
+    }
+    tile_math().widen(as_source(from, buffer.format, tensix.config.fp32_dest, tensix.a), to);
+}
+
+inline void transpose_tile(const float* from, float* to) {
+    tile_math().transpose_faces(from, to);
+    std::swap_ranges(to + face_size, to + 2 * face_size, to + 2 * face_size);
+}
+
+/// A broadcast may read only what the reduce before it filled.
+inline void check_broadcast(Kernel& kernel, const Buffer& buffer, u32 tile, Part read) {
+    if (buffer.parts.empty() || read == Part::whole || read == Part::scalar) {
+        return;
+    }
+    const Part filled = buffer.parts[buffer.front.position + tile];
+    if (filled != Part::whole && filled != read) {
+        constexpr std::array parts{"", "column 0", "row 0", "one element"};
+        constexpr std::array fixes{"", "COL", "ROW", "SCALAR"};
+        const auto index = static_cast<std::size_t>(filled);
+        fault(kernel, Rule::broadcast, "a ", fixes[static_cast<std::size_t>(read)], " broadcast reads ", buffer,
+              ", where a reduce left only ", parts[index], " valid; use a ", fixes[index], " broadcast");
+    }
+}
+
+inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
+    Tensix& tensix = kernel.core->tensix;
+    float* dest = replace(tensix, slot);
+    const Buffer& buffer = buffer_of(kernel, operands.a);
+    if (mode.part != Part::whole) {
+        const float* from = unpack_source(kernel, Port::src_b, operands.a, operands.a_tile, tensix.b);
+        check_broadcast(kernel, buffer, operands.a_tile, mode.part);
+        for (std::size_t i = 0; i < tile_size; ++i) {
+            dest[place_in_tile(i / 32, i % 32)] =
+                from[place_in_tile(mode.part == Part::column ? i / 32 : 0, mode.part == Part::row ? i % 32 : 0)];
+        }
+        return;
+    }
+    const bool turned = mode.op == Op::transpose || tensix.mode.flag;
+    const std::byte* from = front_tile(kernel, Port::src_a, buffer, operands.a_tile);
+    if (turned) {
+        unpack_to_dest(kernel, buffer, from, tensix.a.data());
+        transpose_tile(tensix.a.data(), dest);
+    } else if (buffer.format == Format::bfloat16) {
+        tile_math().copy(from, bytes_of_tile(Format::bfloat16), replace(tensix, slot, Form::bfloat16s));
+    } else {
+        unpack_to_dest(kernel, buffer, from, dest);
+    }
+}
+
+inline void elementwise_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
+    Tensix& tensix = kernel.core->tensix;
+    const auto from_dest = [&] { return Source{bytes_of(dest_values(tensix, slot)), tf32_bits}; };
+    const Source a =
+        mode.reuse == Reuse::a ? from_dest() : source_tile(kernel, Port::src_a, operands.a, operands.a_tile, tensix.a);
+    const Source b =
+        mode.reuse == Reuse::b ? from_dest() : source_tile(kernel, Port::src_b, operands.b, operands.b_tile, tensix.b);
+    if (mode.part != Part::whole) {
+        check_broadcast(kernel, kernel.core->buffers[operands.b], operands.b_tile, mode.part);
+    }
+    const std::size_t first = mode.part == Part::row ? place_in_tile(operands.b_row % 32, 0) : 0;
+    // A product always adds to DEST.
+    const bool adds = mode.reuse == Reuse::none && is_live(tensix, slot) && (mode.op == Op::mul || tensix.mode.flag);
+    const float* before = adds ? dest_values(tensix, slot) : nullptr;
+    const bool reads_dest = adds || mode.reuse != Reuse::none;
+    if (tile_math().quick_elementwise(mode.op, a, b.from(first), mode.part, before,
+                                      reads_dest ? tensix.next : tensix.dest[slot], precision_of(tensix))) {
+        reads_dest ? adopt_next(tensix, slot) : replace(tensix, slot);
+    } else {
+        tile_math().elementwise(mode.op, widened(a, tensix.a), widened(b, tensix.b) + first, mode.part,
+                                replace(tensix, slot), adds, precision_of(tensix));
+    }
+}
+
+inline void reduce_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
+    Tensix& tensix = kernel.core->tensix;
+    const bool swapped = mode.op == Op::sum && mode.part == Part::column;
+    const Source data = source_tile(kernel, swapped ? Port::src_b : Port::src_a, operands.a, operands.a_tile, tensix.a);
+    const Source scaler =
+        source_tile(kernel, swapped ? Port::src_a : Port::src_b, operands.b, operands.b_tile, tensix.b);
+    for (std::size_t face = 0; face < 4; ++face) {
+        if ((std::bit_cast<u32>(scaler.at(face * face_size)) ^ poison_word) >> 16U == 0) {
+            fault(kernel, Rule::scaler, "row 0 of face ", face, " of the scaler in ", kernel.core->buffers[operands.b],
+                  " was never written; a scaler is zeros, with its value in row 0 of each face");
+        }
+    }
+    tensix.reduced |= 1U << slot;
+    const Form form = mode.part == Part::column ? Form::column : Form::row;
+    const std::size_t results = mode.part == Part::scalar ? 1 : line_size;
+    // A tile that holds only this reduce's results is kept as their line.
+    float* whole = is_live(tensix, slot) && tensix.forms[slot] != form ? dest_values(tensix, slot) : nullptr;
+    if (!is_live(tensix, slot)) {
+        float* fresh = replace(tensix, slot, form);
+        for (std::size_t i = 0; i < line_size + face_width; ++i) {
+            fresh[i] = i < results ? start_of_reduce(mode.op) : 0;
+        }
+    }
+    Line before;
+    if (whole == nullptr) {
+        std::memcpy(before.data(), tensix.dest[slot], sizeof before);
+    }
+    for (std::size_t i = 0; i < line_size && whole != nullptr; ++i) {
+        before[i] = whole[place_in_line(form, i)];
+    }
+    Line line = before;
+    if (results == 1 ||
+        !tile_math().quick_reduce(mode.op, mode.part, data, scaler, line.data(), precision_of(tensix))) {
+        const float* values = widened(data, tensix.a);
+        if (mode.part == Part::column) {
+            tile_math().transpose_faces(values, tensix.spare.data());
+            values = tensix.spare.data();
+        }
+        line = before;
+        tile_math().reduce(mode.op, mode.part, values, widened(scaler, tensix.b), line.data(), precision_of(tensix));
+        std::copy(before.begin() + results, before.end(), line.begin() + results);
+    }
+    if (whole == nullptr) {
+        std::memcpy(tensix.dest[slot], line.data(), sizeof line);
+    }
+    for (std::size_t i = 0; i < results && whole != nullptr; ++i) {
+        whole[place_in_line(form, i)] = line[i];
+    }
+}
+
+inline void matmul_step(Kernel& kernel, const Operands& operands, u32 slot) {
+    Tensix& tensix = kernel.core->tensix;
+    const float* left = unpack_source(kernel, Port::src_b, operands.a, operands.a_tile, tensix.b);
+    const float* right = unpack_source(kernel, Port::src_a, operands.b, operands.b_tile, tensix.a);
+    if (tensix.mode.flag) {
+        transpose_tile(right, tensix.spare.data());
+        right = tensix.spare.data();
+    }
+    tile_math().matmul(left, right, dest_values(tensix, slot), precision_of(tensix));
+}
+
+inline void math(Kernel& kernel, Mode mode, const Operands& operands) {
+    check_mode(kernel, mode);
+    const u32 slot = math_slot(kernel, operands.dest);
+    kernel.core->look_ahead();
+    switch (mode.op) {
+        case Op::add:
+        case Op::sub:
+        case Op::mul: elementwise_step(kernel, mode, operands, slot); break;
+        case Op::sum:
+        case Op::max: reduce_step(kernel, mode, operands, slot); break;
+        case Op::matmul: matmul_step(kernel, operands, slot); break;
+        default: copy_step(kernel, mode, operands, slot);
+    }
+}
+
+inline float* dest_tile(Kernel& kernel, VectorInit which, u32 index) {
+    check_vector_init(kernel, which);
+    return dest_values(kernel.core->tensix, math_slot(kernel, index));
+}
+
+inline void vector_step(Kernel& kernel, VectorInit which, const VectorStep& step) {
+    Tensix& tensix = kernel.core->tensix;
+    check_vector_init(kernel, which);
+    const u32 first = math_slot(kernel, step.a);
+    if (is_line(tensix, first) && step.b == no_buffer && step.out == step.a && step.faces == 0xf) {
+        tile_math().vector(step, tensix.dest[first], {}, tensix.dest[first], 0, line_size + face_width,
+                           tensix.config.fp32_dest);
+        return;
+    }
+    const float* a = dest_values(tensix, first);
+    float* out = dest_values(tensix, math_slot(kernel, step.out));
+    Source b{};
+    if (step.b != no_buffer) {
+        const u32 slot = math_slot(kernel, step.b);
+        b = has_form(tensix, slot, Form::bfloat16s) ? Source{bytes_of(tensix.dest[slot]), 0}
+                                                    : Source{bytes_of(dest_values(tensix, slot)), ~0U};
+    }
+    const std::size_t span = step.faces == 0xf ? tile_size : face_size;
+    for (std::size_t begin = 0; begin < tile_size; begin += span) {
+        if ((step.faces >> (begin / face_size) & 1U) != 0) {
+            tile_math().vector(step, a, b, out, begin, begin + span, tensix.config.fp32_dest);
+        }
+    }
+}
+
+}  // namespace sluice::detail::emu

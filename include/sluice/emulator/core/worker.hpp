@@ -1,0 +1,274 @@
+// One thread's cores: how they start, take turns and end.
+#pragma once
+
+#include <sluice/emulator/core/calls.hpp>
+#include <sluice/emulator/reports/hang.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+inline Format format_of(const CircularBufferSpec& spec) {
+    return spec.dtype == DataType::float32 && spec.unpack_to_dest ? Format::float32_to_dest
+                                                                  : static_cast<Format>(spec.dtype);
+}
+
+inline bool can_move(const Kernel& kernel) {
+    switch (kernel.status) {
+        case Status::ready:
+        case Status::polling: return true;
+        case Status::reserving: return kernel.blocked_on->pages - kernel.blocked_on->level() >= kernel.wanted;
+        case Status::waiting: return kernel.blocked_on->level() >= kernel.wanted;
+        case Status::watching: return word_is_there(kernel);
+        default: return false;
+    }
+}
+
+inline void report_crash(Kernel& kernel) try {
+    if (const std::optional<u64> address = std::exchange(kernel.bad_address, std::nullopt)) {
+        fault(kernel, Rule::out_of_bounds, "a pointer to ", Hex{*address},
+              " is used some time after this call, and that is not in L1; take addresses from get_write_ptr, "
+              "get_read_ptr, get_semaphore or Argument::address_of");
+    }
+} catch (const KernelFault&) {
+    kernel.core->launch->fail(kernel.core->index, std::current_exception());
+}
+
+class Worker {
+public:
+    explicit Worker(unsigned thread) : thread_(thread) {}
+
+    /// Drops what an earlier launch left.
+    void reset() {
+        for (std::unique_ptr<Core>& core : waiting_) {
+            for (Kernel& kernel : core->kernels) {
+                if (kernel.instance != nullptr) {
+                    kernel.instance->owner = nullptr;
+                }
+            }
+            spare_.push_back(std::move(core));
+        }
+        waiting_.clear();
+        ledger.stats = {};
+        ledger.events.clear();
+        ledger.flows.clear();
+    }
+
+    /// Takes cores that nobody has started, and runs each as far as it goes.
+    void start_cores(Launch& launch) {
+        for (u32 i = 0; (i = launch.next.fetch_add(1, std::memory_order_relaxed)) < launch.plan.active.size();) {
+            if (launch.plan.active[i] >= launch.limit.load(std::memory_order_relaxed)) {
+                return;
+            }
+            if (spare_.empty()) {
+                spare_.push_back(std::make_unique<Core>());
+            }
+            waiting_.push_back(std::move(spare_.back()));
+            spare_.pop_back();
+            set_up(*waiting_.back(), launch, launch.plan.active[i]);
+            run(*waiting_.back());
+            retire(waiting_.size() - 1);
+        }
+    }
+
+    /// Gives each waiting core a turn, and says whether any got further.
+    bool take_turns() {
+        bool moved = false;
+        for (std::size_t i = 0; i < waiting_.size();) {
+            moved = run(*waiting_[i]) || moved;
+            i += retire(i) ? 0 : 1;
+        }
+        return moved;
+    }
+
+    bool land_late_writes() {
+        bool landed = false;
+        for (const std::unique_ptr<Core>& core : waiting_) {
+            for (Kernel& kernel : core->kernels) {
+                for (Noc& noc : kernel.nocs) {
+                    landed = land_newest_channel(noc) || landed;
+                }
+            }
+        }
+        return landed;
+    }
+
+    bool any_can_move() const { return any_kernel(can_move); }
+
+    /// Whether another core's write has released a kernel here.
+    bool any_signalled() const {
+        return any_kernel([](const Kernel& kernel) { return kernel.status == Status::watching && can_move(kernel); });
+    }
+
+    const std::vector<std::unique_ptr<Core>>& waiting() const { return waiting_; }
+
+    Ledger ledger;
+    std::atomic<Kernel*> running{nullptr};
+
+private:
+    bool any_kernel(bool (*test)(const Kernel&)) const {
+        return std::any_of(waiting_.begin(), waiting_.end(), [&](const std::unique_ptr<Core>& core) {
+            return std::any_of(core->kernels.begin(), core->kernels.end(), test);
+        });
+    }
+
+    void set_up(Core& core, Launch& launch, u32 index) {
+        const u32 window = launch.window_of(index);
+        core.launch = &launch;
+        core.memory = &launch.memory;
+        core.ledger = &ledger;
+        core.index = index;
+        core.window = launch.memory.l1.window(window);
+        core.l1 = launch.memory.l1.at(window, 0);
+        core.busy = false;
+        for (Buffer* buffer : core.used) {
+            std::vector<Part> parts = std::move(buffer->parts);
+            parts.clear();
+            *buffer = {};
+            buffer->parts = std::move(parts);
+        }
+        core.used.clear();
+        for (const BufferPlan& plan : launch.plan.cores[index].buffers) {
+            Buffer& buffer = *core.used.emplace_back(&core.buffers[plan.spec->index]);
+            buffer.spec = plan.spec;
+            buffer.offset = launch.offset_of(plan);
+            buffer.data = core.l1 + buffer.offset;
+            buffer.page_bytes = plan.spec->page_bytes;
+            buffer.pages = plan.spec->pages;
+            buffer.format = format_of(*plan.spec);
+            buffer.guarded = launch.guard != 0 && !plan.spec->tensor;
+        }
+        for (Kernel& kernel : core.kernels) {
+            kernel.instance = nullptr;
+        }
+        for (std::size_t i = 0; i < processors; ++i) {
+            core.kernels[i].core = &core;
+            core.kernels[i].processor = static_cast<Processor>(i);
+            set_up(core.kernels[i], launch.plan.cores[index].kernels[i]);
+        }
+    }
+
+    void set_up(Kernel& kernel, const KernelPlan& plan) const {
+        Core& core = *kernel.core;
+        kernel.status = plan.spec != nullptr ? Status::ready : Status::absent;
+        for (Noc& noc : kernel.nocs) {
+            noc.core = &core;
+            noc.reads.clear();
+            noc.writes.clear();
+            barrier(kernel, Barrier::writes, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
+        }
+        if (plan.spec == nullptr) {
+            return;
+        }
+        kernel.site = {};
+        kernel.started = false;
+        kernel.near_read = kernel.near_write = kernel.far = {};
+        kernel.dram_read = kernel.dram_write = {};
+        kernel.printed.clear();
+        kernel.instance = &plan.module->instance(thread_);
+        const u32 window = core.window;
+        const u32 arguments = arguments_offset + static_cast<u32>(kernel.processor) * arguments_bytes;
+        const auto count = static_cast<u32>(plan.args != nullptr ? plan.args->size() : 0);
+        for (u32 i = 0; i < count; ++i) {
+            const Argument& argument = (*plan.args)[i];
+            u32 value = argument.value;
+            if (argument.tensor) {
+                const TensorStorage& tensor = core.launch->tensor(*argument.tensor);
+                value += tensor.address() + (tensor.in_l1() ? window : 0);
+            }
+            std::memcpy(core.l1 + arguments + i * sizeof value, &value, sizeof value);
+        }
+        kernel.link = {&calls,
+                       &kernel,
+                       window,
+                       window + arguments,
+                       count,
+                       static_cast<u8>(core.coord().x),
+                       static_cast<u8>(core.coord().y)};
+        kernel.fiber.start(run_kernel, &kernel);
+        if (kernel.processor == Processor::compute) {
+            static_cast<Settings&>(core.tensix) = {.config = plan.spec->compute};
+            core.tensix.vector_inits.clear();
+        }
+    }
+
+    static void swap_globals(Kernel& kernel) {
+        Instance& instance = *kernel.instance;
+        if (instance.owner != nullptr) {
+            instance.owner->globals.assign(instance.globals.begin(), instance.globals.end());
+        }
+        std::memcpy(instance.globals.data(), (kernel.started ? kernel.globals : instance.initial).data(),
+                    instance.globals.size());
+        instance.owner = &kernel;
+        kernel.started = true;
+    }
+
+    void resume(Kernel& kernel) {
+        if (kernel.instance->owner != &kernel) {
+            swap_globals(kernel);
+        }
+        const Launch& launch = *kernel.core->launch;
+        const u64 begin = launch.tracing ? launch.now() : 0;
+        const bool was_polling = kernel.status == Status::polling;
+        kernel.status = Status::ready;
+        running.store(&kernel, std::memory_order_relaxed);
+        kernel.fiber.resume();
+        running.store(nullptr, std::memory_order_relaxed);
+        if (kernel.status == Status::ended) {
+            kernel.instance->owner = nullptr;
+            report_crash(kernel);
+        }
+        if (launch.tracing && !(was_polling && kernel.status == Status::polling)) {
+            ledger.note({begin, launch.now(), kernel.core->index, kernel.processor, kernel.status,
+                         is_blocked_on_buffer(kernel) ? kernel.blocked_on->spec : nullptr, 0, kernel.site});
+        }
+    }
+
+    /// Runs the core's kernels until none gets further, and says whether any did. Polling in vain is not getting
+    /// further.
+    bool run(Core& core) {
+        for (bool moved = false;; moved = true) {
+            const u64 before = ledger.progress.load(std::memory_order_relaxed);
+            bool unblocked = false;
+            for (Kernel& kernel : core.kernels) {
+                if (can_move(kernel) && core.index < core.launch->limit.load(std::memory_order_relaxed)) {
+                    const bool was_polling = kernel.status == Status::polling;
+                    resume(kernel);
+                    unblocked = unblocked || !was_polling || kernel.status != Status::polling;
+                }
+            }
+            if (!unblocked && ledger.progress.load(std::memory_order_relaxed) == before) {
+                return moved;
+            }
+        }
+    }
+
+    /// Frees waiting core `i` for reuse if its kernels have all returned.
+    bool retire(std::size_t i) {
+        Core& core = *waiting_[i];
+        const auto done = [](const Kernel& k) { return k.status == Status::ended || k.status == Status::absent; };
+        if (!std::all_of(core.kernels.begin(), core.kernels.end(), done) || core.index >= core.launch->limit) {
+            return false;
+        }
+        try {
+            check_leftovers(core);
+        } catch (const KernelFault&) {
+            core.launch->fail(core.index, std::current_exception());
+        }
+        core.launch->give_up_window(core.index);
+        ledger.stats.busy_cores += core.busy ? 1 : 0;
+        spare_.push_back(std::move(waiting_[i]));
+        waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(i));
+        return true;
+    }
+
+    unsigned thread_;
+    std::vector<std::unique_ptr<Core>> waiting_;
+    std::vector<std::unique_ptr<Core>> spare_;
+};
+
+}  // namespace sluice::detail::emu

@@ -1,0 +1,288 @@
+// The emulated chip's L1 and DRAM, and who holds which part of them.
+#pragma once
+
+#include <sluice/emulator/core/abi.hpp>
+#include <sluice/emulator/system.hpp>
+#include <sluice/host/chip.hpp>
+#include <sluice/host/memory_config.hpp>
+#include <sluice/kernel/format.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cwchar>
+#include <map>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+/// A NaN as float32 and as two bfloat16s. It is positive, so that it wins a maximum.
+inline constexpr u32 poison_word = 0x7fc17fc1;
+
+/// `at` and `bytes` are multiples of four.
+inline void poison(std::byte* at, std::size_t bytes) {
+    static_assert(sizeof(wchar_t) == sizeof poison_word);
+    std::wmemset(reinterpret_cast<wchar_t*>(at), static_cast<wchar_t>(poison_word), bytes / sizeof poison_word);
+}
+
+/// The addresses from `begin` up to `end`.
+struct Range {
+    u64 begin = 0;
+    u64 end = 0;
+
+    bool holds(u64 address, u64 bytes) const { return begin <= address && address + bytes <= end; }
+    bool meets(u64 address, u64 bytes) const { return address < end && begin < address + bytes; }
+};
+
+/// Hands out the same addresses in every bank of one kind, first fit, from the bottom or from the top.
+class Allocator {
+public:
+    Allocator(Range space, bool from_top) : space_(space), from_top_(from_top) {}
+
+    std::optional<u32> take(u64 bytes) {
+        std::optional<u64> found;
+        for (const Range gap : gaps()) {
+            if (gap.end - gap.begin >= bytes && (from_top_ || !found)) {
+                found = from_top_ ? gap.end - bytes : gap.begin;
+            }
+        }
+        if (!found) {
+            return std::nullopt;
+        }
+        taken_[*found] = *found + bytes;
+        return static_cast<u32>(*found);
+    }
+
+    void give_back(u32 address) { taken_.erase(address); }
+
+    /// The allocation that `address` is in, or an empty range.
+    Range find(u64 address) const {
+        auto after = taken_.upper_bound(address);
+        if (after == taken_.begin() || (--after)->second <= address) {
+            return {};
+        }
+        return {after->first, after->second};
+    }
+
+    u64 lowest() const { return taken_.empty() ? space_.end : taken_.begin()->first; }
+    Range space() const { return space_; }
+
+    std::vector<Range> gaps() const {
+        std::vector<Range> all;
+        u64 at = space_.begin;
+        for (const auto& [begin, end] : taken_) {
+            all.push_back({at, begin});
+            at = end;
+        }
+        all.push_back({at, space_.end});
+        return all;
+    }
+
+private:
+    Range space_;
+    bool from_top_;
+    std::map<u64, u64> taken_;
+};
+
+/// An interleaved tensor: the same addresses in every bank, and its pages in the host's memory, in their own order.
+struct DramRegion {
+    Range range;
+    u32 stride = 1;
+    u32 banks = 0;
+    std::byte* pages = nullptr;
+};
+
+/// All banks of DRAM. A tensor's pages lie in a row, so that transfers of one page after another become one copy.
+/// Poison is laid chunk by chunk, when one is first read or written in part, so that it costs no pass over memory.
+/// The host's address space may be limited, so only what lies below the highest tensor is mapped. The mapping moves
+/// as it grows, which never happens during a launch.
+class Dram {
+public:
+    Dram(u32 banks, u64 bank_bytes)
+        : banks_(banks), space_(huge_page_bytes), states_(banks * bank_bytes / chunk_bytes) {}
+
+    u32 banks() const { return banks_; }
+
+    /// Comes before these bytes are read, or with `replaced`, written.
+    void touch(const std::byte* at, u64 bytes, bool replaced) {
+        const auto first = static_cast<u64>(at - space_.data());
+        for (u64 chunk = first / chunk_bytes; chunk * chunk_bytes < first + bytes; ++chunk) {
+            if (state(chunk).load(std::memory_order_acquire) != ready) [[unlikely]] {
+                settle(chunk, replaced && Range{first, first + bytes}.holds(chunk * chunk_bytes, chunk_bytes));
+            }
+        }
+    }
+
+    /// The tensor that has `address`, or one with an empty range.
+    DramRegion find(u64 address) const {
+        const auto after = regions_.upper_bound(address);
+        if (after == regions_.begin() || !std::prev(after)->second.range.meets(address, 1)) {
+            return {};
+        }
+        DramRegion region = std::prev(after)->second;
+        region.pages = pages_at(region.range.begin);
+        return region;
+    }
+
+    std::byte* pages_at(u64 address) const { return space_.data() + address * banks_; }
+
+    void claim(Range range, u32 stride) {
+        const Range all{range.begin * banks_, range.end * banks_};
+        if (all.end > space_.size()) {
+            space_.resize(round_up(all.end, huge_page_bytes));
+            madvise(space_.data(), space_.size(), MADV_HUGEPAGE);
+        }
+        const Range whole = whole_chunks(all);
+        poison(space_.data() + all.begin, whole.begin - all.begin);
+        poison(space_.data() + whole.end, all.end - whole.end);
+        mark(whole, owed);
+        regions_[range.begin] = {range, stride, banks_};
+    }
+
+    /// Small tensors keep their memory for the next one, which saves its page faults.
+    void release(Range range) {
+        const Range whole = whole_chunks({range.begin * banks_, range.end * banks_});
+        regions_.erase(range.begin);
+        mark(whole, ready);
+        if (whole.end - whole.begin > kept_bytes) {
+            madvise(space_.data() + whole.begin, whole.end - whole.begin, MADV_DONTNEED);
+        }
+        const u64 used = regions_.empty() ? 0 : regions_.rbegin()->second.range.end * banks_;
+        if (const u64 enough = round_up(used + kept_bytes, huge_page_bytes); enough < space_.size()) {
+            space_.resize(enough);
+        }
+    }
+
+private:
+    static constexpr u64 chunk_bytes = 4096;
+    static constexpr u64 huge_page_bytes = u64{2} << 20U;
+    static constexpr u64 kept_bytes = u64{512} << 20U;
+    static constexpr u8 ready = 0;
+    static constexpr u8 owed = 1;
+    static constexpr u8 busy = 2;
+
+    static Range whole_chunks(Range range) {
+        const u64 begin = std::min(round_up(range.begin, chunk_bytes), range.end);
+        return {begin, std::max(begin, range.end / chunk_bytes * chunk_bytes)};
+    }
+
+    std::atomic_ref<u8> state(u64 chunk) const {
+        return std::atomic_ref<u8>(reinterpret_cast<u8*>(states_.data())[chunk]);
+    }
+
+    void mark(Range whole, u8 value) {
+        std::fill_n(states_.data() + whole.begin / chunk_bytes, (whole.end - whole.begin) / chunk_bytes,
+                    std::byte{value});
+    }
+
+    [[gnu::noinline]] void settle(u64 chunk, bool replaced) {
+        u8 expected = owed;
+        if (state(chunk).compare_exchange_strong(expected, busy, std::memory_order_acquire)) {
+            poison(space_.data() + chunk * chunk_bytes, replaced ? 0 : chunk_bytes);
+            state(chunk).store(ready, std::memory_order_release);
+        }
+        while (state(chunk).load(std::memory_order_acquire) != ready) {
+            std::this_thread::yield();
+        }
+    }
+
+    u32 banks_;
+    Mapping space_;
+    Mapping states_;
+    std::map<u64, DramRegion> regions_;
+};
+
+/// A window for each core, in the low 4 GiB. Each is a private view of one poisoned file, and so free until it is
+/// written.
+class L1 {
+public:
+    explicit L1(u32 cores) {
+        const u64 bytes = u64{cores} * window_bytes;
+        // Addresses under 2 GiB come first, since they also survive a kernel's `int`.
+        constexpr u64 step = u64{16} << 20U;
+        constexpr u64 half = u64{1} << 31U;
+        for (u64 at = (half - bytes) / step * step - step; at >= 4 * step && base_ == 0; at -= step) {
+            try_at(at, bytes);
+        }
+        for (u64 at = half; at + bytes < 2 * half && base_ == 0; at += step) {
+            try_at(at, bytes);
+        }
+        if (base_ == 0) {
+            const Mapping anywhere(bytes);  // if there is no room at all, this says so
+            throw DeviceError("too many emulators are open: the low 4 GiB have no room for another chip's L1");
+        }
+        std::string image(window_bytes, '\0');
+        poison(reinterpret_cast<std::byte*>(image.data()), image.size());
+        std::fill_n(&image[zeros_offset], zeros_bytes, '\0');
+        const MemoryFile file("sluice-l1", image);
+        for (u32 core = 0; core < cores; ++core) {
+            if (mmap(at(core, 0), window_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
+                     file.descriptor(), 0) == MAP_FAILED) {
+                fail_system("map L1");
+            }
+        }
+    }
+
+    u32 window(u32 core) const { return base_ + core * window_bytes; }
+    std::byte* at(u32 core, u64 offset) const { return space_.data() + u64{core} * window_bytes + offset; }
+
+    /// An address in any core's window means the same offset. Any other number stays as it is.
+    u64 offset_of(u64 address) const { return address - base_ < space_.size() ? address % window_bytes : address; }
+
+private:
+    void try_at(u64 address, u64 bytes) {
+        space_ = Mapping(reinterpret_cast<void*>(address), bytes);  // NOLINT(performance-no-int-to-ptr)
+        base_ = space_.data() != nullptr ? static_cast<u32>(address) : 0;
+    }
+
+    Mapping space_;
+    u32 base_ = 0;
+};
+
+/// Sizes are those of tt-metal's SoC descriptors. The firmware's share of L1 is rounded up.
+struct Memory {
+    explicit Memory(Arch arch)
+        : blackhole(arch == Arch::blackhole),
+          l1_tensors({blackhole ? 114'688U : 106'496U, blackhole ? 1'572'864U : 1'499'136U}, true),
+          dram_tensors({4096, blackhole ? 4'278'190'080U : 1'073'741'824U}, false),
+          l1(cores()),
+          dram(dram_banks(blackhole), dram_tensors.space().end) {
+        chip.arch = arch;
+        chip.l1_bytes = static_cast<u32>(l1_tensors.space().end - l1_tensors.space().begin);
+        for (u32 x = 0; x < grid_width(blackhole); ++x) {
+            chip.noc_x.push_back(noc_x_of(blackhole, x));
+        }
+        for (u32 y = 0; y < grid_height(blackhole); ++y) {
+            chip.noc_y.push_back(noc_y_of(blackhole, y));
+        }
+        nodes.assign(1U << (2 * noc_side_bits), nothing);
+        for (u32 core = 0; core < cores(); ++core) {
+            nodes[chip.noc_y[coord_of(core).y] << noc_side_bits | chip.noc_x[coord_of(core).x]] = static_cast<u8>(core);
+        }
+        for (u32 bank = 0; bank < dram.banks(); ++bank) {
+            nodes[first_dram_x + bank] = static_cast<u8>(first_bank + bank);
+        }
+    }
+
+    u32 cores() const { return grid_width(blackhole) * grid_height(blackhole); }
+    u32 index_of(CoreCoord core) const { return core.y * grid_width(blackhole) + core.x; }
+    CoreCoord coord_of(u32 core) const { return {core % grid_width(blackhole), core / grid_width(blackhole)}; }
+    Allocator& tensors(BufferType type) { return type == BufferType::dram ? dram_tensors : l1_tensors; }
+
+    static constexpr u8 first_bank = 200;
+    static constexpr u8 nothing = 255;
+
+    bool blackhole;
+    Chip chip;
+    Allocator l1_tensors;
+    Allocator dram_tensors;
+    L1 l1;
+    Dram dram;
+    std::vector<u8> nodes;  ///< By NoC coordinates: a core's index, `first_bank` plus a DRAM bank, or `nothing`.
+};
+
+}  // namespace sluice::detail::emu

@@ -1,0 +1,115 @@
+// One tensor's pages, placed in the banks as tt-metal places them.
+#pragma once
+
+#include <sluice/emulator/noc/memory.hpp>
+#include <sluice/host/backend.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace sluice::detail::emu {
+
+class TensorStorage final : public Storage {
+public:
+    TensorStorage(Memory& memory, const TensorSpec& spec)
+        : memory_(memory),
+          spec_(spec),
+          paging_(paging_of(spec)),
+          stride_(page_stride(paging_, spec.memory.buffer_type, memory.chip)),
+          banks_(in_l1() ? memory.cores() : memory.dram.banks()) {
+        const u64 pages = spec.memory.is_sharded() ? u64{paging_.shard_rows} * paging_.shard_columns
+                                                   : ceil_div(paging_.pages(), banks_);
+        bank_bytes_ = round_up(pages * stride_, memory.chip.dram_alignment());
+        const std::optional<u32> address = memory.tensors(spec.memory.buffer_type).take(bank_bytes_);
+        if (!address) {
+            refuse();
+        }
+        address_ = *address;
+        if (!in_l1()) {
+            try {
+                memory.dram.claim(range(), stride_);
+            } catch (const DeviceError&) {
+                memory.dram_tensors.give_back(address_);
+                throw;
+            }
+        } else if (spec.memory.is_sharded()) {
+            for (const CoreCoord core : spec.memory.shard.cores.cores()) {
+                poison(memory.l1.at(memory.index_of(core), address_), bank_bytes_);
+            }
+        } else {
+            for (u32 core = 0; core < std::min(banks_, paging_.pages()); ++core) {
+                poison(memory.l1.at(core, address_), bank_bytes_);
+            }
+        }
+    }
+    TensorStorage(const TensorStorage&) = delete;
+    TensorStorage& operator=(const TensorStorage&) = delete;
+    ~TensorStorage() override {
+        if (!in_l1()) {
+            memory_.dram.release(range());
+        }
+        memory_.tensors(spec_.memory.buffer_type).give_back(address_);
+    }
+
+    u32 address() const override { return address_; }
+
+    void write(std::span<const std::byte> pages) override {
+        touch(stride_ == paging_.page_bytes);
+        for (u32 page = 0; page < paging_.pages(); ++page) {
+            std::memcpy(place_of(page), &pages[u64{page} * paging_.page_bytes], paging_.page_bytes);
+        }
+    }
+
+    void read(std::span<std::byte> pages) override {
+        touch(false);
+        for (u32 page = 0; page < paging_.pages(); ++page) {
+            std::memcpy(&pages[u64{page} * paging_.page_bytes], place_of(page), paging_.page_bytes);
+        }
+    }
+
+    const TensorSpec& spec() const { return spec_; }
+    bool in_l1() const { return spec_.memory.buffer_type == BufferType::l1; }
+    Range range() const { return {address_, address_ + bank_bytes_}; }
+
+private:
+    void touch(bool replaced) {
+        if (!in_l1()) {
+            memory_.dram.touch(memory_.dram.pages_at(address_), u64{paging_.pages()} * stride_, replaced);
+        }
+    }
+
+    std::byte* place_of(u32 page) {
+        if (spec_.memory.is_sharded()) {
+            const u32 row = page / paging_.columns;
+            const u32 column = page % paging_.columns;
+            const u32 shard = row / paging_.shard_rows * paging_.shards_across() + column / paging_.shard_columns;
+            const u64 slot = u64{row % paging_.shard_rows} * paging_.shard_columns + column % paging_.shard_columns;
+            return memory_.l1.at(memory_.index_of(paging_.shard_cores[shard]), address_ + slot * stride_);
+        }
+        return in_l1() ? memory_.l1.at(page % banks_, address_ + u64{page / banks_} * stride_)
+                       : memory_.dram.pages_at(address_) + u64{page} * stride_;
+    }
+
+    [[noreturn]] void refuse() const {
+        u64 free = 0;
+        u64 largest = 0;
+        for (const Range gap : memory_.tensors(spec_.memory.buffer_type).gaps()) {
+            free += gap.end - gap.begin;
+            largest = std::max(largest, gap.end - gap.begin);
+        }
+        throw DeviceError(concat("out of ", in_l1() ? "L1" : "DRAM", ": the tensor ", spec_, " needs ", bank_bytes_,
+                                 " bytes of each ", in_l1() ? "core" : "bank", ", which has ", free,
+                                 " free, the largest block being ", largest));
+    }
+
+    Memory& memory_;
+    TensorSpec spec_;
+    Paging paging_;
+    u32 stride_;
+    u32 banks_;
+    u64 bank_bytes_ = 0;
+    u32 address_ = 0;
+};
+
+}  // namespace sluice::detail::emu

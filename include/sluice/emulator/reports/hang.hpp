@@ -1,0 +1,179 @@
+// Says why kernels cannot move, or why a CB is not empty at the end.
+#pragma once
+
+#include <sluice/emulator/noc/regions.hpp>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+struct Diagnosis {
+    Rule rule = Rule::deadlock;
+    std::string cause;
+    int depth = 0;  ///< A cause with a greater depth explains those with a lesser one.
+};
+
+/// Pages of a tile's size were pushed one for each shorter read, and the consumer takes them for rows of tiles.
+inline bool pushed_by_the_stick(const Buffer& buffer) {
+    return buffer.tilized && buffer.page_bytes == bytes_of_tile(buffer.format) && buffer.last_filled != 0 &&
+           buffer.last_filled != buffer.page_bytes;
+}
+
+inline std::string wrong_unit(const Buffer& buffer) {
+    return concat(buffer, " has pages of one tile (", buffer.page_bytes, " bytes), but ", *buffer.back.owner,
+                  " pushes one for each ", buffer.last_filled, " bytes that it reads (at ", buffer.back.last,
+                  "); push once for each tile's worth of rows");
+}
+
+/// The rule for a core whose kernels have all returned.
+inline void check_leftovers(Core& core) {
+    for (const Buffer* buffer : core.used) {
+        if (buffer->level() == 0 || buffer->spec->constant || buffer->spec->tensor) {
+            continue;
+        }
+        if (pushed_by_the_stick(*buffer)) {
+            fault_at(*buffer->back.owner, buffer->back.last, Rule::page_unit, wrong_unit(*buffer));
+        }
+        const End& front = buffer->front;
+        fault_at(*buffer->back.owner, buffer->back.last, Rule::imbalance, *buffer, " ends with ",
+                 counted(buffer->level(), "page"), " left: ", buffer->back.moved, " pushed and ", front.moved,
+                 " popped", front.owner == nullptr ? "" : concat(" (", *front.owner, " takes it at ", front.last, ')'),
+                 "; pop what is pushed, or declare the CB constant");
+    }
+}
+
+inline bool is_blocked_on_buffer(const Kernel& kernel) {
+    return kernel.status == Status::waiting || kernel.status == Status::reserving;
+}
+
+/// The kernel at the other end of the CB that `kernel` is blocked on, if one has used that end.
+inline const Kernel* peer_of(const Kernel& kernel) {
+    return (kernel.status == Status::waiting ? kernel.blocked_on->back : kernel.blocked_on->front).owner;
+}
+
+inline std::string describe_state(const Kernel& kernel) {
+    if (is_blocked_on_buffer(kernel)) {
+        const Buffer& buffer = *kernel.blocked_on;
+        return concat(kernel.site, ": ", kernel.status == Status::waiting ? "cb_wait_front" : "cb_reserve_back", " of ",
+                      counted(kernel.wanted, "page"), " on ", buffer, ", which holds ", buffer.level(), " of ",
+                      buffer.pages);
+    }
+    if (kernel.status == Status::watching) {
+        const u64 offset = reinterpret_cast<std::uintptr_t>(kernel.word) % window_bytes;
+        const u64 index = (offset - semaphores_offset) / semaphore_bytes;
+        return concat(kernel.site, ": noc_semaphore_wait", kernel.at_least ? "_min" : "", " for ", kernel.wanted,
+                      " on ",
+                      index < kernel.core->launch->plan.program.semaphores.size() ? concat("semaphore ", index)
+                                                                                  : concat("the word at ", Hex{offset}),
+                      ", which holds ", *kernel.word);
+    }
+    return kernel.status == Status::ended ? "has returned" : concat("spins after ", kernel.site);
+}
+
+inline Diagnosis diagnose_starved(const Kernel& kernel) {
+    const Buffer& buffer = *kernel.blocked_on;
+    const Kernel* producer = peer_of(kernel);
+    const std::string need = concat(kernel, " waits at ", kernel.site, " for ", counted(kernel.wanted, "page"), " of ",
+                                    buffer, " and is ", kernel.wanted - buffer.level(), " short");
+    if (producer != nullptr && producer->status == Status::ended) {
+        return {Rule::deadlock, concat(need, ": ", *producer, " has returned after pushing ", buffer.back.moved), 4};
+    }
+    if (producer == &kernel) {
+        return {Rule::deadlock, concat(need, ", but it is itself the producer"), 5};
+    }
+    if (producer == nullptr) {
+        return {Rule::deadlock, concat(need, ": no kernel has pushed to it"), 2};
+    }
+    return {Rule::deadlock, concat(need, ": ", *producer, " has pushed ", buffer.back.moved, " and is blocked itself"),
+            producer->status == Status::reserving ? 3 : 0};
+}
+
+inline Diagnosis diagnose_full(const Kernel& kernel) {
+    const Buffer& buffer = *kernel.blocked_on;
+    const Kernel* consumer = peer_of(kernel);
+    if (pushed_by_the_stick(buffer)) {
+        return {Rule::page_unit, wrong_unit(buffer), 7};
+    }
+    const std::string need = concat(kernel, " finds no room at ", kernel.site, " in ", buffer, ", which ",
+                                    buffer.front.moved == 0 ? "is never popped" : "is not popped enough", " (",
+                                    buffer.back.moved, " pushed, ", buffer.front.moved, " popped)");
+    if (consumer == &kernel) {
+        return {Rule::deadlock, concat(need, ": it is itself the consumer, so it must pop first"), 6};
+    }
+    if (consumer != nullptr && consumer->status == Status::ended) {
+        return {Rule::deadlock, concat(need, ": ", *consumer, " has returned"), 5};
+    }
+    return {Rule::deadlock, need, consumer == nullptr ? 1 : 0};
+}
+
+/// Of the core's blocked kernels, the one whose trouble does not come from another's.
+inline Diagnosis diagnose(const Core& core) {
+    Diagnosis best{Rule::deadlock, "", -1};
+    const Kernel* root = nullptr;
+    for (const Kernel& kernel : core.kernels) {
+        Diagnosis found{Rule::deadlock, "", -1};
+        if (is_blocked_on_buffer(kernel)) {
+            found = kernel.status == Status::waiting ? diagnose_starved(kernel) : diagnose_full(kernel);
+        } else if (kernel.status == Status::watching) {
+            found = {Rule::deadlock,
+                     concat(kernel, " waits for a signal that no kernel sends, at ", describe_state(kernel)), 3};
+        } else if (kernel.status == Status::polling || kernel.status == Status::ready) {
+            found = {Rule::endless_spin,
+                     concat(kernel, " has run for ", core.launch->options.watchdog.count(),
+                            " ms with no push, pop or write, after ", kernel.site),
+                     8};
+        }
+        if (found.depth > best.depth) {
+            best = std::move(found);
+            root = &kernel;
+        }
+    }
+    if (root != nullptr && root->status == Status::waiting && best.depth <= 3) {
+        for (const Kernel& other : core.kernels) {
+            const bool feeds = peer_of(*root) == &other || peer_of(*root) == nullptr;
+            if (other.status == Status::reserving && feeds) {
+                best.cause += concat(". That makes a cycle: ", other, " cannot go on until ", *other.blocked_on,
+                                     " is popped; push ", *root->blocked_on, " in full before filling that");
+                break;
+            }
+        }
+    }
+    // A core that only waits for a signal is most likely the victim of another.
+    best.depth = root != nullptr && root->status == Status::watching ? -1 : best.depth;
+    return best;
+}
+
+/// The report on `cores`, which have not ended. Cores in the same state share a paragraph.
+inline KernelFault hang_report(std::vector<const Core*> cores) {
+    std::sort(cores.begin(), cores.end(), [](const Core* a, const Core* b) { return a->index < b->index; });
+    std::vector<std::pair<std::string, std::vector<CoreCoord>>> groups;
+    Diagnosis root{Rule::deadlock, "", -2};
+    CoreCoord where;
+    for (const Core* core : cores) {
+        std::string states;
+        for (const Kernel& kernel : core->kernels) {
+            states += kernel.status == Status::absent ? "" : concat("\n    ", kernel, ": ", describe_state(kernel));
+        }
+        auto group = std::find_if(groups.begin(), groups.end(), [&](const auto& g) { return g.first == states; });
+        if (group == groups.end()) {
+            group = groups.insert(group, {states, {}});
+        }
+        group->second.push_back(core->coord());
+        if (Diagnosis found = diagnose(*core); found.depth > root.depth) {
+            root = std::move(found);
+            where = core->coord();
+        }
+    }
+    const std::string& program = cores.front()->launch->plan.program.name;
+    std::string text = concat(root.cause, "\n  on core ", where, program.empty() ? "" : " of ", program);
+    for (const auto& [states, members] : groups) {
+        text += members.size() == 1 ? concat("\n  core ", members.front(), ':', states)
+                                    : concat("\n  ", members.size(), " cores ", CoreRangeSet::of(members), ':', states);
+    }
+    return {root.rule, text};
+}
+
+}  // namespace sluice::detail::emu

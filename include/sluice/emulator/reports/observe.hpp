@@ -1,0 +1,182 @@
+// A launch for people to look at: as a description, a graph and a timeline.
+#pragma once
+
+#include <sluice/emulator/noc/regions.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <ostream>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace sluice::detail::emu {
+
+/// What all threads noted, put together.
+struct Record {
+    LaunchStats stats;
+    std::vector<Event> events;
+    std::set<Flow> flows;
+
+    void add(const Ledger& ledger) {
+        stats.dram_bytes_read += ledger.stats.dram_bytes_read;
+        stats.dram_bytes_written += ledger.stats.dram_bytes_written;
+        stats.noc_bytes_read += ledger.stats.noc_bytes_read;
+        stats.noc_bytes_written += ledger.stats.noc_bytes_written;
+        stats.busy_cores += ledger.stats.busy_cores;
+        events.insert(events.end(), ledger.events.begin(), ledger.events.end());
+        flows.insert(ledger.flows.begin(), ledger.flows.end());
+    }
+
+    /// The kernels that did `kind` to `thing`.
+    std::string who(Flow::Kind kind, std::size_t thing) const {
+        std::string names;
+        for (const Flow& flow : flows) {
+            if (flow.kind == kind && flow.thing == thing) {
+                names += concat(names.empty() ? "" : " and ", name_of(flow.processor));
+            }
+        }
+        return names.empty() ? "nobody" : names;
+    }
+};
+
+inline std::string short_name(const CircularBufferSpec& buffer) {
+    return buffer.name.empty() ? concat("CB ", buffer.index) : buffer.name;
+}
+
+inline std::string title_of(const Program& program) { return program.name.empty() ? "program" : program.name; }
+
+inline void explain(std::ostream& out, const Launch& launch, const Record& record) {
+    const Program& program = launch.plan.program;
+    const Memory& memory = launch.memory;
+    out << title_of(program) << " on " << name_of(memory.chip.arch) << ": " << launch.plan.active.size() << " of "
+        << memory.cores() << " cores, " << record.stats.busy_cores << " busy\n";
+    for (const KernelSpec& kernel : program.kernels) {
+        out << "  " << name_of(kernel.processor) << " on " << kernel.cores;
+        if (kernel.processor == Processor::compute) {
+            constexpr std::array fidelities{"LoFi", "HiFi2", "HiFi3", "HiFi4"};
+            out << ", DEST of " << kernel.compute.dest_tiles() << (kernel.compute.fp32_dest ? " float32" : " 16-bit")
+                << " tiles, " << fidelities[static_cast<std::size_t>(kernel.compute.fidelity)];
+        }
+        out << '\n';
+    }
+    for (std::size_t i = 0; i < launch.tensors.size(); ++i) {
+        out << "  tensor " << i << ": " << launch.tensor(i).spec() << '\n';
+    }
+    for (std::size_t i = 0; i < program.buffers.size(); ++i) {
+        const CircularBufferSpec& buffer = program.buffers[i];
+        out << "  " << label_of(buffer) << ": " << buffer.pages << " x " << buffer.page_bytes << " B of "
+            << name_of(buffer.dtype) << ", " << record.who(Flow::Kind::pushes, i) << " -> "
+            << record.who(Flow::Kind::pops, i) << (buffer.constant ? ", constant" : "")
+            << (buffer.tensor ? concat(", on tensor ", *buffer.tensor) : "") << '\n';
+    }
+    const Range space = memory.l1_tensors.space();
+    out << "  L1 of a core: " << std::max(launch.plan.buffers_end, space.begin) - space.begin << " B of CBs and "
+        << space.end - memory.l1_tensors.lowest() << " B of tensors, out of " << memory.chip.l1_bytes << " B\n"
+        << "  NoC: " << record.stats.noc_bytes_read << " B read, " << record.stats.noc_bytes_written << " B written\n"
+        << "  DRAM: " << record.stats.dram_bytes_read << " B read, " << record.stats.dram_bytes_written
+        << " B written\n";
+}
+
+inline void draw(std::ostream& out, const Launch& launch, const Record& record) {
+    const Program& program = launch.plan.program;
+    out << "digraph " << std::quoted(title_of(program))
+        << " {\n  rankdir=LR;\n  node [fontname=Helvetica, fontsize=11];\n";
+    for (const KernelSpec& kernel : program.kernels) {
+        out << "  " << name_of(kernel.processor) << " [shape=box, style=\"rounded,filled\", fillcolor=\"#d6e6f7\"];\n";
+    }
+    for (std::size_t i = 0; i < launch.tensors.size(); ++i) {
+        const TensorSpec& spec = launch.tensor(i).spec();
+        out << "  tensor" << i << " [shape=cylinder, label="
+            << std::quoted(concat("tensor ", i, '\n', to_string(spec.shape), '\n', name_of(spec.memory.buffer_type)))
+            << "];\n";
+    }
+    for (std::size_t i = 0; i < program.buffers.size(); ++i) {
+        const CircularBufferSpec& buffer = program.buffers[i];
+        out << "  cb" << i << " [shape=box, style=filled, fillcolor=\"#fdf0d0\", label="
+            << std::quoted(concat(short_name(buffer), '\n', buffer.pages, " x ", buffer.page_bytes, " B")) << "];\n";
+        if (buffer.tensor) {
+            out << "  cb" << i << " -> tensor" << *buffer.tensor << " [style=dashed, dir=none];\n";
+        }
+    }
+    for (const Flow& flow : record.flows) {
+        const bool of_buffer = flow.kind == Flow::Kind::pushes || flow.kind == Flow::Kind::pops;
+        const bool outward = flow.kind == Flow::Kind::pushes || flow.kind == Flow::Kind::writes;
+        const std::string thing = concat(of_buffer ? "cb" : "tensor", flow.thing);
+        const std::string kernel = name_of(flow.processor);
+        // A CB from a kernel to itself stands beside it.
+        const bool loops =
+            of_buffer && record.who(Flow::Kind::pushes, flow.thing) == record.who(Flow::Kind::pops, flow.thing);
+        if (loops && outward) {
+            out << "  { rank=same; " << kernel << " -> " << thing << " [dir=both]; }\n";
+        } else if (!loops) {
+            out << "  " << (outward ? kernel : thing) << " -> " << (outward ? thing : kernel) << ";\n";
+        }
+    }
+    out << "}\n";
+}
+
+inline std::string why_it_stopped(const Event& event) {
+    switch (event.status) {
+        case Status::reserving: return "until " + short_name(*event.buffer) + " is full";
+        case Status::waiting: return "until it needs " + short_name(*event.buffer);
+        case Status::watching: return "until a semaphore";
+        case Status::polling: return "until it polls";
+        default: return "to its end";
+    }
+}
+
+/// Chrome's trace format: a process for each core, a thread for each kernel and a counter for each CB.
+inline void write_timeline(std::ostream& out, const Launch& launch, const Record& record) {
+    const char* separator = "";
+    const auto emit = [&](const char* phase, const std::string& name, u32 core, Processor processor,
+                          nlohmann::json event) {
+        event["ph"] = phase;
+        event["name"] = name;
+        event["pid"] = core + 1;
+        event["tid"] = (core + 1) * 10 + static_cast<u32>(processor);
+        out << std::exchange(separator, ",\n") << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    };
+    const auto with = [](const char* key, nlohmann::json value) {
+        nlohmann::json event;
+        event["args"][key] = std::move(value);
+        return event;
+    };
+    out << "{\"traceEvents\":[\n";
+    for (const u32 core : launch.plan.active) {
+        emit("M", "process_name", core, {}, with("name", concat("core ", launch.memory.coord_of(core))));
+        for (const KernelPlan& kernel : launch.plan.cores[core].kernels) {
+            if (kernel.spec != nullptr) {
+                emit("M", "thread_name", core, kernel.spec->processor, with("name", name_of(kernel.spec->processor)));
+            }
+        }
+    }
+    for (const Event& event : record.events) {
+        const bool is_level = event.status == Status::absent;
+        nlohmann::json fields = is_level ? with("pages", event.level) : with("line", concat(event.site));
+        fields["ts"] = static_cast<double>(event.begin) / 1000;
+        if (!is_level) {
+            fields["dur"] = static_cast<double>(event.end - event.begin) / 1000;
+        }
+        emit(is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event), event.core,
+             event.processor, std::move(fields));
+    }
+    out << "\n]}\n";
+}
+
+inline void save(const std::filesystem::path& file, void (*contents)(std::ostream&, const Launch&, const Record&),
+                 const Launch& launch, const Record& record) {
+    if (file.empty()) {
+        return;
+    }
+    std::ofstream out(file);
+    contents(out, launch, record);
+    out.close();
+    require(out.good(), "cannot write ", file);
+}
+
+}  // namespace sluice::detail::emu

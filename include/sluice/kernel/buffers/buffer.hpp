@@ -1,0 +1,62 @@
+// The description of a circular buffer. The host allocates from it, and the checker proves against it.
+#pragma once
+
+#include <sluice/kernel/format.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// One that is left as it is takes no memory, and no kernel may use it.
+struct Buffer {
+    enum class Kind : std::uint8_t { tiles, row_major, sticks, scratch };
+
+    std::uint32_t pages = 0;
+    std::uint32_t page_bytes = 0;
+    DataType dtype = DataType::bfloat16;
+    Kind kind = Kind::tiles;
+    bool is_constant = false;
+    bool is_exact = false;
+
+    /// Each page is a tile.
+    static constexpr Buffer tiles(std::uint32_t pages, DataType dtype = DataType::bfloat16) {
+        return {pages, tile_bytes(dtype), dtype, Kind::tiles};
+    }
+
+    /// What `tilize` takes and `untilize` gives: blocks of 32 rows, counted in pages of a tile's size.
+    static constexpr Buffer row_major(std::uint32_t pages, DataType dtype = DataType::bfloat16) {
+        return {pages, tile_bytes(dtype), dtype, Kind::row_major};
+    }
+
+    /// Each page is one row of a tensor, for data movement alone. Give the tensor's `page_stride` as `bytes`.
+    static constexpr Buffer sticks(std::uint32_t pages, std::uint32_t bytes) {
+        return {pages, detail::round_up(bytes, 16U), DataType::bfloat16, Kind::sticks};
+    }
+
+    /// Memory that one kernel keeps to itself, and never pushes or pops.
+    static constexpr Buffer scratch(std::uint32_t bytes) {
+        return {1, detail::round_up(bytes, 16U), DataType::bfloat16, Kind::scratch};
+    }
+
+    /// Room for what `write_scaler` writes.
+    static constexpr Buffer scaler(DataType dtype = DataType::bfloat16) { return tiles(2, dtype).constant(); }
+
+    /// Pages may stay in it when the kernels end.
+    constexpr Buffer constant() const {
+        Buffer buffer = *this;
+        buffer.is_constant = true;
+        return buffer;
+    }
+
+    /// Its float32 tiles reach DEST with every bit, past the source registers. The matrix unit then cannot read them:
+    /// only `copy`, `untilize`, `accumulate` and `Dest::load` can. It needs `fp32_dest`, and other formats ignore it.
+    constexpr Buffer exact() const {
+        Buffer buffer = *this;
+        buffer.is_exact = dtype == DataType::float32;
+        return buffer;
+    }
+
+    constexpr bool feeds_compute() const { return pages != 0 && (kind == Kind::tiles || kind == Kind::row_major); }
+};
+
+}  // namespace sluice

@@ -1,0 +1,107 @@
+// How an op's kernels name their buffers and their run-time arguments, once for host, device and checker.
+#pragma once
+
+#include <sluice/kernel/buffers/buffer.hpp>
+#include <sluice/kernel/buffers/for_each.hpp>
+#include <sluice/kernel/processor.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
+#define SLUICE_DETAIL_HANDLE(name) typename SluiceMode::template Handle<static_cast<std::uint32_t>(buffer::name)> name;
+
+/// Names the buffers. It gives the struct `Buffers`, with a `Buffer` under each name, for `buffers(params)` to fill
+/// in. The kernels get a handle under each name. A buffer's place in the list is its CB index.
+#define SLUICE_BUFFERS(...)                                            \
+    enum class buffer : std::uint8_t { __VA_ARGS__ };                  \
+    struct Buffers {                                                   \
+        ::sluice::Buffer __VA_ARGS__;                                  \
+        constexpr ::sluice::detail::BufferTable sluice_table() const { \
+            return {SLUICE_DETAIL_COUNT(__VA_ARGS__), {__VA_ARGS__}};  \
+        }                                                              \
+    };                                                                 \
+    template <class SluiceMode>                                        \
+    struct Handles {                                                   \
+        SLUICE_DETAIL_EACH(SLUICE_DETAIL_HANDLE, __VA_ARGS__)          \
+        SluiceMode sluice_mode;                                        \
+    };                                                                 \
+    static constexpr const char* sluice_buffer_names = #__VA_ARGS__;   \
+    static constexpr const char* sluice_header = __FILE__
+
+/// Names the run-time arguments, each a 32-bit number or a tensor's address. A core's three kernels get the same ones.
+#define SLUICE_ARGUMENTS(...)                                          \
+    enum class argument : std::uint8_t { __VA_ARGS__ };                \
+    static constexpr const char* sluice_argument_names = #__VA_ARGS__; \
+    template <class SluiceValue>                                       \
+    struct Arguments {                                                 \
+        SluiceValue __VA_ARGS__;                                       \
+    }
+
+/// Turns the proof off for these kernels. They can then hang, and only the emulator will say why.
+#define SLUICE_UNPROVED(reason) static constexpr const char* sluice_unproved = reason
+
+namespace sluice::detail {
+
+inline constexpr std::uint32_t max_buffers = 32;
+
+struct BufferTable {
+    std::uint32_t count;
+    Buffer at[max_buffers];
+};
+
+template <class Kernels>
+inline constexpr std::uint32_t buffer_count = sizeof(typename Kernels::Buffers) / sizeof(Buffer);
+
+template <class Kernels>
+inline constexpr std::uint32_t argument_count = sizeof(typename Kernels::template Arguments<char>);
+
+template <class Kernels, class = void>
+inline constexpr bool is_proved = true;
+template <class Kernels>
+inline constexpr bool is_proved<Kernels, std::void_t<decltype(Kernels::sluice_unproved)>> = false;
+
+template <class Kernels, class = void>
+inline constexpr bool has_compute_config = false;
+template <class Kernels>
+inline constexpr bool has_compute_config<Kernels, std::void_t<decltype(&Kernels::compute_config)>> = true;
+
+template <class Kernels>
+constexpr ComputeConfig compute_config_of([[maybe_unused]] const typename Kernels::Params& params) {
+    if constexpr (has_compute_config<Kernels>) {
+        return Kernels::compute_config(params);
+    } else {
+        return {};
+    }
+}
+
+template <class Kernels>
+inline constexpr typename Kernels::Params blank_params{};
+
+// A call inside decltype finds a kernel, and does not instantiate its body.
+template <class Kernels, Processor On, class = void>
+inline constexpr bool has_kernel = false;
+template <class Kernels>
+inline constexpr bool has_kernel<Kernels, Processor::reader,
+                                 std::void_t<decltype(Kernels::template reader<blank_params<Kernels>>(0, 0))>> = true;
+template <class Kernels>
+inline constexpr bool has_kernel<Kernels, Processor::compute,
+                                 std::void_t<decltype(Kernels::template compute<blank_params<Kernels>>(0, 0))>> = true;
+template <class Kernels>
+inline constexpr bool has_kernel<Kernels, Processor::writer,
+                                 std::void_t<decltype(Kernels::template writer<blank_params<Kernels>>(0, 0))>> = true;
+
+/// Calls the kernel for one processor, if the op has one.
+template <class Kernels, const typename Kernels::Params& Params, Processor On, class Handles, class Arguments>
+constexpr void call_kernel([[maybe_unused]] const Handles& handles, [[maybe_unused]] const Arguments& arguments) {
+    if constexpr (!has_kernel<Kernels, On>) {
+    } else if constexpr (On == Processor::reader) {
+        Kernels::template reader<Params>(handles, arguments);
+    } else if constexpr (On == Processor::compute) {
+        Kernels::template compute<Params>(handles, arguments);
+    } else {
+        Kernels::template writer<Params>(handles, arguments);
+    }
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,55 @@
+// What the host takes from an op's kernels when it is built. The kernels compile later, and check that it still holds.
+#pragma once
+
+#include <sluice/kernel/buffers/declare.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// The compute config, and then the pages, the page size and the properties of each buffer.
+struct Outline {
+    std::uint32_t words[1 + 3 * max_buffers];
+};
+
+template <class Kernels>
+constexpr Outline outline_of(const typename Kernels::Params& params) {
+    const auto digits = [](auto... small) {
+        std::uint32_t word = 0;
+        ((word = word * 10 + static_cast<std::uint32_t>(small)), ...);
+        return word;
+    };
+    const ComputeConfig config = compute_config_of<Kernels>(params);
+    Outline outline{{digits(has_kernel<Kernels, Processor::reader>, has_kernel<Kernels, Processor::compute>,
+                            has_kernel<Kernels, Processor::writer>, config.fp32_dest, config.full_sync, config.fidelity,
+                            config.approximate)}};
+    const BufferTable table = Kernels::buffers(params).sluice_table();
+    for (std::uint32_t i = 0; i < table.count; ++i) {
+        const Buffer& buffer = table.at[i];
+        outline.words[1 + 3 * i] = buffer.pages;
+        outline.words[2 + 3 * i] = buffer.page_bytes;
+        outline.words[3 + 3 * i] = digits(buffer.dtype, buffer.is_constant, buffer.is_exact);
+    }
+    return outline;
+}
+
+constexpr bool same_text(const char* a, const char* b) {
+    for (; *a != 0 && *a == *b; ++a, ++b) {
+    }
+    return *a == *b;
+}
+
+/// Otherwise the proof would be about other buffers than the host has allocated.
+template <class Kernels>
+constexpr bool is_as_built(const typename Kernels::Params& params, const char* buffers, const char* arguments,
+                           const Outline& built) {
+    const Outline now = outline_of<Kernels>(params);
+    bool same =
+        same_text(buffers, Kernels::sluice_buffer_names) && same_text(arguments, Kernels::sluice_argument_names);
+    for (std::uint32_t i = 0; i <= 3 * buffer_count<Kernels>; ++i) {
+        same = same && now.words[i] == built.words[i];
+    }
+    return same;
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,205 @@
+// Work on tiles while they are in DEST: the post-ops of the helpers, and `in_dest` for a step of one's own.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/repeat.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice {
+
+/// A float32 for a post-op: a constant, or the bits of a run-time argument.
+class Number {
+public:
+    // NOLINTNEXTLINE(google-explicit-constructor): `tile.mul(0.5F)`
+    constexpr Number(float value) : bits_(__builtin_bit_cast(std::uint32_t, value)) {}
+
+    template <class Bits>
+    static constexpr Number from_bits(const Bits& bits) {
+        Number number(0);
+        number.bits_ = detail::unseen(bits);
+        return number;
+    }
+
+private:
+    template <class Core>
+    friend class DestTile;
+
+    std::uint32_t bits_;
+};
+
+/// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
+/// The root or logarithm of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
+template <class Core>
+class DestTile {
+public:
+    constexpr DestTile(Core core, std::uint32_t slot, std::uint32_t count = 1)
+        : core_(core), slot_(slot), count_(count) {}
+
+    SLUICE_INLINE constexpr DestTile exp() const { return unary<detail::Unary::exp>(); }
+    SLUICE_INLINE constexpr DestTile log() const { return unary<detail::Unary::log>(); }
+    SLUICE_INLINE constexpr DestTile reciprocal() const { return unary<detail::Unary::reciprocal>(); }
+    SLUICE_INLINE constexpr DestTile sqrt() const { return unary<detail::Unary::sqrt>(); }
+    SLUICE_INLINE constexpr DestTile rsqrt() const { return unary<detail::Unary::rsqrt>(); }
+    SLUICE_INLINE constexpr DestTile abs() const { return unary<detail::Unary::abs>(); }
+    SLUICE_INLINE constexpr DestTile square() const { return unary<detail::Unary::square>(); }
+    SLUICE_INLINE constexpr DestTile add(Number term) const { return unary<detail::Unary::add>(term.bits_); }
+    SLUICE_INLINE constexpr DestTile mul(Number factor) const { return unary<detail::Unary::mul>(factor.bits_); }
+    SLUICE_INLINE constexpr DestTile max(Number least) const { return unary<detail::Unary::max>(least.bits_); }
+    SLUICE_INLINE constexpr DestTile fill(Number value) const { return unary<detail::Unary::fill>(value.bits_); }
+
+    /// A whole exponent up to 1024 multiplies, and takes any base. The others need a positive base.
+    SLUICE_INLINE constexpr DestTile power(float exponent) const {
+        const auto whole = static_cast<std::uint32_t>(exponent >= 0 && exponent <= 1024 ? exponent : 0);
+        return static_cast<float>(whole) == exponent ? unary<detail::Unary::whole_power>(whole)
+                                                     : unary<detail::Unary::power>(Number(exponent).bits_);
+    }
+
+    // With another tile of DEST, in DEST's own precision.
+    SLUICE_INLINE constexpr DestTile add(DestTile other) const { return with<detail::Arithmetic::add>(other); }
+    SLUICE_INLINE constexpr DestTile sub(DestTile other) const { return with<detail::Arithmetic::sub>(other); }
+    SLUICE_INLINE constexpr DestTile mul(DestTile other) const { return with<detail::Arithmetic::mul>(other); }
+    SLUICE_INLINE constexpr DestTile max(DestTile other) const { return with<detail::Arithmetic::max>(other); }
+
+    /// Calls `raw(index)` for a vector-unit call of one's own. In an op's header, wrap it in `SLUICE_ON_COMPUTE`.
+    template <class Raw>
+    SLUICE_INLINE constexpr DestTile apply([[maybe_unused]] const Raw& raw) const {
+        if constexpr (Core::is_native) {
+            core_.loop(count_, [&](std::uint32_t i) SLUICE_INLINE { raw(slot_ + i); });
+            core_.forget_inits();
+        } else {
+            detail::require_no_handle<Raw>(core_);
+        }
+        return *this;
+    }
+
+private:
+    template <detail::Unary Op>
+    SLUICE_INLINE constexpr DestTile unary(std::uint32_t number = 0) const {
+        if constexpr (Core::is_native) {
+            core_.template unary<Op>(slot_, number, count_);
+        } else {
+            core_.template unary<Op>(slot_, number);
+        }
+        return *this;
+    }
+
+    template <detail::Arithmetic Op>
+    SLUICE_INLINE constexpr DestTile with(DestTile other) const {
+        core_.loop(count_,
+                   [&](std::uint32_t i) SLUICE_INLINE { core_.template combine<Op>(slot_ + i, other.slot_ + i); });
+        return *this;
+    }
+
+    Core core_;
+    std::uint32_t slot_;
+    std::uint32_t count_;
+};
+
+/// DEST, as the body of `in_dest` gets it.
+template <class Core>
+class Dest {
+public:
+    constexpr explicit Dest(Core core) : core_(core) {}
+
+    SLUICE_INLINE constexpr DestTile<Core> operator[](std::uint32_t slot) const { return {core_, slot}; }
+
+    /// Copies tile `index` of those waited for in `buffer` to `slot`. The index may come from a `repeat`.
+    template <class Cb, class Index = std::uint32_t>
+    SLUICE_INLINE constexpr DestTile<Core> load(std::uint32_t slot, const Cb& buffer, const Index& index = 0,
+                                                [[maybe_unused]] detail::Site site = {}) const {
+        const auto in = detail::handle(buffer);
+        if constexpr (Core::is_native) {
+            core_.load_init(in);
+            core_.load(in, index, slot);
+            return {core_, slot};
+        } else {
+            const auto core = in.compute(site);
+            core.load(in, core.highest(in, index), slot);
+            return {core, slot};
+        }
+    }
+
+private:
+    Core core_;
+};
+
+/// Makes `reduce` or `matmul` start from the tiles in `buffer`, which it waits for and pops. That may be its output.
+template <class Cb>
+struct Accumulate {
+    Cb buffer;
+};
+
+template <class Cb>
+SLUICE_INLINE constexpr auto accumulate(const Cb& buffer) {
+    return Accumulate<decltype(detail::handle(buffer))>{detail::handle(buffer)};
+}
+
+namespace detail {
+
+struct NoPost {};
+struct FromZero {};
+
+/// Applies a helper's post-op to the first `size` tiles of DEST. One without state treats them all alike, so it is
+/// called once and each of its steps needs one init.
+template <class Cb, class Core, class Post>
+SLUICE_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused]] const Post& post,
+                                      [[maybe_unused]] std::uint32_t size) {
+    if constexpr (!std::is_same_v<Post, NoPost>) {
+        if constexpr (Cb::is_declared) {
+            require_stateless<Post>(core);
+        }
+        if constexpr (Core::is_native && holds_only_values<Post>) {
+            call_afresh(post, DestTile<Core>(core, 0, size));
+        } else {
+            core.loop(size, [&](std::uint32_t slot) SLUICE_INLINE { call_afresh(post, DestTile<Core>(core, slot)); });
+        }
+    }
+}
+
+/// Moves `size` tiles from the front of a buffer to DEST, from `slot` on.
+template <class Core, class Cb>
+SLUICE_INLINE constexpr void take_into_dest(Core core, Cb cb, std::uint32_t slot, std::uint32_t size) {
+    if constexpr (Core::is_native) {
+        core.load_init(cb);
+    }
+    core.loop(size, [&](std::uint32_t i) SLUICE_INLINE {
+        core.wait(cb, 1);
+        core.load(cb, 0, slot + i);
+        core.pop(cb, 1);
+    });
+}
+
+}  // namespace detail
+
+/// Takes DEST, calls `body(dest)`, and pushes the first `tiles` tiles of DEST to `output`, one by one. The body waits
+/// for what it loads and pops it, and may `repeat`. It cannot call a helper that takes DEST itself.
+template <class Out, class Body>
+SLUICE_INLINE constexpr void in_dest(const Out& output, std::uint32_t tiles, const Body& body, detail::Site site = {}) {
+    const auto out = detail::handle(output);
+    const auto core = out.compute(site);
+    using Core = std::remove_const_t<decltype(core)>;
+    const auto to = detail::output<OutputPerTile>(core, out, tiles);
+    to.begin();
+    core.acquire();
+    if constexpr (Core::is_native && decltype(out)::is_declared) {
+        using Sparing = std::conditional_t<Core::is_native, detail::SparingCompute, Core>;  // complete only in compute
+        body(Dest<Sparing>(Sparing{}));
+    } else {
+        body(Dest<Core>(core));
+    }
+    to.pack_chunk(0, tiles);
+}
+
+/// Sets the compute processors up, as the first call of a plain `kernel_main()` that does not call tt-metal's own
+/// start-up. An op's kernels never call it.
+template <class In, class Out>
+SLUICE_INLINE inline void start_compute(const In& input, const Out& output) {
+    const auto in = detail::handle(input);
+    in.compute({}).start(in, detail::handle(output));
+}
+
+}  // namespace sluice

@@ -1,0 +1,198 @@
+// Element-wise helpers: `add`, `sub` and `mul` with a broadcast, `square` and `copy`.
+//
+// Each works through its tiles in chunks that fit DEST, and calls `post(tile)` on each result before it is packed.
+// A policy says when to wait, pop and push. The shape and the broadcast say how many.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/compute/dest.hpp>
+#include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice {
+namespace detail {
+
+/// A second operand streams beside the first. One that is broadcast is waited for and popped whole.
+template <Broadcast Kind>
+using DefaultForB = std::conditional_t<Kind == NONE, Streaming, Whole>;
+
+template <Broadcast Kind, class Policy>
+constexpr Problem misfit() {
+    constexpr When finest = least(Policy::waits, Policy::pops);
+    if (Kind == ROW) {
+        return Policy::pops <= When::per_chunk ? Problem::reused_tiles_popped : Problem::none;
+    }
+    const bool too_fine = Kind == COL ? finest == When::per_tile : Kind == SCALAR && finest <= When::per_chunk;
+    return too_fine ? Problem::broadcast_per_tile : Problem::none;
+}
+
+/// Where there is a proof it names the buffer and the line, so this speaks only where there is none.
+template <Broadcast Kind, class Policy, class Core, class Cb>
+constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) {
+    constexpr Problem problem = misfit<Kind, Policy>();
+    if constexpr (!Core::is_native) {
+        core.refuse_if(problem != Problem::none, problem, cb);
+    } else if constexpr (!Cb::is_proved) {
+        static_assert(problem != Problem::broadcast_per_tile,
+                      "sluice [policy]: this waits or pops per tile for a tile that comes once per row, or once in "
+                      "all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>.");
+        static_assert(problem != Problem::reused_tiles_popped,
+                      "sluice [policy]: this pops tiles of a ROW broadcast that the next row needs again. Fix: pop "
+                      "the broadcast operand with PopAtEnd.");
+    }
+}
+
+/// The rows in which a helper goes through `shape`. Unless something follows them, chunks run on across their ends.
+template <bool ByRows, class To>
+SLUICE_INLINE constexpr TileShape walk_of([[maybe_unused]] const To& to, TileShape shape) {
+    if constexpr (To::row_width != 0 && !decltype(to.core)::is_native) {
+        to.core.refuse_if(shape.cols % To::row_width != 0, Problem::wrong_width, to.cb, shape.cols, To::row_width);
+    }
+    return ByRows || To::row_width != 0 ? shape : TileShape::row(shape.tiles());
+}
+
+template <Arithmetic Op, Broadcast Kind, class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out,
+          class Post>
+SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Post& post, Site site) {
+    const auto core = a.compute(site);
+    check_policy<Kind, PolicyB>(core, b);
+    const auto to = output<PolicyOut>(core, out, shape.tiles());
+    const TileShape walk = walk_of < Kind == ROW || Kind == COL > (to, shape);
+    const std::uint32_t rows = walk.rows;
+    const std::uint32_t cols = walk.cols;
+    const std::uint32_t tiles_b = Kind == NONE ? shape.tiles() : (Kind == ROW ? cols : (Kind == COL ? rows : 1));
+    const auto from_a = input<PolicyA>(core, a, shape.tiles());
+    const auto from_b = input<PolicyB>(core, b, tiles_b);
+    constexpr bool b_advances = Kind == NONE || Kind == ROW;
+
+    if constexpr (decltype(core)::is_native) {
+        core.template binary_init<Op, Kind>(a, b);
+    }
+    to.begin();
+    from_a.begin();
+    from_b.begin();
+    core.loop(rows, [&](std::uint32_t row) SLUICE_INLINE {
+        const std::uint32_t row_b = Kind == NONE ? row * cols : (Kind == COL ? row : 0);
+        if constexpr (!b_advances) {
+            from_b.begin_chunk(row_b, 1);
+        }
+        to.row(cols, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+            from_a.begin_chunk(row * cols + first, size);
+            if constexpr (b_advances) {
+                from_b.begin_chunk(row_b + first, size);
+            }
+            core.acquire();
+            core.loop(size, [&](std::uint32_t i) SLUICE_INLINE {
+                const std::uint32_t tile_a = from_a.begin_tile(row * cols + first, i);
+                const std::uint32_t tile_b =
+                    b_advances ? from_b.begin_tile(row_b + first, i) : from_b.begin_tile(row_b, 0);
+                core.template binary<Op, Kind>(a, tile_a, b, tile_b, i);
+                from_a.end_tile();
+                from_b.end_tile();
+            });
+            from_a.end_chunk(size);
+            if constexpr (b_advances) {
+                from_b.end_chunk(size);
+            }
+            run_post<A>(core, post, size);
+            to.pack_chunk(row * cols + first, size);
+        });
+        if constexpr (!b_advances) {
+            from_b.end_chunk(1);
+        }
+    });
+    to.end();
+    from_a.end();
+    from_b.end();
+    if constexpr (decltype(core)::is_native) {
+        core.binary_uninit(a, b);
+    }
+}
+
+template <bool Square, class PolicyIn, class PolicyOut, class In, class Out, class Post>
+SLUICE_INLINE constexpr void unary(In in, Out out, TileShape shape, const Post& post, Site site) {
+    const auto core = in.compute(site);
+    const auto from = input<PolicyIn>(core, in, shape.tiles());
+    const auto to = output<PolicyOut>(core, out, shape.tiles());
+    if constexpr (decltype(core)::is_native) {
+        if constexpr (Square) {
+            core.template binary_init<Arithmetic::mul, NONE>(in, in);
+        } else {
+            core.load_init(in);
+        }
+    }
+    const TileShape walk = walk_of<false>(to, shape);
+    to.begin();
+    from.begin();
+    core.loop(walk.rows, [&](std::uint32_t row) SLUICE_INLINE {
+        to.row(walk.cols, [&](std::uint32_t col, std::uint32_t size) SLUICE_INLINE {
+            const std::uint32_t first = row * walk.cols + col;
+            from.begin_chunk(first, size);
+            core.acquire();
+            core.loop(size, [&](std::uint32_t i) SLUICE_INLINE {
+                const std::uint32_t tile = from.begin_tile(first, i);
+                if constexpr (Square) {
+                    core.template binary<Arithmetic::mul, NONE>(in, tile, in, tile, i);
+                } else {
+                    core.load(in, tile, i);
+                }
+                from.end_tile();
+            });
+            from.end_chunk(size);
+            run_post<In>(core, post, size);
+            to.pack_chunk(first, size);
+        });
+    });
+    to.end();
+    from.end();
+}
+
+}  // namespace detail
+
+/// `a + b`. `a` and `out` have `shape`. `b` has as many tiles as its broadcast needs: all, one for each column (ROW),
+/// one for each row (COL), or one (SCALAR). For COL, a chunk of `b` is the one tile of a row.
+template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
+          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void add(const A& a, const B& b, const Out& out, TileShape shape, const Post& post = {},
+                                 detail::Site site = {}) {
+    detail::binary<detail::Arithmetic::add, Kind, PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b),
+                                                                               detail::handle(out), shape, post, site);
+}
+
+/// `a - b`, with the operands of `add`.
+template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
+          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void sub(const A& a, const B& b, const Out& out, TileShape shape, const Post& post = {},
+                                 detail::Site site = {}) {
+    detail::binary<detail::Arithmetic::sub, Kind, PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b),
+                                                                               detail::handle(out), shape, post, site);
+}
+
+/// `a * b`, with the operands of `add`.
+template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
+          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void mul(const A& a, const B& b, const Out& out, TileShape shape, const Post& post = {},
+                                 detail::Site site = {}) {
+    detail::binary<detail::Arithmetic::mul, Kind, PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b),
+                                                                               detail::handle(out), shape, post, site);
+}
+
+/// `in * in`, on the matrix unit.
+template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void square(const In& in, const Out& out, TileShape shape, const Post& post = {},
+                                    detail::Site site = {}) {
+    detail::unary<true, PolicyIn, PolicyOut>(detail::handle(in), detail::handle(out), shape, post, site);
+}
+
+/// Takes tiles through DEST, to change their format or to apply a post-op alone.
+template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void copy(const In& in, const Out& out, TileShape shape, const Post& post = {},
+                                  detail::Site site = {}) {
+    detail::unary<false, PolicyIn, PolicyOut>(detail::handle(in), detail::handle(out), shape, post, site);
+}
+
+}  // namespace sluice

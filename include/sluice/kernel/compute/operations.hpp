@@ -1,0 +1,55 @@
+// The names of the operations that helpers take as template arguments.
+#pragma once
+
+#include <cstdint>
+
+namespace sluice {
+
+enum class ReduceOp : std::uint8_t { SUM, AVG, MAX };
+inline constexpr ReduceOp SUM = ReduceOp::SUM;
+inline constexpr ReduceOp AVG = ReduceOp::AVG;
+inline constexpr ReduceOp MAX = ReduceOp::MAX;
+
+enum class ReduceAxis : std::uint8_t { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
+inline constexpr ReduceAxis REDUCE_ROW = ReduceAxis::REDUCE_ROW;        ///< Each row's result is in column 0.
+inline constexpr ReduceAxis REDUCE_COL = ReduceAxis::REDUCE_COL;        ///< Each column's result is in row 0.
+inline constexpr ReduceAxis REDUCE_SCALAR = ReduceAxis::REDUCE_SCALAR;  ///< The result is the first element.
+
+enum class Broadcast : std::uint8_t { NONE, ROW, COL, SCALAR };
+inline constexpr Broadcast NONE = Broadcast::NONE;      ///< The second operand has the shape of the first.
+inline constexpr Broadcast ROW = Broadcast::ROW;        ///< Row 0 of one tile for each column of tiles.
+inline constexpr Broadcast COL = Broadcast::COL;        ///< Column 0 of one tile for each row of tiles.
+inline constexpr Broadcast SCALAR = Broadcast::SCALAR;  ///< The first element of one tile.
+
+namespace detail {
+
+enum class Arithmetic : std::uint8_t { add, sub, mul, max };
+
+/// What the vector unit does to one tile of DEST. From `power` on they take a number.
+enum class Unary : std::uint8_t {
+    exp,
+    log,
+    reciprocal,
+    sqrt,
+    rsqrt,
+    abs,
+    square,
+    power,
+    whole_power,
+    add,
+    mul,
+    max,
+    fill
+};
+
+/// The largest divisor of `count` that is at most `limit`.
+constexpr std::uint32_t largest_divisor(std::uint32_t count, std::uint32_t limit) {
+    std::uint32_t divisor = limit;
+    while (divisor > 1 && count % divisor != 0) {
+        --divisor;
+    }
+    return divisor;
+}
+
+}  // namespace detail
+}  // namespace sluice

@@ -1,0 +1,176 @@
+// Sums, averages and maxima over the rows, the columns or the whole of a block of tiles.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/compute/dest.hpp>
+#include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/movement/scaler.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice {
+
+enum class ReduceMode : std::uint8_t { STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT };
+/// Waits for each tile and pops it. Over columns, all of them must then fit DEST at once.
+inline constexpr ReduceMode STREAMING = ReduceMode::STREAMING;
+/// Waits for a row of tiles and pops it when reducing rows, and otherwise for the whole block.
+inline constexpr ReduceMode STREAMING_BATCHED = ReduceMode::STREAMING_BATCHED;
+/// Neither waits nor pops.
+inline constexpr ReduceMode PRELOADED = ReduceMode::PRELOADED;
+/// Waits for the whole block, and leaves it for a later helper to pop.
+inline constexpr ReduceMode PERSISTENT = ReduceMode::PERSISTENT;
+
+namespace detail {
+
+template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode, class Core, class In, class Scaler, class Out>
+struct Reduction {
+    Core core;
+    In in;
+    Scaler scaler;
+    Out out;
+    TileShape shape;
+
+    static constexpr bool by_row_batches = Mode == STREAMING_BATCHED && Axis == REDUCE_ROW;
+
+    SLUICE_INLINE constexpr void init() const {
+        if constexpr (Core::is_native) {
+            core.template reduce_init<Op, Axis>(in, scaler, out);
+        }
+    }
+
+    SLUICE_INLINE constexpr void uninit() const {
+        if constexpr (Core::is_native) {
+            core.template reduce_uninit<Op, Axis>(in, scaler, out);
+        }
+    }
+
+    /// Folds one tile into `slot`, with its padding left out.
+    SLUICE_INLINE constexpr void fold(std::uint32_t row, std::uint32_t col, std::uint32_t slot) const {
+        const std::uint32_t index = Mode == STREAMING ? 0 : (by_row_batches ? col : row * shape.cols + col);
+        const std::uint32_t height = Axis != REDUCE_ROW && row + 1 == shape.rows ? shape.last_height : tile_side;
+        const std::uint32_t width = Axis != REDUCE_COL && col + 1 == shape.cols ? shape.last_width : tile_side;
+        const bool partial = height < tile_side || width < tile_side;
+        constexpr bool scaler_masks = Op != MAX && Axis != REDUCE_SCALAR;
+        if constexpr (Mode == STREAMING) {
+            core.wait(in, 1);
+        }
+        if constexpr (Core::is_native && !scaler_masks) {
+            if (partial) {
+                core.mask(in, index, height, width, Op != MAX);
+            }
+        }
+        core.template reduce<Op, Axis>(in, index, scaler, scaler_masks && partial ? 1 : 0, slot);
+        if constexpr (Mode == STREAMING) {
+            core.pop(in, 1);
+        }
+    }
+
+    /// Makes `size` results, from result `first` on, and pushes them.
+    template <class Start, class Post>
+    SLUICE_INLINE constexpr void results(std::uint32_t first, std::uint32_t size, [[maybe_unused]] Start start,
+                                         const Post& post) const {
+        constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
+        if constexpr (by_row_batches) {
+            core.wait(in, shape.cols);
+        }
+        core.acquire();
+        if constexpr (accumulates) {
+            take_into_dest(core, start.buffer, size, size);
+            init();
+        }
+        core.loop(Axis == REDUCE_ROW ? 1 : shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
+            core.loop(Axis == REDUCE_COL ? size : shape.cols, [&](std::uint32_t i) SLUICE_INLINE {
+                fold(Axis == REDUCE_ROW ? first : row, Axis == REDUCE_COL ? first + i : i, Axis == REDUCE_COL ? i : 0);
+            });
+        });
+        if constexpr (by_row_batches) {
+            core.pop(in, shape.cols);
+        }
+        const std::uint32_t divisor =
+            Op == AVG ? reduced_elements<Axis>(shape) / scaler_need<Op, Axis>(shape).divisor : 1;
+        core.loop(size, [&](std::uint32_t slot) SLUICE_INLINE {
+            if (divisor != 1) {
+                // Rounded up, or the mean of equal values could fall just short and lose a whole place as TF32.
+                DestTile<Core>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
+            }
+            if constexpr (accumulates) {
+                core.template combine<Op == MAX ? Arithmetic::max : Arithmetic::add>(slot, size + slot);
+            }
+        });
+        run_post<In>(core, post, size);
+        output<OutputPerTile>(core, out, size).pack_chunk(first, size);
+        if constexpr (accumulates) {
+            uninit();
+        } else if constexpr (Core::is_native) {
+            if (shape.rows > 1 && (divisor != 1 || !std::is_same_v<Post, NoPost>)) {
+                core.template reduce_resume<Op, Axis>(in, scaler);
+            }
+        }
+    }
+};
+
+template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode, class In, class Scaler, class Out, class Start, class Post>
+SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, TileShape shape, Start start, const Post& post,
+                                    Site site) {
+    const auto core = in.compute(site);
+    using Steps = Reduction<Op, Axis, Mode, std::remove_const_t<decltype(core)>, In, Scaler, Out>;
+    const Steps steps{core, in, scaler, out, shape};
+    constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
+    constexpr bool whole_batch = Mode == STREAMING_BATCHED && !Steps::by_row_batches;
+    const ScalerNeed need = scaler_need<Op, Axis>(shape);
+    if constexpr (!decltype(core)::is_native) {
+        core.needs_scaler(scaler, need);
+    }
+    if constexpr (!accumulates) {
+        steps.init();
+    }
+    core.wait(scaler, need.tiles());
+    if constexpr (Mode == PERSISTENT || whole_batch) {
+        core.wait(in, shape.tiles());
+    }
+    if constexpr (Axis == REDUCE_COL) {
+        const std::uint32_t at_once = Mode == STREAMING ? shape.cols : core.dest_tiles() / (accumulates ? 2 : 1);
+        core.chunks(shape.cols, at_once, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+            steps.results(first, size, start, post);
+        });
+    } else {
+        core.loop(Axis == REDUCE_ROW ? shape.rows : 1,
+                  [&](std::uint32_t row) SLUICE_INLINE { steps.results(row, 1, start, post); });
+    }
+    if constexpr (whole_batch) {
+        core.pop(in, shape.tiles());
+    }
+    if constexpr (!accumulates) {
+        steps.uninit();
+    }
+}
+
+}  // namespace detail
+
+/// Pushes one tile for each row of tiles (REDUCE_ROW), each column (REDUCE_COL) or the block (REDUCE_SCALAR), after
+/// calling `post(tile)` on it. `Mode` says how `in` is waited for and popped. `scaler` comes from `write_scaler`.
+///
+/// The shape's padding never counts, whatever it holds; MAX and REDUCE_SCALAR overwrite it in `in`. AVG sums and then
+/// scales once, so with `fp32_dest` it does not drift on wide rows.
+template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out,
+          class Post = detail::NoPost>
+SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, TileShape shape,
+                                    const Post& post = {}, detail::Site site = {}) {
+    detail::reduce<Op, Axis, Mode>(detail::handle(in), detail::handle(scaler), detail::handle(out), shape,
+                                   detail::FromZero{}, post, site);
+}
+
+/// The same, but each result is first added to the next tile of `so_far`, or for MAX compared with it. For a mean over
+/// several calls, use SUM and multiply in the last call's post-op.
+template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out, class SoFar,
+          class Post = detail::NoPost>
+SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, TileShape shape,
+                                    const Accumulate<SoFar>& so_far, const Post& post = {}, detail::Site site = {}) {
+    detail::reduce<Op, Axis, Mode>(detail::handle(in), detail::handle(scaler), detail::handle(out), shape, so_far, post,
+                                   site);
+}
+
+}  // namespace sluice

@@ -1,0 +1,49 @@
+// Squares that are added up in DEST, on the way to a sum of squares.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// Squares each row of tiles and adds them, element by element, into one tile. A last tile with padding gets a second
+/// tile to itself. Returns the shape of what it pushed, over which `reduce<SUM, REDUCE_ROW>` gives each row's sum of
+/// squares with the scaler for `shape`.
+///
+/// Beside `square` and `reduce`, it saves packing and reducing every tile. A chunk of `in` is a row of tiles. Wide rows
+/// need `fp32_dest`.
+template <class PolicyIn = Streaming, class In, class Out>
+SLUICE_INLINE constexpr TileShape fold_squares(const In& input, const Out& output, TileShape shape,
+                                               detail::Site site = {}) {
+    const auto in = detail::handle(input);
+    const auto core = in.compute(site);
+    const std::uint32_t size = shape.cols > 1 && shape.last_width < tile_side ? 2 : 1;
+    const auto from = detail::input<PolicyIn>(core, in, shape.tiles());
+    const auto to = detail::output<OutputPerTile>(core, detail::handle(output), shape.rows * size);
+    if constexpr (decltype(core)::is_native) {
+        core.template binary_init<detail::Arithmetic::mul, NONE>(in, in);
+    }
+    to.begin();
+    from.begin();
+    core.loop(shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
+        from.begin_chunk(row * shape.cols, shape.cols);
+        core.acquire();
+        core.loop(shape.cols, [&](std::uint32_t col) SLUICE_INLINE {
+            const std::uint32_t tile = from.begin_tile(row * shape.cols, col);
+            // The matrix unit adds a product to what DEST holds.
+            core.template binary<detail::Arithmetic::mul, NONE>(in, tile, in, tile,
+                                                                col + 1 < shape.cols ? 0 : size - 1);
+            from.end_tile();
+        });
+        from.end_chunk(shape.cols);
+        to.pack_chunk(row * size, size);
+    });
+    from.end();
+    return {shape.rows, size, shape.last_height, shape.last_width};
+}
+
+}  // namespace sluice

@@ -1,0 +1,59 @@
+// Between row-major blocks and tiles. A block is 32 rows, and takes as many pages as it is tiles wide.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/policy.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// For each of `blocks` blocks: waits for `width` pages of `input`, pushes `width` tiles to `output` and pops the
+/// pages. `blocks` may be a run-time argument. Where a block has fewer than 32 real rows, the rest become padding.
+/// Float32 is cut to TF32 on the way.
+template <class In, class Out, class Count = std::uint32_t>
+SLUICE_INLINE constexpr void tilize(const In& input, std::uint32_t width, const Out& output, const Count& blocks = 1,
+                                    detail::Site site = {}) {
+    const auto in = detail::handle(input);
+    const auto out = detail::handle(output);
+    const auto core = in.compute(site);
+    if constexpr (decltype(core)::is_native) {
+        core.tilize_init(in, width, out);
+    }
+    core.loop(blocks, [&](std::uint32_t /*block*/) SLUICE_INLINE {
+        core.wait(in, width);
+        core.reserve(out, width);
+        core.tilize(in, width, out);
+        core.push(out, width);
+        core.pop(in, width);
+    });
+    if constexpr (decltype(core)::is_native) {
+        core.tilize_uninit(in, width, out);
+    }
+}
+
+/// For each of `blocks` blocks: waits for `Width` tiles of `input`, pushes `Width` pages to `output` and pops the
+/// tiles. `blocks` may be a run-time argument. Any width works; one with a divisor near DEST's size is fastest.
+template <std::uint32_t Width, class In, class Out, class Count = std::uint32_t>
+SLUICE_INLINE constexpr void untilize(const In& input, const Out& output, const Count& blocks = 1,
+                                      detail::Site site = {}) {
+    const auto in = detail::handle(input);
+    const auto core = in.compute(site);
+    const auto to = detail::output<OutputRowMajor<Width>>(core, detail::handle(output), Width);
+    if constexpr (decltype(core)::is_native) {
+        core.load_init(in);
+    }
+    to.begin();
+    core.loop(blocks, [&](std::uint32_t /*block*/) SLUICE_INLINE {
+        core.wait(in, Width);
+        to.row(Width, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+            core.acquire();
+            core.loop(size, [&](std::uint32_t i) SLUICE_INLINE { core.load(in, first + i, i); });
+            to.pack_chunk(first, size);
+        });
+        core.pop(in, Width);
+    });
+    to.end();
+}
+
+}  // namespace sluice

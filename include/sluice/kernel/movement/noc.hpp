@@ -1,0 +1,77 @@
+// Single transfers and their barriers, for a pipeline of one's own, and what ordinary code needs to work in L1.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/movement/padding.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// Starts to read a page of `tensor` into page `index` of those reserved in `buffer`.
+template <class Cb, class Index, class Tensor, class Page>
+SLUICE_INLINE constexpr void start_read(const Cb& buffer, const Index& index, const Tensor& tensor, const Page& page,
+                                        detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        core.moves_pages(cb, Tensor::map);
+    }
+    core.fill(cb, index, 1, [&](auto address) SLUICE_INLINE { tensor.read(page, address + index * cb.page_bytes()); });
+}
+
+/// Starts to write page `index` of those waited for in `buffer` to a page of `tensor`.
+template <class Cb, class Index, class Tensor, class Page>
+SLUICE_INLINE constexpr void start_write(const Cb& buffer, const Index& index, const Tensor& tensor, const Page& page,
+                                         detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        core.moves_pages(cb, Tensor::map);
+    }
+    core.drain(cb, index, 1,
+               [&](auto address) SLUICE_INLINE { tensor.write(page, address + index * cb.page_bytes()); });
+}
+
+/// Blocks until every read that this kernel started has landed, in `buffer` or elsewhere.
+template <class Cb>
+SLUICE_INLINE constexpr void read_barrier(const Cb& buffer, detail::Site site = {}) {
+    detail::handle(buffer).movement(site).read_barrier();
+}
+
+/// Blocks until every write that this kernel started has left its source, in `buffer` or elsewhere.
+template <class Cb>
+SLUICE_INLINE constexpr void write_flush(const Cb& buffer, detail::Site site = {}) {
+    detail::handle(buffer).movement(site).write_flush();
+}
+
+/// Blocks until every write that this kernel started has landed. An op's kernels end with one by themselves.
+template <class Cb>
+SLUICE_INLINE constexpr void write_barrier(const Cb& buffer, detail::Site site = {}) {
+    detail::handle(buffer).movement(site).write_barrier();
+}
+
+/// For the ordinary code in the body of `produce`, `consume` or `transfer`.
+namespace l1 {
+
+template <class T>
+volatile T* pointer(std::uint32_t address) {
+    return detail::l1_pointer<T>(address);
+}
+
+/// Starts a read within this core. The two addresses must agree modulo 16.
+inline void start_copy(std::uint32_t from, std::uint32_t to, std::uint32_t bytes) {
+    detail::port::read(detail::port::on_this_core(from), to, bytes);
+}
+
+/// Starts reads of zeros. The address must be a multiple of 16.
+inline void start_zeroing(std::uint32_t address, std::uint32_t bytes) { detail::port::read_zeros(address, bytes); }
+
+/// Blocks until the reads so far have landed, so that their data can be used.
+inline void read_barrier() { detail::port::read_barrier(); }
+
+/// Blocks until the writes so far have left, so that their sources can be used again.
+inline void write_flush() { detail::port::write_flush(); }
+
+}  // namespace l1
+}  // namespace sluice

@@ -1,0 +1,217 @@
+// From a page's number to its place on the NoC, wherever the tensor lives.
+#pragma once
+
+#include <sluice/kernel/movement/tensor_map.hpp>
+#include <sluice/kernel/port/local.hpp>
+#include <sluice/kernel/port/port.hpp>
+#include <sluice/kernel/repeat.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+namespace detail {
+
+template <auto Member, class Params>
+constexpr const TensorMap& map_in(const Params& params) {
+    if constexpr (Member == nullptr) {
+        return params;
+    } else {
+        return params.*Member;
+    }
+}
+
+/// The parts of a `TensorMap` that are indexed at run time, and so take room in a kernel that uses them.
+template <std::uint32_t Count>
+struct ShardCores {
+    std::uint8_t at[Count] = {};
+
+    constexpr explicit ShardCores(const TensorMap& map) {
+        for (std::uint32_t i = 0; i < Count; ++i) {
+            at[i] = map.shard_cores[i];
+        }
+    }
+};
+
+/// Each shard's x on this processor's NoC, plus 64 times its y. A NoC address holds them in just that way.
+template <std::uint32_t Count>
+struct ShardNodes {
+    std::uint16_t at[Count] = {};
+
+    constexpr explicit ShardNodes(const TensorMap& map) {
+        for (std::uint32_t i = 0; i < Count; ++i) {
+            at[i] = static_cast<std::uint16_t>(port::noc_x(map.noc_x[map.shard_cores[i] % TensorMap::max_side]) +
+                                               port::noc_y(map.noc_y[map.shard_cores[i] / TensorMap::max_side]) * 64);
+        }
+    }
+};
+
+}  // namespace detail
+
+/// The numbers of the pages in a rectangle of a tensor's grid of pages, along its rows.
+class PageRange {
+public:
+    class Iterator {
+    public:
+        constexpr Iterator(std::uint32_t page, std::uint32_t width, std::uint32_t gap)
+            : page_(page), left_(width), width_(width), gap_(gap) {}
+        constexpr std::uint32_t operator*() const { return page_; }
+        constexpr bool operator!=(const Iterator& other) const { return page_ != other.page_; }
+        constexpr Iterator& operator++() {
+            ++page_;
+            if (--left_ == 0) {
+                page_ += gap_;
+                left_ = width_;
+            }
+            return *this;
+        }
+
+    private:
+        std::uint32_t page_, left_, width_, gap_;
+    };
+
+    constexpr PageRange(std::uint32_t first, std::uint32_t height, std::uint32_t width, std::uint32_t columns)
+        : first_(first), height_(height), width_(width), columns_(columns) {}
+
+    constexpr Iterator begin() const { return {first_, width_, columns_ - width_}; }
+    constexpr Iterator end() const { return {first_ + height_ * columns_, width_, columns_ - width_}; }
+    constexpr std::uint32_t size() const { return height_ * width_; }
+
+private:
+    std::uint32_t first_, height_, width_, columns_;
+};
+
+/// A tensor in a reader or a writer: `TensorAccessor<p, &Params::input> input(args.input)`, or `TensorAccessor<map>`
+/// for a constant `TensorMap` of its own. It holds only the address; all else folds at compile time.
+///
+/// The transfer helpers take it as it is. Its own calls start a transfer and wait for nothing, so in an op they belong
+/// in the body of `produce`, `consume` or `transfer`.
+template <const auto& Params, auto Member = nullptr>
+class TensorAccessor {
+public:
+    static constexpr TensorMap map = detail::map_in<Member>(Params);
+
+    template <class Address>
+    constexpr explicit TensorAccessor(const Address& address) : address_(detail::unseen(address)) {}
+
+    SLUICE_INLINE std::uint64_t noc_address(std::uint32_t page, std::uint32_t offset = 0) const {
+        if constexpr (map.home == TensorMap::Home::dram) {
+            return detail::port::dram_page(address_, map.page_stride, page, offset);
+        } else if constexpr (map.home == TensorMap::Home::l1) {
+            return detail::port::l1_page(address_, map.page_stride, page, offset);
+        } else {
+            return on_shard(place_of(page), offset);
+        }
+    }
+
+    /// Starts to read `bytes` of a page, from `offset` on, to the L1 address `to`.
+    SLUICE_INLINE void read(std::uint32_t page, std::uint32_t to, std::uint32_t bytes = map.page_bytes,
+                            std::uint32_t offset = 0) const {
+        detail::port::read(noc_address(page, offset), to, bytes);
+    }
+
+    /// Starts to write `bytes` from the L1 address `from` into a page, from `offset` on.
+    SLUICE_INLINE void write(std::uint32_t page, std::uint32_t from, std::uint32_t bytes = map.page_bytes,
+                             std::uint32_t offset = 0) const {
+        detail::port::write(from, noc_address(page, offset), bytes);
+    }
+
+    /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on 16 bytes.
+    SLUICE_INLINE void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
+                                std::uint32_t offset = 0) const {
+        for_pieces(row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) SLUICE_INLINE {
+            detail::port::read(piece, to + done, size);
+        });
+    }
+
+    SLUICE_INLINE void write_row(std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
+                                 std::uint32_t offset = 0) const {
+        for_pieces(row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) SLUICE_INLINE {
+            detail::port::write(from + done, piece, size);
+        });
+    }
+
+    /// `count` pages from `first` on.
+    static constexpr PageRange pages(std::uint32_t first, std::uint32_t count) { return {first, count, 1, 1}; }
+
+    /// The real pages of a shard: fewer in an uneven last one, and none past the last.
+    static constexpr PageRange shard_pages(std::uint32_t shard) {
+        const std::uint32_t top = shard / across() * map.shard_rows;
+        const std::uint32_t left = shard % across() * map.shard_columns;
+        return {top * map.columns + left, shard < map.shards ? detail::least(map.shard_rows, map.rows - top) : 0,
+                detail::least(map.shard_columns, map.columns - left), map.columns};
+    }
+
+    /// The shard that this core holds, or `map.shards` on an empty core. It searches, so call it once.
+    static std::uint32_t own_shard() {
+        static constexpr detail::ShardCores<map.shards> cores(map);
+        const std::uint32_t here = detail::port::logical_x() + detail::port::logical_y() * TensorMap::max_side;
+        std::uint32_t shard = 0;
+        while (shard < map.shards && cores.at[shard] != here) {
+            ++shard;
+        }
+        return shard;
+    }
+
+    static constexpr std::uint32_t shard_of(std::uint32_t page) { return place_of(page).shard; }
+
+    /// Where a page of a sharded tensor lies in the L1 of the core that holds it.
+    constexpr std::uint32_t local_address(std::uint32_t page) const {
+        return address_ + place_of(page).slot * map.page_stride;
+    }
+
+private:
+    struct Place {
+        std::uint32_t shard, slot;
+    };
+
+    static constexpr std::uint32_t across() {
+        static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded");
+        return detail::ceil_div(map.columns, map.shard_columns);
+    }
+
+    // The special cases spare divisions whose results the compiler cannot know.
+    SLUICE_INLINE static constexpr Place place_of(std::uint32_t row, std::uint32_t column) {
+        constexpr bool whole_columns = map.shard_rows >= map.rows;
+        return {(whole_columns ? 0 : row / map.shard_rows * across()) + column / map.shard_columns,
+                (whole_columns ? row : row % map.shard_rows) * map.shard_columns + column % map.shard_columns};
+    }
+
+    SLUICE_INLINE static constexpr Place place_of(std::uint32_t page) {
+        if constexpr (across() == 1 && map.shard_columns == map.columns) {
+            return {page / (map.shard_rows * map.columns), page % (map.shard_rows * map.columns)};
+        } else {
+            return place_of(page / map.columns, page % map.columns);
+        }
+    }
+
+    SLUICE_INLINE std::uint64_t on_shard(Place place, std::uint32_t offset) const {
+        static constexpr detail::ShardNodes<map.shards> nodes(map);
+        const std::uint32_t node = nodes.at[place.shard];
+        return detail::port::on_core(node % 64, node / 64, address_ + place.slot * map.page_stride + offset);
+    }
+
+    /// Calls `move(NoC address, bytes before it, bytes)` for each page that holds some of a part of a row.
+    template <class Move>
+    SLUICE_INLINE void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
+                                  const Move& move) const {
+        static_assert(detail::has_aligned_cuts(map),
+                      "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
+                      "the shards' width a multiple of 16 bytes, or move the tensor with to_memory_config.");
+        if constexpr (map.columns == 1) {
+            move(noc_address(row, offset), 0, bytes);
+        } else {
+            Place place = place_of(row, offset / map.page_bytes);
+            offset %= map.page_bytes;
+            for (std::uint32_t done = 0; done < bytes; ++place.shard, offset = 0) {
+                const std::uint32_t size = detail::least(bytes - done, map.page_bytes - offset);
+                move(on_shard(place, offset), done, size);
+                done += size;
+            }
+        }
+    }
+
+    std::uint32_t address_;
+};
+
+}  // namespace sluice

@@ -1,0 +1,189 @@
+// Moves pages and rows between tensors and buffers, in a reader or a writer. Each call makes one barrier or flush.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/movement/tensor_accessor.hpp>
+#include <sluice/kernel/repeat.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+namespace detail {
+
+template <class Core, class Cb, class Fill>
+SLUICE_INLINE constexpr void produce(Core core, Cb cb, std::uint32_t pages, const Fill& fill) {
+    core.reserve(cb, pages);
+    core.fill(cb, 0, pages, fill);
+    core.read_barrier();
+    core.push(cb, pages);
+}
+
+template <class Core, class Cb, class Drain>
+SLUICE_INLINE constexpr void consume(Core core, Cb cb, std::uint32_t pages, const Drain& drain) {
+    core.wait(cb, pages);
+    core.drain(cb, 0, pages, drain);
+    // An op's kernel ends with a write barrier of Sluice's making. A plain one may not.
+    if constexpr (Cb::is_declared) {
+        core.write_flush();
+    } else {
+        core.write_barrier();
+    }
+    core.pop(cb, pages);
+}
+
+/// Starts to move the real part of `count` rows at `address`, each `width` tiles wide.
+template <port::Direction Way, class Tensor>
+SLUICE_INLINE inline void move_sticks(const Tensor& tensor, std::uint32_t address, std::uint32_t width,
+                                      std::uint32_t first_row, std::uint32_t count, std::uint32_t first_tile) {
+    constexpr std::uint32_t tile_row = tile_side * element_bytes(Tensor::map.dtype);
+    constexpr std::uint32_t row_bytes = Tensor::map.width * element_bytes(Tensor::map.dtype);
+    const std::uint32_t offset = first_tile * tile_row;
+    if (offset >= row_bytes) {
+        return;
+    }
+    const std::uint32_t step = width * tile_row;
+    const std::uint32_t bytes = least(step, row_bytes - offset);
+    if constexpr (Tensor::map.home == TensorMap::Home::dram) {
+        const auto place = [&](std::uint32_t row) SLUICE_INLINE { return tensor.noc_address(first_row + row, offset); };
+        port::move_dram_pages<Way>(place, Tensor::map.page_stride, count, bytes, address, step);
+    } else {
+        for (std::uint32_t row = 0; row < count; ++row) {
+            if constexpr (Way == port::Direction::read) {
+                tensor.read_row(first_row + row, address + row * step, bytes, offset);
+            } else {
+                tensor.write_row(first_row + row, address + row * step, bytes, offset);
+            }
+        }
+    }
+}
+
+/// From one page of a buffer to the next. For tiles it is a constant in a plain kernel too.
+template <class Tensor, class Cb>
+SLUICE_INLINE constexpr std::uint32_t page_step(Cb cb) {
+    return Tensor::map.layout == Layout::tile ? Tensor::map.page_bytes : cb.page_bytes();
+}
+
+}  // namespace detail
+
+/// Pushes `shape.rows` row-major blocks for `tilize`, each `shape.cols` tiles wide: rows of `tensor` from `first_row`
+/// on, and columns from tile `first_tile` on. It reads `rows` rows, at most 32 for each block, and no column past the
+/// tensor's. The rest is padding. The blocks share one barrier, and so one wait for DRAM.
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, TileShape shape, const Tensor& tensor, const Row& first_row,
+                                         const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        core.moves_blocks(cb, Tensor::map);
+    }
+    detail::produce(core, cb, shape.tiles(), [&](auto address) SLUICE_INLINE {
+        detail::move_sticks<detail::port::Direction::read>(tensor, address, shape.cols, first_row,
+                                                           smaller(rows, shape.rows * tile_side), first_tile);
+    });
+}
+
+/// The same for one block, `width` tiles wide.
+template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t>
+SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
+                                         const Row& first_row, const Rows& rows = tile_side, const Tile& first_tile = 0,
+                                         detail::Site site = {}) {
+    read_sticks(buffer, TileShape::row(width), tensor, first_row, rows, first_tile, site);
+}
+
+/// Pops one block that `untilize` made, and writes its real part to `tensor`. The arguments are those of `read_sticks`.
+template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t>
+SLUICE_INLINE constexpr void write_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
+                                          const Row& first_row, const Rows& rows = tile_side,
+                                          const Tile& first_tile = 0, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        core.moves_blocks(cb, Tensor::map);
+    }
+    detail::consume(core, cb, width, [&](auto address) SLUICE_INLINE {
+        detail::move_sticks<detail::port::Direction::write>(tensor, address, width, first_row, smaller(rows, tile_side),
+                                                            first_tile);
+    });
+}
+
+/// Pushes `count` pages of `tensor`, from page `first` on: tiles into a buffer of tiles, or rows into one of sticks.
+template <class Cb, class Tensor, class Page>
+SLUICE_INLINE constexpr void read_pages(const Cb& buffer, std::uint32_t count, const Tensor& tensor, const Page& first,
+                                        detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        core.moves_pages(cb, Tensor::map);
+    }
+    detail::produce(core, cb, count, [&](auto address) SLUICE_INLINE {
+        const std::uint32_t step = detail::page_step<Tensor>(cb);
+        for (std::uint32_t i = 0; i < count; ++i) {
+            tensor.read(first + i, address + i * step);
+        }
+    });
+}
+
+/// Pops `count` pages and writes them to `tensor`, from page `first` on.
+template <class Cb, class Tensor, class Page>
+SLUICE_INLINE constexpr void write_pages(const Cb& buffer, std::uint32_t count, const Tensor& tensor, const Page& first,
+                                         detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        core.moves_pages(cb, Tensor::map);
+    }
+    detail::consume(core, cb, count, [&](auto address) SLUICE_INLINE {
+        const std::uint32_t step = detail::page_step<Tensor>(cb);
+        for (std::uint32_t i = 0; i < count; ++i) {
+            tensor.write(first + i, address + i * step);
+        }
+    });
+}
+
+/// Reserves `pages` pages, calls `fill(address)`, waits for the reads that it started, and pushes the pages. `fill` is
+/// ordinary code, free to branch and loop on run-time values, but it cannot capture a buffer.
+template <class Cb, class Fill>
+SLUICE_INLINE constexpr void produce(const Cb& buffer, std::uint32_t pages, const Fill& fill, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        detail::require_no_handle<Fill>(core);
+    }
+    detail::produce(core, cb, pages, fill);
+}
+
+/// Waits for `pages` pages, calls `drain(address)`, waits until the writes that it started have left, and pops the
+/// pages. `drain` is ordinary code, as in `produce`.
+template <class Cb, class Drain>
+SLUICE_INLINE constexpr void consume(const Cb& buffer, std::uint32_t pages, const Drain& drain,
+                                     detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    if constexpr (!decltype(core)::is_native) {
+        detail::require_no_handle<Drain>(core);
+    }
+    detail::consume(core, cb, pages, drain);
+}
+
+/// Calls `move()`, which is ordinary code as in `produce`, and waits for all the reads and writes that it started.
+template <class Handles, class Move>
+SLUICE_INLINE constexpr void transfer(const Handles& cb, [[maybe_unused]] const Move& move, detail::Site site = {}) {
+    const auto core = cb.sluice_mode.movement(site);
+    if constexpr (decltype(core)::is_native) {
+        move();
+    } else {
+        detail::require_no_handle<Move>(core);
+    }
+    core.read_barrier();
+    core.write_barrier();
+}
+
+/// The L1 address of a `Buffer::scratch`, for the body of `produce`, `consume` or `transfer` to capture.
+template <class Cb>
+SLUICE_INLINE constexpr auto scratch_address(const Cb& buffer, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    return cb.movement(site).scratch(cb);
+}
+
+}  // namespace sluice

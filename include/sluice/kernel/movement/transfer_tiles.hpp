@@ -1,0 +1,122 @@
+// Moves blocks of a tiled tensor, and vectors that become tiles, in a reader or a writer.
+#pragma once
+
+#include <sluice/kernel/movement/noc.hpp>
+#include <sluice/kernel/movement/padding.hpp>
+#include <sluice/kernel/movement/transfer.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+namespace detail {
+
+/// Calls `visit(row, column)`, counted from the block's corner, for each tile of a block that the tensor has.
+template <class Tensor, class Visit>
+SLUICE_INLINE inline void for_block_tiles(TileShape block, std::uint32_t rows, std::uint32_t first_tile,
+                                          const Visit& visit) {
+    constexpr std::uint32_t width = tiles_in(Tensor::map.width);
+    const std::uint32_t cols = least(block.cols, width - least(first_tile, width));
+    for (std::uint32_t row = 0; row < least(rows, block.rows); ++row) {
+        for (std::uint32_t col = 0; col < cols; ++col) {
+            visit(row, col);
+        }
+    }
+}
+
+template <class Tensor, class Core, class Cb>
+constexpr void check_moves_tiles([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) {
+    if constexpr (!Core::is_native) {
+        TensorMap as_tiles = Tensor::map;
+        as_tiles.layout = Layout::tile;
+        as_tiles.page_bytes = tile_bytes(as_tiles.dtype);
+        core.moves_pages(cb, as_tiles);
+    }
+}
+
+}  // namespace detail
+
+/// Pushes a `block` of tiles of a tiled `tensor`: rows of tiles from `first_row` on, and columns from `first_tile` on.
+/// It reads at most `rows` rows, and no column past the tensor's. The rest is padding.
+///
+/// In bfloat8_b, 16 elements share an exponent. So a row's padding becomes a copy of its last element, which no
+/// element-wise step can make larger than the real results.
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
+                                        const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    static_assert(Tensor::map.layout == Layout::tile, "sluice [layout]: this tensor is row-major. Fix: read_sticks.");
+    detail::check_moves_tiles<Tensor>(core, cb);
+    detail::produce(core, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
+        const auto at = [&](auto row, auto col) { return address + (row * block.cols + col) * cb.page_bytes(); };
+        detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
+            tensor.read((first_row + row) * Tensor::map.columns + first_tile + col, at(row, col));
+        });
+        if constexpr (Tensor::map.dtype == DataType::bfloat8_b && Tensor::map.width % 16 != 0) {
+            l1::read_barrier();
+            detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) {
+                if (first_tile + col + 1 == Tensor::map.columns) {
+                    detail::fill_padding(at(row, col), Tensor::map.dtype, tile_side, Tensor::map.width % tile_side,
+                                         false);
+                }
+            });
+        }
+    });
+}
+
+/// Pops a `block` of tiles, and writes those that `tensor` has. The arguments are those of `read_tiles`.
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+SLUICE_INLINE constexpr void write_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
+                                         const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    static_assert(Tensor::map.layout == Layout::tile, "sluice [layout]: this tensor is row-major. Fix: write_sticks.");
+    detail::check_moves_tiles<Tensor>(core, cb);
+    detail::consume(core, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
+        detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
+            tensor.write((first_row + row) * Tensor::map.columns + first_tile + col,
+                         address + (row * block.cols + col) * cb.page_bytes());
+        });
+    });
+}
+
+/// Pushes `count` tiles for a ROW broadcast. Their row 0 holds the first row of `tensor`, in either layout, from tile
+/// `first_tile` on, and zeros after its end in the tile where it ends. All else is padding.
+template <class Cb, class Tensor, class Tile = std::uint32_t>
+SLUICE_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t count, const Tensor& tensor,
+                                         const Tile& first_tile = 0, detail::Site site = {}) {
+    const auto cb = detail::handle(buffer);
+    const auto core = cb.movement(site);
+    detail::check_moves_tiles<Tensor>(core, cb);
+    detail::produce(core, cb, count, [&](auto address) SLUICE_INLINE {
+        constexpr std::uint32_t size = element_bytes(Tensor::map.dtype);
+        constexpr std::uint32_t width = Tensor::map.width;
+        const auto for_each_tile = [&](const auto& visit) {
+            detail::for_block_tiles<Tensor>(TileShape::row(count), 1, first_tile, [&](auto /*row*/, auto col) {
+                const std::uint32_t tile = first_tile + col;
+                visit(tile, address + col * cb.page_bytes(), detail::least(width - tile * tile_side, tile_side));
+            });
+            l1::read_barrier();
+        };
+        if constexpr (Tensor::map.layout == Layout::tile) {
+            for_each_tile([&](auto tile, auto to, auto /*real*/) { tensor.read(tile, to); });
+        } else {
+            // Blackhole cannot read DRAM into the second face, whose offset in the row is not a multiple of 64.
+            for_each_tile(
+                [&](auto tile, auto to, auto real) { tensor.read_row(0, to, real * size, tile * tile_side * size); });
+            for_each_tile([](auto /*tile*/, auto to, auto /*real*/) {
+                l1::start_copy(to + 16 * size, to + 256 * size, 16 * size);
+            });
+        }
+        if constexpr (width % tile_side != 0) {
+            for_each_tile([](auto /*tile*/, auto to, auto real) {
+                if (real < tile_side) {
+                    detail::fill_padding(to, Tensor::map.dtype, 1, real, true, 1);
+                }
+            });
+        }
+    });
+}
+
+}  // namespace sluice

@@ -1,0 +1,276 @@
+// The engine that helpers run on in a real kernel: each step is tt-metal's call.
+//
+// A helper is written once, against an engine that it gets from its buffer handle. The other engine is the checker's
+// `Recorder`, which has the same steps and writes them down.
+#pragma once
+
+#include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/movement/padding.hpp>
+#include <sluice/kernel/port/port.hpp>
+#include <sluice/kernel/port/setup.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// The steps that every processor has.
+struct NativeCore {
+    static constexpr bool is_native = true;
+
+    template <class Cb>
+    SLUICE_INLINE static void reserve(Cb cb, std::uint32_t pages) {
+        port::reserve(cb.id(), pages);
+    }
+    template <class Cb>
+    SLUICE_INLINE static void push(Cb cb, std::uint32_t pages) {
+        port::push(cb.id(), pages);
+    }
+    template <class Cb>
+    SLUICE_INLINE static void wait(Cb cb, std::uint32_t pages) {
+        port::wait(cb.id(), pages);
+    }
+    template <class Cb>
+    SLUICE_INLINE static void pop(Cb cb, std::uint32_t pages) {
+        port::pop(cb.id(), pages);
+    }
+
+    /// A helper's own loop. The checker runs only its last pass, so pushes and pops must be the same in every pass,
+    /// and waits and page indices must be at their largest in the last.
+    template <class Body>
+    SLUICE_INLINE static void loop(std::uint32_t count, const Body& body) {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            body(i);
+        }
+    }
+
+    /// Calls `body(first, size)` for chunks of `size` and then for what is left, under the same terms as `loop`.
+    template <class Body>
+    SLUICE_INLINE static void chunks(std::uint32_t count, std::uint32_t size, const Body& body) {
+        for (std::uint32_t first = 0; first < count; first += size) {
+            body(first, count % size == 0 ? size : least(size, count - first));
+        }
+    }
+};
+
+struct NativeMovement : NativeCore {
+    /// `fill(address)` gets the first reserved page. It may store to `pages` pages from `first` on, and read into them.
+    template <class Cb, class Fill>
+    SLUICE_INLINE static void fill(Cb cb, std::uint32_t /*first*/, std::uint32_t /*pages*/, const Fill& fill) {
+        fill(port::back_address(cb.id()));
+    }
+
+    /// `drain(address)` gets the first waited page. It may load `pages` pages from `first` on, and write from them.
+    template <class Cb, class Drain>
+    SLUICE_INLINE static void drain(Cb cb, std::uint32_t /*first*/, std::uint32_t /*pages*/, const Drain& drain) {
+        drain(port::front_address(cb.id()));
+    }
+
+    template <class Cb>
+    SLUICE_INLINE static std::uint32_t scratch(Cb cb) {
+        return port::back_address(cb.id());
+    }
+
+    SLUICE_INLINE static void read_barrier() { port::read_barrier(); }
+    SLUICE_INLINE static void write_flush() { port::write_flush(); }
+    SLUICE_INLINE static void write_barrier() { port::write_barrier(); }
+};
+
+#if SLUICE_COMPUTE_KERNEL
+
+struct NativeCompute : NativeCore {
+    static constexpr std::uint32_t dest_tiles() { return port::dest_tiles; }
+
+    template <class In, class Out>
+    SLUICE_INLINE static void start(In in, Out out) {
+        Setup<In> setup;
+        setup.assume(in, out);
+        port::start(in.id(), in.id(), out.id());
+        if constexpr (Out::is_declared) {
+            port::remap_dest();
+        }
+    }
+
+    template <class Out>
+    SLUICE_INLINE static void pack_init(Out out) {
+        Setup<Out>().packer(out);
+    }
+
+    SLUICE_INLINE static void acquire() { port::acquire_dest(); }
+    SLUICE_INLINE static void hand_over() { port::hand_dest_to_packer(); }
+    SLUICE_INLINE static void release() { port::release_dest(); }
+    template <class Out>
+    SLUICE_INLINE static void pack(std::uint32_t slot, Out out, std::uint32_t tile) {
+        port::pack(slot, out.id(), tile);
+    }
+
+    template <class In>
+    SLUICE_INLINE static void load_init(In in) {
+        Setup<In> setup;
+        setup.source_a(in);
+        port::load_init(in.id());
+    }
+    template <class In>
+    SLUICE_INLINE static void load(In in, std::uint32_t tile, std::uint32_t slot) {
+        port::load(in.id(), tile, slot);
+    }
+
+    template <class In, class Out>
+    SLUICE_INLINE static void tilize_init(In in, std::uint32_t width, Out out) {
+        Setup<In> setup;
+        setup.source_a(in);
+        if (port::tilize_uses_b(in.id(), width, out.id())) {
+            setup.source_b(in);
+        }
+        setup.packer(out);
+        port::tilize_init<Out::is_declared>(in.id(), width, out.id());
+    }
+    template <class In, class Out>
+    SLUICE_INLINE static void tilize(In in, std::uint32_t width, Out out) {
+        port::tilize(in.id(), width, out.id());
+    }
+    template <class In, class Out>
+    SLUICE_INLINE static void tilize_uninit(In in, std::uint32_t width, Out out) {
+        const Setup<In> setup;
+        port::tilize_uninit(in.id(), width, out.id());
+    }
+
+    template <std::uint32_t Width, class Out>
+    SLUICE_INLINE static void pack_rows_init(Out out) {
+        Setup<Out> setup;
+        setup.packer(out);
+        port::pack_rows_init<largest_divisor(Width, dest_tiles()), Width, Out::is_declared>(out.id());
+    }
+    template <std::uint32_t Width, class Out>
+    SLUICE_INLINE static void pack_rows(Out out, std::uint32_t block) {
+        port::pack_rows<largest_divisor(Width, dest_tiles()), Width>(out.id(), block);
+    }
+    template <class Out>
+    SLUICE_INLINE static void pack_rows_uninit(Out out, std::uint32_t width) {
+        const Setup<Out> setup;
+        port::pack_rows_uninit(out.id(), width);
+    }
+
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>
+    SLUICE_INLINE static void reduce_init(In in, Scaler scaler, Out out) {
+        Setup<In> setup;
+        if constexpr (port::scaler_in_a<Op, Axis>) {
+            setup.source_a(scaler);
+            setup.source_b(in);
+        } else {
+            setup.source_a(in);
+            setup.source_b(scaler);
+        }
+        setup.packer(out);
+        port::reduce_init<Op, Axis>(in.id(), scaler.id(), out.id());
+        if constexpr (port::scaler_in_a<Op, Axis>) {
+            port::widen_sources<true>(scaler.id(), in.id());
+        }
+    }
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
+    SLUICE_INLINE static void reduce(In in, std::uint32_t tile, Scaler scaler, std::uint32_t scaler_tile,
+                                     std::uint32_t slot) {
+        port::reduce<Op, Axis>(in.id(), tile, scaler.id(), scaler_tile, slot);
+    }
+    /// Readies a reduce for its next result, after the vector unit has worked on one.
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
+    SLUICE_INLINE static void reduce_resume(In in, Scaler scaler) {
+        port::reduce_resume<Op, Axis>(in.id(), scaler.id());
+    }
+    template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>
+    SLUICE_INLINE static void reduce_uninit(In in, [[maybe_unused]] Scaler scaler, Out out) {
+        const Setup<In> setup;
+        if constexpr (port::scaler_in_a<Op, Axis>) {
+            port::widen_sources<false>(scaler.id(), in.id());
+        }
+        port::reduce_uninit<Axis>(in.id(), out.id());
+    }
+
+    template <class In>
+    SLUICE_INLINE static void mask(In in, std::uint32_t tile, std::uint32_t height, std::uint32_t width, bool zero) {
+        const DataType dtype = port::dtype_of(in.id());
+        port::edit_tile(in.id(), tile,
+                        [=](std::uint32_t address) { fill_padding(address, dtype, height, width, zero); });
+    }
+
+    template <Arithmetic Op, Broadcast Kind, class A, class B>
+    SLUICE_INLINE static void binary_init(A a, B b) {
+        Setup<A> setup;
+        setup.source_a(a);
+        setup.source_b(b);
+        port::binary_init<Op, Kind>(a.id(), b.id());
+        port::widen_sources<true>(a.id(), b.id());
+    }
+    template <class A, class B>
+    SLUICE_INLINE static void binary_uninit(A a, B b) {
+        const Setup<A> setup;
+        port::widen_sources<false>(a.id(), b.id());
+    }
+    template <Arithmetic Op, Broadcast Kind, class A, class B>
+    SLUICE_INLINE static void binary(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t slot) {
+        port::binary<Op, Kind>(a.id(), tile_a, b.id(), tile_b, slot);
+    }
+
+    template <class A, class B>
+    SLUICE_INLINE static void matmul_init(A a, B b, std::uint32_t rows, std::uint32_t inner, std::uint32_t cols) {
+        Setup<A> setup;
+        setup.source_a(b);  // the matrix unit multiplies source B by source A
+        setup.source_b(a);
+        port::matmul_init(a.id(), b.id(), rows, inner, cols);
+        port::widen_sources<true>(b.id(), a.id());
+    }
+    template <class A, class B>
+    SLUICE_INLINE static void matmul_uninit(A a, B b) {
+        binary_uninit(b, a);
+    }
+    template <class A, class B>
+    SLUICE_INLINE static void matmul(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t rows,
+                                     std::uint32_t inner, std::uint32_t cols) {
+        port::matmul(a.id(), tile_a, b.id(), tile_b, rows, inner, cols);
+    }
+
+    /// After a raw call of the user's.
+    SLUICE_INLINE static void forget_inits() { detail::forget_inits(); }
+
+    template <Unary Op>
+    SLUICE_INLINE static void unary(std::uint32_t slot, std::uint32_t number, std::uint32_t count) {
+        ready_to_combine = 0;
+        port::unary<Op>({slot, count}, number);
+    }
+    template <Arithmetic Op>
+    SLUICE_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
+        ready_to_combine = 0;
+        port::combine_init<Op>();
+        port::combine<Op>(slot, other);
+    }
+};
+
+/// The engine of `in_dest` in an op, where no raw call comes between its steps: it skips an init that still holds.
+struct SparingCompute : NativeCompute {
+    template <class In>
+    SLUICE_INLINE static void load_init(In in) {
+        std::uint8_t format = formats_now.source_a;
+        if (!ready_to_load || in.switches(format)) {
+            NativeCompute::load_init(in);
+            ready_to_load = true;
+        }
+    }
+
+    template <Arithmetic Op>
+    SLUICE_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
+        constexpr auto mark = static_cast<std::uint8_t>(static_cast<unsigned>(Op) + 1);
+        if (ready_to_combine != mark) {
+            port::combine_init<Op>();
+            ready_to_combine = mark;
+        }
+        port::combine<Op>(slot, other);
+    }
+};
+
+#else
+
+struct NativeCompute;
+struct SparingCompute;
+
+#endif
+
+}  // namespace sluice::detail
