@@ -125,6 +125,7 @@ def main() -> int:
         "ruff check": passes(sys.executable, "-m", "ruff", "check", "--quiet", *(["--fix"] if fix else []), *python),
         "ruff format": passes(sys.executable, "-m", "ruff", "format", "--quiet", *([] if fix else ["--diff"]), *python),
         "mypy": passes(sys.executable, "-m", "mypy", *typed),
+        "only the public API in ops": passes(sys.executable, ".ci/public_api.py"),
         "snippets in the docs": passes(sys.executable, "tools/snippets.py", "update" if fix else "check"),
         "clang-tidy": tidy_all(options.build.resolve(), options.jobs, options.only),
     }

@@ -66,13 +66,13 @@ void measure(const cli::OpProgram& program, const cli::Options& options, LaunchS
     const cli::Call call = cli::prepare_call(program, options, [&] {
         return Device(std::make_unique<CountingEmulator>(options.arch.value_or(Arch::wormhole), total));
     });
-    const std::uint64_t output_bytes = paging_of(call.run().spec()).bytes();
+    const std::uint64_t output_bytes = call.run().spec().paging().bytes();
     const LaunchStats stats = total;
     const auto body = [&](benchmark::State& state) {
         while (state.KeepRunning()) {
             call.run();
         }
-        state.counters["input_bytes"] = static_cast<double>(paging_of(call.input.spec()).bytes());
+        state.counters["input_bytes"] = static_cast<double>(call.input.spec().paging().bytes());
         state.counters["output_bytes"] = static_cast<double>(output_bytes);
         state.counters["dram_read"] = static_cast<double>(stats.dram_bytes_read);
         state.counters["dram_written"] = static_cast<double>(stats.dram_bytes_written);
@@ -88,9 +88,9 @@ void measure(const cli::OpProgram& program, const cli::Options& options, LaunchS
 int main(int argc, char** argv) try {
     benchmark::Initialize(&argc, argv);
     LaunchStats total;
-    AllOps ops;
+    ops::AllOps all;
     const auto programs =
-        std::apply([](auto&... op) { return std::vector<cli::OpProgram>{cli::erase_op(op)...}; }, ops);
+        std::apply([](auto&... op) { return std::vector<cli::OpProgram>{cli::erase_op(op)...}; }, all);
     const std::string name = argc > 1 ? argv[1] : "";
     const auto program = std::find_if(programs.begin(), programs.end(), [&](auto& each) { return each.name == name; });
     require(program != programs.end(), "the first argument must name an op");

@@ -37,7 +37,7 @@ inline void check_array(const TensorSpec& spec, std::size_t bytes) {
 
 inline void upload(Tensor& tensor, std::span<const std::byte> array, float padding) {
     const TensorSpec& spec = tensor.spec();
-    const Paging paging = paging_of(spec);
+    const Paging paging = spec.paging();
     check_array(spec, array.size());
     if (spec.dtype == DataType::bfloat8_b) {
         return tensor.write_pages(
@@ -59,7 +59,7 @@ inline void upload(Tensor& tensor, std::span<const std::byte> array, float paddi
 
 inline void download(const Tensor& tensor, std::span<std::byte> array) {
     const TensorSpec& spec = tensor.spec();
-    const Paging paging = paging_of(spec);
+    const Paging paging = spec.paging();
     check_array(spec, array.size());
     if (spec.dtype == DataType::bfloat8_b) {
         std::memcpy(array.data(), tensor.to_vector().data(), array.size());
@@ -111,7 +111,7 @@ inline void bind_tensor(nb::module_& module) {
         require(!spec.memory.shard.cores.empty(), "a sharded memory config needs at least one core");
         return from(with_shards_resolved(spec, {}).memory);
     });
-    module.def("page_bytes", [](nb::handle spec) { return paging_of(to_spec(spec)).page_bytes; });
+    module.def("page_bytes", [](nb::handle spec) { return to_spec(spec).paging().page_bytes; });
 }
 
 }  // namespace sluice::detail::python

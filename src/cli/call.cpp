@@ -52,7 +52,7 @@ TensorSpec input_spec(const Options& options, const Shape& shape, const Chip& ch
     }
     spec.memory.shard = {block ? chip.grid() : cores, options.shard_shape[0], options.shard_shape[1]};
     if (block) {
-        const std::vector<CoreCoord> used = paging_of(spec).shard_cores;
+        const std::vector<CoreCoord> used = spec.paging().shard_cores;
         require(used.size() <= cores.size(), "shards of ", options.shard_shape[0], 'x', options.shard_shape[1],
                 " need ", used.size(), " cores, and --cores gives ", cores.size());
         spec.memory.shard.cores = CoreRange{used.front(), used.back()};

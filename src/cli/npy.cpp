@@ -158,7 +158,7 @@ NpyReader::NpyReader(fs::path path) : path_(std::move(path)), file_(path_, std::
         count *= size;
         shape_.push_back(static_cast<std::uint32_t>(std::min(size, most)));
     }
-    require(count != 0, path_, " holds an empty tensor: its shape is ", to_string(shape_));
+    require(count != 0, path_, " holds an empty tensor: its shape is ", shape_text(shape_));
     require(count <= most, path_, " has ", count, " elements, and a tensor must stay under 4 GiB");
     elements_ = static_cast<std::size_t>(count);
     if (fs::is_regular_file(path_)) {
@@ -167,7 +167,7 @@ NpyReader::NpyReader(fs::path path) : path_(std::move(path)), file_(path_, std::
 }
 
 void NpyReader::require_elements(std::size_t held) const {
-    require(held >= elements_, path_, " is truncated: its shape ", to_string(shape_), " has ", elements_,
+    require(held >= elements_, path_, " is truncated: its shape ", shape_text(shape_), " has ", elements_,
             " elements, and it holds ", held);
 }
 

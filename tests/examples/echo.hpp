@@ -50,7 +50,7 @@ struct Echo {
         if (source.spec().memory.is_sharded() || output.spec().memory.is_sharded()) {
             return;
         }
-        const sluice::detail::Paging paging = sluice::detail::paging_of(source.spec());
+        const sluice::Paging paging = source.spec().paging();
         const sluice::CoreRange core{{0, 0}, {0, 0}};
         sluice::KernelSpec kernel{.cores = core, .source = mode == "broken" ? "not C++" : copy_pages};
         kernel.args[core.start] = {source.address(), output.address(), paging.pages(), paging.page_bytes};

@@ -96,30 +96,30 @@ TEST_CASE("each unit of work goes to exactly one core") {
 }
 
 TEST_CASE("a page is a row, or a tile of one padded image") {
-    const detail::Paging rows = detail::paging_of({{2, 3, 17}});
+    const Paging rows = TensorSpec{{2, 3, 17}}.paging();
     CHECK(rows.pages() == 6);
     CHECK(rows.page_bytes == 34);
     CHECK(detail::page_stride(rows, BufferType::l1, {}) == 48);
-    CHECK(detail::page_stride(detail::paging_of({{3}}), BufferType::dram, {Arch::wormhole, {}, {}}) == 32);
-    CHECK(detail::page_stride(detail::paging_of({{3}}), BufferType::dram, {Arch::blackhole, {}, {}}) == 64);
-    const detail::Paging tiles = detail::paging_of({{2, 33, 65}, DataType::bfloat8_b, Layout::tile});
+    CHECK(detail::page_stride(TensorSpec{{3}}.paging(), BufferType::dram, {Arch::wormhole, {}, {}}) == 32);
+    CHECK(detail::page_stride(TensorSpec{{3}}.paging(), BufferType::dram, {Arch::blackhole, {}, {}}) == 64);
+    const Paging tiles = TensorSpec{{2, 33, 65}, DataType::bfloat8_b, Layout::tile}.paging();
     CHECK(tiles.rows == 4);
     CHECK(tiles.columns == 3);
     CHECK(tiles.page_bytes == 1088);
-    CHECK(detail::paging_of({}).bytes() == 2);
+    CHECK(TensorSpec{}.paging().bytes() == 2);
 }
 
 TEST_CASE("a tensor that no device could hold is refused") {
-    CHECK_THROWS_WITH(detail::paging_of({{4, 0}}), says("empty: its shape is [4, 0]"));
-    CHECK_THROWS_WITH(detail::paging_of({{65536, 32768}}), says("under 4 GiB"));
-    CHECK_THROWS_WITH(detail::paging_of({{65536, 65536, 65536, 65536}}), says("under 4 GiB"));
-    CHECK_THROWS_WITH(detail::paging_of({{1U << 21U, 1, 1}, DataType::bfloat16, Layout::tile}), says("under 4 GiB"));
-    CHECK_THROWS_WITH(detail::paging_of({{32, 32}, DataType::bfloat8_b}), says("needs the tile layout"));
+    CHECK_THROWS_WITH(TensorSpec{{4, 0}}.paging(), says("empty: its shape is [4, 0]"));
+    CHECK_THROWS_WITH(TensorSpec{{65536, 32768}}.paging(), says("under 4 GiB"));
+    CHECK_THROWS_WITH(TensorSpec{{65536, 65536, 65536, 65536}}.paging(), says("under 4 GiB"));
+    CHECK_THROWS_WITH(TensorSpec{{1U << 21U, 1, 1}, DataType::bfloat16, Layout::tile}.paging(), says("under 4 GiB"));
+    CHECK_THROWS_WITH(TensorSpec{{32, 32}, DataType::bfloat8_b}.paging(), says("needs the tile layout"));
 }
 
 TEST_CASE("shards go to cores in the order of their orientation") {
     const auto cores_of = [](Placement placement, ShardSpec shard) {
-        return detail::paging_of(sharded({4, 24}, placement, std::move(shard))).shard_cores;
+        return sharded({4, 24}, placement, std::move(shard)).paging().shard_cores;
     };
     CHECK(cores_of(Placement::height, {grid, 3, 24}) == Cores{{0, 0}, {1, 0}});
     CHECK(cores_of(Placement::width, {grid, 4, 16, Orientation::col_major}) == Cores{{0, 0}, {0, 1}});
@@ -130,7 +130,7 @@ TEST_CASE("shards go to cores in the order of their orientation") {
 
 TEST_CASE("shards that cannot hold the tensor are refused with the numbers") {
     const auto page = [](Placement placement, ShardSpec shard, Layout layout = Layout::row_major) {
-        return detail::paging_of(sharded({130, 64}, placement, std::move(shard), layout));
+        return sharded({130, 64}, placement, std::move(shard), layout).paging();
     };
     CHECK_THROWS_WITH(page(Placement::height, {grid, 2, 64}), says("need 65 cores, and it has 64"));
     CHECK_THROWS_WITH(page(Placement::height, {grid, 8, 32}), says("32 wide and the tensor 64"));
@@ -144,7 +144,7 @@ TEST_CASE("create_sharded_memory_config finds the smallest shards") {
     const auto sides = [](const MemoryConfig& memory) { return Shape{memory.shard.height, memory.shard.width}; };
     const MemoryConfig uneven = create_sharded_memory_config({13, 13, 128}, grid, Placement::height);
     CHECK(sides(uneven) == Shape{3, 128});
-    CHECK(detail::paging_of({{13, 13, 128}, DataType::bfloat16, Layout::row_major, uneven}).shard_cores.size() == 57);
+    CHECK(TensorSpec{{13, 13, 128}, DataType::bfloat16, Layout::row_major, uneven}.paging().shard_cores.size() == 57);
     CHECK(sides(create_sharded_memory_config({5, 1000}, grid, Placement::width)) == Shape{5, 16});
     const CoreRange wide{{0, 0}, {3, 1}};
     CHECK(sides(create_sharded_memory_config({256, 256}, wide, Placement::block)) == Shape{128, 64});
@@ -165,7 +165,7 @@ TEST_CASE("any shape fits the shards made for it, and comes back from their page
                                                    static_cast<Placement>(up_to(3)),
                                                    static_cast<Orientation>(up_to(2) - 1), spec.layout);
         INFO(spec);
-        const Cores cores = detail::paging_of(spec).shard_cores;
+        const Cores cores = spec.paging().shard_cores;
         REQUIRE(std::set(cores.begin(), cores.end()).size() == cores.size());
         REQUIRE(std::all_of(cores.begin(), cores.end(),
                             [&](CoreCoord core) { return spec.memory.shard.cores.contains(core); }));

@@ -115,7 +115,7 @@ TEST_CASE("shards lie on the cores that Sluice expects", "[shared]") {
     for (const TensorSpec& spec : specs) {
         tensors.emplace_back(device(), spec, ramp(spec), 0.0F);
         CHECK(tensors.back().to_vector() == ramp(spec));
-        const detail::Paging paging = detail::paging_of(spec);
+        const Paging paging = spec.paging();
         for (std::uint32_t page = 0; page < paging.pages(); ++page) {
             const std::uint32_t row = page / paging.columns;
             const std::uint32_t column = page % paging.columns;

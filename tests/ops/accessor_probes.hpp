@@ -19,7 +19,7 @@ struct ListPages {
 
     void plan(Plan& plan) const {
         const TensorSpec& spec = input.spec();
-        const sluice::detail::Paging paging = sluice::detail::paging_of(spec);
+        const sluice::Paging paging = spec.paging();
         const std::uint32_t ways = spec.memory.is_sharded() ? 2 : 1;
         const Operand output =
             plan.output({ways, paging.pages(), paging.page_height * paging.page_width}, spec.dtype, Layout::row_major);
@@ -44,7 +44,7 @@ struct SquareShards {
 
     void plan(Plan& plan) const {
         const Operand output = plan.output(input.shape(), DataType::bfloat16, Layout::tile);
-        const sluice::detail::Paging paging = sluice::detail::paging_of(input.spec());
+        const sluice::Paging paging = input.spec().paging();
         ProgramFactory<SquareKernels> factory({paging.shard_rows * paging.shard_columns});
         // [on-shard]
         factory.on_shard(SquareKernels::buffer::in, input);

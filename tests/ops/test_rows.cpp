@@ -74,7 +74,7 @@ TEST_CASE("the buffers of a streamed row do not grow with it") {
     const auto check = []<class Op>(const Op& /*op*/) {
         CHECK(buffer_bytes<Op>(1U << 15U) == buffer_bytes<Op>(1U << 25U));
     };
-    std::apply([&](const auto&... op) { (check(op), ...); }, detail::RowOps{});
+    std::apply([&](const auto&... op) { (check(op), ...); }, ops::RowOps{});
 }
 
 TEST_CASE("a row op refuses what it cannot do") {

@@ -101,9 +101,9 @@ void for_each_run(const TensorSpec& spec, const Paging& paging, std::uint32_t pa
 }
 
 inline std::vector<std::byte> encode(const TensorSpec& spec, std::span<const float> values, float padding) {
-    const Paging paging = paging_of(spec);
+    const Paging paging = spec.paging();
     require(spec.dtype != DataType::uint32, "a uint32 tensor is written as bytes, not as floats");
-    require(values.size() == spec.elements(), "a tensor of shape ", to_string(spec.shape), " has ", spec.elements(),
+    require(values.size() == spec.elements(), "a tensor of shape ", shape_text(spec.shape), " has ", spec.elements(),
             " elements, not ", values.size());
     if (spec.dtype == DataType::bfloat8_b && !std::isfinite(padding)) {
         padding = 0;  // it would take over the exponent that it shares with real elements
@@ -121,7 +121,7 @@ inline std::vector<std::byte> encode(const TensorSpec& spec, std::span<const flo
 }
 
 inline std::vector<float> decode(const TensorSpec& spec, std::span<const std::byte> bytes) {
-    const Paging paging = paging_of(spec);
+    const Paging paging = spec.paging();
     require(spec.dtype != DataType::uint32, "a uint32 tensor is read as bytes, not as floats");
     std::vector<float> values(spec.elements());
     std::vector<float> elements(std::size_t{paging.page_height} * paging.page_width);

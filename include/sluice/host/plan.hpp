@@ -89,7 +89,7 @@ public:
     /// What a kernel's `TensorAccessor` needs to find the operand's pages.
     TensorMap map(const Operand& operand) const {
         const TensorSpec& spec = operand.spec();
-        const detail::Paging paging = detail::paging_of(spec);
+        const Paging paging = spec.paging();
         const bool dram = spec.memory.buffer_type == BufferType::dram;
         TensorMap map;
         map.home = dram ? TensorMap::Home::dram : TensorMap::Home::l1;
@@ -122,7 +122,7 @@ public:
         std::uint64_t taken = 0;
         for (const TensorSpec& spec : tensors_) {
             if (spec.memory.buffer_type == BufferType::l1) {
-                const detail::Paging paging = detail::paging_of(spec);
+                const Paging paging = spec.paging();
                 const std::uint64_t pages = spec.memory.is_sharded()
                                                 ? std::uint64_t{paging.shard_rows} * paging.shard_columns
                                                 : detail::ceil_div(paging.pages(), CoreRangeSet(chip_.grid()).size());
@@ -160,7 +160,7 @@ private:
     friend Plan make_plan(Op op, const Chip& chip, const RunOptions& options);
 
     void enter(Operand& operand) {
-        detail::paging_of(operand.spec());
+        operand.spec().paging();
         detail::check_on_chip(operand.spec().memory.shard.cores, chip_);
         operand.index_ = static_cast<std::uint32_t>(tensors_.size());
         tensors_.push_back(operand.spec());

@@ -16,7 +16,7 @@ inline MemoryConfig create_sharded_memory_config(const Shape& shape, const CoreR
     require(placement != Placement::interleaved, "a sharded memory config needs height, width or block placement");
     require(!cores.empty(), "a sharded memory config needs at least one core");
     const TensorSpec spec{shape, DataType::bfloat16, layout};
-    const detail::Paging paging = detail::paging_of(spec);
+    const Paging paging = spec.paging();
     std::uint32_t down = placement == Placement::height ? cores.size() : 1;
     std::uint32_t across = placement == Placement::width ? cores.size() : 1;
     if (placement == Placement::block) {

@@ -57,7 +57,7 @@ public:
 private:
     struct State {
         State(Device on, TensorSpec described)
-            : device(std::move(on)), spec(std::move(described)), bytes(detail::paging_of(spec).bytes()) {
+            : device(std::move(on)), spec(std::move(described)), bytes(spec.paging().bytes()) {
             detail::check_on_chip(spec.memory.shard.cores, device.chip());
             storage = detail::Turn(state_of(device)).backend().allocate(spec);
         }

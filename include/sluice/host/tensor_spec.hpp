@@ -16,9 +16,8 @@ namespace sluice {
 
 using Shape = std::vector<std::uint32_t>;
 
-namespace detail {
-
-inline std::string to_string(const Shape& shape) {
+/// A shape as messages show it, such as `[2, 64]`.
+inline std::string shape_text(const Shape& shape) {
     std::string text = "[";
     for (const std::uint32_t size : shape) {
         text += (text.size() > 1 ? ", " : "") + std::to_string(size);
@@ -26,7 +25,23 @@ inline std::string to_string(const Shape& shape) {
     return text + "]";
 }
 
-}  // namespace detail
+/// A tensor as tt-metal cuts it: a grid of pages, numbered along its rows. A page is a tile, or a row of the tensor,
+/// or the part of a row that one shard holds.
+struct Paging {
+    std::uint32_t page_height = 1;  ///< In elements.
+    std::uint32_t page_width = 0;
+    std::uint32_t page_bytes = 0;
+    std::uint32_t rows = 0;  ///< In pages.
+    std::uint32_t columns = 0;
+    std::uint32_t shard_rows = 0;  ///< In pages; zero when interleaved.
+    std::uint32_t shard_columns = 0;
+    std::vector<CoreCoord> shard_cores;  ///< The core of each shard, with shards numbered along their rows.
+
+    std::uint32_t pages() const { return rows * columns; }
+    std::uint64_t bytes() const { return std::uint64_t{pages()} * page_bytes; }
+    std::uint32_t shards_across() const { return integers::ceil_div(columns, shard_columns); }
+    std::uint32_t shards_down() const { return integers::ceil_div(rows, shard_rows); }
+};
 
 struct TensorSpec {
     Shape shape;
@@ -51,33 +66,18 @@ struct TensorSpec {
         return static_cast<std::uint32_t>(batches()) * tiles_in(height()) * tiles_in(width());
     }
 
+    /// Its pages and shards. Throws `InvalidArgument` if no device could hold such a tensor.
+    Paging paging() const;
+
     bool operator==(const TensorSpec&) const = default;
 
     friend std::ostream& operator<<(std::ostream& out, const TensorSpec& spec) {
-        return out << detail::to_string(spec.shape) << ' ' << name_of(spec.dtype) << ' ' << name_of(spec.layout) << ", "
+        return out << shape_text(spec.shape) << ' ' << name_of(spec.dtype) << ' ' << name_of(spec.layout) << ", "
                    << spec.memory;
     }
 };
 
 namespace detail {
-
-/// A tensor as tt-metal cuts it: a grid of pages, numbered along its rows. A page is a tile, or a row of the tensor,
-/// or the part of a row that one shard holds.
-struct Paging {
-    std::uint32_t page_height = 1;  ///< In elements.
-    std::uint32_t page_width = 0;
-    std::uint32_t page_bytes = 0;
-    std::uint32_t rows = 0;  ///< In pages.
-    std::uint32_t columns = 0;
-    std::uint32_t shard_rows = 0;  ///< In pages; zero when interleaved.
-    std::uint32_t shard_columns = 0;
-    std::vector<CoreCoord> shard_cores;  ///< The core of each shard, with shards numbered along their rows.
-
-    std::uint32_t pages() const { return rows * columns; }
-    std::uint64_t bytes() const { return std::uint64_t{pages()} * page_bytes; }
-    std::uint32_t shards_across() const { return ceil_div(columns, shard_columns); }
-    std::uint32_t shards_down() const { return ceil_div(rows, shard_rows); }
-};
 
 /// The distance between two pages of one bank.
 inline std::uint32_t page_stride(const Paging& paging, BufferType type, const Chip& chip) {
@@ -89,11 +89,11 @@ inline void check_size(const TensorSpec& spec) {
     constexpr double limit = std::numeric_limits<std::uint32_t>::max();
     double bytes = element_bytes(spec.dtype);
     for (std::size_t i = 0; i < spec.shape.size(); ++i) {
-        require(spec.shape[i] != 0, "the tensor is empty: its shape is ", to_string(spec.shape));
+        require(spec.shape[i] != 0, "the tensor is empty: its shape is ", shape_text(spec.shape));
         const bool padded = spec.layout == Layout::tile && i + 2 >= spec.shape.size();
         bytes *= static_cast<double>(round_up(std::uint64_t{spec.shape[i]}, padded ? tile_side : 1));
     }
-    require(bytes <= limit, "a ", name_of(spec.dtype), " tensor of shape ", to_string(spec.shape), " takes ",
+    require(bytes <= limit, "a ", name_of(spec.dtype), " tensor of shape ", shape_text(spec.shape), " takes ",
             bytes / (1U << 30U), " GiB, and a tensor must stay under 4 GiB");
 }
 
@@ -129,31 +129,31 @@ inline void cut_into_shards(const TensorSpec& spec, Paging& paging) {
     paging.shard_cores.resize(std::size_t{down} * across);
 }
 
-/// Throws `InvalidArgument` if no device could hold such a tensor.
-inline Paging paging_of(const TensorSpec& spec) {
-    check_size(spec);
-    const bool tiled = spec.layout == Layout::tile;
-    const bool sharded = spec.memory.is_sharded();
-    const ShardSpec& shard = spec.memory.shard;
-    require(tiled || spec.dtype != DataType::bfloat8_b, "bfloat8_b needs the tile layout");
+}  // namespace detail
+
+inline Paging TensorSpec::paging() const {
+    detail::check_size(*this);
+    const bool tiled = layout == Layout::tile;
+    const bool sharded = memory.is_sharded();
+    const ShardSpec& shard = memory.shard;
+    require(tiled || dtype != DataType::bfloat8_b, "bfloat8_b needs the tile layout");
     if (sharded) {
-        require(spec.memory.buffer_type == BufferType::l1, "a sharded tensor must live in L1");
+        require(memory.buffer_type == BufferType::l1, "a sharded tensor must live in L1");
         require(shard.height != 0 && shard.width != 0, "a shard of ", shard.height, 'x', shard.width, " is empty");
         require(!tiled || (shard.height % tile_side == 0 && shard.width % tile_side == 0), "a shard of ", shard.height,
                 'x', shard.width, " does not hold whole 32x32 tiles");
-        check_size({{shard.height, shard.width}, spec.dtype, spec.layout});
+        detail::check_size({{shard.height, shard.width}, dtype, layout});
     }
-    Paging paging;
-    paging.page_height = tiled ? tile_side : 1;
-    paging.page_width = tiled ? tile_side : (sharded ? shard.width : spec.width());
-    paging.page_bytes = tiled ? tile_bytes(spec.dtype) : paging.page_width * element_bytes(spec.dtype);
-    paging.rows = static_cast<std::uint32_t>(spec.batches()) * ceil_div(spec.height(), paging.page_height);
-    paging.columns = ceil_div(spec.width(), paging.page_width);
+    Paging grid;
+    grid.page_height = tiled ? tile_side : 1;
+    grid.page_width = tiled ? tile_side : (sharded ? shard.width : width());
+    grid.page_bytes = tiled ? tile_bytes(dtype) : grid.page_width * element_bytes(dtype);
+    grid.rows = static_cast<std::uint32_t>(batches()) * integers::ceil_div(height(), grid.page_height);
+    grid.columns = integers::ceil_div(width(), grid.page_width);
     if (sharded) {
-        cut_into_shards(spec, paging);
+        detail::cut_into_shards(*this, grid);
     }
-    return paging;
+    return grid;
 }
 
-}  // namespace detail
 }  // namespace sluice

@@ -22,7 +22,7 @@ inline Rectangles request_for(const CoreRangeSet& cores) {
 }
 
 inline BufferRequest request_for(const TensorSpec& spec) {
-    const Paging paging = paging_of(spec);
+    const Paging paging = spec.paging();
     const ShardSpec& shard = spec.memory.shard;
     // tt-metal deals blocks to a grid's cores in turn, so that grid must be no larger than the blocks need.
     const CoreRangeSet cores = spec.memory.placement == Placement::block

@@ -8,9 +8,9 @@
 
 #include <tuple>
 
-namespace sluice::detail {
+namespace sluice::ops {
 
 /// Each of these gets a Python function.
 using AllOps = decltype(std::tuple_cat(RowOps{}, LayoutOps{}, ResizeOps{}, WindowOps{}));
 
-}  // namespace sluice::detail
+}  // namespace sluice::ops

@@ -6,8 +6,8 @@
 
 #include <tuple>
 
-namespace sluice::detail {
+namespace sluice::ops {
 
 using LayoutOps = std::tuple<ToLayout, ToMemoryConfig>;
 
-}  // namespace sluice::detail
+}  // namespace sluice::ops

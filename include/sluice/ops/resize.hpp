@@ -6,8 +6,8 @@
 
 #include <tuple>
 
-namespace sluice::detail {
+namespace sluice::ops {
 
 using ResizeOps = std::tuple<Upsample3d, Interpolate>;
 
-}  // namespace sluice::detail
+}  // namespace sluice::ops

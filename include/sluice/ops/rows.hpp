@@ -9,8 +9,8 @@
 
 #include <tuple>
 
-namespace sluice::detail {
+namespace sluice::ops {
 
 using RowOps = std::tuple<CentralizeW, RowVariance, LayerNorm, RmsNorm, Softmax>;
 
-}  // namespace sluice::detail
+}  // namespace sluice::ops

@@ -8,10 +8,10 @@
 
 #include <tuple>
 
-namespace sluice::detail {
+namespace sluice::ops {
 
 using WindowOps =
     std::tuple<MaxPool2d, AvgPool2d, LpPool2d, AdaptiveAvgPool2d, AdaptiveMaxPool2d, GlobalAvgPool2d, GlobalMaxPool2d,
                MultiScalePool2d, FractionalMaxPool2d, FractionalAvgPool2d, DepthwiseConv2d, SeparableConv2d>;
 
-}  // namespace sluice::detail
+}  // namespace sluice::ops

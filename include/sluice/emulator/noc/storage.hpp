@@ -15,7 +15,7 @@ public:
     TensorStorage(Memory& memory, const TensorSpec& spec)
         : memory_(memory),
           spec_(spec),
-          paging_(paging_of(spec)),
+          paging_(spec.paging()),
           stride_(page_stride(paging_, spec.memory.buffer_type, memory.chip)),
           banks_(in_l1() ? memory.cores() : memory.dram.banks()) {
         const u64 pages = spec.memory.is_sharded() ? u64{paging_.shard_rows} * paging_.shard_columns

@@ -92,7 +92,7 @@ inline void draw(std::ostream& out, const Launch& launch, const Record& record) 
     for (std::size_t i = 0; i < launch.tensors.size(); ++i) {
         const TensorSpec& spec = launch.tensor(i).spec();
         out << "  tensor" << i << " [shape=cylinder, label="
-            << std::quoted(concat("tensor ", i, '\n', to_string(spec.shape), '\n', name_of(spec.memory.buffer_type)))
+            << std::quoted(concat("tensor ", i, '\n', shape_text(spec.shape), '\n', name_of(spec.memory.buffer_type)))
             << "];\n";
     }
     for (std::size_t i = 0; i < program.buffers.size(); ++i) {

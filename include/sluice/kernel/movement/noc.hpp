@@ -3,6 +3,7 @@
 
 #include <sluice/kernel/buffers/handle.hpp>
 #include <sluice/kernel/movement/padding.hpp>
+#include <sluice/kernel/port/local.hpp>
 
 #include <cstdint>
 
@@ -62,6 +63,24 @@ volatile T* pointer(std::uint32_t address) {
 /// Starts a read within this core. The two addresses must agree modulo 16.
 inline void start_copy(std::uint32_t from, std::uint32_t to, std::uint32_t bytes) {
     detail::port::read(detail::port::on_this_core(from), to, bytes);
+}
+
+/// Sets the size, at most 8 KiB, of each `start_prepared_copy` that follows. Any other read or copy undoes it.
+SLUICE_INLINE inline void prepare_copies(std::uint32_t bytes) { detail::port::prepare_copies(bytes); }
+
+/// As `start_copy`, with half the register writes, for many copies of one size.
+SLUICE_INLINE inline void start_prepared_copy(std::uint32_t from, std::uint32_t to) {
+    detail::port::copy_prepared(from, to);
+}
+
+/// Starts a read from an address that `TensorAccessor::noc_address` gave.
+SLUICE_INLINE inline void start_read(std::uint64_t from, std::uint32_t to, std::uint32_t bytes) {
+    detail::port::read(from, to, bytes);
+}
+
+/// Starts a write to such an address.
+SLUICE_INLINE inline void start_write(std::uint32_t from, std::uint64_t to, std::uint32_t bytes) {
+    detail::port::write(from, to, bytes);
 }
 
 /// Starts reads of zeros. The address must be a multiple of 16.

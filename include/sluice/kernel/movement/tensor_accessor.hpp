@@ -131,6 +131,12 @@ public:
         });
     }
 
+    /// How many banks a tensor in DRAM has. Pages that are this many apart lie one after another in their bank.
+    SLUICE_INLINE static std::uint32_t banks() {
+        static_assert(map.home == TensorMap::Home::dram, "sluice: this tensor is not in DRAM");
+        return detail::port::dram_banks();
+    }
+
     /// `count` pages from `first` on.
     static constexpr PageRange pages(std::uint32_t first, std::uint32_t count) { return {first, count, 1, 1}; }
 
@@ -195,7 +201,7 @@ private:
     template <class Move>
     SLUICE_INLINE void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
                                   const Move& move) const {
-        static_assert(detail::has_aligned_cuts(map),
+        static_assert(map.has_aligned_cuts(),
                       "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
                       "the shards' width a multiple of 16 bytes, or move the tensor with to_memory_config.");
         if constexpr (map.columns == 1) {

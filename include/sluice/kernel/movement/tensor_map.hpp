@@ -29,15 +29,12 @@ struct TensorMap {
     std::uint8_t shard_cores[max_shards] = {};  ///< Each shard's logical x, plus `max_side` times its y.
     std::uint8_t noc_x[max_side] = {};          ///< As in `Chip`.
     std::uint8_t noc_y[max_side] = {};
+
+    /// The real bytes of a row of a row-major tensor.
+    constexpr std::uint32_t row_bytes() const { return width * element_bytes(dtype); }
+
+    /// Whether each page of a row starts on L1's alignment, so that `read_row` and `write_row` can join the pages.
+    constexpr bool has_aligned_cuts() const { return columns == 1 || page_bytes % 16 == 0; }
 };
 
-namespace detail {
-
-/// The real bytes of a row of a row-major tensor.
-constexpr std::uint32_t row_bytes(const TensorMap& map) { return map.width * element_bytes(map.dtype); }
-
-/// Whether each page of a row starts on L1's alignment, so that the NoC can join the pages.
-constexpr bool has_aligned_cuts(const TensorMap& map) { return map.columns == 1 || map.page_bytes % 16 == 0; }
-
-}  // namespace detail
 }  // namespace sluice

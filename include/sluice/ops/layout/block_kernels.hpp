@@ -3,11 +3,12 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/layout/staging.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::layout {
+namespace sluice::ops::layout {
 
 SLUICE_USING_NAMES;
 
@@ -52,7 +53,7 @@ struct BlockKernels {
             first_row = band / tiles_in(height) * height + top;
             rows = least(height - top, tile_side);
             offset = index % across * stride;
-            bytes = least(row_bytes(p.input) - offset, stride);
+            bytes = least(p.input.row_bytes() - offset, stride);
             first_tile = band * tiles_in(p.input.width) + index % across * p.block_tiles;
             tiles = ceil_div(bytes, 2 * face_row_bytes);
         }
@@ -63,13 +64,14 @@ struct BlockKernels {
         template <Layout To>
         void start_copies(std::uint32_t rows_at, std::uint32_t tiles_at) const {
             for (std::uint32_t face = 0; face * face_row_bytes < bytes; ++face) {
-                port::prepare_copies(least(bytes - face * face_row_bytes, face_row_bytes));
+                l1::prepare_copies(least(bytes - face * face_row_bytes, face_row_bytes));
                 for (std::uint32_t top = 0; top < rows; top += 16) {
                     std::uint32_t in_rows = rows_at + top * stride + face * face_row_bytes;
-                    std::uint32_t in_tiles = tiles_at + face / 2 * tile + face_row(top, face % 2 * 16) * face_row_bytes;
+                    std::uint32_t in_tiles =
+                        tiles_at + face / 2 * tile + l1::face_row(top, face % 2 * 16) * face_row_bytes;
                     for (std::uint32_t left = least(rows - top, 16); left != 0; --left) {
-                        port::copy_prepared(To == Layout::tile ? in_rows : in_tiles,
-                                            To == Layout::tile ? in_tiles : in_rows);
+                        l1::start_prepared_copy(To == Layout::tile ? in_rows : in_tiles,
+                                                To == Layout::tile ? in_tiles : in_rows);
                         in_rows += stride;
                         in_tiles += face_row_bytes;
                     }
@@ -129,4 +131,4 @@ struct BlockKernels {
     }
 };
 
-}  // namespace sluice::detail::layout
+}  // namespace sluice::ops::layout

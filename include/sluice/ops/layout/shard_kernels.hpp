@@ -2,10 +2,11 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::layout {
+namespace sluice::ops::layout {
 
 SLUICE_USING_NAMES;
 
@@ -49,7 +50,7 @@ struct ShardKernels {
                     }
                 } else {
                     const std::uint32_t offset = p.own.columns == 1 ? 0 : left * p.own.page_bytes;
-                    const std::uint32_t bytes = least(row_bytes(p.own) - offset, p.own.page_bytes);
+                    const std::uint32_t bytes = least(p.own.row_bytes() - offset, p.own.page_bytes);
                     p.pulls ? other.read_row(row, local, bytes, offset) : other.write_row(row, local, bytes, offset);
                 }
             }
@@ -67,4 +68,4 @@ struct ShardKernels {
     }
 };
 
-}  // namespace sluice::detail::layout
+}  // namespace sluice::ops::layout

@@ -2,18 +2,19 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::layout {
+namespace sluice::ops::layout {
 
 /// The size of the stage for parts of rows of up to `bytes`. It leaves room to shift them.
 constexpr std::uint32_t stage_bytes(std::uint32_t bytes) { return bytes + 16; }
 
 /// No row-major element is smaller than 16 bits.
 inline void copy_elements(std::uint32_t from, std::uint32_t to, std::uint32_t bytes) {
-    volatile std::uint16_t* const source = l1_pointer<std::uint16_t>(from);
-    volatile std::uint16_t* const target = l1_pointer<std::uint16_t>(to);
+    volatile std::uint16_t* const source = l1::pointer<std::uint16_t>(from);
+    volatile std::uint16_t* const target = l1::pointer<std::uint16_t>(to);
     for (std::uint32_t i = 0; i < bytes / 2; ++i) {
         target[i] = source[i];
     }
@@ -37,13 +38,13 @@ void for_cuts(const Tensor& tensor, std::uint32_t row, std::uint32_t bytes, std:
 template <class Tensor>
 void read_any_row(const Tensor& tensor, std::uint32_t row, std::uint32_t to, std::uint32_t bytes, std::uint32_t offset,
                   [[maybe_unused]] std::uint32_t stage) {
-    if constexpr (has_aligned_cuts(Tensor::map)) {
+    if constexpr (Tensor::map.has_aligned_cuts()) {
         tensor.read_row(row, to, bytes, offset);
     } else {
         for_cuts(tensor, row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) {
             const std::uint32_t shifted = stage + static_cast<std::uint32_t>(piece) % 16;
-            port::read(piece, shifted, size);
-            port::read_barrier();
+            l1::start_read(piece, shifted, size);
+            l1::read_barrier();
             copy_elements(shifted, to + done, size);
         });
     }
@@ -52,16 +53,16 @@ void read_any_row(const Tensor& tensor, std::uint32_t row, std::uint32_t to, std
 template <class Tensor>
 void write_any_row(const Tensor& tensor, std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
                    std::uint32_t offset, [[maybe_unused]] std::uint32_t stage) {
-    if constexpr (has_aligned_cuts(Tensor::map)) {
+    if constexpr (Tensor::map.has_aligned_cuts()) {
         tensor.write_row(row, from, bytes, offset);
     } else {
         for_cuts(tensor, row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) {
             const std::uint32_t shifted = stage + static_cast<std::uint32_t>(piece) % 16;
             copy_elements(from + done, shifted, size);
-            port::write(shifted, piece, size);
-            port::write_flush();
+            l1::start_write(shifted, piece, size);
+            l1::write_flush();
         });
     }
 }
 
-}  // namespace sluice::detail::layout
+}  // namespace sluice::ops::layout

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace sluice::detail::layout {
+namespace sluice::ops::layout {
 
 SLUICE_USING_NAMES;
 
@@ -68,4 +68,4 @@ struct ConvertKernels {
     }
 };
 
-}  // namespace sluice::detail::layout
+}  // namespace sluice::ops::layout

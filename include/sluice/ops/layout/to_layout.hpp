@@ -25,12 +25,12 @@ Tiles that are made of rows are padded with zeros. Rows cannot hold bfloat8_b, s
     std::optional<DataType> dtype{};
 
     void plan(Plan& plan) const {
-        using detail::layout::row_major_dtype;
+        using ops::layout::row_major_dtype;
         const DataType from = input.spec().dtype;
         const DataType to = dtype.value_or(*layout == Layout::tile ? from : row_major_dtype(from));
         require(row_major_dtype(from) == row_major_dtype(to), name,
                 " changes dtype only between bfloat16 and bfloat8_b, not from ", name_of(from), " to ", name_of(to));
-        detail::layout::add_transfer(plan, input, plan.output(input.shape(), to, *layout));
+        add_transfer(plan, input, plan.output(input.shape(), to, *layout));
     }
 };
 

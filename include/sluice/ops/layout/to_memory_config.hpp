@@ -21,7 +21,7 @@ struct ToMemoryConfig {
     Operand input;
 
     void plan(Plan& plan) const {
-        detail::layout::add_transfer(plan, input, plan.output(input.shape(), input.spec().dtype, input.spec().layout));
+        add_transfer(plan, input, plan.output(input.shape(), input.spec().dtype, input.spec().layout));
     }
 };
 

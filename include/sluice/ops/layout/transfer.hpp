@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/layout/block_kernels.hpp>
 #include <sluice/ops/layout/shard_kernels.hpp>
 #include <sluice/ops/layout/tile_kernels.hpp>
@@ -11,7 +12,26 @@
 #include <utility>
 #include <vector>
 
-namespace sluice::detail::layout {
+namespace sluice {
+
+/// A shard's core, its rows of the grid of pages, and its first column.
+struct ShardShare : Share {
+    std::uint32_t column = 0;
+};
+
+/// A share of work for each shard of a tensor, on the core that holds it. An interleaved tensor has none.
+inline std::vector<ShardShare> shard_shares(const TensorSpec& spec) {
+    const Paging paging = spec.paging();
+    std::vector<ShardShare> shares;
+    for (std::uint32_t shard = 0; shard < paging.shard_cores.size(); ++shard) {
+        const std::uint32_t top = shard / paging.shards_across() * paging.shard_rows;
+        shares.push_back({{paging.shard_cores[shard], top, std::min(paging.shard_rows, paging.rows - top)},
+                          shard % paging.shards_across() * paging.shard_columns});
+    }
+    return shares;
+}
+
+namespace ops::layout {
 
 /// Halves the `size` in `params` until the buffers fit beside the plan's tensors.
 template <class Kernels>
@@ -41,26 +61,10 @@ inline void add_blocks(Plan& plan, const Operand& from, const Operand& to) {
     plan.add(factory.program());
 }
 
-/// A shard's core, its rows of the grid of pages, and its first column.
-struct ShardShare : Share {
-    std::uint32_t column = 0;
-};
-
-inline std::vector<ShardShare> shard_shares(const TensorSpec& spec) {
-    const Paging paging = paging_of(spec);
-    std::vector<ShardShare> shares;
-    for (std::uint32_t shard = 0; shard < paging.shard_cores.size(); ++shard) {
-        const std::uint32_t top = shard / paging.shards_across() * paging.shard_rows;
-        shares.push_back({{paging.shard_cores[shard], top, std::min(paging.shard_rows, paging.rows - top)},
-                          shard % paging.shards_across() * paging.shard_columns});
-    }
-    return shares;
-}
-
 /// Whether the cores that hold `own` can move their pages straight from or to `other`, which has the same layout.
 inline bool moves_directly(const TensorMap& own, const TensorMap& other, std::uint32_t alignment) {
     const std::uint32_t step = own.columns == 1 ? own.page_stride : own.page_bytes;
-    return own.home == TensorMap::Home::shards && step % alignment == 0 && has_aligned_cuts(other);
+    return own.home == TensorMap::Home::shards && step % alignment == 0 && other.has_aligned_cuts();
 }
 
 inline void add_shard_copy(Plan& plan, const Operand& own, const Operand& other, bool pulls) {
@@ -74,7 +78,7 @@ inline void add_shard_copy(Plan& plan, const Operand& own, const Operand& other,
 inline void add_tile_copy(Plan& plan, const Operand& from, const Operand& to) {
     const auto params = fitted<CopyKernels>({plan.map(from), plan.map(to), 4}, &CopyKernels::Params::batch, plan);
     ProgramFactory<CopyKernels> factory(params);
-    for (const Share& share : split_work_to_cores(plan.cores(), paging_of(from.spec()).pages()).shares) {
+    for (const Share& share : split_work_to_cores(plan.cores(), from.spec().paging().pages()).shares) {
         const std::uint32_t rest = share.count % params.batch;
         factory.on(share.core, {.input = from.address(),
                                 .output = to.address(),
@@ -88,7 +92,7 @@ inline void add_tile_copy(Plan& plan, const Operand& from, const Operand& to) {
 
 inline void add_conversion(Plan& plan, const Operand& from, const Operand& to) {
     ProgramFactory<ConvertKernels> factory({plan.map(from), plan.map(to)});
-    for (const Share& share : split_work_to_cores(plan.cores(), paging_of(from.spec()).pages()).shares) {
+    for (const Share& share : split_work_to_cores(plan.cores(), from.spec().paging().pages()).shares) {
         factory.on(share.core, {from.address(), to.address(), share.first, share.count});
     }
     plan.add(factory.program());
@@ -112,9 +116,18 @@ inline void add_copy(Plan& plan, const Operand& from, const Operand& to) {
 /// The dtype in which rows hold every value of `dtype`.
 constexpr DataType row_major_dtype(DataType dtype) { return dtype == DataType::bfloat8_b ? DataType::bfloat16 : dtype; }
 
-/// Copies `from` into `to`. They have the same shape, and the same `row_major_dtype`. Tiles made of rows are padded
-/// with zeros. Only a change of dtype needs compute, or tensors in between.
+}  // namespace ops::layout
+
+/// Adds the programs that copy `from` into `to`, which has the same shape, and any layout and placement. The dtypes may
+/// differ as in `to_layout`; only that needs compute, or tensors in between. Tiles made of rows are padded with zeros.
 inline void add_transfer(Plan& plan, const Operand& from, const Operand& to) {
+    using ops::layout::add_conversion;
+    using ops::layout::add_copy;
+    using ops::layout::row_major_dtype;
+    require(from.shape() == to.shape(), "add_transfer cannot copy a tensor of shape ", shape_text(from.shape()),
+            " into one of shape ", shape_text(to.shape()));
+    require(row_major_dtype(from.spec().dtype) == row_major_dtype(to.spec().dtype), "add_transfer cannot convert ",
+            name_of(from.spec().dtype), " to ", name_of(to.spec().dtype));
     if (from.spec().dtype == to.spec().dtype) {
         add_copy(plan, from, to);
         return;
@@ -140,12 +153,14 @@ inline void add_transfer(Plan& plan, const Operand& from, const Operand& to) {
     }
 }
 
+namespace ops::layout {
+
 /// Calls `add(from, to)` with tensors that `read_row` and `write_row` take: `input` and `output` themselves, or copies
 /// in DRAM of those that are tiled or that shards cut off alignment.
 template <class Add>
 void with_plain_rows(Plan& plan, const Operand& input, const Operand& output, const Add& add) {
     const auto plain = [&](const Operand& tensor) {
-        return tensor.spec().layout == Layout::row_major && has_aligned_cuts(plan.map(tensor))
+        return tensor.spec().layout == Layout::row_major && plan.map(tensor).has_aligned_cuts()
                    ? tensor
                    : plan.scratch({tensor.shape(), row_major_dtype(tensor.spec().dtype)});
     };
@@ -160,4 +175,5 @@ void with_plain_rows(Plan& plan, const Operand& input, const Operand& output, co
     }
 }
 
-}  // namespace sluice::detail::layout
+}  // namespace ops::layout
+}  // namespace sluice

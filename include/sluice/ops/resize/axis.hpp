@@ -1,12 +1,12 @@
 // Which input index feeds which output index, along one axis of a nearest-neighbour resize.
 #pragma once
 
-#include <sluice/kernel/format.hpp>
-#include <sluice/kernel/port/target.hpp>
+#include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::resize {
+namespace sluice::ops::resize {
 
 /// Rounds a number under 2^56 to the 24 bits of a float32's mantissa: to nearest, ties to even.
 constexpr std::uint64_t round_as_float(std::uint64_t value) {
@@ -100,4 +100,4 @@ private:
     std::uint32_t inputs_, outputs_, step_, copies_;
 };
 
-}  // namespace sluice::detail::resize
+}  // namespace sluice::ops::resize

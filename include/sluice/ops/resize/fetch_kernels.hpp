@@ -2,12 +2,13 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/resize/volume.hpp>
 
 #include <cstdint>
 #include <initializer_list>
 
-namespace sluice::detail::resize {
+namespace sluice::ops::resize {
 
 SLUICE_USING_NAMES;
 
@@ -43,7 +44,7 @@ struct FetchKernels {
             constexpr std::uint32_t stride = p.output.page_stride;
             const Volume v = Volume::of(args);
             const std::uint32_t offset = p.output.columns == 1 ? 0 : std::uint32_t{args.column} * p.output.page_bytes;
-            const std::uint32_t bytes = least(row_bytes(p.input) - offset, p.output.page_bytes);
+            const std::uint32_t bytes = least(p.input.row_bytes() - offset, p.output.page_bytes);
             const std::uint32_t to = output.local_address(first * p.output.columns + args.column);
             for_segments(first, count, v.d.outputs(), v.h.outputs(), v.w.outputs(), [&](const Segment& s) {
                 if (distance_to_original(v, s, first) != 0) {
@@ -77,4 +78,4 @@ struct FetchKernels {
     }
 };
 
-}  // namespace sluice::detail::resize
+}  // namespace sluice::ops::resize

@@ -33,10 +33,10 @@ Give `size` or `scale_factor`, as one number or one for each axis. The result is
     std::string mode = "nearest";
 
     void plan(Plan& plan) const {
-        namespace resize = detail::resize;
+        namespace resize = ops::resize;
         Shape shape = input.shape();
         require(shape.size() == 4 || shape.size() == 5, name, " needs 4 or 5 dimensions, (N, [D,] H, W, C), and ",
-                detail::to_string(shape), " has ", shape.size());
+                shape_text(shape), " has ", shape.size());
         require(mode == "nearest", "mode must be \"nearest\", not ", std::quoted(mode));
         require(size.has_value() != scale_factor.has_value(), name, " needs either size or scale_factor",
                 size ? ", not both" : "");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/layout/transfer.hpp>
 #include <sluice/ops/resize/fetch_kernels.hpp>
 #include <sluice/ops/resize/spread_kernels.hpp>
@@ -14,14 +15,14 @@
 #include <limits>
 #include <vector>
 
-namespace sluice::detail::resize {
+namespace sluice::ops::resize {
 
 /// One value for each spatial axis of `shape`, from one for all or one for each.
 template <class T>
 std::vector<T> for_each_axis(const char* argument, std::vector<T> values, const Shape& shape) {
     const std::size_t axes = shape.size() - 2;
     require(values.size() == 1 || values.size() == axes, argument, " needs 1 or ", axes,
-            " values for a tensor of shape ", to_string(shape), ", not ", values.size());
+            " values for a tensor of shape ", shape_text(shape), ", not ", values.size());
     values.resize(axes, T{values.front()});
     return values;
 }
@@ -80,7 +81,7 @@ inline void add_sticks(Plan& plan, const Operand& from, const Operand& to, const
     constexpr std::uint32_t most_sticks = 64;
     StickKernels::Params params{plan.map(from), plan.map(to), 0, 0};
     for (std::uint32_t bytes = pass_bytes; bytes >= 64; bytes /= 2) {
-        params.piece = round_up(std::min(row_bytes(params.input), bytes), params.input.alignment);
+        params.piece = round_up(std::min(params.input.row_bytes(), bytes), params.input.alignment);
         params.batch = std::min(bytes / params.piece, most_sticks);
         if (l1_bytes_of<StickKernels>(params) <= plan.free_l1()) {
             break;
@@ -135,4 +136,4 @@ inline void plan_nearest(Plan& plan, const Operand& input, const Shape& shape, c
     });
 }
 
-}  // namespace sluice::detail::resize
+}  // namespace sluice::ops::resize

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/resize/volume.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::resize {
+namespace sluice::ops::resize {
 
 SLUICE_USING_NAMES;
 
@@ -18,7 +19,7 @@ struct StickKernels {
         std::uint32_t piece;  ///< The bytes of a stick that one pass moves: all, unless it is very wide.
         std::uint32_t batch;  ///< The sticks in one pass.
 
-        constexpr std::uint32_t pieces() const { return ceil_div(row_bytes(input), piece); }
+        constexpr std::uint32_t pieces() const { return ceil_div(input.row_bytes(), piece); }
     };
 
     SLUICE_BUFFERS(sticks);
@@ -31,7 +32,7 @@ struct StickKernels {
     template <const Params& p, class Args, class Move>
     static void for_pass(const Args& args, std::uint32_t pass, const Move& move) {
         constexpr std::uint32_t pieces = p.pieces();
-        constexpr std::uint32_t stick = row_bytes(p.input);
+        constexpr std::uint32_t stick = p.input.row_bytes();
         const Volume v = Volume::of(args);
         const std::uint32_t done = pass / pieces * p.batch;
         const std::uint32_t offset = pass % pieces * p.piece;
@@ -93,15 +94,17 @@ struct LineKernels {
     /// A line in L1. `n`, `z` and `y` count runs.
     template <const Params& p>
     struct Line {
+        using Output = TensorAccessor<p, &Params::output>;
+
         std::uint32_t n, z, y, address, width;
 
         /// Sticks `x`, `x + banks` and so on are one group. The first `width % banks` groups have one more.
         std::uint32_t group(std::uint32_t index) const {
-            const std::uint32_t banks = port::dram_banks();
+            const std::uint32_t banks = Output::banks();
             return address + (index * (width / banks) + least(index, width % banks)) * p.output.page_stride;
         }
         std::uint32_t stick(std::uint32_t x) const {
-            return group(x % port::dram_banks()) + x / port::dram_banks() * p.output.page_stride;
+            return group(x % Output::banks()) + x / Output::banks() * p.output.page_stride;
         }
     };
 
@@ -121,7 +124,7 @@ struct LineKernels {
         const TensorAccessor<p, &Params::input> input(args.input);
         repeat(cb, args.passes, [=](auto pass) {
             produce(cb.lines, 1, [=](auto to) {
-                constexpr std::uint32_t bytes = row_bytes(p.input);
+                constexpr std::uint32_t bytes = p.input.row_bytes();
                 const Volume v = Volume::of(args);
                 for_lines<p>(args, v, pass, to, [&](const Line<p>& line) {
                     const std::uint32_t first =
@@ -134,11 +137,11 @@ struct LineKernels {
                     return;
                 }
                 l1::read_barrier();
-                port::prepare_copies(bytes);
+                l1::prepare_copies(bytes);
                 for_lines<p>(args, v, pass, to, [&](const Line<p>& line) {
                     v.w.for_runs(0, line.width, [&](std::uint32_t /*run*/, std::uint32_t start, std::uint32_t end) {
                         for (std::uint32_t x = start + 1; x < end; ++x) {
-                            port::copy_prepared(line.stick(start), line.stick(x));
+                            l1::start_prepared_copy(line.stick(start), line.stick(x));
                         }
                     });
                 });
@@ -154,7 +157,7 @@ struct LineKernels {
                 const Volume v = Volume::of(args);
                 for_lines<p>(args, v, pass, from, [&](const Line<p>& line) {
                     v.for_output_lines(line.n, line.z, line.y, [&](std::uint32_t first) {
-                        for (std::uint32_t i = 0; i < least(port::dram_banks(), line.width); ++i) {
+                        for (std::uint32_t i = 0; i < least(Line<p>::Output::banks(), line.width); ++i) {
                             output.write(first + i, line.group(i), line.group(i + 1) - line.group(i));
                         }
                     });
@@ -164,4 +167,4 @@ struct LineKernels {
     }
 };
 
-}  // namespace sluice::detail::resize
+}  // namespace sluice::ops::resize

@@ -23,10 +23,10 @@ struct Upsample3d {
     Required<std::vector<double>> scale_factor{};
 
     void plan(Plan& plan) const {
-        namespace resize = detail::resize;
+        namespace resize = ops::resize;
         const Shape& shape = input.shape();
-        require(shape.size() == 5, name, " needs 5 dimensions, (N, D, H, W, C), and ", detail::to_string(shape),
-                " has ", shape.size());
+        require(shape.size() == 5, name, " needs 5 dimensions, (N, D, H, W, C), and ", shape_text(shape), " has ",
+                shape.size());
         const std::vector<double> scales = resize::for_each_axis("scale_factor", *scale_factor, shape);
         resize::plan_nearest(plan, input, resize::scaled_shape(shape, scales), scales);
     }

@@ -2,11 +2,12 @@
 // Sizes and scales reach the kernels at run time, so that one compiled kernel serves them all.
 #pragma once
 
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/resize/axis.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::resize {
+namespace sluice::ops::resize {
 
 struct Volume {
     Axis d, h, w;
@@ -58,4 +59,4 @@ void for_segments(std::uint32_t first, std::uint32_t count, std::uint32_t depth,
     }
 }
 
-}  // namespace sluice::detail::resize
+}  // namespace sluice::ops::resize

@@ -45,19 +45,19 @@ inline void check_vector(const RowCall& call, const char* name, const std::optio
         const TensorSpec& spec = vector->spec();
         const std::uint32_t width = call.input.spec().width();
         require(!spec.shape.empty() && spec.width() == width && spec.rows() == 1, call.op, " needs a ", name,
-                " of shape [", width, "] for rows of that length, not ", to_string(spec.shape));
+                " of shape [", width, "] for rows of that length, not ", shape_text(spec.shape));
         require(spec.dtype != DataType::uint32, call.op, " needs a floating-point ", name, ", not uint32");
     }
 }
 
 /// `tensor`, or a stand-in in DRAM if shards cut its rows where the NoC cannot join them.
 inline Operand reachable(Plan& plan, const Operand& tensor) {
-    return has_aligned_cuts(plan.map(tensor)) ? tensor : plan.scratch({tensor.shape(), tensor.spec().dtype});
+    return plan.map(tensor).has_aligned_cuts() ? tensor : plan.scratch({tensor.shape(), tensor.spec().dtype});
 }
 
 inline void copy_if_apart(Plan& plan, const Operand& from, const Operand& to) {
     if (from.index() != to.index()) {
-        layout::add_copy(plan, from, to);
+        ops::layout::add_copy(plan, from, to);
     }
 }
 
@@ -70,10 +70,10 @@ inline Operand readable(Plan& plan, const Operand& tensor) {
 /// Each core's rows of pages: its own shard if that holds whole rows, and else an even share of the rows of tiles.
 inline std::vector<Share> share_rows(const Plan& plan, const TensorSpec& input, std::uint32_t per_tile_row) {
     if (input.memory.placement == Placement::height) {
-        const auto shards = layout::shard_shares(input);
+        const auto shards = shard_shares(input);
         return {shards.begin(), shards.end()};
     }
-    const std::uint32_t rows = paging_of(input).rows;
+    const std::uint32_t rows = input.paging().rows;
     std::vector<Share> shares = split_work_to_cores(plan.cores(), ceil_div(rows, per_tile_row)).shares;
     for (Share& share : shares) {
         share.first *= per_tile_row;

@@ -5,20 +5,21 @@
 #include <sluice/ops/windows/arguments.hpp>
 
 #include <cstdint>
+#include <iomanip>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace sluice {
 
-namespace detail::windows {
+namespace ops::windows {
 
 inline void adaptive_pool(Plan& plan, const Images& images, const std::optional<Ints>& output_size,
                           const Reduction& reduction) {
     images.pool(plan, images.adaptive(images.pair("output_size", output_size.value_or(Ints{1}), 1)), reduction);
 }
 
-}  // namespace detail::windows
+}  // namespace ops::windows
 
 struct AdaptiveAvgPool2d {
     static constexpr const char* name = "adaptive_avg_pool2d";
@@ -33,10 +34,10 @@ Window `i` runs from `floor(i * in / out)` to `ceil((i + 1) * in / out)`. With n
 
     Operand input;
     std::optional<std::vector<std::int64_t>> output_size{};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         adaptive_pool(plan, images_of(*this), output_size, average());
     }
 };
@@ -51,10 +52,10 @@ struct AdaptiveMaxPool2d {
 
     Operand input;
     std::optional<std::vector<std::int64_t>> output_size{};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         adaptive_pool(plan, images_of(*this), output_size, maximum());
     }
 };
@@ -68,10 +69,10 @@ struct GlobalAvgPool2d {
 )";
 
     Operand input;
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         adaptive_pool(plan, images_of(*this), {}, average());
     }
 };
@@ -85,10 +86,10 @@ struct GlobalMaxPool2d {
 )";
 
     Operand input;
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         adaptive_pool(plan, images_of(*this), {}, maximum());
     }
 };
@@ -106,14 +107,14 @@ The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max
     Operand input;
     std::vector<std::int64_t> scales{1, 2, 4, 8};
     std::string mode = "avg";
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         constexpr std::size_t max_scales = 64;
         constexpr std::int64_t max_scale = 4096;
         const Images images = images_of(*this);
-        require(mode == "avg" || mode == "max", name, ": mode must be avg or max, not ", detail::describe(mode));
+        require(mode == "avg" || mode == "max", name, ": mode must be avg or max, not ", std::quoted(mode));
         require(!scales.empty() && scales.size() <= max_scales, name, ": scales takes from 1 to ", max_scales,
                 " numbers, not ", scales.size());
         std::vector<Geometry> levels;

@@ -2,17 +2,19 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/windows/engine.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iomanip>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 using Ints = std::vector<std::int64_t>;
 using Pair = std::array<std::uint32_t, 2>;  ///< For the height, and for the width.
@@ -43,7 +45,7 @@ public:
         const Shape& shape = input.shape();
         require(input.spec().dtype != DataType::uint32, op, " takes bfloat16, float32 or bfloat8_b, not uint32");
         require(shape.size() == 3 || shape.size() == 4, op, " takes an input of shape [N, H, W, C] or [H, W, C], not ",
-                to_string(shape));
+                shape_text(shape));
         count = shape.size() == 4 ? shape[0] : 1;
         size = {shape[shape.size() - 3], shape[shape.size() - 2]};
         channels = shape.back();
@@ -65,7 +67,7 @@ public:
         shape.insert(shape.begin(), input_.shape().size() - 3, count);
         shape.push_back(width);
         const TensorSpec spec{shape};
-        check_size(spec);
+        spec.paging();  // refuses a result that is too large, before its rows are counted in 32 bits
         return flattened_ ? Shape{1, 1, static_cast<std::uint32_t>(spec.rows()), width} : shape;
     }
 
@@ -96,7 +98,7 @@ public:
     }
 
     Geometry adaptive(Pair outputs) const {
-        check_size({{count, outputs[0], outputs[1], channels}});
+        TensorSpec{{count, outputs[0], outputs[1], channels}}.paging();  // refuses a result that is too large
         const auto axis = [&](std::size_t i) {
             Axis made{.size = size[i], .outputs = outputs[i], .spacing = Spacing::adaptive};
             for (std::uint32_t output = 0; output < made.outputs; ++output) {
@@ -125,7 +127,7 @@ private:
         require(flat.batch_size && flat.input_h && flat.input_w, op_,
                 ": a flattened input needs all of batch_size, input_h and input_w");
         require(shape.size() == 4 && shape[0] == 1 && shape[1] == 1, op_,
-                ": with batch_size the input has shape [1, 1, N * H * W, C], not ", to_string(shape));
+                ": with batch_size the input has shape [1, 1, N * H * W, C], not ", shape_text(shape));
         require(flat.channels.value_or(channels) == channels, op_, ": channels is ", flat.channels.value_or(0),
                 ", and the input has ", channels);
         count = pair("batch_size", {*flat.batch_size}, 1, shape[2])[0];
@@ -138,7 +140,7 @@ private:
         constexpr std::array names{"zeros", "reflect", "replicate", "circular"};
         const auto found = std::find(names.begin(), names.end(), mode);
         require(found != names.end(), op_, ": padding_mode must be zeros, reflect, replicate or circular, not ",
-                describe(mode));
+                std::quoted(mode));
         return static_cast<Border>(static_cast<int>(Border::zeros) + (found - names.begin()));
     }
 
@@ -171,10 +173,10 @@ Images images_of(const Op& op) {
     return {Op::name, op.input, {op.batch_size, op.input_h, op.input_w, op.channels}};
 }
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows
 
 /// The last fields of a pool. With them it takes TT-NN's flattened form, and gives its result in that form too.
-#define SLUICE_DETAIL_FLATTENED_FIELDS        \
+#define SLUICE_OPS_FLATTENED_FIELDS           \
     std::optional<std::int64_t> batch_size{}; \
     std::optional<std::int64_t> input_h{};    \
     std::optional<std::int64_t> input_w{};    \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host/plan.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/windows/gather.hpp>
 #include <sluice/ops/windows/geometry.hpp>
 
@@ -9,7 +10,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 /// The windows of a batch of images.
 struct Geometry {
@@ -109,4 +110,4 @@ private:
     double lowest_cost_ = std::numeric_limits<double>::infinity();
 };
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

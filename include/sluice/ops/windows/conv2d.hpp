@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/windows/arguments.hpp>
 #include <sluice/ops/windows/conv_kernels.hpp>
 
@@ -12,7 +13,7 @@
 
 namespace sluice {
 
-namespace detail::windows {
+namespace ops::windows {
 
 inline void check_numbers(const Images& images, const char* name, const Operand& tensor) {
     require(tensor.spec().dtype != DataType::uint32, images.op(), ": ", name, " must hold real numbers, not uint32");
@@ -25,7 +26,7 @@ inline std::optional<Operand> bias_for(Plan& plan, const Images& images, const c
     }
     check_numbers(images, name, *bias);
     require(bias->shape() == Shape{channels}, images.op(), ": ", name, " must have shape [", channels, "], not ",
-            to_string(bias->shape()));
+            shape_text(bias->shape()));
     return in_whole_rows(plan, *bias);
 }
 
@@ -62,7 +63,7 @@ inline Geometry depthwise_geometry(const Images& images, const char* name, const
     const Shape& shape = weight.shape();
     check_numbers(images, name, weight);
     require(shape.size() == 4 && shape[0] % images.channels == 0 && shape[1] == 1, images.op(), ": ", name,
-            " must have shape [a multiple of ", images.channels, ", 1, kH, kW], not ", to_string(shape));
+            " must have shape [a multiple of ", images.channels, ", 1, kH, kW], not ", shape_text(shape));
     images.pair("stride", given.stride, 1);  // a pool may leave it empty, and a convolution may not
     given.kernel_size = images.pair("the kernel_size", {shape[2], shape[3]}, 1);
     return images.strided(given);
@@ -118,7 +119,7 @@ inline void add_pointwise(Plan& plan, const Operand& input, const Operand& weigh
     }
 }
 
-}  // namespace detail::windows
+}  // namespace ops::windows
 
 struct DepthwiseConv2d {
     static constexpr const char* name = "depthwise_conv2d";
@@ -140,7 +141,7 @@ struct DepthwiseConv2d {
     std::string padding_mode = "zeros";
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         const Images images(name, input);
         const Geometry geometry =
             depthwise_geometry(images, "weight", weight, {{}, stride, padding, dilation, false, padding_mode});
@@ -175,7 +176,7 @@ between the two.
     std::optional<Operand> depthwise_bias{};
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         const Images images(name, input);
         const Geometry geometry = depthwise_geometry(images, "depthwise_weight", depthwise_weight,
                                                      {{}, stride, padding, dilation, false, padding_mode});
@@ -183,7 +184,7 @@ between the two.
         const Shape& mixing = pointwise_weight.shape();
         check_numbers(images, "pointwise_weight", pointwise_weight);
         require(mixing == Shape{mixing.empty() ? 0 : mixing[0], filters, 1, 1}, name,
-                ": pointwise_weight must have shape [outputs, ", filters, ", 1, 1], not ", detail::to_string(mixing));
+                ": pointwise_weight must have shape [outputs, ", filters, ", 1, 1], not ", shape_text(mixing));
         const Shape size{geometry.y.outputs, geometry.x.outputs};
         images.into(plan, images.shape_of(size, mixing[0]), [&](const Operand& from, const Operand& to) {
             const Operand filtered = plan.scratch({images.shape_of(size, filters), DataType::float32});

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <sluice/kernel.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/windows/pass.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 /// A read that starts on a multiple of this, into a place that does too, is aligned on every chip.
 inline constexpr std::uint32_t any_alignment = 64;
@@ -41,7 +42,7 @@ struct WeightKernels {
 
         static std::uint32_t offset(std::uint32_t row, std::uint32_t col) {
             const bool tiled = p.output.layout == Layout::tile;
-            return (tiled ? face_row(row, col) * 16 + col % 16 : row * tile_side + col) * element;
+            return (tiled ? l1::face_row(row, col) * 16 + col % 16 : row * tile_side + col) * element;
         }
     };
 
@@ -223,4 +224,4 @@ struct PointwiseKernels {
     }
 };
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

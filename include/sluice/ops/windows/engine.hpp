@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/layout/transfer.hpp>
 #include <sluice/ops/windows/blocking.hpp>
 #include <sluice/ops/windows/engine_kernels.hpp>
@@ -11,7 +12,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 /// What becomes of a window: `(scale * combined(tap ^ power) / count) ^ root`, plus the bias.
 struct Reduction {
@@ -37,11 +38,11 @@ struct Target {
 
 /// Weights, a bias or samples with a row in each page: `tensor` itself, or else a copy.
 inline Operand in_whole_rows(Plan& plan, const Operand& tensor) {
-    if (tensor.spec().layout == Layout::row_major && paging_of(tensor.spec()).columns == 1) {
+    if (tensor.spec().layout == Layout::row_major && tensor.spec().paging().columns == 1) {
         return tensor;
     }
     Operand rows = plan.scratch({tensor.shape(), layout::row_major_dtype(tensor.spec().dtype)});
-    layout::add_transfer(plan, tensor, rows);
+    add_transfer(plan, tensor, rows);
     return rows;
 }
 
@@ -146,4 +147,4 @@ inline void add_pool(Plan& plan, const Operand& input, const Geometry& geometry,
     add_pass(plan, between, second, closing, target);
 }
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

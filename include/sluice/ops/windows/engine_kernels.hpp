@@ -11,7 +11,7 @@
 
 #include <cstdint>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 struct EngineKernels {
     using Params = PassParams;
@@ -137,4 +137,4 @@ private:
     }
 };
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

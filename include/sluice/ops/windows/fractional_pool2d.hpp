@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/windows/arguments.hpp>
 #include <sluice/ops/windows/sample_kernels.hpp>
 
@@ -13,7 +14,7 @@
 
 namespace sluice {
 
-namespace detail::windows {
+namespace ops::windows {
 
 inline Pair fractional_outputs(const Images& images, const std::optional<Ints>& size,
                                const std::optional<std::vector<double>>& ratio) {
@@ -56,7 +57,7 @@ inline Operand samples_for(Plan& plan, const Images& images, const std::optional
         const Shape& has = given->shape();
         require(!seed, images.op(), " takes a seed or random_samples, not both");
         require(has.size() == 3 && has[0] >= shape[0] && has[1] == shape[1] && has[2] == 2, images.op(),
-                ": random_samples must have shape [N, C, 2], which is ", to_string(shape), ", not ", to_string(has));
+                ": random_samples must have shape [N, C, 2], which is ", shape_text(shape), ", not ", shape_text(has));
         require(given->spec().dtype == DataType::float32, images.op(), ": random_samples must be float32, not ",
                 name_of(given->spec().dtype));
         return in_whole_rows(plan, *given);
@@ -79,7 +80,7 @@ void fractional_pool(Plan& plan, const Op& op, Reduction reduction) {
     images.pool(plan, geometry, reduction);
 }
 
-}  // namespace detail::windows
+}  // namespace ops::windows
 
 struct FractionalMaxPool2d {
     static constexpr const char* name = "fractional_max_pool2d";
@@ -102,9 +103,9 @@ that PyTorch draws after `torch.manual_seed(seed)`, with a default seed of 0. Wi
     std::optional<std::vector<double>> output_ratio{};
     std::optional<Operand> random_samples{};
     std::optional<std::int64_t> seed{};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
-    void plan(Plan& plan) const { detail::windows::fractional_pool(plan, *this, detail::windows::maximum()); }
+    void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::maximum()); }
 };
 
 struct FractionalAvgPool2d {
@@ -123,9 +124,9 @@ struct FractionalAvgPool2d {
     std::optional<std::vector<double>> output_ratio{};
     std::optional<Operand> random_samples{};
     std::optional<std::int64_t> seed{};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
-    void plan(Plan& plan) const { detail::windows::fractional_pool(plan, *this, detail::windows::average()); }
+    void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::average()); }
 };
 
 // For a ratio or for samples of your own, `run` the struct.

@@ -1,11 +1,12 @@
 // Fills the tiles that the engine combines: one for each tap, with a lane for each position of the block.
 #pragma once
 
+#include <sluice/ops/integers.hpp>
 #include <sluice/ops/windows/pass.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 /// The scratch memory of `Gather::per_channel`. The windows of two channels start at most one place apart, and
 /// rounding can add one place on each side.
@@ -252,4 +253,4 @@ inline void write_counts(const Work& work, std::uint32_t to) {
     }
 }
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

@@ -4,10 +4,11 @@
 #pragma once
 
 #include <sluice/kernel/format.hpp>
+#include <sluice/ops/integers.hpp>
 
 #include <cstdint>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 enum class Spacing : std::uint8_t { strided, adaptive, fractional };
 
@@ -163,4 +164,4 @@ struct Patch {
     }
 };
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 SLUICE_USING_NAMES;
 
@@ -83,4 +83,4 @@ void copy_each(std::uint32_t count, const From& from, const To& to) {
     [[maybe_unused]] const Element landed = *l1::pointer<Element>(to(count - 1));
 }
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows

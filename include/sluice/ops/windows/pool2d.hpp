@@ -29,10 +29,10 @@ Padding takes no part, unless `padding_mode` is given: the result is then that o
     std::vector<std::int64_t> dilation{1};
     bool ceil_mode = false;
     std::optional<std::string> padding_mode{};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         const Images images = images_of(*this);
         const Pair kernel = images.pair("kernel_size", *kernel_size, 1);
         images.pool(plan, images.strided({kernel, stride.value_or(Ints{}), padding, dilation, ceil_mode, padding_mode}),
@@ -58,10 +58,10 @@ With `padding_mode` the result is that of `pad` followed by the pool, so the pad
     bool count_include_pad = true;
     std::optional<std::int64_t> divisor_override{};
     std::optional<std::string> padding_mode{};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         const Images images = images_of(*this);
         const Pair kernel = images.pair("kernel_size", *kernel_size, 1);
         require(divisor_override != 0, name, ": divisor_override must not be zero");
@@ -88,10 +88,10 @@ struct LpPool2d {
     std::optional<std::vector<std::int64_t>> stride{};
     bool ceil_mode = false;
     std::vector<std::int64_t> padding{0};
-    SLUICE_DETAIL_FLATTENED_FIELDS;
+    SLUICE_OPS_FLATTENED_FIELDS;
 
     void plan(Plan& plan) const {
-        using namespace detail::windows;
+        using namespace ops::windows;
         const Images images = images_of(*this);
         const Pair kernel = images.pair("kernel_size", *kernel_size, 1);
         const double p = *norm_type;

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace sluice::detail::windows {
+namespace sluice::ops::windows {
 
 SLUICE_USING_NAMES;
 
@@ -72,4 +72,4 @@ struct SampleKernels {
     }
 };
 
-}  // namespace sluice::detail::windows
+}  // namespace sluice::ops::windows
