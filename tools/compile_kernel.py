@@ -5,6 +5,7 @@ Exits with the compiler's status, or with 77 if tools/stack.py has not installed
 """
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -26,8 +27,14 @@ PROCESSORS = {
     "math": ("trisck.cc", "COMPILE_FOR_TRISC=1 UCK_CHLKC_MATH PROCESSOR_INDEX=3"),
     "pack": ("trisck.cc", "COMPILE_FOR_TRISC=2 UCK_CHLKC_PACK PROCESSOR_INDEX=4"),
 }
-# For each dtype: tt-metal's number for it, and a tile's bytes.
-FORMATS = {"bfloat16": (5, 2048), "float32": (0, 4096), "bfloat8_b": (6, 1088)}
+# For each dtype: tt-metal's number for it, and a tile's bytes. This tool needs no build, so it reads the table's text.
+FORMATS = {
+    name: (int(code), 128 * int(bits) + 64 * (shares_exponent == "true"))
+    for name, bits, shares_exponent, code in re.findall(
+        r'{DataType::\w+, +"(\w+)", +(\d+), +\w+, +(\w+), +(\d+)}',
+        (stack.TOOLS.parent / "include/sluice/kernel/format.hpp").read_text(),
+    )
+}
 # With these compilers, the emulator's kernel API stands in for tt-metal's.
 HOSTS = ("g++", "clang++")
 HOST_FLAGS = """-fsyntax-only -std=c++17 -fno-exceptions -Wall -Werror -Wno-unused-variable -Wno-unused-function

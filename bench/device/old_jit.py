@@ -12,12 +12,12 @@ from typing import Any
 
 import msgpack  # type: ignore[import-untyped]
 from one_core import code_by_processor, kernel_binaries, of_compute, stack
+from sluice._formats import FORMATS
 
 Fields = dict[str, Any]
 
 # As in include/sluice/metalium/protocol.hpp.
 VERSION, OPEN, COMPILE, SOCKET, LOG, NO_TENSOR = 1, 0, 4, 3, 4, 2**32 - 1
-DTYPES = ("bfloat16", "float32", "bfloat8_b", "uint32")
 ONE_CORE = [[0, 0, 0, 0]]
 
 
@@ -25,7 +25,7 @@ def compute_only(program: Fields) -> Fields:
     (kernel,) = (kernel for kernel in program["kernels"] if kernel["processor"] == "compute")
     paths = {"file": str(kernel["file"] or ""), "include_dirs": list(map(str, kernel["include_dirs"]))}
     buffers = [
-        buffer | {"cores": ONE_CORE, "dtype": DTYPES.index(buffer["dtype"]), "tensor": NO_TENSOR}
+        buffer | {"cores": ONE_CORE, "dtype": list(FORMATS).index(buffer["dtype"]), "tensor": NO_TENSOR}
         for buffer in program["buffers"]
     ]
     return {

@@ -7,22 +7,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._formats import FORMATS
 from ._types import DRAM, DataType, Spec, type_name
 
 Bits = NDArray[Any]
 
-STORED_AS: dict[DataType, type] = {
-    "bfloat16": np.uint16,
-    "float32": np.float32,
-    "bfloat8_b": np.float32,
-    "uint32": np.uint32,
-}
+
+def _stored_as(dtype: DataType) -> type:
+    """bfloat16 and uint16 have the same answer, so bits never travel without their `DataType`."""
+    if FORMATS[dtype].shares_exponent:
+        return np.float32
+    return np.uint16 if dtype == "bfloat16" else np.dtype(dtype).type
+
+
+STORED_AS = {dtype: _stored_as(dtype) for dtype in FORMATS}
 _RUNS_AS: dict[str, DataType] = {
-    "bfloat16": "bfloat16",
+    **{dtype: dtype for dtype, format in FORMATS.items() if not format.shares_exponent},
     "float16": "float32",
-    "float32": "float32",
     "float64": "float32",
-    "uint32": "uint32",
 }
 
 
@@ -45,7 +47,7 @@ class Upload(NamedTuple):
     dtype: DataType  # on the device
 
     def to(self, dtype: DataType) -> "Upload":
-        if (self.source == "uint32") != (dtype == "uint32"):
+        if dtype != self.source and not (FORMATS[self.source].is_float and FORMATS[dtype].is_float):
             raise TypeError(f"{self.source} cannot be converted to {dtype}")
         return Upload(self.array, self.source, dtype)
 
@@ -77,7 +79,7 @@ def checked(name: str, array: Any) -> Upload:
     else:
         raise TypeError(f"{name} must be a NumPy array or a PyTorch, TT-NN or Sluice tensor, not {type_name(array)}")
     size = math.prod(array.shape)
-    if size * (2 if dtype == "bfloat16" else 4) >= 2**32:
+    if size * FORMATS[dtype].bits // 8 >= 2**32:
         raise ValueError(f"{name} has shape {list(array.shape)}, and a tensor must stay under 4 GiB")
     if size == 0:
         raise ValueError(f"{name} is empty: its shape is {list(array.shape)}")
@@ -85,6 +87,7 @@ def checked(name: str, array: Any) -> Upload:
 
 
 def convert(bits: Bits, source: DataType, target: DataType) -> Bits:
+    """Between two floating-point formats, or from any format to itself."""
     if STORED_AS[source] is STORED_AS[target]:
         return bits
     if source == "bfloat16":

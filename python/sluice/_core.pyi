@@ -4,9 +4,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ._types import Arch, Chip, Memory, Pair, Spec
+from ._types import Arch, Chip, DataType, Memory, Pair, Spec
 
 version: str
+formats: list[tuple[DataType, int, bool, bool]]
 
 class Device:
     def __init__(self, kind: str, arch: Arch, /) -> None: ...

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _arrays
+from ._formats import FORMATS
 from ._types import DataType, Layout, bounded, choice, integer, real, type_name
 
 
@@ -24,11 +25,13 @@ class Parameter(NamedTuple):
         """The dtype in which an array that is given for this parameter goes to the device."""
         if self.float32:
             return "float32"
-        return "bfloat16" if input_dtype == "bfloat8_b" else input_dtype
+        return "bfloat16" if FORMATS[input_dtype].shares_exponent else input_dtype
 
     def upload(self, array: object, input_dtype: DataType) -> _arrays.Upload:
         upload = _arrays.checked(self.name, array)
-        return upload if upload.source == "uint32" else upload.to(self.secondary_dtype(input_dtype))
+        # Integers are never converted. An op that does not take them refuses them itself.
+        dtype = self.secondary_dtype(input_dtype)
+        return upload.to(dtype) if FORMATS[upload.source].is_float and FORMATS[dtype].is_float else upload
 
     def checked(self, value: object) -> object:
         if self.kind == "tensor" or (value is None and self.nullable):

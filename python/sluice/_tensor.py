@@ -130,7 +130,7 @@ class Tensor:
         return MemoryConfig(*self._handle.spec()[3])
 
     def numpy(self) -> NDArray[Any]:
-        """A copy of the elements as float32, which holds every float format exactly, or as uint32."""
+        """A copy of the elements as float32, which holds every float format exactly, or as their own integers."""
         bits, dtype = read_bits(self._handle)
         return _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
 

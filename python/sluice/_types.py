@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from typing import Any, Literal, TypeVar, get_args
 
 Arch = Literal["wormhole", "blackhole"]
-DataType = Literal["bfloat16", "float32", "bfloat8_b", "uint32"]
+# Type checkers need the names spelled out. All else about a dtype is in `_formats`.
+DataType = Literal["bfloat16", "float32", "bfloat8_b", "uint32", "bfloat4_b", "int32", "uint16"]
 Layout = Literal["row_major", "tile"]
 Placement = Literal["interleaved", "height", "width", "block"]
 BufferType = Literal["dram", "l1"]

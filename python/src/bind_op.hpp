@@ -44,7 +44,7 @@ inline Value to_value(const Parameter& parameter, nb::handle given) {
             } else if constexpr (std::is_same_v<T, Layout>) {
                 return named(given, Layout::tile);
             } else if constexpr (std::is_same_v<T, DataType>) {
-                return named(given, DataType::uint32);
+                return to_dtype(given);
             } else {
                 return Value(std::in_place_type<T>, nb::cast<T>(given));
             }

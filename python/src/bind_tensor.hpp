@@ -29,9 +29,9 @@ void for_each_byte_run(const TensorSpec& spec, const Paging& paging, const Copy&
     }
 }
 
-/// An array holds the elements in the tensor's own format, but as float32 for bfloat8_b.
+/// An array holds the elements in the tensor's own format, but as float32 where they share exponents.
 inline void check_array(const TensorSpec& spec, std::size_t bytes) {
-    const std::size_t size = spec.dtype == DataType::bfloat8_b ? sizeof(float) : element_bytes(spec.dtype);
+    const std::size_t size = format_of(spec.dtype).shares_exponent ? sizeof(float) : element_bytes(spec.dtype);
     require(bytes == spec.elements() * size, "an array of ", bytes, " bytes does not match the tensor ", spec);
 }
 
@@ -39,7 +39,7 @@ inline void upload(Tensor& tensor, std::span<const std::byte> array, float paddi
     const TensorSpec& spec = tensor.spec();
     const Paging paging = spec.paging();
     check_array(spec, array.size());
-    if (spec.dtype == DataType::bfloat8_b) {
+    if (format_of(spec.dtype).shares_exponent) {
         return tensor.write_pages(
             encode(spec, {reinterpret_cast<const float*>(array.data()), spec.elements()}, padding));
     }
@@ -48,7 +48,7 @@ inline void upload(Tensor& tensor, std::span<const std::byte> array, float paddi
     }
     std::vector<std::byte> pages(paging.bytes());
     const std::vector<float> blank(std::size_t{paging.page_height} * paging.page_width, padding);
-    for (std::size_t at = 0; spec.dtype != DataType::uint32 && at < pages.size(); at += paging.page_bytes) {
+    for (std::size_t at = 0; format_of(spec.dtype).is_float && at < pages.size(); at += paging.page_bytes) {
         encode_page(spec.dtype, blank, &pages[at]);
     }
     for_each_byte_run(spec, paging, [&](std::size_t in_pages, std::size_t in_array, std::size_t bytes) {
@@ -61,7 +61,7 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
     const TensorSpec& spec = tensor.spec();
     const Paging paging = spec.paging();
     check_array(spec, array.size());
-    if (spec.dtype == DataType::bfloat8_b) {
+    if (format_of(spec.dtype).shares_exponent) {
         std::memcpy(array.data(), tensor.to_vector().data(), array.size());
     } else if (pages_are_rows(spec, paging)) {
         const Turn turn(state_of(tensor.device()));
@@ -106,6 +106,11 @@ inline void bind_tensor(nb::module_& module) {
             },
             nb::arg("array").noconvert());
 
+    nb::list formats;
+    for (const DataTypeFormat& format : dtype_formats) {
+        formats.append(nb::make_tuple(format.name, format.bits, format.is_float, format.shares_exponent));
+    }
+    module.attr("formats") = formats;
     module.def("resolve", [](nb::handle described) {
         const TensorSpec spec = to_spec(described);
         require(!spec.memory.shard.cores.empty(), "a sharded memory config needs at least one core");

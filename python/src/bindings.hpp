@@ -53,6 +53,8 @@ Enum named(nb::handle name, Enum last) {
     throw InvalidArgument(concat("nothing is called ", text));
 }
 
+inline DataType to_dtype(nb::handle name) { return named(name, dtype_formats[dtype_count - 1].dtype); }
+
 inline CoreRangeSet to_cores(nb::handle ranges) {
     CoreRangeSet cores;
     for (const auto& [start, end] : nb::cast<std::vector<std::array<std::array<std::uint32_t, 2>, 2>>>(ranges)) {
@@ -71,8 +73,7 @@ inline MemoryConfig to_memory(nb::handle memory) {
 }
 
 inline TensorSpec to_spec(nb::handle spec) {
-    return {nb::cast<Shape>(spec[0]), named(spec[1], DataType::uint32), named(spec[2], Layout::tile),
-            to_memory(spec[3])};
+    return {nb::cast<Shape>(spec[0]), to_dtype(spec[1]), named(spec[2], Layout::tile), to_memory(spec[3])};
 }
 
 inline nb::tuple from(const CoreRangeSet& cores) {

@@ -16,7 +16,16 @@ namespace sluice::detail::cli {
 namespace {
 
 const std::vector<Layout> layouts{Layout::row_major, Layout::tile};
-const std::vector<DataType> dtypes{DataType::bfloat16, DataType::float32, DataType::bfloat8_b};
+// A program reads and writes its tensors as floats.
+const std::vector<DataType> dtypes = [] {
+    std::vector<DataType> floats;
+    for (const DataTypeFormat& format : dtype_formats) {
+        if (format.is_float) {
+            floats.push_back(format.dtype);
+        }
+    }
+    return floats;
+}();
 const std::vector<Placement> placements{Placement::interleaved, Placement::height, Placement::width, Placement::block};
 
 template <class Enum, class Store>

@@ -212,3 +212,26 @@ TEST_CASE("bfloat8_b keeps seven bits under the exponent that 16 elements share"
     CHECK(std::vector(back.begin(), back.begin() + 4) == std::vector<float>{64, -3, 127, 0});
     CHECK(back[19] == 0.25F);  // beside padding, which must not take its exponent
 }
+
+TEST_CASE("bfloat4_b keeps three bits, with the first of two elements in the low half of a byte") {
+    const TensorSpec spec{{1, 4}, DataType::bfloat4_b, Layout::tile};
+    const std::vector<std::byte> page = detail::encode(spec, std::vector<float>{4, -3, 7.9F, -0.4F}, not_a_number);
+    CHECK(page.size() == 576);
+    CHECK(page[0] == std::byte{127 + 2});
+    CHECK(page[64] == std::byte{0xb4});
+    CHECK(page[65] == std::byte{0x07});
+    CHECK(detail::decode(spec, page) == std::vector<float>{4, -3, 7, 0});
+}
+
+TEST_CASE("each row of the table of formats belongs to its dtype, and only floats are encoded") {
+    const std::vector<float> values{1, -1.5F, 0.25F};
+    for (const DataTypeFormat& format : dtype_formats) {
+        CHECK(&format_of(format.dtype) == &format);
+        const TensorSpec spec{{3}, format.dtype, Layout::tile};
+        if (format.is_float) {
+            CHECK(detail::decode(spec, detail::encode(spec, values, 0)) == values);
+        } else {
+            CHECK_THROWS_WITH(detail::encode(spec, values, 0), says(std::string(format.name) + " is written as bytes"));
+        }
+    }
+}

@@ -16,7 +16,11 @@ from sluice_test_ops import duplicate
 VALUES = offset_noise(6, 40)
 
 
-@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32, torch.float64, torch.uint32], ids=str)
+@pytest.mark.parametrize(
+    "dtype",
+    [torch.bfloat16, torch.float16, torch.float32, torch.float64, torch.uint32, torch.int32, torch.uint16],
+    ids=str,
+)
 def test_a_torch_tensor_comes_back_in_its_dtype(dtype):
     given = (VALUES.abs() * 100).to(dtype)
     result = duplicate(given)
@@ -24,7 +28,9 @@ def test_a_torch_tensor_comes_back_in_its_dtype(dtype):
     assert result.tolist() == given.tolist()
 
 
-@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, "<f2", "<f4", ">f4", "<f8", ">f8", "<u4"], ids=str)
+@pytest.mark.parametrize(
+    "dtype", [ml_dtypes.bfloat16, "<f2", "<f4", ">f4", "<f8", ">f8", "<u4", "<i4", ">i4", "<u2"], ids=str
+)
 def test_a_numpy_array_comes_back_in_its_dtype(dtype):
     given = (VALUES.abs() * 100).numpy().astype(dtype)
     result = duplicate(given)

@@ -3,7 +3,7 @@
 import pytest
 import torch
 from harness import ARITHMETIC, EXACT, SELECTION, Form, offset_noise
-from harness.compare import bfloat8_step, compare, cut_to_tf32
+from harness.compare import block_step, compare, cut_to_tf32
 from sluice_test_ops import duplicate
 
 
@@ -21,9 +21,17 @@ def test_a_shape_that_would_broadcast_fails():
     assert "shape" in compare(torch.ones(4, 1), torch.ones(4, 4), ARITHMETIC, "float32").fault
 
 
+def test_bfloat4_gets_one_step_of_each_block():
+    reference = torch.tensor([[1.0] * 16 + [0.25, 40.0]])
+    step = block_step(reference, "bfloat4_b")
+    assert step.tolist() == [[0.25] * 16 + [8.0] * 2]
+    assert compare(reference + step, reference, EXACT, "bfloat4_b").fault is None
+    assert compare(reference + 2 * step, reference, EXACT, "bfloat4_b").fault
+
+
 def test_bfloat8_gets_one_step_of_each_block():
     reference = torch.tensor([5.0] + [1.0] * 15 + [1.0])
-    step = bfloat8_step(reference)
+    step = block_step(reference, "bfloat8_b")
     assert step.tolist() == [1 / 16] * 16 + [1 / 64]
     assert compare(reference + step, reference, EXACT, "bfloat8_b").fault is None
     assert compare(reference + 2 * step, reference, EXACT, "bfloat8_b").fault

@@ -58,7 +58,8 @@ def test_a_secondary_array_arrives_whole(stack):
     from sluice import _arrays
     from sluice._ttnn.tensors import upload
 
-    for values in (offset_noise(3, 10), offset_noise(7).bfloat16(), torch.tensor([1, 2**32 - 1]).to(torch.uint32)):
+    integers = [torch.tensor([1, -1]).to(dtype) for dtype in (torch.uint32, torch.int32, torch.uint16)]
+    for values in (offset_noise(3, 10), offset_noise(7).bfloat16(), *integers):
         back = stack.get(upload(stack.device, _arrays.checked("weight", values)))
         assert back.values.tolist() == values.tolist()
 

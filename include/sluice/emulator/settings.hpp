@@ -32,7 +32,7 @@ inline Format& setting_of(Kernel& kernel, Port port) {
 /// Kernels often configure for a CB that their branch of the program lacks, which is harmless until it is used.
 inline Format format_of_index(Kernel& kernel, Port port, u32 index) {
     const bool exists = index < max_buffers && kernel.core->buffers[index].spec != nullptr;
-    return exists ? format_at(port, kernel.core->buffers[index]) : Format::none;
+    return exists ? format_at(port, kernel.core->buffers[index]) : Format{};
 }
 
 /// With `old_cb`, tt-metal does nothing if the two CBs' formats agree, whatever is really set.
@@ -55,6 +55,10 @@ inline void start_up(Kernel& kernel, u32 a, u32 b, u32 out) {
 }
 
 inline void check_format(Kernel& kernel, Port port, const Buffer& buffer) {
+    if (buffer.format.dtype == DataType::uint16) {
+        fault(kernel, Rule::stale_format, buffer,
+              " holds uint16, which the emulator covers only in readers and writers");
+    }
     if (setting_of(kernel, port) == format_at(port, buffer)) {
         return;
     }

@@ -26,55 +26,72 @@ inline float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std
 inline constexpr std::uint32_t face_side = 16;
 inline constexpr std::uint32_t face_rows_in_tile = 64;
 
-/// A row of a bfloat8_b face is a sign and seven bits for each element, under the largest one's exponent.
-inline void encode_bfloat8_row(const float* values, std::byte& exponent, std::byte* elements) {
-    int largest = 0;
-    for (std::uint32_t i = 0; i < face_side; ++i) {
-        largest = std::max(largest, static_cast<int>((std::bit_cast<std::uint32_t>(values[i]) >> 23U) & 0xffU));
-    }
-    exponent = static_cast<std::byte>(largest);
-    for (std::uint32_t i = 0; i < face_side; ++i) {
-        const float steps = largest == 0 ? 0 : std::nearbyint(std::ldexp(std::abs(values[i]), 133 - largest));
-        const auto magnitude = static_cast<unsigned>(std::fmin(steps, 127.0F));
-        elements[i] = static_cast<std::byte>(magnitude | (magnitude != 0 && values[i] < 0 ? 0x80U : 0U));
+/// Each row of a face keeps its largest exponent. An element keeps a sign and `bits - 1` bits of magnitude under that
+/// exponent, rounded to nearest as TT-NN's host does. A byte that holds two elements has the first in its low half.
+inline void encode_blocks(unsigned bits, std::span<const float> values, std::byte* page) {
+    const unsigned sign = 1U << (bits - 1);
+    std::byte* const elements = page + face_rows_in_tile;
+    std::fill_n(elements, values.size() * bits / 8, std::byte{0});
+    for (std::size_t row = 0; row < face_rows_in_tile; ++row) {
+        int largest = 0;
+        for (const float value : values.subspan(row * face_side, face_side)) {
+            largest = std::max(largest, static_cast<int>((std::bit_cast<std::uint32_t>(value) >> 23U) & 0xffU));
+        }
+        page[row] = static_cast<std::byte>(largest);
+        for (std::size_t i = row * face_side; largest != 0 && i < (row + 1) * face_side; ++i) {
+            const float steps = std::nearbyint(std::ldexp(std::abs(values[i]), 125 + static_cast<int>(bits) - largest));
+            const auto magnitude = static_cast<unsigned>(std::fmin(steps, static_cast<float>(sign - 1)));
+            const unsigned element = magnitude | (magnitude != 0 && values[i] < 0 ? sign : 0U);
+            elements[i * bits / 8] |= static_cast<std::byte>(element << (i * bits % 8));
+        }
     }
 }
 
-inline float decode_bfloat8(std::byte exponent, std::byte element) {
-    const auto bits = std::to_integer<unsigned>(element);
-    const float magnitude = std::ldexp(static_cast<float>(bits & 0x7fU), std::to_integer<int>(exponent) - 133);
-    return (bits & 0x80U) != 0 ? -magnitude : magnitude;
+inline void decode_blocks(unsigned bits, const std::byte* page, std::span<float> values) {
+    const unsigned sign = 1U << (bits - 1);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const unsigned element = std::to_integer<unsigned>(page[face_rows_in_tile + i * bits / 8]) >> (i * bits % 8);
+        const int exponent = std::to_integer<int>(page[i / face_side]) - 125 - static_cast<int>(bits);
+        const float magnitude = std::ldexp(static_cast<float>(element & (sign - 1)), exponent);
+        values[i] = (element & sign) != 0 ? -magnitude : magnitude;
+    }
 }
 
 /// Stores one page's elements, which are given in the page's own order.
 inline void encode_page(DataType dtype, std::span<const float> values, std::byte* page) {
-    if (dtype == DataType::float32) {
-        std::memcpy(page, values.data(), values.size_bytes());
-    } else if (dtype == DataType::bfloat8_b) {
-        for (std::size_t row = 0; row < face_rows_in_tile; ++row) {
-            encode_bfloat8_row(&values[row * face_side], page[row], page + face_rows_in_tile + row * face_side);
-        }
-    } else {
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            const std::uint16_t bits = to_bfloat16(values[i]);
-            std::memcpy(page + i * sizeof bits, &bits, sizeof bits);
-        }
+    switch (dtype) {
+        case DataType::bfloat16:
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                const std::uint16_t bits = to_bfloat16(values[i]);
+                std::memcpy(page + i * sizeof bits, &bits, sizeof bits);
+            }
+            break;
+        case DataType::float32: std::memcpy(page, values.data(), values.size_bytes()); break;
+        case DataType::bfloat8_b:
+        case DataType::bfloat4_b: encode_blocks(format_of(dtype).bits, values, page); break;
+        case DataType::uint32:
+        case DataType::int32:
+        case DataType::uint16:
+            throw InvalidArgument(concat("a tensor of ", name_of(dtype), " is written as bytes, not as floats"));
     }
 }
 
 inline void decode_page(DataType dtype, const std::byte* page, std::span<float> values) {
-    if (dtype == DataType::float32) {
-        std::memcpy(values.data(), page, values.size_bytes());
-    } else if (dtype == DataType::bfloat8_b) {
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] = decode_bfloat8(page[i / face_side], page[face_rows_in_tile + i]);
-        }
-    } else {
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            std::uint16_t bits = 0;
-            std::memcpy(&bits, page + i * sizeof bits, sizeof bits);
-            values[i] = from_bfloat16(bits);
-        }
+    switch (dtype) {
+        case DataType::bfloat16:
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                std::uint16_t bits = 0;
+                std::memcpy(&bits, page + i * sizeof bits, sizeof bits);
+                values[i] = from_bfloat16(bits);
+            }
+            break;
+        case DataType::float32: std::memcpy(values.data(), page, values.size_bytes()); break;
+        case DataType::bfloat8_b:
+        case DataType::bfloat4_b: decode_blocks(format_of(dtype).bits, page, values); break;
+        case DataType::uint32:
+        case DataType::int32:
+        case DataType::uint16:
+            throw InvalidArgument(concat("a tensor of ", name_of(dtype), " is read as bytes, not as floats"));
     }
 }
 
@@ -102,10 +119,9 @@ void for_each_run(const TensorSpec& spec, const Paging& paging, std::uint32_t pa
 
 inline std::vector<std::byte> encode(const TensorSpec& spec, std::span<const float> values, float padding) {
     const Paging paging = spec.paging();
-    require(spec.dtype != DataType::uint32, "a uint32 tensor is written as bytes, not as floats");
     require(values.size() == spec.elements(), "a tensor of shape ", shape_text(spec.shape), " has ", spec.elements(),
             " elements, not ", values.size());
-    if (spec.dtype == DataType::bfloat8_b && !std::isfinite(padding)) {
+    if (format_of(spec.dtype).shares_exponent && !std::isfinite(padding)) {
         padding = 0;  // it would take over the exponent that it shares with real elements
     }
     std::vector<std::byte> bytes(paging.bytes());
@@ -122,7 +138,6 @@ inline std::vector<std::byte> encode(const TensorSpec& spec, std::span<const flo
 
 inline std::vector<float> decode(const TensorSpec& spec, std::span<const std::byte> bytes) {
     const Paging paging = spec.paging();
-    require(spec.dtype != DataType::uint32, "a uint32 tensor is read as bytes, not as floats");
     std::vector<float> values(spec.elements());
     std::vector<float> elements(std::size_t{paging.page_height} * paging.page_width);
     for (std::uint32_t page = 0; page < paging.pages(); ++page) {

@@ -87,7 +87,7 @@ inline std::uint32_t page_stride(const Paging& paging, BufferType type, const Ch
 inline void check_size(const TensorSpec& spec) {
     // Kernels count bytes, rows and pages in 32 bits.
     constexpr double limit = std::numeric_limits<std::uint32_t>::max();
-    double bytes = element_bytes(spec.dtype);
+    double bytes = static_cast<double>(tile_bytes(spec.dtype)) / (tile_side * tile_side);
     for (std::size_t i = 0; i < spec.shape.size(); ++i) {
         require(spec.shape[i] != 0, "the tensor is empty: its shape is ", shape_text(spec.shape));
         const bool padded = spec.layout == Layout::tile && i + 2 >= spec.shape.size();
@@ -136,7 +136,7 @@ inline Paging TensorSpec::paging() const {
     const bool tiled = layout == Layout::tile;
     const bool sharded = memory.is_sharded();
     const ShardSpec& shard = memory.shard;
-    require(tiled || dtype != DataType::bfloat8_b, "bfloat8_b needs the tile layout");
+    require(tiled || !format_of(dtype).shares_exponent, name_of(dtype), " needs the tile layout");
     if (sharded) {
         require(memory.buffer_type == BufferType::l1, "a sharded tensor must live in L1");
         require(shard.height != 0 && shard.width != 0, "a shard of ", shard.height, 'x', shard.width, " is empty");

@@ -7,14 +7,10 @@ import ttnn
 
 from .. import _arrays, _core
 from .._errors import DeviceError
+from .._formats import FORMATS
 from .._types import Arch, BufferType, Chip, Cores, DataType, Layout, Memory, Orientation, Placement, Spec
 
-DTYPES: dict[DataType, Any] = {
-    "bfloat16": ttnn.bfloat16,
-    "float32": ttnn.float32,
-    "bfloat8_b": ttnn.bfloat8_b,
-    "uint32": ttnn.uint32,
-}
+DTYPES: dict[DataType, Any] = {dtype: getattr(ttnn, dtype) for dtype in FORMATS}
 LAYOUTS: dict[Layout, Any] = {"row_major": ttnn.ROW_MAJOR_LAYOUT, "tile": ttnn.TILE_LAYOUT}
 _PLACEMENTS: dict[Placement, Any] = {
     "interleaved": ttnn.TensorMemoryLayout.INTERLEAVED,

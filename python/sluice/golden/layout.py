@@ -3,16 +3,16 @@
 import torch
 
 from .._types import DataType, Layout
-from ._reference import reference
+from ._reference import movement
 
 __all__ = ["to_layout", "to_memory_config"]
 
 
-@reference
+@movement
 def to_layout(input: torch.Tensor, layout: Layout, dtype: DataType | None = None) -> torch.Tensor:
     return input.clone()
 
 
-@reference
+@movement
 def to_memory_config(input: torch.Tensor) -> torch.Tensor:
     return input.clone()

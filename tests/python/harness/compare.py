@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import torch
+from sluice._formats import FORMATS
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,11 @@ def cut_to_tf32(values):
     return (values.contiguous().view(torch.int32) & ~0x1FFF).view(torch.float32)
 
 
-def bfloat8_step(values):
+def block_step(values, dtype):
     """For each element, the last place of its block: 16 elements of a row share the largest one's exponent."""
     rows = torch.atleast_1d(values).nan_to_num(0, 0, 0).abs()
     blocks = torch.nn.functional.pad(rows, (0, -rows.shape[-1] % 16)).unflatten(-1, (-1, 16)).amax(-1)
-    steps = torch.where(blocks > 0, torch.exp2(torch.frexp(blocks).exponent - 7.0), 0)
+    steps = torch.where(blocks > 0, torch.exp2(torch.frexp(blocks).exponent + 1.0 - FORMATS[dtype].bits), 0)
     return steps.repeat_interleave(16, -1)[..., : rows.shape[-1]].reshape(values.shape)
 
 
@@ -53,8 +54,8 @@ def compare(actual, reference, within, dtype):
     elif dtype == "bfloat16" and not within.relative:
         reference = reference.bfloat16().float()  # changes nothing unless the op narrows the format
     allowed = within.absolute + within.relative * reference.nan_to_num(0, 0, 0).abs()
-    if dtype == "bfloat8_b":
-        allowed = allowed + torch.maximum(bfloat8_step(reference), bfloat8_step(actual))
+    if FORMATS[dtype].shares_exponent:
+        allowed = allowed + torch.maximum(block_step(reference, dtype), block_step(actual, dtype))
     same = (actual == reference) | (actual.isnan() & reference.isnan())
     error = torch.where(same, 0, (actual - reference).abs()).nan_to_num(float("inf"), float("inf"))
     wrong = error > allowed

@@ -32,7 +32,7 @@ class Form:
 
 @dataclass(frozen=True)
 class Values:
-    """A device tensor's elements, as float32 or uint32, and its description."""
+    """A device tensor's elements, as float32 or as their own integers, and its description."""
 
     values: torch.Tensor
     dtype: str

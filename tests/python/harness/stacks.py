@@ -7,6 +7,7 @@ import time
 import sluice
 import sluice_test_ops
 import torch
+from sluice._formats import FORMATS
 
 from .compare import compare, cut_to_tf32
 from .forms import Form, Values
@@ -67,7 +68,7 @@ class Stack:
         return self.put(input, form) if isinstance(input, torch.Tensor) else input
 
     def _as_rounded(self, input, placed, form):
-        if placed is input or form.dtype == "bfloat8_b":
+        if placed is input or FORMATS[form.dtype].shares_exponent:
             held = self.get(placed)
             return held.dtype, held.values
         return form.dtype, _rounded(input, form.dtype)
@@ -113,10 +114,12 @@ class TtnnStack(Stack):
     def put(self, values, form=DEFAULT_FORM):
         from sluice._memory import plain_memory
 
-        if form.dtype == "bfloat8_b" and form.layout != "tile":
-            raise ValueError("bfloat8_b needs the tile layout")
+        format = FORMATS[form.dtype]
+        if format.shares_exponent and form.layout != "tile":
+            raise ValueError(f"{form.dtype} needs the tile layout")
         # NaN would take over the exponent that it shares with real elements.
-        padding = 0.0 if form.dtype in ("bfloat8_b", "uint32") and not math.isfinite(form.padding) else form.padding
+        holds_nan = format.is_float and not format.shares_exponent
+        padding = form.padding if holds_nan or math.isfinite(form.padding) else 0.0
         memory = self._tensors.memory_config(plain_memory(form.memory_config(values.shape)))
         host = self.ttnn.from_torch(
             _rounded(values, form.dtype).contiguous(),
@@ -130,7 +133,7 @@ class TtnnStack(Stack):
     def get(self, tensor):
         shape, dtype, layout, memory = self._tensors.describe("the result", tensor)
         values = self.ttnn.to_torch(self.ttnn.from_device(tensor)).as_subclass(torch.Tensor).reshape(shape)
-        values = values.to(torch.uint32) if dtype == "uint32" else values.float()
+        values = values.float() if FORMATS[dtype].is_float else values.to(getattr(torch, dtype))
         return Values(values, dtype, layout, sluice.MemoryConfig(*memory))
 
     def close(self):

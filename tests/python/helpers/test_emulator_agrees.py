@@ -7,9 +7,11 @@ import torch
 from harness import Form, offset_noise
 from harness.helper_cases import AXES, BROADCASTS, COMBINES, OPS, POSTS, TILES, Case, batches, reduce_case
 from harness.stacks import SluiceStack
+from sluice._formats import FORMATS
 
 pytestmark = [pytest.mark.full, pytest.mark.stacks("metalium", "ttnn")]
 EACH_DEST = pytest.mark.parametrize("fp32_dest", [True, False], ids=["dest32", "dest16"])
+BLOCK_FORMATS = [dtype for dtype, format in FORMATS.items() if format.shares_exponent]
 A, B = offset_noise(128, 128), offset_noise(128, 128, seed=1)
 
 
@@ -62,7 +64,7 @@ def test_binary(devices, helper, dtype, fp32_dest):
 
 
 @EACH_DEST
-@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "bfloat8_b"])
+@pytest.mark.parametrize("dtype", [dtype for dtype, format in FORMATS.items() if format.is_float])
 def test_square_copy_and_matmul(devices, dtype, fp32_dest):
     form = Form(dtype, "tile")
     agree(devices, {name: Case(name) for name in ("square", "copy")}, form=form, fp32_dest=fp32_dest)
@@ -92,7 +94,16 @@ def test_in_dest(devices, fp32_dest):
     agree(devices, cases, a=A[:32], fp32_dest=fp32_dest)
 
 
-@pytest.mark.parametrize(("dtype", "tiled"), [("bfloat16",) * 2, ("float32",) * 2, ("bfloat16", "bfloat8_b")])
+@EACH_DEST
+@pytest.mark.parametrize("dtype", BLOCK_FORMATS)
+def test_packing_under_a_shared_exponent(devices, dtype, fp32_dest):
+    cases = {f"{name} into {dtype}": Case(name) for name in ("square", "copy")}
+    agree(devices, cases, form=Form("float32", "tile"), fp32_dest=fp32_dest, out_dtype=dtype)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "tiled"), [("bfloat16",) * 2, ("float32",) * 2, *(("bfloat16", each) for each in BLOCK_FORMATS)]
+)
 def test_tilize_and_untilize(devices, dtype, tiled):
     options = {"tiled_dtype": tiled, "out_layout": "row_major", "out_dtype": dtype}
     agree(devices, {f"tilize to {tiled} and untilize": Case("copy", output="RowMajor")}, form=Form(dtype), **options)

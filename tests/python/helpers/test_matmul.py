@@ -35,6 +35,7 @@ def test_every_accepted_combination(stack, cases):
     [
         ((4, 2, 2), "bfloat8_b", "bfloat16", False),
         ((3, 1, 5), "bfloat16", "bfloat8_b", True),
+        ((2, 2, 2), "bfloat16", "bfloat4_b", True),
         ((2, 2, 3), "float32", "bfloat16", False),
     ],
 )

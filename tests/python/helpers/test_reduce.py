@@ -35,6 +35,7 @@ def test_each_mode_with_and_without_accumulation(stack, reduce):
         (1, 1, "bfloat16", math.inf, True),
         (79, 209, "float32", math.nan, True),
         (49, 72, "bfloat8_b", 1, False),
+        (49, 71, "bfloat4_b", 1, False),
     ],
 )
 def test_shapes_and_formats(stack, reduce, height, width, dtype, padding, plain):

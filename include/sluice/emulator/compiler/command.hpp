@@ -1,6 +1,7 @@
 // What the host's compiler is told about a kernel, and what it tells of the files that it read.
 #pragma once
 
+#include <sluice/emulator/core/abi.hpp>
 #include <sluice/host/chip.hpp>
 #include <sluice/host/error.hpp>
 #include <sluice/host/include_dir.hpp>
@@ -30,15 +31,15 @@ std::string listed(const Values& values) {
     return text;
 }
 
-/// For each CB index: 0 if the kernel's cores have none, or else 1 plus its `DataType`, plus 8 if it unpacks to
-/// DEST.
+/// The code of each CB index, as `unpacks_to_dest_code` describes it.
 inline std::vector<unsigned> buffer_formats(const Program& program, const KernelSpec& kernel) {
     std::vector<unsigned> formats;
     const std::vector<CoreCoord> cores = kernel.cores.cores();
     for (const CircularBufferSpec& buffer : program.buffers) {
         if (std::any_of(cores.begin(), cores.end(), [&](CoreCoord core) { return buffer.cores.contains(core); })) {
             formats.resize(std::max<std::size_t>(formats.size(), buffer.index + 1));
-            formats[buffer.index] = 1 + static_cast<unsigned>(buffer.dtype) + (buffer.unpack_to_dest ? 8 : 0);
+            formats[buffer.index] =
+                1 + static_cast<unsigned>(buffer.dtype) + (buffer.unpack_to_dest ? unpacks_to_dest_code : 0);
         }
     }
     return formats;

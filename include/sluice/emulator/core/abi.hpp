@@ -22,6 +22,10 @@ struct Site {
 // A core's L1 is a window of the address space, so that a 32-bit address is also a pointer.
 inline constexpr u32 window_bytes = 1U << 21U;
 
+/// A kernel is compiled with a code for each CB index: 0 if its cores have none, or else 1 plus the `DataType`, plus
+/// this if the CB unpacks to DEST.
+inline constexpr u32 unpacks_to_dest_code = 256;
+
 // What the emulator keeps in the firmware's part of L1.
 inline constexpr u32 zeros_offset = 0x3500;
 inline constexpr u32 zeros_bytes = 512;

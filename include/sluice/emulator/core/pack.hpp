@@ -32,7 +32,7 @@ namespace sluice::detail::emu {
               "a tile is packed while the packer still untilizes; call pack_untilize_uninit first");
     }
     check_tile_pages(kernel, buffer);
-    std::byte* to = back_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, bytes_of_tile(buffer.format));
+    std::byte* to = back_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, tile_bytes(buffer.format.dtype));
     if (tensix.mask != Part::whole || !buffer.parts.empty()) {
         buffer.parts.resize(buffer.pages, Part::whole);
         buffer.parts[buffer.back.position + tile] = tensix.mask;
@@ -71,20 +71,20 @@ inline bool packs_plainly(const Tensix& tensix) {
     return tensix.mask == Part::whole && tensix.relu == 0 && !tensix.accumulate;
 }
 
-inline void pack_values(Kernel& kernel, const float* values, bool reduced, Format format, std::byte* to) {
+inline void pack_values(Kernel& kernel, const float* values, bool reduced, DataType dtype, std::byte* to) {
     Tensix& tensix = kernel.core->tensix;
     values = tensix.mask != Part::whole ? masked(kernel, values, reduced) : values;
     values = tensix.relu != 0 ? rectified(tensix, values) : values;
     if (tensix.accumulate) {
-        const Format whole = format == Format::float32 ? Format::float32_to_dest : format;
+        const Format whole{dtype, dtype == DataType::float32 ? Format::Route::float32_to_dest : Format::Route::usual};
         widened(as_source(to, whole, true, tensix.b), tensix.b);
-        tile_math().pack(values, format, to);
+        tile_math().pack(values, dtype, to);
         widened(as_source(to, whole, true, tensix.spare), tensix.spare);
         tile_math().vector({VectorOp::add}, tensix.b.data(), {bytes_of(tensix.spare.data()), ~0U}, tensix.b.data(), 0,
                            tile_size, true);
         values = tensix.b.data();
     }
-    tile_math().pack(values, format, to);
+    tile_math().pack(values, dtype, to);
 }
 
 /// `tile` is `no_buffer` for the next one in order.
@@ -95,21 +95,22 @@ inline void pack(Kernel& kernel, u32 dest, u32 cb, u32 tile) {
     Buffer& buffer = buffer_of(kernel, cb);
     kernel.core->look_ahead();
     std::byte* to = back_tile(kernel, buffer, tile == no_buffer ? buffer.packed++ : tile);
-    if (has_form(tensix, slot, Form::bfloat16s) && buffer.format == Format::bfloat16 && packs_plainly(tensix)) {
+    if (has_form(tensix, slot, Form::bfloat16s) && buffer.format.dtype == DataType::bfloat16 && packs_plainly(tensix)) {
         tile_math().move_bfloat16(bytes_of(tensix.dest[slot]), to);
     } else if (tensix.mask == Part::column && has_form(tensix, slot, Form::column) && tensix.relu == 0 &&
                !tensix.accumulate) {
-        tile_math().pack(spread_line(tensix, slot, 0, tensix.spare.data()), buffer.format, to);
+        tile_math().pack(spread_line(tensix, slot, 0, tensix.spare.data()), buffer.format.dtype, to);
     } else {
-        pack_values(kernel, dest_values(tensix, slot), (tensix.reduced >> slot & 1U) != 0, buffer.format, to);
+        pack_values(kernel, dest_values(tensix, slot), (tensix.reduced >> slot & 1U) != 0, buffer.format.dtype, to);
     }
 }
 
 inline std::size_t element_size(Kernel& kernel, const Buffer& buffer) {
-    if (buffer.format == Format::bfloat8_b) {
-        fault(kernel, Rule::layout, buffer, " holds bfloat8_b, which exists only as tiles and not as rows");
+    const DataType dtype = buffer.format.dtype;
+    if (format_of(dtype).shares_exponent) {
+        fault(kernel, Rule::layout, buffer, " holds ", name_of(dtype), ", which exists only as tiles and not as rows");
     }
-    return buffer.format == Format::bfloat16 ? 2 : 4;
+    return element_bytes(dtype);
 }
 
 inline void check_dest_is_free(Kernel& kernel, const char* call) {
@@ -153,7 +154,7 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
     for (u32 tile = 0; tile < width; ++tile, from += 32 * size) {
         kernel.core->look_ahead();
         std::byte* to = back_tile(kernel, out, operands.b_tile + tile);
-        if (in.format == Format::bfloat16 && out.format == Format::bfloat16 && packs_plainly(tensix)) {
+        if (in.format.dtype == DataType::bfloat16 && out.format.dtype == DataType::bfloat16 && packs_plainly(tensix)) {
             tile_math().tilize_bfloat16(from, stride, to);
             continue;
         }
@@ -165,11 +166,11 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
         } else {
             unpack_to_dest(kernel, in, faces, tensix.a.data());
         }
-        if (op == Op::fast_tilize && out.format == Format::bfloat8_b && kernel.core->memory->blackhole &&
+        if (op == Op::fast_tilize && format_of(out.format.dtype).shares_exponent && kernel.core->memory->blackhole &&
             tensix.config.fp32_dest) {
-            tile_math().pack_bfloat8(tensix.a.data(), to, false);
+            tile_math().pack_blocks(tensix.a.data(), format_of(out.format.dtype).bits, to, false);
         } else {
-            pack_values(kernel, tensix.a.data(), false, out.format, to);
+            pack_values(kernel, tensix.a.data(), false, out.format.dtype, to);
         }
     }
 }
@@ -192,7 +193,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
     const std::size_t stride = std::size_t{block.full_width} * 32 * size;
     const std::size_t left =
         std::size_t{block.index} * block.width * 32 * size + std::size_t{block.first_page} * out.page_bytes;
-    const bool plain_bfloat16 = size == 2 && packs_plainly(tensix);
+    const bool plain_bfloat16 = out.format.dtype == DataType::bfloat16 && packs_plainly(tensix);
     for (u32 row = 0; row < block.rows; ++row) {
         // Each row of tiles from a CB is packed afresh at the write pointer, as in tt-metal.
         const std::size_t top = in == no_buffer ? std::size_t{row} * 32 * stride : 0;
@@ -212,7 +213,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
             } else {
                 const Buffer& source = buffer_of(kernel, in);
                 const std::byte* from = front_tile(kernel, Port::src_a, source, block.first + tile);
-                if (plain_bfloat16 && source.format == Format::bfloat16) {
+                if (plain_bfloat16 && source.format.dtype == DataType::bfloat16) {
                     tile_math().untilize_bfloat16(from, to, stride);
                     continue;
                 }
@@ -223,7 +224,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
                 continue;
             }
             auto* faces = reinterpret_cast<std::byte*>(tensix.packed.data());
-            pack_values(kernel, values, reduced, out.format, faces);
+            pack_values(kernel, values, reduced, out.format.dtype, faces);
             for_each_face_row(stride, size,
                               [&](std::size_t at, std::size_t face) { copy_face_row(to + at, faces + face, size); });
         }

@@ -3,11 +3,11 @@
 
 #include <sluice/emulator/core/fiber.hpp>
 #include <sluice/emulator/core/lookahead.hpp>
-#include <sluice/emulator/options.hpp>
 #include <sluice/emulator/core/plan.hpp>
-#include <sluice/emulator/stats.hpp>
-#include <sluice/emulator/noc/storage.hpp>
 #include <sluice/emulator/core/tensix.hpp>
+#include <sluice/emulator/noc/storage.hpp>
+#include <sluice/emulator/options.hpp>
+#include <sluice/emulator/stats.hpp>
 
 #include <array>
 #include <atomic>
@@ -50,7 +50,7 @@ struct Buffer {
     u32 offset = 0;  ///< In L1.
     u32 page_bytes = 0;
     u32 pages = 0;
-    Format format = Format::none;
+    Format format;
     bool guarded = false;
     bool tilized = false;  ///< A tilize has read it.
     End back;

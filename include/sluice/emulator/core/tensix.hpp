@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/core/abi.hpp>
+#include <sluice/kernel/format.hpp>
 #include <sluice/kernel/processor.hpp>
 
 #include <array>
@@ -10,20 +11,25 @@
 
 namespace sluice::detail::emu {
 
-/// A CB's format as the unpacker sees it.
-enum class Format : u8 { bfloat16, float32, bfloat8_b, uint32, float32_to_dest, none };
+/// A CB's format as the unpacker sees it. By default there is none.
+struct Format {
+    enum class Route : u8 { none, usual, float32_to_dest };
+
+    DataType dtype{};
+    Route route = Route::none;
+
+    bool operator==(const Format&) const = default;
+};
 
 constexpr const char* format_name(Format format) {
-    constexpr std::array names{"bfloat16", "float32", "bfloat8_b", "uint32", "float32 unpacked to DEST", "no format"};
-    return names[static_cast<std::size_t>(format)];
+    if (format.route == Format::Route::usual) {
+        return name_of(format.dtype);
+    }
+    return format.route == Format::Route::none ? "no format" : "float32 unpacked to DEST";
 }
 
 /// The packer knows nothing of how a CB will be unpacked.
-constexpr Format stored(Format format) { return format == Format::float32_to_dest ? Format::float32 : format; }
-
-constexpr u32 bytes_of_tile(Format format) {
-    return format == Format::bfloat16 ? 2048 : (format == Format::bfloat8_b ? 1088 : 4096);
-}
+constexpr Format stored(Format format) { return {format.dtype, Format::Route::usual}; }
 
 inline constexpr std::size_t face_width = 16;
 inline constexpr std::size_t face_size = 256;
@@ -46,7 +52,7 @@ constexpr std::size_t place_in_tile(std::size_t row, std::size_t column) {
 struct Settings {
     ComputeConfig config;
     bool started = false;
-    std::array<Format, 3> formats{Format::none, Format::none, Format::none};  ///< By `Port`.
+    std::array<Format, 3> formats{};  ///< By `Port`.
     Mode mode{};
     Site mode_site{};
     u32 tilize_width = 0;    ///< Not zero from a tilize's init to its uninit.

@@ -32,30 +32,36 @@ inline Precision precision_of(const Tensix& tensix) {
 }
 
 inline void check_tile_pages(Kernel& kernel, const Buffer& buffer) {
-    if (buffer.page_bytes < bytes_of_tile(buffer.format)) {
+    if (buffer.page_bytes < tile_bytes(buffer.format.dtype)) {
         fault(kernel, Rule::page_unit, buffer, " is used for tiles, but its pages have ", buffer.page_bytes,
-              " bytes and a tile of ", format_name(stored(buffer.format)), " has ", bytes_of_tile(buffer.format));
+              " bytes and a tile of ", format_name(stored(buffer.format)), " has ", tile_bytes(buffer.format.dtype));
     }
 }
 
 [[gnu::always_inline]] inline const std::byte* front_tile(Kernel& kernel, Port port, const Buffer& buffer, u32 tile) {
     check_format(kernel, port, buffer);
     check_tile_pages(kernel, buffer);
-    return front_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, bytes_of_tile(buffer.format));
+    return front_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, tile_bytes(buffer.format.dtype));
 }
 
-inline bool skips_sources(Format format) { return format == Format::float32_to_dest || format == Format::uint32; }
+inline bool skips_sources(Format format) {
+    return format.route == Format::Route::float32_to_dest || !format_of(format.dtype).is_float;
+}
 
-/// A source register holds 19 bits, and only a bfloat16 when DEST does. A bfloat8_b tile is unpacked to `spare`.
+/// A source register holds 19 bits, and only a bfloat16 when DEST does. Shared exponents are unpacked to `spare`.
 inline Source as_source(const std::byte* tile, Format format, bool fp32_dest, Tile& spare) {
-    if (format == Format::bfloat8_b) {
-        tile_math().unpack_bfloat8(tile, spare.data());
-        return {bytes_of(spare.data()), ~0U};
+    switch (format.dtype) {
+        case DataType::bfloat16: return {tile, 0};
+        case DataType::float32: return {tile, skips_sources(format) ? ~0U : (fp32_dest ? tf32_bits : bfloat16_bits)};
+        case DataType::uint32:
+        case DataType::int32: return {tile, ~0U};
+        case DataType::bfloat8_b:
+        case DataType::bfloat4_b:
+            tile_math().unpack_blocks(tile, format_of(format.dtype).bits, spare.data());
+            return {bytes_of(spare.data()), ~0U};
+        case DataType::uint16: break;  // check_format refuses it
     }
-    if (format == Format::float32) {
-        return {tile, fp32_dest ? tf32_bits : bfloat16_bits};
-    }
-    return {tile, format == Format::bfloat16 ? 0 : ~0U};
+    __builtin_trap();
 }
 
 inline float* widened(Source source, Tile& to) {
@@ -125,8 +131,8 @@ inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, u32 s
     if (turned) {
         unpack_to_dest(kernel, buffer, from, tensix.a.data());
         transpose_tile(tensix.a.data(), dest);
-    } else if (buffer.format == Format::bfloat16) {
-        tile_math().copy(from, bytes_of_tile(Format::bfloat16), replace(tensix, slot, Form::bfloat16s));
+    } else if (buffer.format.dtype == DataType::bfloat16) {
+        tile_math().copy(from, tile_bytes(DataType::bfloat16), replace(tensix, slot, Form::bfloat16s));
     } else {
         unpack_to_dest(kernel, buffer, from, dest);
     }

@@ -12,9 +12,9 @@
 
 namespace sluice::detail::emu {
 
-inline Format format_of(const CircularBufferSpec& spec) {
-    return spec.dtype == DataType::float32 && spec.unpack_to_dest ? Format::float32_to_dest
-                                                                  : static_cast<Format>(spec.dtype);
+inline Format unpacked_format(const CircularBufferSpec& spec) {
+    const bool to_dest = spec.dtype == DataType::float32 && spec.unpack_to_dest;
+    return {spec.dtype, to_dest ? Format::Route::float32_to_dest : Format::Route::usual};
 }
 
 inline bool can_move(const Kernel& kernel) {
@@ -139,7 +139,7 @@ private:
             buffer.data = core.l1 + buffer.offset;
             buffer.page_bytes = plan.spec->page_bytes;
             buffer.pages = plan.spec->pages;
-            buffer.format = format_of(*plan.spec);
+            buffer.format = unpacked_format(*plan.spec);
             buffer.guarded = launch.guard != 0 && !plan.spec->tensor;
         }
         for (Kernel& kernel : core.kernels) {

@@ -18,7 +18,7 @@ struct Diagnosis {
 
 /// Pages of a tile's size were pushed one for each shorter read, and the consumer takes them for rows of tiles.
 inline bool pushed_by_the_stick(const Buffer& buffer) {
-    return buffer.tilized && buffer.page_bytes == bytes_of_tile(buffer.format) && buffer.last_filled != 0 &&
+    return buffer.tilized && buffer.page_bytes == tile_bytes(buffer.format.dtype) && buffer.last_filled != 0 &&
            buffer.last_filled != buffer.page_bytes;
 }
 

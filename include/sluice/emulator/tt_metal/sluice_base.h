@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/core/abi.hpp>
+#include <sluice/kernel/format.hpp>
 
 #include <stddef.h>
 #include <stdint.h>

@@ -39,22 +39,26 @@ extern const Numbers buffer_codes;
 
 constexpr uint32_t code_of(uint32_t cb) { return cb < buffer_codes.size() ? buffer_codes[cb] : 0; }
 
+/// For a CB that exists.
+constexpr sluice::DataType dtype_in_l1(uint32_t cb) {
+    return static_cast<sluice::DataType>(code_of(cb) % sluice::detail::emu::unpacks_to_dest_code - 1);
+}
+
 constexpr DataFormat format_in_l1(uint32_t cb) {
-    constexpr DataFormat formats[] = {DataFormat::Invalid, DataFormat::Float16_b, DataFormat::Float32,
-                                      DataFormat::Bfp8_b, DataFormat::UInt32};
-    return formats[code_of(cb) % 8];
+    return code_of(cb) == 0 ? DataFormat::Invalid
+                            : static_cast<DataFormat>(sluice::format_of(dtype_in_l1(cb)).metal_code);
 }
 
 constexpr DataFormat format_in_registers(uint32_t cb) {
-    if (format_in_l1(cb) != DataFormat::Float32 || code_of(cb) >= 8) {
+    if (format_in_l1(cb) != DataFormat::Float32 || code_of(cb) >= sluice::detail::emu::unpacks_to_dest_code) {
         return format_in_l1(cb);
     }
     return SLUICE_FP32_DEST ? DataFormat::Tf32 : DataFormat::Float16_b;
 }
 
+/// tt-metal gives an index with no CB the size of a bfloat8_b tile.
 constexpr uint32_t tile_size_of(uint32_t cb) {
-    constexpr uint32_t sizes[] = {1088, 2048, 4096, 1088, 4096};
-    return sizes[code_of(cb) % 8];
+    return sluice::tile_bytes(code_of(cb) == 0 ? sluice::DataType::bfloat8_b : dtype_in_l1(cb));
 }
 
 template <uint32_t Value>

@@ -39,7 +39,7 @@ constexpr void check_moves_tiles([[maybe_unused]] Core core, [[maybe_unused]] Cb
 /// Pushes a `block` of tiles of a tiled `tensor`: rows of tiles from `first_row` on, and columns from `first_tile` on.
 /// It reads at most `rows` rows, and no column past the tensor's. The rest is padding.
 ///
-/// In bfloat8_b, 16 elements share an exponent. So a row's padding becomes a copy of its last element, which no
+/// Where 16 elements share an exponent, a row's padding becomes a copy of its last element, which no
 /// element-wise step can make larger than the real results.
 template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
 SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
@@ -53,7 +53,7 @@ SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const
         detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
             tensor.read((first_row + row) * Tensor::map.columns + first_tile + col, at(row, col));
         });
-        if constexpr (Tensor::map.dtype == DataType::bfloat8_b && Tensor::map.width % 16 != 0) {
+        if constexpr (format_of(Tensor::map.dtype).shares_exponent && Tensor::map.width % 16 != 0) {
             l1::read_barrier();
             detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) {
                 if (first_tile + col + 1 == Tensor::map.columns) {

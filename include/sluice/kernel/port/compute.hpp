@@ -27,11 +27,18 @@ constexpr bool has_format(std::uint32_t cb, DataFormat format) {
     return static_cast<std::uint8_t>(formats_in_l1[cb]) == static_cast<std::uint8_t>(format);
 }
 
-constexpr DataType dtype_of(std::uint32_t cb) {
-    if (has_format(cb, DataFormat::Bfp8_b)) {
-        return DataType::bfloat8_b;
+/// Stops the kernel at a format that `dtype_formats` lacks. The search is unrolled, so that it folds for a constant CB.
+template <std::uint32_t Row = 0>
+SLUICE_INLINE constexpr DataType dtype_of(std::uint32_t cb) {
+    constexpr DataTypeFormat format = dtype_formats[Row];
+    if (has_format(cb, static_cast<DataFormat>(format.metal_code))) {
+        return format.dtype;
     }
-    return has_format(cb, DataFormat::Float32) ? DataType::float32 : DataType::bfloat16;
+    if constexpr (Row + 1 < dtype_count) {
+        return dtype_of<Row + 1>(cb);
+    } else {
+        __builtin_trap();
+    }
 }
 
 /// Whether all CBs of the program share one format, so that nothing ever needs to be reconfigured.

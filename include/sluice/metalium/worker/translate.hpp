@@ -12,6 +12,7 @@
 
 #include <array>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -56,14 +57,10 @@ inline metal::ShardSpecBuffer shards_of(const BufferRequest& request) {
 }
 
 inline metal::CircularBufferConfig config_of(const CircularBufferRequest& buffer) {
-    const auto format = [&] {
-        switch (static_cast<DataType>(buffer.dtype)) {
-            case DataType::bfloat16: return tt::DataFormat::Float16_b;
-            case DataType::float32: return tt::DataFormat::Float32;
-            case DataType::bfloat8_b: return tt::DataFormat::Bfp8_b;
-            default: return tt::DataFormat::UInt32;
-        }
-    }();
+    if (buffer.dtype >= dtype_count) {
+        throw std::invalid_argument("this worker is older than the program, and lacks one of its formats");
+    }
+    const auto format = static_cast<tt::DataFormat>(dtype_formats[buffer.dtype].metal_code);
     metal::CircularBufferConfig config(buffer.pages * buffer.page_bytes, {{buffer.index, format}});
     config.set_page_size(buffer.index, buffer.page_bytes);
     return config;

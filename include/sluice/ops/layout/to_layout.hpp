@@ -12,8 +12,8 @@ struct ToLayout {
     static constexpr const char* name = "to_layout";
     static constexpr const char* doc = R"(Copies a tensor into rows or into tiles, bit for bit.
 
-Tiles that are made of rows are padded with zeros. Rows cannot hold bfloat8_b, so it becomes bfloat16, which is exact.
-`dtype` converts between those two formats.
+Tiles that are made of rows are padded with zeros. Rows cannot hold the block formats, bfloat8_b and bfloat4_b, so
+those become bfloat16, which is exact. `dtype` converts between these three formats.
 
 >>> tiles = sluice.to_layout(sluice.Tensor(np.array([[1.5, -0.0]])), "tile")
 >>> tiles.layout, tiles.numpy().tolist()
@@ -29,7 +29,8 @@ Tiles that are made of rows are padded with zeros. Rows cannot hold bfloat8_b, s
         const DataType from = input.spec().dtype;
         const DataType to = dtype.value_or(*layout == Layout::tile ? from : row_major_dtype(from));
         require(row_major_dtype(from) == row_major_dtype(to), name,
-                " changes dtype only between bfloat16 and bfloat8_b, not from ", name_of(from), " to ", name_of(to));
+                " changes dtype only between bfloat16 and the block formats, not from ", name_of(from), " to ",
+                name_of(to));
         add_transfer(plan, input, plan.output(input.shape(), to, *layout));
     }
 };

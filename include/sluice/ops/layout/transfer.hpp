@@ -114,7 +114,9 @@ inline void add_copy(Plan& plan, const Operand& from, const Operand& to) {
 }
 
 /// The dtype in which rows hold every value of `dtype`.
-constexpr DataType row_major_dtype(DataType dtype) { return dtype == DataType::bfloat8_b ? DataType::bfloat16 : dtype; }
+constexpr DataType row_major_dtype(DataType dtype) {
+    return format_of(dtype).shares_exponent ? DataType::bfloat16 : dtype;
+}
 
 }  // namespace ops::layout
 
@@ -132,24 +134,24 @@ inline void add_transfer(Plan& plan, const Operand& from, const Operand& to) {
         add_copy(plan, from, to);
         return;
     }
-    Operand tiles = from;
-    const auto pass_through = [&](Layout layout) {
-        const Operand next = plan.scratch({from.shape(), DataType::bfloat16, layout});
-        add_copy(plan, std::exchange(tiles, next), next);
-    };
-    // Padding that is not zero could take over the exponent that it shares with real elements.
-    if (from.spec().layout == Layout::tile && to.spec().dtype == DataType::bfloat8_b && to.spec().width() % 16 != 0) {
-        pass_through(Layout::row_major);
+    Operand current = from;
+    const auto convert = [&](const Operand& next) { add_conversion(plan, std::exchange(current, next), next); };
+    const auto copy = [&](const Operand& next) { add_copy(plan, std::exchange(current, next), next); };
+    const auto bfloat16 = [&](Layout layout) { return plan.scratch({from.shape(), DataType::bfloat16, layout}); };
+    const bool to_rows = to.spec().layout == Layout::row_major;
+    // Padding that is not zero could take over the exponent that it shares with real elements. Rows have none.
+    const bool drops_padding = format_of(to.spec().dtype).shares_exponent && to.spec().width() % 16 != 0;
+    if (from.spec().layout == Layout::tile && (to_rows || drops_padding)) {
+        if (from.spec().dtype != DataType::bfloat16) {
+            convert(bfloat16(Layout::tile));
+        }
+        copy(to_rows ? to : bfloat16(Layout::row_major));
     }
-    if (tiles.spec().layout == Layout::row_major) {
-        pass_through(Layout::tile);
-    }
-    if (to.spec().layout == Layout::tile) {
-        add_conversion(plan, tiles, to);
-    } else {
-        const Operand converted = plan.scratch({from.shape(), DataType::bfloat16, Layout::tile});
-        add_conversion(plan, tiles, converted);
-        add_copy(plan, converted, to);
+    if (!to_rows) {
+        if (current.spec().layout == Layout::row_major) {
+            copy(bfloat16(Layout::tile));
+        }
+        convert(to);
     }
 }
 

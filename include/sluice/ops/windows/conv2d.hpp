@@ -16,7 +16,8 @@ namespace sluice {
 namespace ops::windows {
 
 inline void check_numbers(const Images& images, const char* name, const Operand& tensor) {
-    require(tensor.spec().dtype != DataType::uint32, images.op(), ": ", name, " must hold real numbers, not uint32");
+    require(format_of(tensor.spec().dtype).is_float, images.op(), ": ", name, " must hold real numbers, not ",
+            name_of(tensor.spec().dtype));
 }
 
 inline std::optional<Operand> bias_for(Plan& plan, const Images& images, const char* name,

@@ -4,10 +4,19 @@ using HalfTag = hn::Rebind<std::uint16_t, FloatTag>;
 
 inline constexpr std::size_t face_rows = tile_size / face_width;
 
-inline void unpack_bfloat8(const std::byte* from, float* to) {
+/// A narrower element is the top bits of a bfloat8_b.
+inline void unpack_blocks(const std::byte* from, u32 element_bits, float* to) {
     const auto* bytes = reinterpret_cast<const u8*>(from);
+    const u8* elements = bytes + face_rows;
+    std::array<u8, tile_size> whole;
+    if (element_bits < 8) {
+        for (std::size_t i = 0, bit = 0; i < tile_size; ++i, bit += element_bits) {
+            whole[i] = static_cast<u8>(u32{elements[bit / 8]} >> (bit % 8) << (8 - element_bits));
+        }
+        elements = whole.data();
+    }
     for (std::size_t i = 0; i < tile_size; i += lanes) {
-        const Words element = hn::PromoteTo(WordTag(), hn::LoadU(hn::Rebind<u8, FloatTag>(), bytes + face_rows + i));
+        const Words element = hn::PromoteTo(WordTag(), hn::LoadU(hn::Rebind<u8, FloatTag>(), elements + i));
         const Floats steps = hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), hn::And(element, word(0x7f))));
         const Floats scale = floats(word(u32{bytes[i / face_width]} << 23U));
         const Floats magnitude = hn::Mul(hn::Mul(steps, splat(0x1p-6F)), finite(scale));
@@ -48,7 +57,9 @@ inline void widen(Source from, float* to) {
     }
 }
 
-inline void pack_bfloat8(const float* from, std::byte* to, bool rounds_twice) {
+inline void pack_blocks(const float* from, u32 element_bits, std::byte* to, bool rounds_twice) {
+    std::byte* const elements = to + face_rows;
+    std::fill_n(elements, tile_size / 8 * element_bits, std::byte{0});
     for (std::size_t row = 0; row < face_rows; ++row) {
         std::array<u32, face_width> halves{};
         u32 largest = 0;
@@ -61,8 +72,11 @@ inline void pack_bfloat8(const float* from, std::byte* to, bool rounds_twice) {
         for (std::size_t i = 0; i < face_width; ++i) {
             const u32 shift = std::min(largest - (halves[i] >> 7U), 8U);
             const u32 steps = halves[i] < 128 ? 0 : std::min(((((halves[i] & 127U) | 128U) >> shift) + 1) >> 1U, 127U);
-            const u32 sign = steps != 0 ? std::bit_cast<u32>(from[row * face_width + i]) >> 31U << 7U : 0;
-            to[face_rows + row * face_width + i] = static_cast<std::byte>(steps | sign);
+            const u32 kept = steps >> (8 - element_bits);
+            const u32 sign =
+                kept != 0 ? std::bit_cast<u32>(from[row * face_width + i]) >> 31U << (element_bits - 1) : 0;
+            const std::size_t bit = (row * face_width + i) * element_bits;
+            elements[bit / 8] |= static_cast<std::byte>((kept | sign) << (bit % 8));
         }
     }
 }
@@ -98,16 +112,22 @@ HWY_INLINE void pack_pair(const float* first, const float* second, std::byte* to
 #endif
 }
 
-inline void pack(const float* from, Format format, std::byte* to) {
-    if (format == Format::bfloat16) {
+inline void pack(const float* from, DataType dtype, std::byte* to) {
+    switch (dtype) {
+        case DataType::bfloat16:
 #pragma GCC unroll 2
-        for (std::size_t i = 0; i < tile_size; i += 2 * lanes) {
-            pack_pair(from + i, from + i + lanes, to + 2 * i);
-        }
-    } else if (format == Format::bfloat8_b) {
-        pack_bfloat8(from, to, true);
-    } else {
-        copy(reinterpret_cast<const std::byte*>(from), tile_size * sizeof(float), reinterpret_cast<float*>(to));
+            for (std::size_t i = 0; i < tile_size; i += 2 * lanes) {
+                pack_pair(from + i, from + i + lanes, to + 2 * i);
+            }
+            break;
+        case DataType::float32:
+        case DataType::uint32:
+        case DataType::int32:
+            copy(reinterpret_cast<const std::byte*>(from), tile_size * sizeof(float), reinterpret_cast<float*>(to));
+            break;
+        case DataType::bfloat8_b:
+        case DataType::bfloat4_b: pack_blocks(from, format_of(dtype).bits, to, true); break;
+        case DataType::uint16: __builtin_trap();  // check_format refuses it
     }
 }
 

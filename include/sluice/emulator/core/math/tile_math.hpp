@@ -48,10 +48,11 @@ struct TileMath {
     void (*copy)(const std::byte* from, std::size_t bytes, float* to);
     void (*fill)(float* tile, float value);
     void (*widen)(Source from, float* to);
-    void (*unpack_bfloat8)(const std::byte* from, float* to);
-    void (*pack)(const float* from, Format format, std::byte* to);
-    /// The packer usually rounds each element to six bits before it rounds it to its row's exponent.
-    void (*pack_bfloat8)(const float* from, std::byte* to, bool rounds_twice);
+    void (*unpack_blocks)(const std::byte* from, u32 element_bits, float* to);
+    void (*pack)(const float* from, DataType dtype, std::byte* to);
+    /// The packer usually rounds each element to six bits before it rounds it to its row's exponent. That
+    /// gives a bfloat8_b, and a narrower format drops its low bits.
+    void (*pack_blocks)(const float* from, u32 element_bits, std::byte* to, bool rounds_twice);
     void (*pack_bfloat16_rows)(const float* from, std::byte* to, std::size_t stride);
     void (*move_bfloat16)(const std::byte* from, std::byte* to);
     /// A bfloat16 tile's way through DEST, from or to rows that lie `stride` bytes apart.
