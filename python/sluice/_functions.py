@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from . import _arrays, _core
+from ._in_place import check_writable, write_back
 from ._memory import plain_memory
 from ._parameters import Parameter, further_tensors, python_name, signature_of
 from ._paths import include_dir
@@ -28,33 +29,43 @@ def _secondary(parameter: Parameter, value: object, device: Device, dtype: DataT
     return parameter.upload(value, dtype)
 
 
-def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> Any:
+def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> list[Any]:
     given = values[0]
     if _is_ttnn(given):
         from ._ttnn.calls import run
 
         return run(op, parameters, values, memory, cores)
+    indices = [0, *further_tensors(parameters, values)]
+    originals = [values[index] for index in indices]
     if isinstance(given, Tensor):
         device, dtype, values[0] = given.device, given.dtype, given._handle
     else:
         values[0] = _arrays.checked(parameters[0].name, given)
         device, dtype = default_device(), values[0].dtype
-    tensors = [values[0]]
-    for index in further_tensors(parameters, values):
+    for index in indices[1:]:
         values[index] = _secondary(parameters[index], values[index], device, dtype)
-        tensors.append(values[index])
+    tensors = [values[index] for index in indices]
     call = _core.Call(op, [each.spec() if type(each) is _arrays.Upload else each for each in values], memory, cores)
-    if any(type(each) is _arrays.Upload for each in tensors):
-        call.prepare(device._handle)  # a bad call is refused before any array is copied
-    result = call.run([place(device, each.spec(), each) if type(each) is _arrays.Upload else each for each in tensors])
-    return Tensor._of(device, result) if isinstance(given, Tensor) else _arrays.like(given, dtype, *read_bits(result))
+    if any(type(each) is _arrays.Upload for each in tensors):  # a bad call is refused before any array is copied
+        check_writable([parameters[index].name for index in indices], tensors, call.prepare(device._handle))
+
+    def returned(position: int, result: _core.Tensor) -> Any:
+        if position < len(tensors):
+            target = tensors[position]
+            return write_back(target, *read_bits(result)) if type(target) is _arrays.Upload else originals[position]
+        if isinstance(given, Tensor):
+            return Tensor._of(device, result)
+        return _arrays.like(given, dtype, *read_bits(result))
+
+    results = call.run([place(device, each.spec(), each) if type(each) is _arrays.Upload else each for each in tensors])
+    return [returned(*each) for each in results]
 
 
 def _function(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
     parameters = [Parameter(python_name(field), *rest) for field, *rest in op.parameters()]  # type: ignore[arg-type]
     if not parameters or parameters[0].kind != "tensor" or not parameters[0].required:
         raise ImportError(f"the first field of {name} must be its input, an Operand")
-    signature = signature_of(parameters)
+    signature = signature_of(parameters, op.results())
 
     def function(*args: Any, **kwargs: Any) -> Any:
         try:
@@ -64,7 +75,8 @@ def _function(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
         values = [parameter.checked(given.get(parameter.name, parameter.default)) for parameter in parameters]
         config, cores = given.get("memory_config"), given.get("cores")
         memory = None if config is None else plain_memory(config)
-        return _run(op, parameters, values, memory, 0 if cores is None else integer("cores", cores, 1, 2**32 - 1))
+        results = _run(op, parameters, values, memory, 0 if cores is None else integer("cores", cores, 1, 2**32 - 1))
+        return results[0] if len(results) == 1 else tuple(results)
 
     function.__name__ = function.__qualname__ = name
     function.__module__ = module

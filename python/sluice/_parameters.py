@@ -93,7 +93,7 @@ def python_name(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
-def signature_of(parameters: Sequence[Parameter]) -> inspect.Signature:
+def signature_of(parameters: Sequence[Parameter], results: int) -> inspect.Signature:
     kind: Any = inspect.Parameter.POSITIONAL_OR_KEYWORD
     listed: list[inspect.Parameter] = []
     for parameter in parameters:
@@ -113,4 +113,5 @@ def signature_of(parameters: Sequence[Parameter]) -> inspect.Signature:
         if len(listed) > 1:  # right after the input it needs no keyword, as in TT-NN's `to_memory_config(x, config)`
             kind = inspect.Parameter.KEYWORD_ONLY
         listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))
-    return inspect.Signature(listed, return_annotation=_Annotation("AnyTensor"))
+    returned = "AnyTensor" if results == 1 else f"tuple[{', '.join(['AnyTensor'] * results)}]"
+    return inspect.Signature(listed, return_annotation=_Annotation(returned))

@@ -102,6 +102,7 @@ inline void bind_op(nb::module_& module) {
              })
         .def("names", [](ErasedOp op) { return nb::make_tuple(op.declaration->name, op.declaration->alias); })
         .def("doc", [](ErasedOp op) { return op.declaration->doc; })
+        .def("results", [](ErasedOp op) { return op.declaration->results; })
         .def("parameters", [](ErasedOp op) {
             nb::list all;
             for (const Parameter& each : op.declaration->parameters) {
@@ -126,17 +127,28 @@ inline void bind_op(nb::module_& module) {
                      nb::cast<std::vector<std::uint32_t>>(described[2]), nb::cast<std::uint32_t>(described[3])};
                  return from(without_gil([&] { return self.plan(chip); }));
              })
-        .def("prepare", [](const Call& self,
-                           Held<Device>& device) { without_gil([&] { self.prepare(Turn(state_of(*device))); }); })
+        .def("prepare",
+             [](const Call& self, Held<Device>& device) {
+                 return without_gil([&] {
+                     const Turn turn(state_of(*device));
+                     return self.prepare(turn).results;
+                 });
+             })
         .def("run", [](const Call& self, const nb::list& tensors) {
             std::vector<Tensor> inputs;
             for (const nb::handle tensor : tensors) {
                 inputs.push_back(*nb::cast<Held<Tensor>&>(tensor));
             }
-            return Held(without_gil([&] {
+            auto [positions, results] = without_gil([&] {
                 const Turn turn(state_of(inputs.at(0).device()));
-                return execute(self.prepare(turn), inputs);
-            }));
+                const CompiledCall& call = self.prepare(turn);
+                return std::pair{call.results, execute(call, inputs)};
+            });
+            nb::list placed;
+            for (std::size_t i = 0; i < results.size(); ++i) {
+                placed.append(nb::make_tuple(positions[i], Held(std::move(results[i]))));
+            }
+            return placed;
         });
 }
 

@@ -84,7 +84,7 @@ inline nb::dict from(const Plan& plan) {
     }
     nb::dict fields;
     fields["tensors"] = from_each(plan.tensors());
-    fields["result"] = plan.result();
+    fields["results"] = plan.results();
     fields["programs"] = programs;
     return fields;
 }

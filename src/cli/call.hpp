@@ -12,7 +12,7 @@ struct Call {
     Tensor input;
     RunOptions options;
 
-    Tensor run() const { return program.run(program.op, options); }
+    std::vector<Tensor> run() const { return program.run(program.op, options); }
 };
 
 /// Gives the op its tensors. A bad call should be refused quickly, so the files' headers are read first, then the

@@ -104,7 +104,9 @@ void add_shared(CLI::App& app, Options& options) {
     CLI::Option* input = app.add_option_function<std::string>("--input", into(options.input));
     input->type_name("X.npy")->description("The input; images and volumes are channel-last");
     add_shape(app, "--shape", options.shape)->excludes(input)->description("A seeded random input, as in 2,64,128");
-    app.add_option_function<std::string>("--output", into(options.output), "Where to save the result, as float32")
+    const auto add_output = [&options](const std::string& path) { options.outputs.emplace_back(path); };
+    app.add_option_function<std::string>("--output", add_output, "Where to save a result, as float32; once for each")
+        ->trigger_on_parse()
         ->type_name("Y.npy");
     app.add_option("--device", options.device, "Default emulator")
         ->check(CLI::IsMember({"emulator", "metalium"}))
@@ -185,6 +187,8 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
         throw InvalidArgument(error.what());
     }
     require(options.input || !options.shape.empty(), "give --input X.npy or --shape 2,64,128; --help lists the rest");
+    require(options.outputs.size() <= program.results, "--output was given ", options.outputs.size(), " times, and ",
+            program.name, " has ", program.results, program.results == 1 ? " result" : " results");
     require(options.shard_shape.empty() || options.shard_shape.size() == 2, "--shard-shape takes a height and a width");
     require(options.shard_shape.empty() || options.memory != Placement::interleaved,
             "--shard-shape needs --memory height, width or block");

@@ -14,8 +14,8 @@ namespace sluice::detail::cli {
 
 struct Options {
     std::optional<std::filesystem::path> input;
-    Shape shape;  ///< Used when there is no `input`.
-    std::optional<std::filesystem::path> output;
+    Shape shape;                                 ///< Used when there is no `input`.
+    std::vector<std::filesystem::path> outputs;  ///< One for each of the first results.
     std::string device = "emulator";
     std::optional<Arch> arch;
     bool explain = false;

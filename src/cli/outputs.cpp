@@ -52,34 +52,40 @@ void check_writable(const fs::path& path, bool replaced) {
     }
 }
 
+void check_spares(const Named& output, const std::vector<Named>& others) {
+    for (const Named& other : others) {
+        require(!is_same_file(output.second, other.second), output.first, ' ', output.second,
+                " would overwrite the file of ", other.first, "; name another");
+    }
+}
+
 }  // namespace
 
 void claim_outputs(const Options& options) {
-    std::vector<Named> taken;
+    std::vector<Named> inputs;
     if (options.input) {
-        taken.emplace_back("--input", *options.input);
+        inputs.emplace_back("--input", *options.input);
     }
     for (const auto& [field, path] : options.tensors) {
-        taken.emplace_back(field->name, path);
+        inputs.emplace_back(field->name, path);
     }
-    std::vector<fs::path> outputs;
-    if (options.output) {  // it may replace an input, since it is written last and whole
-        check_writable(*options.output, true);
-        taken.emplace_back("--output", outputs.emplace_back(*options.output));
+    std::vector<Named> outputs;
+    for (const fs::path& path : options.outputs) {  // it may replace an input, since it is written last and whole
+        const Named output{"--output", path};
+        check_writable(path, true);
+        check_spares(output, outputs);
+        outputs.push_back(output);
     }
     for (const Named& output : {Named{"--trace", options.trace}, Named{"--graph", options.graph}}) {
         if (!output.second.empty()) {
             check_writable(output.second, false);
-            for (const Named& other : taken) {
-                require(!is_same_file(output.second, other.second), output.first, ' ', output.second,
-                        " would overwrite the file of ", other.first, "; name another");
-            }
-            taken.push_back(output);
-            outputs.push_back(output.second);
+            check_spares(output, inputs);
+            check_spares(output, outputs);
+            outputs.push_back(output);
         }
     }
     const auto is_output = [&](const char* stream) {
-        return std::ranges::any_of(outputs, [&](const fs::path& path) { return is_same_file(path, stream); });
+        return std::ranges::any_of(outputs, [&](const Named& output) { return is_same_file(output.second, stream); });
     };
     if (is_output("/dev/stdout")) {
         std::cout.rdbuf(is_output("/dev/stderr") ? nullptr : std::cerr.rdbuf());

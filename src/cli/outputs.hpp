@@ -1,4 +1,4 @@
-// The files that a program writes: its result, the timeline and the graph.
+// The files that a program writes: its results, the timeline and the graph.
 #pragma once
 
 #include <cerrno>

@@ -19,7 +19,7 @@ double median_milliseconds(const Call& call, std::uint32_t runs) {
     std::vector<double> times;
     for (std::uint32_t i = 0; i < runs; ++i) {
         const auto start = std::chrono::steady_clock::now();
-        const Tensor result = call.run();
+        const std::vector<Tensor> results = call.run();
         times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
     }
     std::sort(times.begin(), times.end());
@@ -42,17 +42,25 @@ Device open_chosen(const Options& options) {
 void run_with(const OpProgram& program, const Options& options) {
     claim_outputs(options);
     const Call call = prepare_call(program, options, [&] { return open_chosen(options); });
-    std::optional<Tensor> result = call.run();
-    const TensorSpec spec = result->spec();
-    const Array output{spec.shape, options.output ? result->to_vector() : std::vector<float>{}};
-    result.reset();  // L1 may have room for only one result
+    // The results are read and freed before any timed run, which may overwrite one or need its room in L1.
+    std::vector<TensorSpec> specs;
+    std::vector<Array> arrays;
+    for (const Tensor& result : call.run()) {
+        specs.push_back(result.spec());
+        if (arrays.size() < options.outputs.size()) {
+            arrays.push_back({result.shape(), result.to_vector()});
+        }
+    }
     const double median = options.repeat != 0 ? median_milliseconds(call, options.repeat) : 0;
-    if (options.output) {
-        save_npy(*options.output, output);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        save_npy(options.outputs[i], arrays[i]);
     }
 
     std::cout << "device: " << options.device << ", " << name_of(call.input.device().chip().arch)
-              << "\ninput:  " << call.input.spec() << "\noutput: " << spec << '\n';
+              << "\ninput:  " << call.input.spec() << '\n';
+    for (const TensorSpec& spec : specs) {
+        std::cout << "output: " << spec << '\n';
+    }
     if (options.repeat != 0) {
         std::cout << "median: " << std::fixed << std::setprecision(3) << median << " ms\n";
     }

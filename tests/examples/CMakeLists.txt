@@ -1,3 +1,5 @@
 sluice_add_op_program(echo_op Echo echo.hpp)
 target_compile_options(echo_op PRIVATE -O0)
+sluice_add_op_program(exchange_op result_probes::Exchange ../ops/result_probes.hpp)
+target_compile_options(exchange_op PRIVATE -O0)
 sluice_add_pytest(examples .)

@@ -43,6 +43,22 @@ struct Stretch {
     }
 };
 
+struct Split {
+    static constexpr const char* name = "split";
+    static constexpr std::size_t results = 3;
+    Operand input;
+    Operand state;
+    bool forget_last = false;
+
+    void plan(Plan& plan) const {
+        plan.output({1}, DataType::float32, Layout::row_major);
+        plan.output_in_place(state);
+        if (!forget_last) {
+            plan.output({2}, DataType::float32, Layout::row_major);
+        }
+    }
+};
+
 struct Fixture {
     test::Record record;
     Device device = test::recording_device(record);
@@ -69,6 +85,20 @@ TEST_CASE_METHOD(Fixture, "a tensor rounds its values, and its last handle frees
     second.reset();
     CHECK_THROWS_AS(Tensor(device, {{2}}, std::vector<float>(3)), InvalidArgument);
     CHECK(record.live_tensors == 0);
+}
+
+TEST_CASE_METHOD(Fixture, "several results come as a tuple, in the order of the plan") {
+    const Tensor input = tensor({{3}});
+    const Tensor state = tensor({{4}});
+    const std::tuple<Tensor, Tensor, Tensor> results = run(Split{input, state});
+    CHECK(std::get<0>(results).shape() == Shape{1});
+    CHECK(&storage_of(std::get<1>(results)) == &storage_of(state));
+    CHECK(std::get<2>(results).shape() == Shape{2});
+
+    const Plan plan = make_plan(Split{input, state}, device.chip(), {});
+    CHECK(plan.results() == std::vector<std::uint32_t>{2, 1, 3});
+    CHECK(plan.result() == 2);
+    CHECK_THROWS_WITH(run(Split{input, state, true}), says("adds 2 results, and the op declares 3"));
 }
 
 TEST_CASE("a device stays open for its tensors, and its cache holds none") {

@@ -37,7 +37,8 @@ struct OpProgram {
     const void* op;
     /// Checks and compiles the call. Its tensors need not hold their values yet.
     void (*prepare)(const void* op, const Device& device, const RunOptions& options);
-    Tensor (*run)(const void* op, const RunOptions& options);
+    std::vector<Tensor> (*run)(const void* op, const RunOptions& options);
+    std::size_t results;
 };
 
 /// Defined in the library that `sluice_add_op_program` links.
@@ -99,9 +100,9 @@ OpProgram erase_op(Op& op) {
         prepare(Turn(state_of(device)), *static_cast<const Op*>(filled), options);
     };
     const auto run_op = [](const void* filled, const RunOptions& options) {
-        return run(*static_cast<const Op*>(filled), options);
+        return results_of(*static_cast<const Op*>(filled), options);
     };
-    OpProgram program{Op::name, Op::doc, {}, &op, prepare_op, run_op};
+    OpProgram program{Op::name, Op::doc, {}, &op, prepare_op, run_op, result_count<Op>};
     for_each_field(op,
                    [&](std::string_view name, auto& field) { program.fields.push_back(erase_field<Op>(name, field)); });
     return program;

@@ -11,6 +11,8 @@
 // The same struct gives the cache key, the example program's options and the Python function. Its first field is the
 // input. The others are `Operand`, `bool`, `std::int64_t`, `double`, `std::string`, `Layout`, `DataType`, a
 // `std::vector` of either number type, or a `std::optional` or `Required` of one of those.
+//
+// An op whose plan adds several results says how many: `static constexpr std::size_t results = 2;`.
 #pragma once
 
 #include <sluice/host/describe.hpp>
@@ -18,11 +20,14 @@
 #include <sluice/host/plan.hpp>
 #include <sluice/host/reflect.hpp>
 
+#include <cstddef>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace sluice {
@@ -39,6 +44,12 @@ template <class T>
 inline constexpr bool is_required = false;
 template <class T>
 inline constexpr bool is_required<Required<T>> = true;
+
+template <class Op>
+inline constexpr std::size_t result_count = 1;
+template <class Op>
+requires requires { typename std::integral_constant<std::size_t, Op::results>; }
+inline constexpr std::size_t result_count<Op> = Op::results;
 
 /// Calls `visit(name, operand)` for each tensor that `op` was given.
 template <class Op, class Visit>
@@ -71,7 +82,7 @@ const CompiledCall& compiled(const Turn& turn, const std::string& key, const Mak
         const Plan plan = make(turn.backend().chip());
         CompiledCall call;
         call.tensors.assign(plan.tensors().begin() + plan.inputs(), plan.tensors().end());
-        call.result = plan.result();
+        call.results = plan.results();
         for (const Program& program : plan.programs()) {
             call.programs.push_back(turn.backend().compile(program));
         }
@@ -79,16 +90,24 @@ const CompiledCall& compiled(const Turn& turn, const std::string& key, const Mak
     });
 }
 
-inline Tensor execute(const CompiledCall& call, std::vector<Tensor> tensors) {
+inline std::vector<Tensor> execute(const CompiledCall& call, std::vector<Tensor> tensors) {
     const Device device = tensors.front().device();
     for (const TensorSpec& spec : call.tensors) {
         tensors.emplace_back(device, spec);
     }
     const std::vector<Storage*> storages = storages_on(device, tensors);
+    std::vector<Tensor> results;
+    for (const std::uint32_t position : call.results) {
+        for (const Tensor& earlier : results) {
+            require(&storage_of(earlier) != storages[position],
+                    "one tensor was given for two arguments that are both written in place");
+        }
+        results.push_back(tensors[position]);
+    }
     for (const auto& program : call.programs) {
         program->launch(storages);
     }
-    return tensors[call.result];
+    return results;
 }
 
 }  // namespace detail
@@ -101,10 +120,11 @@ Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
             require(field.has_value(), Op::name, " needs ", name);
         }
     });
+    static_assert(detail::result_count<Op> != 0, "sluice: an op has at least one result");
     Plan plan(chip, options);
-    detail::for_each_operand(op, [&](std::string_view, Operand& operand) { plan.enter(operand); });
-    plan.inputs_ = static_cast<std::uint32_t>(plan.tensors().size());
+    detail::for_each_operand(op, [&](std::string_view, Operand& operand) { plan.enter_input(operand); });
     op.plan(plan);
+    plan.check_results(Op::name, detail::result_count<Op>);
     return plan;
 }
 
@@ -116,23 +136,39 @@ const CompiledCall& prepare(const Turn& turn, const Op& op, const RunOptions& op
     return compiled(turn, cache_key(op, options), [&](const Chip& chip) { return make_plan(op, chip, options); });
 }
 
-}  // namespace detail
-
-/// Runs `op` on the device that holds its tensors. The first call with these shapes and options compiles its kernels.
 template <class Op>
-Tensor run(const Op& op, const RunOptions& options = {}) {
+std::vector<Tensor> results_of(const Op& op, const RunOptions& options) {
     std::vector<Tensor> inputs;
-    detail::for_each_operand(op, [&](std::string_view name, const Operand& operand) {
+    for_each_operand(op, [&](std::string_view name, const Operand& operand) {
         const std::optional<Tensor>& tensor = tensor_of(operand);
         if (!tensor) {
-            throw InvalidArgument(detail::concat(Op::name, " needs a tensor for ", name));
+            throw InvalidArgument(concat(Op::name, " needs a tensor for ", name));
         }
         inputs.push_back(*tensor);
         require(tensor->device() == inputs.front().device(), name, " is on another device than the input");
     });
     require(!inputs.empty(), Op::name, " needs an input");
-    const detail::Turn turn(state_of(inputs.front().device()));
-    return detail::execute(detail::prepare(turn, op, options), inputs);
+    const Turn turn(state_of(inputs.front().device()));
+    return execute(prepare(turn, op, options), inputs);
+}
+
+template <std::size_t... Index>
+auto as_tuple(const std::vector<Tensor>& tensors, std::index_sequence<Index...>) {
+    return std::tuple(tensors[Index]...);
+}
+
+}  // namespace detail
+
+/// Runs `op` on the device that holds its tensors. The first call with these shapes and options compiles its kernels.
+template <class Op>
+requires(detail::result_count<Op> == 1) Tensor run(const Op& op, const RunOptions& options = {}) {
+    return detail::results_of(op, options).front();
+}
+
+/// Runs an op that declares several `results`, and returns a `std::tuple` with a `Tensor` for each.
+template <class Op>
+requires(detail::result_count<Op> != 1) auto run(const Op& op, const RunOptions& options = {}) {
+    return detail::as_tuple(detail::results_of(op, options), std::make_index_sequence<detail::result_count<Op>>());
 }
 
 }  // namespace sluice

@@ -9,6 +9,7 @@
 #include <sluice/kernel/movement/tensor_map.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <ostream>
@@ -42,12 +43,13 @@ private:
     TensorSpec spec_;
     std::optional<Tensor> tensor_;
     std::uint32_t index_ = 0;
+    bool is_input_ = false;
 };
 
 /// The options that every op takes.
 struct RunOptions {
-    /// The output's placement. Shards with no shape get the smallest that fits, and with no cores the input's, or all.
-    /// The default is the input's kind of placement.
+    /// The placement of each new result. Shards with no shape get the smallest that fits, and with no cores the
+    /// input's, or all. The default is the input's kind of placement.
     std::optional<MemoryConfig> memory_config{};
     /// At most this many cores share the work; zero means all. Work that follows shards ignores it.
     std::uint32_t cores = 0;
@@ -67,7 +69,7 @@ public:
     /// The cores that the caller lets the op share its work among.
     const CoreRangeSet& cores() const { return cores_; }
 
-    /// Adds the op's result, placed as the caller asked, or else like the first input.
+    /// Adds a new tensor as the op's next result, placed as the caller asked, or else like the first input.
     Operand output(Shape shape, DataType dtype, Layout layout) {
         const TensorSpec input = tensors_.at(0);
         const ShardSpec& shard = input.memory.shard;
@@ -75,8 +77,22 @@ public:
         if (!options_.memory_config && (spec.shape != input.shape || layout != input.layout)) {
             spec.memory.shard.height = spec.memory.shard.width = 0;
         }
-        result_ = static_cast<std::uint32_t>(tensors_.size());
-        return scratch(detail::with_shards_resolved(spec, input.memory.is_sharded() ? shard.cores : cores_));
+        Operand result = scratch(detail::with_shards_resolved(spec, input.memory.is_sharded() ? shard.cores : cores_));
+        results_.push_back(result.index());
+        return result;
+    }
+
+    /// Adds one of the op's inputs as its next result, for the kernels to overwrite.
+    Operand output_in_place(const Operand& input) {
+        if (!input.is_input_ || input.index() >= inputs_) {
+            throw Error("output_in_place() takes one of the op's inputs. Fix: for a new tensor, call output().");
+        }
+        if (std::ranges::find(results_, input.index()) != results_.end()) {
+            throw Error(detail::concat("output_in_place() got input ", input.index(),
+                                       " twice, and a tensor holds one result. Fix: call output() for the other."));
+        }
+        results_.push_back(input.index());
+        return input;
     }
 
     /// Adds a tensor that lives only while the op runs.
@@ -147,13 +163,16 @@ public:
     /// How many of `tensors()` are inputs.
     std::uint32_t inputs() const { return inputs_; }
 
-    /// The result's position in `tensors()`.
-    std::uint32_t result() const {
-        if (!result_) {
+    /// The results' positions in `tensors()`, in order. One that is below `inputs()` is written in place.
+    const std::vector<std::uint32_t>& results() const {
+        if (results_.empty()) {
             throw Error("the op's plan() never called output()");
         }
-        return *result_;
+        return results_;
     }
+
+    /// The first result's position in `tensors()`.
+    std::uint32_t result() const { return results().front(); }
 
 private:
     template <class Op>
@@ -166,13 +185,36 @@ private:
         tensors_.push_back(operand.spec());
     }
 
+    void enter_input(Operand& operand) {
+        enter(operand);
+        operand.is_input_ = true;
+        ++inputs_;
+    }
+
+    /// A plan with no result is refused only when its results are asked for.
+    void check_results(const char* op, std::size_t declared) const {
+        if (!results_.empty() && results_.size() != declared) {
+            throw Error(detail::concat("the plan of ", op, " adds ", results_.size(),
+                                       results_.size() == 1 ? " result" : " results", ", and the op declares ",
+                                       declared,
+                                       ". Fix: write `static constexpr std::size_t results = ", results_.size(),
+                                       ";` in its struct. For a tensor that is no result, call scratch()."));
+        }
+        if (options_.memory_config && std::ranges::all_of(results_, [&](std::uint32_t at) { return at < inputs_; })) {
+            for (const std::uint32_t at : results_) {
+                require(detail::satisfies(tensors_[at].memory, *options_.memory_config), op,
+                        " writes in place, so memory_config cannot move its result, which is ", tensors_[at].memory);
+            }
+        }
+    }
+
     Chip chip_;
     RunOptions options_;
     CoreRangeSet cores_;
     std::vector<TensorSpec> tensors_;
     std::vector<Program> programs_;
     std::uint32_t inputs_ = 0;
-    std::optional<std::uint32_t> result_;
+    std::vector<std::uint32_t> results_;
 };
 
 }  // namespace sluice

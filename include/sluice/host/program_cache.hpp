@@ -17,7 +17,7 @@ namespace sluice::detail {
 /// What one call of an op comes to: the tensors to allocate after its inputs, and the programs to launch on them all.
 struct CompiledCall {
     std::vector<TensorSpec> tensors;
-    std::size_t result = 0;  ///< A position among the inputs and `tensors`.
+    std::vector<std::uint32_t> results;  ///< Positions among the inputs and `tensors`.
     std::vector<std::unique_ptr<Executable>> programs;
 };
 

@@ -49,5 +49,20 @@ inline TensorSpec with_shards_resolved(TensorSpec spec, const CoreRangeSet& core
     return spec;
 }
 
+/// Whether a tensor in `actual` is placed as `asked`, which may leave the cores or the shape of its shards open.
+inline bool satisfies(const MemoryConfig& actual, const MemoryConfig& asked) {
+    if (asked.placement != actual.placement || asked.buffer_type != actual.buffer_type) {
+        return false;
+    }
+    const ShardSpec& has = actual.shard;
+    const ShardSpec& wants = asked.shard;
+    const bool on_cores = wants.cores.empty()
+                              ? wants.orientation == ShardSpec{}.orientation || wants.orientation == has.orientation
+                              : wants.cores.cores(wants.orientation) == has.cores.cores(has.orientation);
+    const bool in_shape =
+        (wants.height == 0 && wants.width == 0) || (wants.height == has.height && wants.width == has.width);
+    return !actual.is_sharded() || (on_cores && in_shape);
+}
+
 }  // namespace detail
 }  // namespace sluice

@@ -3,6 +3,7 @@
 
 #include <sluice/host/op.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -35,11 +36,12 @@ struct Declaration {
     std::vector<Parameter> parameters;
     /// Takes one value for each parameter.
     Plan (*plan)(std::span<const Value> values, const Chip& chip, const RunOptions& options) = nullptr;
+    std::size_t results = 1;
 };
 
 /// A module hands its declarations to the package in capsules of this name. Raise the number whenever a type that
 /// `Declaration` reaches changes its layout, so that a module built earlier is refused.
-inline constexpr const char* capsule_name = "sluice.declaration.1";
+inline constexpr const char* capsule_name = "sluice.declaration.2";
 
 template <class Field>
 concept MayBeEmpty = std::is_base_of_v<std::optional<typename Field::value_type>, Field>;
@@ -83,7 +85,7 @@ Plan plan_with(std::span<const Value> values, const Chip& chip, const RunOptions
 
 template <class Op>
 Declaration declare() {
-    Declaration declaration{Op::name, {}, Op::doc, {}, &plan_with<Op>};
+    Declaration declaration{Op::name, {}, Op::doc, {}, &plan_with<Op>, result_count<Op>};
     if constexpr (requires { Op::alias; }) {
         declaration.alias = Op::alias;
     }

@@ -7,11 +7,12 @@ from typing import Any
 import ttnn
 
 from .. import _arrays, _core
+from .._in_place import check_writable, write_back
 from .._parameters import Parameter, further_tensors
 from .._tensor import Tensor
 from .._types import Memory
 from .program import Program
-from .tensors import allocator, describe, describe_chip, upload
+from .tensors import allocator, describe, describe_chip, download, upload
 
 _CAPACITY = 256  # calls
 _PROGRAM_CAPACITY = 1024
@@ -21,14 +22,18 @@ class _PlannedCall:
     def __init__(self, plan: dict[str, Any], inputs: int) -> None:
         self._allocators = [allocator(spec) for spec in plan["tensors"][inputs:]]
         self.programs = [Program(program) for program in plan["programs"]]
-        self._result: int = plan["result"]
+        self.results: list[int] = plan["results"]
+        self._in_place = [position for position in self.results if position < inputs]
 
-    def run(self, device: Any, inputs: list[Any]) -> Any:
+    def run(self, device: Any, inputs: list[Any]) -> list[Any]:
+        written = [inputs[position] for position in self._in_place]
+        if len({(each.memory_config().buffer_type, each.buffer_address()) for each in written}) < len(written):
+            raise ValueError("one tensor was given for two arguments that are both written in place")
         tensors = inputs + [allocate(device) for allocate in self._allocators]
         addresses = [tensor.buffer_address() for tensor in tensors]
         for program in self.programs:
             program.launch(tensors, addresses)
-        return tensors[self._result]
+        return [tensors[position] for position in self.results]
 
 
 _lock = threading.RLock()
@@ -43,8 +48,8 @@ def _plan(call: _core.Call, device: Any, inputs: int) -> _PlannedCall:
     return planned
 
 
-def run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> Any:
-    tensors = [values[0]]
+def run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> list[Any]:
+    tensors, names = [values[0]], [parameters[0].name]
     values[0] = describe(parameters[0].name, values[0])
     device = tensors[0].device()
     for index in further_tensors(parameters, values):
@@ -59,14 +64,20 @@ def run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Me
             value = parameters[index].upload(value, values[0][1])
             values[index] = value.spec()
         tensors.append(value)
+        names.append(name)
     call = _core.Call(op, values, memory, cores)
     key = (device.id(), call.key())  # a device gets a new id each time that it is opened
     with _lock:
         # A call that fails stays out of the cache, so that its kernels are read again once they are mended.
         planned = _planned.pop(key, None) or _plan(call, device, len(tensors))
+        check_writable(names, tensors, planned.results)
         # Arrays are copied only now that the call is known to be good.
-        result = planned.run(
+        results = planned.run(
             device, [upload(device, each) if type(each) is _arrays.Upload else each for each in tensors]
         )
         _planned[key] = planned
-    return result
+    for index, position in enumerate(planned.results):
+        if position < len(tensors) and type(target := tensors[position]) is _arrays.Upload:
+            bits = download(results[index], target.dtype).reshape(target.array.shape)
+            results[index] = write_back(target, bits, target.dtype)
+    return results

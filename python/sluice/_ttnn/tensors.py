@@ -124,5 +124,14 @@ def upload(device: Any, array: _arrays.Upload) -> Any:
     return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
 
 
+def download(tensor: Any, dtype: DataType) -> _arrays.Bits:
+    """The elements of a tensor that `upload` made."""
+    values = tensor.cpu()
+    if dtype == "bfloat16":  # which NumPy lacks
+        return _arrays.convert(ttnn.to_dtype(values, ttnn.float32).to_numpy().copy(), "float32", dtype)
+    bits: _arrays.Bits = values.to_numpy().copy()
+    return bits
+
+
 def without_backtrace(error: Exception) -> str:
     return str(error).partition("\nbacktrace:")[0].strip()

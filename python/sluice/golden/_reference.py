@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from .._tensor import Tensor
 from .._types import type_name
 
 _INTEGERS = [dtype for dtype, format in FORMATS.items() if not format.is_float]
+Result = TypeVar("Result")  # a tensor, or a tuple of them
 
 
 def _in_float32(value: Any, keeps_integers: bool) -> Any:
@@ -26,13 +27,13 @@ def _in_float32(value: Any, keeps_integers: bool) -> Any:
     return value.detach().float() if isinstance(value, torch.Tensor) and value.is_floating_point() else value
 
 
-def reference(compute: Callable[..., torch.Tensor], keeps_integers: bool = False) -> Callable[..., torch.Tensor]:
+def reference(compute: Callable[..., Result], keeps_integers: bool = False) -> Callable[..., Result]:
     """`compute` gets every tensor as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
 
     prepared = functools.partial(_in_float32, keeps_integers=keeps_integers)
 
     @functools.wraps(compute, updated=())
-    def golden(*args: Any, memory_config: object = None, cores: int | None = None, **kwargs: Any) -> torch.Tensor:
+    def golden(*args: Any, memory_config: object = None, cores: int | None = None, **kwargs: Any) -> Result:
         args = args[:1] if lone and len(args) == 2 else args
         return compute(*map(prepared, args), **{name: prepared(value) for name, value in kwargs.items()})
 

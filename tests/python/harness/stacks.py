@@ -24,22 +24,23 @@ class Stack:
         self.lines = []  # one for each check, for the report
 
     def run(self, op, input, *args, form=DEFAULT_FORM, **kwargs):
-        """Returns the result's `Values`. `op` is a function, or the name of one in sluice or sluice_test_ops."""
-        return self.get(_function(op)(self._placed(input, form), *args, **kwargs))
+        """Returns the result's `Values`, or a tuple of them if the op has several results.
+
+        `op` is a function, or the name of one in sluice or sluice_test_ops.
+        """
+        return self._values(_function(op)(self._placed(input, form), *args, **kwargs))
 
     def check(self, op, input, *args, within, form=DEFAULT_FORM, golden=None, rejects=("zeros", "input"), **kwargs):
         """As `run`, and fails unless the result matches `golden`, by default the op's own in sluice.golden.
 
         It also fails if zeros or the unchanged input would match. Where one of those is right, drop it from `rejects`.
+        Several results are each held against the golden's, and `within` may then be a tuple too.
         """
         __tracebackhide__ = True
         function = _function(op)
         golden = golden or getattr(sluice.golden, function.__name__)
         placed = self._placed(input, form)
-        started = time.perf_counter()
-        result = self.get(function(placed, *args, **kwargs))
-        seconds = time.perf_counter() - started
-
+        # The golden's arguments are copied first, since the op may write in place.
         dtype, rounded = self._as_rounded(input, placed, form)
         call = inspect.signature(function).bind(rounded, *args, **kwargs)
         tensors = [parameter for parameter in function._parameters if parameter.kind == "tensor"]
@@ -48,21 +49,41 @@ class Stack:
                 call.arguments[parameter.name] = self._secondary(given, parameter.secondary_dtype(dtype))
         for name in ("memory_config", "cores"):
             call.arguments.pop(name, None)
-        reference = golden(*call.args, **call.kwargs)
-        outcome = compare(result.values, reference, within, result.dtype)
-        if outcome.fault and within.tf32 and dtype == "float32":
-            call.arguments[tensors[0].name] = cut_to_tf32(rounded)
-            second = compare(result.values, golden(*call.args, **call.kwargs), within, result.dtype)
-            outcome = outcome if second.fault else second
+
+        started = time.perf_counter()
+        returned = self._values(function(placed, *args, **kwargs))
+        seconds = time.perf_counter() - started
+
+        def golden_of(values):
+            call.arguments[tensors[0].name] = values
+            return _several(golden(*map(_copied, call.args), **{k: _copied(v) for k, v in call.kwargs.items()}))
 
         options = [_brief(value) for value in args] + [f"{name}={_brief(value)}" for name, value in kwargs.items()]
-        case = " ".join([function.__name__, _brief(rounded), str(form) if placed is not input else dtype, *options])
-        self.lines.append(f"error {outcome.error:<9.3g} PCC {outcome.pcc:<9.6f} {seconds:7.3f} s  {case}")
-        assert outcome.fault is None, f"{case}: {outcome.fault}"
-        for name in rejects:
-            wrong = {"zeros": torch.zeros_like(reference), "input": rounded}[name]
-            assert compare(wrong, reference, within, result.dtype).fault, f"{case} cannot fail: {name} would pass too"
-        return result
+        whole = " ".join([function.__name__, _brief(rounded), str(form) if placed is not input else dtype, *options])
+        results, references = _several(returned), golden_of(rounded)
+        assert len(results) == len(references), f"{whole}: {len(results)} results, and the golden has {len(references)}"
+        tolerances = within if isinstance(within, tuple) else (within,) * len(results)
+        for index, (result, reference, tolerance) in enumerate(zip(results, references, tolerances, strict=True)):
+            outcome = compare(result.values, reference, tolerance, result.dtype)
+            if outcome.fault and tolerance.tf32 and dtype == "float32":
+                second = compare(result.values, golden_of(cut_to_tf32(rounded))[index], tolerance, result.dtype)
+                outcome = outcome if second.fault else second
+            case = f"{whole}, result {index}" if len(results) > 1 else whole
+            self.lines.append(f"error {outcome.error:<9.3g} PCC {outcome.pcc:<9.6f} {seconds:7.3f} s  {case}")
+            assert outcome.fault is None, f"{case}: {outcome.fault}"
+            for name in rejects:
+                wrong = {"zeros": torch.zeros_like(reference), "input": rounded}[name]
+                fault = compare(wrong, reference, tolerance, result.dtype).fault
+                assert fault, f"{case} cannot fail: {name} would pass too"
+        return returned
+
+    def _values(self, returned):
+        if isinstance(returned, tuple):
+            return tuple(map(self._values, returned))
+        if isinstance(returned, torch.Tensor):  # a further tensor, written in place
+            dtype = "float32" if returned.is_floating_point() else str(returned.dtype).removeprefix("torch.")
+            return Values(_rounded(returned, dtype).clone(), dtype, "row_major", sluice.MemoryConfig())
+        return self.get(returned)
 
     def _placed(self, input, form):
         return self.put(input, form) if isinstance(input, torch.Tensor) else input
@@ -74,7 +95,7 @@ class Stack:
         return form.dtype, _rounded(input, form.dtype)
 
     def _secondary(self, given, dtype):
-        return _rounded(given, dtype) if isinstance(given, torch.Tensor) else self.get(given).values
+        return _rounded(given, dtype).clone() if isinstance(given, torch.Tensor) else self.get(given).values
 
 
 class SluiceStack(Stack):
@@ -142,6 +163,14 @@ class TtnnStack(Stack):
 
 def _function(op):
     return op if callable(op) else getattr(sluice, op, None) or getattr(sluice_test_ops, op)
+
+
+def _several(value):
+    return tuple(value) if isinstance(value, tuple) and not isinstance(value, Values) else (value,)
+
+
+def _copied(value):
+    return value.clone() if isinstance(value, torch.Tensor) else value
 
 
 def _rounded(values, dtype):
