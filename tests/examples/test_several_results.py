@@ -49,4 +49,4 @@ def test_a_bad_output_is_refused_before_any_is_written(arguments, cause):
     result = exchange(f"--output a.npy {arguments}")
     assert result.returncode == 2
     assert cause in result.stderr
-    assert sorted(os.listdir()) == ["x.npy", "y.npy"]
+    assert sorted(map(str, Path().iterdir())) == ["x.npy", "y.npy"]

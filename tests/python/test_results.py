@@ -19,7 +19,7 @@ X, Y = (offset_noise(32, 64, seed=seed).bfloat16().float() for seed in (1, 2))
 def test_each_result_is_checked_against_the_goldens(stack):
     results = stack.check("exchange", X, stack.put(Y), within=EXACT, golden=lambda x, y: (x, y), rejects=("zeros",))
     assert type(results) is tuple
-    with pytest.raises(AssertionError, match="result 1: .* are wrong"):
+    with pytest.raises(AssertionError, match=r"result 1: .* are wrong"):
         stack.check("exchange", X, stack.put(Y), within=EXACT, golden=lambda x, y: (x, x), rejects=())
     with pytest.raises(AssertionError, match="2 results, and the golden has 1"):
         stack.check("exchange", X, stack.put(Y), within=EXACT, golden=lambda x, y: x)
