@@ -34,7 +34,6 @@ endif()
 set(sluice_include_dir "${PROJECT_SOURCE_DIR}/include")
 include(cmake/Libraries.cmake)
 
-# The first of these to need the devices compiles them, so ./dev run and ./dev test must agree on which that is.
 if(SLUICE_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

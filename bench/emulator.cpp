@@ -2,7 +2,7 @@
 //
 //     bench_emulator centralize_w --shape 32768,256 [--benchmark_format=json]
 #include <cli/call.hpp>
-#include <devices/open_device.hpp>
+#include <sluice/emulator/emulator.hpp>
 #include <sluice/emulator/stats.hpp>
 #include <sluice/ops/all.hpp>
 
@@ -21,7 +21,7 @@ using namespace sluice::detail;
 /// The emulator reports its last launch, and an op may make several.
 class CountingEmulator : public Backend {
 public:
-    CountingEmulator(Arch arch, LaunchStats& total) : emulator_(open_device("emulator", arch)), total_(total) {}
+    CountingEmulator(Arch arch, LaunchStats& total) : emulator_(open_emulator({.arch = arch})), total_(total) {}
 
     const Chip& chip() const override { return emulator_.chip(); }
     std::unique_ptr<Storage> allocate(const TensorSpec& spec) override { return backend().allocate(spec); }

@@ -2,9 +2,8 @@
 #
 # A target whose dependencies are missing is left out, and sluice_<component>_MISSING names what it lacks.
 
-function(_sluice_interface component)
-  add_library(sluice_${component} INTERFACE)
-  target_link_libraries(sluice_${component} INTERFACE ${ARGN})
+# Gives sluice_<component> its public name.
+function(_sluice_publish component)
   if(sluice_installed)
     # A project can export a target of its own only if what that links is imported.
     add_library(sluice::${component} INTERFACE IMPORTED GLOBAL)
@@ -12,6 +11,26 @@ function(_sluice_interface component)
   else()
     add_library(sluice::${component} ALIAS sluice_${component})
   endif()
+endfunction()
+
+function(_sluice_interface component)
+  add_library(sluice_${component} INTERFACE)
+  target_link_libraries(sluice_${component} INTERFACE ${ARGN})
+  _sluice_publish(${component})
+endfunction()
+
+# A static library, which the project that links it builds once, with its own compiler and flags.
+function(_sluice_add_emulator)
+  cmake_path(SET source NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src/emulator/open_emulator.cpp")
+  add_library(sluice_emulator STATIC EXCLUDE_FROM_ALL "${source}")
+  set_target_properties(sluice_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_compile_definitions(sluice_emulator PUBLIC SLUICE_DETAIL_COMPILED_EMULATOR)
+  target_compile_options(sluice_emulator PRIVATE $<$<CONFIG:>:-O2>) # with no build type the emulator would crawl
+  target_include_directories(sluice_emulator SYSTEM PUBLIC "${SLUICE_HIGHWAY_INCLUDE_DIR}"
+                                                           "${SLUICE_XXHASH_INCLUDE_DIR}")
+  target_link_libraries(sluice_emulator PUBLIC sluice::host Boost::context nlohmann_json::nlohmann_json
+                                               "${SLUICE_HIGHWAY_LIBRARY}")
+  _sluice_publish(emulator)
 endfunction()
 
 # Lets a target that was found here be used from every directory.
@@ -58,9 +77,7 @@ function(_sluice_add_host_and_emulator)
   elseif(NOT SLUICE_XXHASH_INCLUDE_DIR)
     set(sluice_emulator_MISSING "xxHash (libxxhash-dev)" PARENT_SCOPE)
   else()
-    _sluice_interface(emulator sluice::host Boost::context nlohmann_json::nlohmann_json "${SLUICE_HIGHWAY_LIBRARY}")
-    target_include_directories(sluice_emulator SYSTEM INTERFACE "${SLUICE_HIGHWAY_INCLUDE_DIR}"
-                                                                "${SLUICE_XXHASH_INCLUDE_DIR}")
+    _sluice_add_emulator()
   endif()
 endfunction()
 

@@ -1,26 +1,12 @@
 # Command-line programs for ops.
 
-# Both devices behind one function, so that the programs of a build compile the emulator once between them.
-function(_sluice_add_devices)
-  if(TARGET sluice_devices)
-    return()
-  endif()
-  _sluice_require(emulator)
-  _sluice_require(metalium)
-  cmake_path(SET source_dir NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src")
-  add_library(sluice_devices STATIC EXCLUDE_FROM_ALL "${source_dir}/devices/open_device.cpp")
-  set_target_properties(sluice_devices PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-  target_include_directories(sluice_devices PUBLIC "${source_dir}")
-  target_link_libraries(sluice_devices PUBLIC sluice::emulator sluice::metalium)
-  target_compile_options(sluice_devices PRIVATE $<$<CONFIG:>:-O2>) # with no build type the emulator would crawl
-endfunction()
-
-# The options, the .npy files and the devices, compiled once for all the programs of a build.
+# The options and the .npy files, compiled once for all the programs of a build.
 function(_sluice_add_cli)
   if(TARGET sluice_cli)
     return()
   endif()
-  _sluice_add_devices()
+  _sluice_require(emulator)
+  _sluice_require(metalium)
   find_path(SLUICE_CLI11_INCLUDE_DIR CLI/CLI.hpp)
   find_path(SLUICE_XTENSOR_INCLUDE_DIR xtensor/xnpy.hpp)
   if(NOT SLUICE_CLI11_INCLUDE_DIR OR NOT SLUICE_XTENSOR_INCLUDE_DIR)
@@ -30,7 +16,7 @@ function(_sluice_add_cli)
   file(GLOB sources "${source_dir}/cli/*.cpp")
   add_library(sluice_cli STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(sluice_cli SYSTEM PRIVATE "${SLUICE_CLI11_INCLUDE_DIR}" "${SLUICE_XTENSOR_INCLUDE_DIR}")
-  target_link_libraries(sluice_cli PUBLIC sluice::host PRIVATE sluice_devices)
+  target_link_libraries(sluice_cli PUBLIC sluice::host PRIVATE sluice::emulator sluice::metalium)
   target_compile_options(sluice_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endfunction()
 

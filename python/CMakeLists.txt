@@ -2,7 +2,8 @@
 
 set(SLUICE_PYTHON_OPS "" CACHE STRING "For quick rebuilds: only these op structs, and these headers of tests/ops")
 
-_sluice_add_devices()
+_sluice_require(emulator)
+_sluice_require(metalium)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -10,7 +11,8 @@ find_package(nanobind CONFIG REQUIRED)
 include(cmake/SluicePythonModule.cmake)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/sluice")
-file(GLOB sources CONFIGURE_DEPENDS sluice/*.py sluice/*.pyi sluice/py.typed sluice/golden sluice/_doctor sluice/_ttnn)
+file(GLOB sources CONFIGURE_DEPENDS sluice/*.py sluice/*.pyi sluice/py.typed sluice/golden sluice/_doctor sluice/_load
+     sluice/_ttnn)
 file(MAKE_DIRECTORY "${package}")
 foreach(source IN LISTS sources ITEMS "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
   get_filename_component(name "${source}" NAME)
@@ -23,7 +25,7 @@ target_link_libraries(sluice_python INTERFACE sluice::host Python::Module)
 set_target_properties(sluice_python PROPERTIES SLUICE_PACKAGE_DIR "${package}")
 
 nanobind_add_module(_core NB_DOMAIN sluice NB_SUPPRESS_WARNINGS NOMINSIZE src/core.cpp)
-target_link_libraries(_core PRIVATE sluice_devices)
+target_link_libraries(_core PRIVATE sluice::emulator sluice::metalium)
 set_source_files_properties(src/core.cpp PROPERTIES COMPILE_DEFINITIONS "SLUICE_PYTHON_VERSION=\"${PROJECT_VERSION}\"")
 
 if(SLUICE_PYTHON_OPS)

@@ -1,7 +1,8 @@
 # The C++ tests. Each directory here that has a CMakeLists.txt is part of them.
 option(SLUICE_TEST_LONG "Add the long sweeps to the Python tests" OFF)
 find_package(Catch2 REQUIRED)
-_sluice_add_devices()
+_sluice_require(emulator)
+_sluice_require(metalium)
 
 # Tests spend their time in kernels and in the emulator, so they are built for a quick compile.
 add_library(sluice_test_support STATIC support/main.cpp)
@@ -11,7 +12,7 @@ target_compile_options(sluice_test_support PUBLIC -O0)
 target_link_libraries(sluice_test_support PUBLIC sluice::host Catch2::Catch2)
 
 add_library(sluice_test_device STATIC EXCLUDE_FROM_ALL support/device.cpp)
-target_link_libraries(sluice_test_device PUBLIC sluice_test_support sluice_devices)
+target_link_libraries(sluice_test_device PUBLIC sluice_test_support sluice::emulator PRIVATE sluice::metalium)
 
 # sluice_add_test(<name> <source>... [NO_DEVICE] [TIMEOUT <seconds>] [LABELS <label>...] [LIBRARIES <target>...])
 #

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <nanobind/ndarray.h>
-#include <devices/open_device.hpp>
+#include <sluice/emulator/emulator.hpp>
 #include <sluice/host/encoding.hpp>
 #include <sluice/host/sharding.hpp>
+#include <sluice/metalium/metalium.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -74,12 +75,22 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
     }
 }
 
+/// Either device looks for Python's interrupts while it works.
+inline Device open_device(const std::string& kind, Arch arch) {
+    const auto interrupted = [] {
+        check_for_interrupt();
+        return false;
+    };
+    return kind == "metalium" ? open_metalium({.poll = check_for_interrupt})
+                              : open_emulator({.arch = arch, .interrupted = interrupted});
+}
+
 inline void bind_tensor(nb::module_& module) {
     nb::class_<Held<Device>>(module, "Device")
         .def("__init__",
              [](Held<Device>* self, const std::string& kind, nb::handle arch) {
                  const Arch chosen = named(arch, Arch::blackhole);
-                 new (self) Held(without_gil([&] { return open_device(kind, chosen, check_for_interrupt); }));
+                 new (self) Held(without_gil([&] { return open_device(kind, chosen); }));
              })
         .def("arch", [](Held<Device>& self) { return name_of(self->chip().arch); })
         .def("grid",

@@ -3,7 +3,8 @@
 #include "npy.hpp"
 #include "outputs.hpp"
 
-#include <devices/open_device.hpp>
+#include <sluice/emulator/emulator.hpp>
+#include <sluice/metalium/metalium.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -27,16 +28,15 @@ double median_milliseconds(const Call& call, std::uint32_t runs) {
 }
 
 Device open_chosen(const Options& options) {
-    const Arch arch = options.arch.value_or(Arch::wormhole);
     if (options.device != "emulator") {
         require(!options.explain && options.trace.empty() && options.graph.empty(),
                 "--explain, --trace and --graph need the emulator");
-        return open_device(options.device, arch);
+        return open_metalium();
     }
-    return open_device({.arch = arch,
-                        .explain = options.explain ? &std::cout : nullptr,
-                        .trace = options.trace,
-                        .graph = options.graph});
+    return open_emulator({.arch = options.arch.value_or(Arch::wormhole),
+                          .explain = options.explain ? &std::cout : nullptr,
+                          .trace = options.trace,
+                          .graph = options.graph});
 }
 
 void run_with(const OpProgram& program, const Options& options) {

@@ -1,7 +1,7 @@
 // Builds small programs of raw kernels.
 #pragma once
 
-#include <devices/open_device.hpp>
+#include <sluice/emulator/emulator.hpp>
 #include <sluice/emulator/stats.hpp>
 #include <sluice/host/launch.hpp>
 #include <support/catch.hpp>
@@ -20,8 +20,8 @@ inline const std::filesystem::path kernels = SLUICE_SOURCE_DIR "/tests/emulator/
 inline constexpr CoreRange one_core{{0, 0}, {0, 0}};
 
 inline const Device& emulator(Arch arch = Arch::wormhole) {
-    static const Device wormhole = detail::open_device({.threads = 2});
-    static const Device blackhole = detail::open_device({.arch = Arch::blackhole, .threads = 2});
+    static const Device wormhole = open_emulator({.threads = 2});
+    static const Device blackhole = open_emulator({.arch = Arch::blackhole, .threads = 2});
     return arch == Arch::wormhole ? wormhole : blackhole;
 }
 

@@ -41,7 +41,7 @@ public:
 
     std::string run(const KernelSpec& spec, const std::function<bool()>& interrupted = {}) const {
         std::ostringstream printed;
-        const Device device = detail::open_device(
+        const Device device = open_emulator(
             {.compiler = folder / "cxx", .cache_dir = folder / "cache", .interrupted = interrupted, .print = &printed});
         launch(device, {.kernels = {spec}});
         return printed.str();
@@ -224,7 +224,7 @@ TEST_CASE("processes share a cache", "[fork]") {
 }
 
 TEST_CASE("a missing compiler or an unusable cache is one clear line") {
-    CHECK_THROWS_WITH(detail::open_device({.compiler = "no-such-c++"}), says("no \"no-such-c++\"") && !says("\n"));
+    CHECK_THROWS_WITH(open_emulator({.compiler = "no-such-c++"}), says("no \"no-such-c++\"") && !says("\n"));
     const Project project;
     std::ofstream(project.folder / "cache") << "a file";
     CHECK_THROWS_WITH(project.run(), says("SLUICE_CACHE_DIR") && !says("\n"));

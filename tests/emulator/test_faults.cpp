@@ -153,19 +153,19 @@ TEST_CASE("a read from DRAM is aligned for the chosen chip") {
 }
 
 TEST_CASE("the watchdog ends a spin that polls") {
-    const Device device = detail::open_device({.watchdog = std::chrono::milliseconds(200)});
+    const Device device = open_emulator({.watchdog = std::chrono::milliseconds(200)});
     check_report(device, {CASE(polling_spin), Rule::endless_spin, "reader has run for 200 ms"});
 }
 
 // ThreadSanitizer holds a signal back until the next library call, which such a loop never makes.
 TEST_CASE("the watchdog ends a spin that makes no call", "[signals]") {
-    const Device device = detail::open_device({.watchdog = std::chrono::milliseconds(200)});
+    const Device device = open_emulator({.watchdog = std::chrono::milliseconds(200)});
     check_report(device, {CASE(bare_spin), Rule::endless_spin, "reader has run for 200 ms"});
 }
 
 TEST_CASE("an interrupt ends a launch") {
     bool interrupting = false;
-    const Device device = detail::open_device({.interrupted = [&] { return interrupting; }});
+    const Device device = open_emulator({.interrupted = [&] { return interrupting; }});
     const CoreRangeSet cores = device.chip().grid();
     launch(device, program_of(Case::no_work, {}, cores), {tensor_on(device)});
     interrupting = true;

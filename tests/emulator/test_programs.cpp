@@ -13,7 +13,7 @@ bool is_poison(float value) { return std::isnan(value); }
 
 TEST_CASE("the raw centralize_w runs on one core and on all, with any number of threads") {
     const Arch arch = GENERATE(Arch::wormhole, Arch::blackhole);
-    const Device device = detail::open_device({.arch = arch, .threads = GENERATE(1U, 5U)});
+    const Device device = open_emulator({.arch = arch, .threads = GENERATE(1U, 5U)});
     const CoreRangeSet grid = device.chip().grid();
     CHECK(grid.size() == (arch == Arch::wormhole ? 64 : 130));
     CHECK(centralizes(device, centralize_program(one_core, 9), 9));
@@ -123,7 +123,7 @@ TEST_CASE("a core's CB can be read after that core has signalled and returned") 
             noc_async_write_barrier();
         }
     })";
-    const Device device = detail::open_device({.threads = GENERATE(1U, 3U)});
+    const Device device = open_emulator({.threads = GENERATE(1U, 3U)});
     const CoreRange row{{0, 0}, {7, 0}};
     const Tensor output(device, {{1}, DataType::float32});
     launch(device,
@@ -244,7 +244,7 @@ TEST_CASE("a kernel that spins on L1 lets the others run", "[signals]") {
 
 TEST_CASE("DPRINT writes whole lines under the kernel's name") {
     std::ostringstream printed;
-    const Device device = detail::open_device({.print = &printed});
+    const Device device = open_emulator({.print = &printed});
     const std::string source = R"(#include "api/debug/dprint.h"
         void kernel_main() {
             DPRINT("{} {:#x} {:.2f} ", -3, 255U, 1.5F);
@@ -258,8 +258,7 @@ TEST_CASE("DPRINT writes whole lines under the kernel's name") {
 TEST_CASE("a launch is explained, drawn and traced") {
     const Folder folder;
     std::ostringstream explained;
-    const Device device =
-        detail::open_device({.explain = &explained, .trace = folder / "t.json", .graph = folder / "g.dot"});
+    const Device device = open_emulator({.explain = &explained, .trace = folder / "t.json", .graph = folder / "g.dot"});
     Program program = centralize_program(CoreRange{{0, 0}, {1, 0}}, 3);
     program.buffers[3].name = "the \"mean\"";
     CHECK(centralizes(device, program, 6));

@@ -1,3 +1,7 @@
 sluice_add_pytest(package test_package.py)
 sluice_add_pytest(public_api test_public_api.py)
+if(SLUICE_TEST_LONG)
+  set(long --full)
+endif()
+sluice_add_pytest(package test_package.py ${long})
 sluice_add_pytest(headers test_headers.py TIMEOUT 900)

@@ -15,6 +15,41 @@ BUILD = Path(os.environ.get("SLUICE_BUILD", ROOT / "build")).absolute()
 QUICK = ("-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=", "-DSLUICE_BUILD_METALIUM=OFF")
 NO_DEPENDENCIES = ("-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON")
 
+# Two shared libraries that each hold the emulator, in a project that exports them.
+SHARED = """
+foreach(name first second)
+  add_library(${name} SHARED opens.cpp)
+  target_compile_definitions(${name} PRIVATE OPEN=open_${name})
+  target_link_libraries(${name} PUBLIC sluice::emulator)
+endforeach()
+add_executable(uses uses.cpp)
+target_link_libraries(uses PRIVATE first second)
+install(TARGETS first second EXPORT outside)
+install(EXPORT outside DESTINATION cmake)
+"""
+OPENS = """
+#include <sluice/emulator/emulator.hpp>
+sluice::Device OPEN() { return sluice::open_emulator(); }
+"""
+USES = r"""
+#include <sluice/emulator/stats.hpp>
+#include <sluice/host/launch.hpp>
+#include <iostream>
+sluice::Device open_first(), open_second();
+int main() {
+    for (const sluice::Device& device : {open_first(), open_second()}) {
+        const char* source = "#include \"api/dataflow/dataflow_api.h\"\nvoid kernel_main() { cb_wait_front(0, 1); }";
+        const sluice::CoreRange core{{0, 0}, {0, 0}};
+        try {
+            launch(device, {.kernels = {{.cores = core, .source = source}},
+                            .buffers = {{.cores = core, .page_bytes = 32, .pages = 1}}});
+        } catch (const sluice::KernelFault&) {
+            std::cout << "caught " << last_launch_stats(device).busy_cores << '\n';
+        }
+    }
+}
+"""
+
 pytestmark = pytest.mark.timeout(500)
 
 
@@ -50,10 +85,17 @@ def project(folder, lines):
     return folder
 
 
-def test_an_installed_package_gives_an_outside_op_its_program(prefix, outside, tmp_path):
+def test_an_installed_package_serves_shared_libraries_and_an_ops_program(prefix, outside, tmp_path):
     build = tmp_path / "build"
+    with (outside / "CMakeLists.txt").open("a") as lists:
+        lists.write(SHARED)
+    (outside / "opens.cpp").write_text(OPENS)
+    (outside / "uses.cpp").write_text(USES)
     run("cmake", "-S", outside, "-B", build, *QUICK, f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", build, "-j1", "--target", "l2_normalize")
+    run("cmake", "--build", build, "-j1", "--target", "l2_normalize", "uses")
+    assert run(build / "uses") == "caught 0\n" * 2
+    assert run("ninja", "-C", build, "-t", "deps").count("emulator/backend.hpp") == 1
+
     x = torch.randn(70, 600, generator=torch.Generator().manual_seed(0)).bfloat16().float()
     np.save(tmp_path / "x.npy", x.numpy())
     command = (build / "l2_normalize", "--input", tmp_path / "x.npy", "--output", tmp_path / "y.npy")
@@ -96,6 +138,20 @@ def test_fetch_content_runs_an_outside_op_and_builds_nothing_else(outside, tmp_p
     x = torch.arange(1.0, 65.0)
     printed = [float(word) for word in run(build / "app").split()]
     assert printed == pytest.approx([1 / x.norm().item(), 1 - x.mean().item()], rel=1e-2)
+
+
+def test_the_emulator_is_optimised_in_a_project_with_no_build_type(prefix, outside, tmp_path):
+    build = tmp_path / "build"
+    run("cmake", "-S", outside, "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=", f"-DCMAKE_PREFIX_PATH={prefix}")
+    (optimised,) = (line for line in run("ninja", "-C", build, "-t", "commands", "app").splitlines() if " -O2" in line)
+    assert "open_emulator.cpp" in optimised
+
+
+@pytest.mark.full
+def test_the_emulators_header_works_alone(outside, tmp_path):
+    app = tmp_path / "app"
+    run("c++", "-std=c++20", "-I", ROOT / "include", outside / "app.cpp", "-o", app, "-lboost_context", "-lhwy")
+    assert float(run(app).split()[1]) == pytest.approx(-31.5, rel=1e-2)
 
 
 def test_the_kernel_headers_need_no_dependency(tmp_path):

@@ -1,7 +1,8 @@
 // Chooses the tests' device from the environment.
 #include "device.hpp"
 
-#include <devices/open_device.hpp>
+#include <sluice/emulator/emulator.hpp>
+#include <sluice/metalium/metalium.hpp>
 
 #include <cstdlib>
 #include <string_view>
@@ -17,8 +18,9 @@ std::string_view setting(const char* name, std::string_view fallback) {
 Device open_chosen() {
     const std::string_view arch = setting("SLUICE_TEST_ARCH", "wormhole");
     require(arch == "wormhole" || arch == "blackhole", "SLUICE_TEST_ARCH is wormhole or blackhole, not ", arch);
-    return detail::open_device(setting("SLUICE_TEST_DEVICE", "emulator"),
-                               arch == "wormhole" ? Arch::wormhole : Arch::blackhole);
+    const std::string_view kind = setting("SLUICE_TEST_DEVICE", "emulator");
+    require(kind == "emulator" || kind == "metalium", "SLUICE_TEST_DEVICE is emulator or metalium, not ", kind);
+    return kind == "metalium" ? open_metalium() : fresh_emulator(arch == "wormhole" ? Arch::wormhole : Arch::blackhole);
 }
 
 }  // namespace
@@ -30,7 +32,7 @@ const Device& device() {
 
 bool on_emulator() { return setting("SLUICE_TEST_DEVICE", "emulator") == "emulator"; }
 
-Device fresh_emulator(Arch arch) { return detail::open_device("emulator", arch); }
+Device fresh_emulator(Arch arch) { return open_emulator({.arch = arch}); }
 
 bool long_sweeps() { return setting("SLUICE_TEST_LONG", "0") != "0"; }
 

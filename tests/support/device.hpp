@@ -1,4 +1,4 @@
-// The devices that tests run on. Tests that use these never compile the emulator themselves.
+// The devices that tests run on.
 #pragma once
 
 #include <sluice/host/device.hpp>

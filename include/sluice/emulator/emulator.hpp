@@ -1,146 +1,30 @@
 // A device that runs kernels on the CPU, and is stricter than silicon.
+//
+// The CMake target `sluice::emulator` holds the emulator in a static library, and this header then only declares it.
+// Without that target, the emulator is compiled in each file that includes this header.
 #pragma once
 
-#include <sluice/emulator/compiler/compiler.hpp>
-#include <sluice/emulator/reports/observe.hpp>
 #include <sluice/emulator/options.hpp>
-#include <sluice/emulator/core/scheduler.hpp>
 #include <sluice/emulator/stats.hpp>
-#include <sluice/emulator/noc/storage.hpp>
 #include <sluice/host/device.hpp>
+#include <sluice/host/include_dir.hpp>
 
-#include <sched.h>
+#ifndef SLUICE_DETAIL_COMPILED_EMULATOR
+#include <sluice/emulator/backend.hpp>
 
-#include <algorithm>
 #include <memory>
-#include <set>
-#include <span>
 #include <utility>
+#endif
 
 namespace sluice {
 
-namespace detail::emu {
-
-inline EmulatorOptions with_threads(EmulatorOptions options) {
-    cpu_set_t cpus;
-    if (options.threads == 0) {
-        const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
-        options.threads = known ? static_cast<unsigned>(CPU_COUNT(&cpus)) : 1;
-    }
-    const bool blackhole = options.arch == Arch::blackhole;
-    options.threads = std::min(options.threads, grid_width(blackhole) * grid_height(blackhole));
-    return options;
-}
-
-/// The CBs must lie below every L1 tensor, and those on a shard must fit it. Returns the gap to leave behind each.
-inline u32 check_placement(const Launch& launch) {
-    const Plan& plan = launch.plan;
-    const u64 lowest = launch.memory.l1_tensors.lowest();
-    if (plan.buffers_end > lowest) {
-        throw KernelFault(Rule::buffer_overlap, concat(label_of(*plan.highest), " ends at ", Hex{plan.buffers_end},
-                                                       ", ", plan.buffers_end - lowest, " bytes past ", Hex{lowest},
-                                                       ", where L1's tensors begin; shrink the CBs or free a tensor"));
-    }
-    for (const CircularBufferSpec& buffer : plan.program.buffers) {
-        if (buffer.tensor) {
-            const TensorStorage& tensor = launch.tensor(*buffer.tensor);
-            require(tensor.in_l1(), label_of(buffer), " lies on tensor ", *buffer.tensor, ", which is not in L1");
-            if (!tensor.range().holds(tensor.address(), u64{buffer.pages} * buffer.page_bytes)) {
-                throw KernelFault(
-                    Rule::buffer_overlap,
-                    concat(label_of(buffer), " takes ", u64{buffer.pages} * buffer.page_bytes,
-                           " bytes, but the shard that it lies on has ", tensor.range().end - tensor.address()));
-            }
-        }
-    }
-    return plan.buffers_end + u64{plan.guards} * guard_bytes <= lowest ? guard_bytes : 0;
-}
-
-class Emulator final : public CountingBackend {
-public:
-    explicit Emulator(EmulatorOptions options)
-        : options_(with_threads(std::move(options))), compiler_(options_), memory_(options_.arch) {}
-
-    const Chip& chip() const override { return memory_.chip; }
-
-    std::unique_ptr<Storage> allocate(const TensorSpec& spec) override {
-        return std::make_unique<TensorStorage>(memory_, spec);
-    }
-
-    std::unique_ptr<Executable> compile(const Program& program) override {
-        bound_loaded_kernels();
-        return std::make_unique<Compiled>(*this, program);
-    }
-
-    void poll() const override { stop_if_interrupted(options_); }
-
-    LaunchStats stats() const override { return stats_; }
-
-private:
-    class Compiled final : public Executable {
-    public:
-        Compiled(Emulator& emulator, const Program& program)
-            : emulator_(emulator),
-              plan_(program, emulator.compiler_.compile(program), emulator.memory_, emulator.options_.threads) {
-            emulator_.plans_.insert(&plan_);
-        }
-        Compiled(const Compiled&) = delete;
-        Compiled& operator=(const Compiled&) = delete;
-        ~Compiled() override { emulator_.plans_.erase(&plan_); }
-
-        void launch(std::span<Storage* const> tensors) override {
-            emulator_.run(plan_, tensors, !std::exchange(launched_, true));
-        }
-
-    private:
-        Emulator& emulator_;
-        Plan plan_;
-        bool launched_ = false;
-    };
-
-    /// Loading a kernel again costs far less than compiling or planning it, so all are simply unloaded.
-    void bound_loaded_kernels() {
-        if (Instance::are_too_many()) {
-            for (const Plan* plan : plans_) {
-                std::ranges::for_each(plan->modules, &Module::unload);
-            }
-        }
-    }
-
-    void run(const Plan& plan, std::span<Storage* const> tensors, bool first) {
-        bound_loaded_kernels();
-        Launch launch(plan, memory_, options_, tensors);
-        launch.charting = !options_.graph.empty() || (first && options_.explain != nullptr);
-        launch.guard = check_placement(launch);
-        const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
-        const std::unique_ptr<Scheduler, decltype(forget)> at_exit(&scheduler_, forget);
-        scheduler_.run(launch);
-        Record record;
-        scheduler_.for_each_worker([&](const Worker& worker) { record.add(worker.ledger); });
-        stats_ = record.stats;
-        if (first && options_.explain != nullptr) {
-            explain(*options_.explain, launch, record);
-        }
-        save(options_.graph, draw, launch, record);
-        save(options_.trace, write_timeline, launch, record);
-        if (launch.error) {
-            std::rethrow_exception(launch.error);
-        }
-    }
-
-    EmulatorOptions options_;
-    Compiler compiler_;
-    Memory memory_;
-    Scheduler scheduler_;
-    std::set<const Plan*> plans_;
-    LaunchStats stats_;
-};
-
-}  // namespace detail::emu
-
 /// Opens an emulated chip. Throws `DeviceError` if there is no compiler for its kernels.
+#ifdef SLUICE_DETAIL_COMPILED_EMULATOR
+Device open_emulator(EmulatorOptions options = {});
+#else
 inline Device open_emulator(EmulatorOptions options = {}) {
     return Device(std::make_unique<detail::emu::Emulator>(std::move(options)));
 }
+#endif
 
 }  // namespace sluice
