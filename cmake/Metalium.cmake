@@ -44,7 +44,7 @@ endif()
 
 if(SLUICE_HAS_METALIUM)
   set_target_properties(sluice-metalium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-  target_link_libraries(sluice-metalium PRIVATE sluice::kernel Threads::Threads)
+  target_link_libraries(sluice-metalium PRIVATE sluice::kernel Boost::headers Threads::Threads)
   target_compile_features(sluice-metalium PRIVATE cxx_std_20)
   add_dependencies(sluice_metalium sluice-metalium)
   target_compile_definitions(sluice_metalium INTERFACE

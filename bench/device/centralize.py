@@ -42,9 +42,9 @@ def replace(program: Fields, processor: str, source: str, tile_rows: int, tiles_
     defines = {f"CB_{buffer['name'].upper()}": buffer["index"] for buffer in program["buffers"]}
     defines |= {"TILES_WIDE": tiles_wide, "ROWS_PER_PASS": rows_per_pass}
     tensor = {"reader": 0, "writer": 1}.get(processor)
-    args = ([passes], []) if tensor is None else ([0, passes], [(0, tensor)])
+    args = [(passes, None)] if tensor is None else [(0, tensor), (passes, None)]
     kernel = next(kernel for kernel in program["kernels"] if kernel["processor"] == processor)
-    kernel.update(file=HERE / "kernels" / source, source="", compile_args=[], args=[((0, 0), *args)])
+    kernel.update(file=HERE / "kernels" / source, source="", compile_args=[], args=[((0, 0), args)])
     kernel["defines"] = {name: str(value) for name, value in defines.items()}
 
 
@@ -82,7 +82,7 @@ def plain_kernel_lib(program: Fields, tile_rows: int, tiles_wide: int) -> None:
         buffer_named(program, name)["pages"] = tiles_wide
     buffer_named(program, "mean").update(pages=1, page_bytes=2048, dtype="bfloat16")
     for kernel in program["kernels"]:
-        kernel["fidelity"] = 3
+        kernel["compute"]["fidelity"] = 3
     kernel_lib(program, tile_rows, tiles_wide)
     raw_movement(program, tile_rows, tiles_wide)
 

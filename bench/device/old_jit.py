@@ -12,27 +12,15 @@ from typing import Any
 
 import msgpack  # type: ignore[import-untyped]
 from one_core import code_by_processor, kernel_binaries, of_compute, stack
-from sluice._formats import FORMATS
 
 Fields = dict[str, Any]
 
 # As in include/sluice/metalium/protocol.hpp.
-VERSION, OPEN, COMPILE, SOCKET, LOG, NO_TENSOR = 1, 0, 4, 3, 4, 2**32 - 1
-ONE_CORE = [[0, 0, 0, 0]]
+VERSION, OPEN, COMPILE, SOCKET, LOG = 2, 0, 4, 3, 4
 
 
 def compute_only(program: Fields) -> Fields:
-    (kernel,) = (kernel for kernel in program["kernels"] if kernel["processor"] == "compute")
-    paths = {"file": str(kernel["file"] or ""), "include_dirs": list(map(str, kernel["include_dirs"]))}
-    buffers = [
-        buffer | {"cores": ONE_CORE, "dtype": list(FORMATS).index(buffer["dtype"]), "tensor": NO_TENSOR}
-        for buffer in program["buffers"]
-    ]
-    return {
-        "kernels": [kernel | paths | {"processor": 1, "cores": ONE_CORE, "args": []}],
-        "buffers": buffers,
-        "semaphores": [],
-    }
+    return program | {"kernels": [kernel for kernel in program["kernels"] if kernel["processor"] == "compute"]}
 
 
 @contextmanager
@@ -47,7 +35,7 @@ def open_jit(worker: Path) -> Iterator[Callable[[Fields], dict[str, int]]]:
     theirs.close()
 
     def call(kind: int, request: Fields) -> None:
-        message = msgpack.packb([kind, request])
+        message = msgpack.packb([kind, request], default=os.fsencode)  # a path travels as its bytes
         ours.sendall(struct.pack("<Q", len(message)) + message)
         failed, answer = msgpack.unpackb(stream.read(*struct.unpack("<Q", stream.read(8))))
         if failed:

@@ -1,7 +1,6 @@
 """Makes an op's function from its declaration, and sends each call to where its input lives."""
 
 import inspect
-import os
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -11,7 +10,6 @@ from . import _arrays, _core
 from ._in_place import check_writable, write_back
 from ._memory import plain_memory
 from ._parameters import Parameter, further_tensors, python_name, signature_of
-from ._paths import include_dir
 from ._tensor import Device, Tensor, default_device, place, read_bits
 from ._types import DataType, Memory, integer, type_name
 
@@ -61,7 +59,7 @@ def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: M
     return [returned(*each) for each in results]
 
 
-def _function(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
+def function_of(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
     parameters = [Parameter(python_name(field), *rest) for field, *rest in op.parameters()]  # type: ignore[arg-type]
     if not parameters or parameters[0].kind != "tensor" or not parameters[0].required:
         raise ImportError(f"the first field of {name} must be its input, an Operand")
@@ -86,11 +84,10 @@ def _function(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
     return function
 
 
-def add(module: ModuleType, capsule: object) -> bytes:
-    """What python/module.hpp calls for each op. It returns where that module's kernels find the headers."""
+def add(module: ModuleType, capsule: object) -> None:
+    """What python/module.hpp calls for each op."""
     op = _core.Op(capsule)
     for name in filter(None, op.names()):
         if hasattr(module, name):
             raise ImportError(f"{module.__name__} has two functions called {name}")
-        setattr(module, name, _function(op, name, module.__name__.replace("sluice._ops", "sluice")))
-    return os.fsencode(include_dir())
+        setattr(module, name, function_of(op, name, module.__name__.replace("sluice._ops", "sluice")))

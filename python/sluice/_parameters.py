@@ -93,6 +93,16 @@ def python_name(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
+def with_run_options(own: Sequence[inspect.Parameter]) -> list[inspect.Parameter]:
+    """An op's own parameters, and then those that every op takes."""
+    listed = list(own)
+    for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | None")):
+        # Right after the input it needs no keyword, as in TT-NN's `to_memory_config(x, config)`.
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD if len(listed) == 1 else inspect.Parameter.KEYWORD_ONLY
+        listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))
+    return listed
+
+
 def signature_of(parameters: Sequence[Parameter], results: int) -> inspect.Signature:
     kind: Any = inspect.Parameter.POSITIONAL_OR_KEYWORD
     listed: list[inspect.Parameter] = []
@@ -109,9 +119,5 @@ def signature_of(parameters: Sequence[Parameter], results: int) -> inspect.Signa
                 annotation=_Annotation(annotation + " | None" * parameter.nullable),
             )
         )
-    for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | None")):
-        if len(listed) > 1:  # right after the input it needs no keyword, as in TT-NN's `to_memory_config(x, config)`
-            kind = inspect.Parameter.KEYWORD_ONLY
-        listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))
     returned = "AnyTensor" if results == 1 else f"tuple[{', '.join(['AnyTensor'] * results)}]"
-    return inspect.Signature(listed, return_annotation=_Annotation(returned))
+    return inspect.Signature(with_run_options(listed), return_annotation=_Annotation(returned))

@@ -5,7 +5,7 @@
 #include "bind_op.hpp"
 #include "bind_tensor.hpp"
 
-#include <sluice/host/include_dir.hpp>
+#include <sluice/python/module.hpp>
 
 namespace sluice::detail::python {
 namespace {
@@ -47,10 +47,9 @@ NB_MODULE(_core, module) {
     namespace python = sluice::detail::python;
     nanobind::set_leak_warnings(false);  // a tensor that a user's global still holds at exit is no fault
     nanobind::register_exception_translator(python::translate);
-    // Each module has its own copy of this setting, and the devices read this module's.
-    const nanobind::object headers = nanobind::module_::import_("sluice._paths").attr("include_dir")();
-    sluice::detail::packaged_include_dir() =
-        nanobind::cast<nanobind::bytes>(nanobind::module_::import_("os").attr("fsencode")(headers)).c_str();
+    if (!python::use_packaged_headers()) {
+        throw nanobind::python_error();
+    }
     module.attr("version") = SLUICE_PYTHON_VERSION;
     python::watch_threads();
     python::bind_tensor(module);

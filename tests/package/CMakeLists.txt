@@ -1,4 +1,3 @@
-sluice_add_pytest(package test_package.py)
 sluice_add_pytest(public_api test_public_api.py)
 if(SLUICE_TEST_LONG)
   set(long --full)

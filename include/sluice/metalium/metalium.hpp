@@ -102,7 +102,7 @@ private:
 class RemoteStorage final : public Storage {
 public:
     RemoteStorage(Session& session, const TensorSpec& spec) : session_(session) {
-        const Json reply = session.call(Call::allocate, request_for(spec), concat("allocating ", spec));
+        const Json reply = session.call(Call::allocate, serialise(request_for(spec)), concat("allocating ", spec));
         reply.at("handle").get_to(handle_);
         reply.at("address").get_to(address_);
     }
@@ -130,7 +130,7 @@ public:
     RemoteExecutable(Session& session, const Program& program)
         : session_(session),
           name_(program.name.empty() ? "a program" : program.name),
-          handle_(session.call(Call::compile, request_for(program), "compiling " + name_).get<Handle>()) {}
+          handle_(session.call(Call::compile, serialise(request_for(program)), "compiling " + name_).get<Handle>()) {}
     RemoteExecutable(const RemoteExecutable&) = delete;
     RemoteExecutable& operator=(const RemoteExecutable&) = delete;
     ~RemoteExecutable() override { session_.finish(Call::release, handle_); }

@@ -1,6 +1,8 @@
 // What the Metalium device and its worker process say to each other: plain data, framed on a socket.
 #pragma once
 
+#include <sluice/host/serialise.hpp>
+
 #include <poll.h>
 #include <sys/socket.h>
 #include <nlohmann/json.hpp>
@@ -13,7 +15,6 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,7 +25,7 @@ using Json = nlohmann::json;
 using Seconds = std::chrono::duration<double>;
 
 /// Raised with each change to this file, so that a worker from another build is refused.
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 /// The worker's descriptors. Whatever it starts inherits them, so the socket closes when the last of those has ended.
 inline constexpr int worker_socket = 3;
@@ -34,58 +35,19 @@ enum class Call : std::uint8_t { open, allocate, write, read, compile, launch, r
 enum class Outcome : std::uint8_t { done, compile_error, device_error };
 
 using Pair = std::array<std::uint32_t, 2>;
-using Rectangles = std::vector<std::array<std::uint32_t, 4>>;  ///< First x and y, then last x and y.
-using Handle = std::uint64_t;                                  ///< A buffer or a program of the worker.
-inline constexpr std::uint32_t no_tensor = std::numeric_limits<std::uint32_t>::max();
+using Handle = std::uint64_t;  ///< A buffer or a program of the worker.
 
+/// What `Call::allocate` takes. `Call::compile` takes a `Program`. Both travel as host/serialise.hpp describes.
 struct BufferRequest {
     std::uint8_t placement = 0;
     bool dram = true;
     std::uint32_t page_bytes = 0;
     Pair page_shape{};
     Pair pages{};  ///< Down and across.
-    Rectangles cores;
+    CoreRangeSet cores;
     Pair shard_shape{};
     bool by_rows = true;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferRequest, placement, dram, page_bytes, page_shape, pages, cores, shard_shape,
-                                   by_rows)
-
-struct KernelRequest {
-    std::uint8_t processor = 0;
-    Rectangles cores;
-    std::string file;
-    std::string source;
-    std::vector<std::uint32_t> compile_args;
-    std::map<std::string, std::string> defines;
-    std::vector<std::string> include_dirs;
-    std::map<Pair, std::vector<Pair>> args;  ///< For each core, each argument's value and tensor.
-    bool fp32_dest = false;
-    bool full_sync = false;
-    std::uint8_t fidelity = 0;
-    bool approximate = false;
-};
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRequest, processor, cores, file, source, compile_args, defines, include_dirs,
-                                   args, fp32_dest, full_sync, fidelity, approximate)
-
-struct CircularBufferRequest {
-    std::uint8_t index = 0;
-    Rectangles cores;
-    std::uint8_t dtype = 0;
-    std::uint32_t page_bytes = 0;
-    std::uint32_t pages = 0;
-    bool unpack_to_dest = false;
-    std::uint32_t tensor = no_tensor;
-};
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CircularBufferRequest, index, cores, dtype, page_bytes, pages, unpack_to_dest,
-                                   tensor)
-
-struct ProgramRequest {
-    std::vector<KernelRequest> kernels;
-    std::vector<CircularBufferRequest> buffers;
-    std::vector<std::pair<Rectangles, std::uint32_t>> semaphores;
-};
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramRequest, kernels, buffers, semaphores)
 
 /// One end of the socket. A call throws `Closed` if the other end has gone, and `Late` if it is silent for too long.
 class Channel {

@@ -13,14 +13,6 @@
 
 namespace sluice::detail::metalium {
 
-inline Rectangles request_for(const CoreRangeSet& cores) {
-    Rectangles rectangles;
-    for (const CoreRange& range : cores.ranges()) {
-        rectangles.push_back({range.start.x, range.start.y, range.end.x, range.end.y});
-    }
-    return rectangles;
-}
-
 inline BufferRequest request_for(const TensorSpec& spec) {
     const Paging paging = spec.paging();
     const ShardSpec& shard = spec.memory.shard;
@@ -33,62 +25,23 @@ inline BufferRequest request_for(const TensorSpec& spec) {
             .page_bytes = paging.page_bytes,
             .page_shape = {paging.page_height, paging.page_width},
             .pages = {paging.rows, paging.columns},
-            .cores = request_for(cores),
+            .cores = cores,
             .shard_shape = {shard.height, shard.width},
             .by_rows = shard.orientation == Orientation::row_major};
 }
 
-inline KernelRequest request_for(const KernelSpec& kernel) {
-    KernelRequest request{.processor = static_cast<std::uint8_t>(kernel.processor),
-                          .cores = request_for(kernel.cores),
-                          .file = kernel.file.empty() ? "" : std::filesystem::absolute(kernel.file).string(),
-                          .source = kernel.source,
-                          .compile_args = kernel.compile_args,
-                          .defines = kernel.defines,
-                          .include_dirs = {},
-                          .args = {},
-                          .fp32_dest = kernel.compute.fp32_dest,
-                          .full_sync = kernel.compute.full_sync,
-                          .fidelity = static_cast<std::uint8_t>(kernel.compute.fidelity),
-                          .approximate = kernel.compute.approximate};
-    for (const auto& [name, value] : kernel.defines) {
-        require((name + value).find_first_of("\r\n") == std::string::npos, "a define cannot hold a line break");
-    }
-    for (const std::filesystem::path& dir : kernel.include_dirs) {
-        request.include_dirs.push_back(std::filesystem::absolute(dir));
-    }
-    request.include_dirs.push_back(include_dir());
-    for (const auto& [core, args] : kernel.args) {
-        for (const Argument& argument : args) {
-            request.args[{core.x, core.y}].push_back({argument.value, argument.tensor.value_or(no_tensor)});
+/// Leaves out the kernels and CBs that are on no core, which tt-metal refuses, and adds Sluice's own headers.
+inline Program request_for(Program program) {
+    const auto on_no_core = [](const auto& part) { return part.cores.empty(); };
+    std::erase_if(program.kernels, on_no_core);
+    std::erase_if(program.buffers, on_no_core);
+    for (KernelSpec& kernel : program.kernels) {
+        for (const auto& [name, value] : kernel.defines) {
+            require((name + value).find_first_of("\r\n") == std::string::npos, "a define cannot hold a line break");
         }
+        kernel.include_dirs.push_back(include_dir());
     }
-    return request;
-}
-
-/// Leaves out the kernels and CBs that are on no core, which tt-metal refuses.
-inline ProgramRequest request_for(const Program& program) {
-    ProgramRequest request;
-    for (const KernelSpec& kernel : program.kernels) {
-        if (!kernel.cores.empty()) {
-            request.kernels.push_back(request_for(kernel));
-        }
-    }
-    for (const CircularBufferSpec& buffer : program.buffers) {
-        if (!buffer.cores.empty()) {
-            request.buffers.push_back({.index = static_cast<std::uint8_t>(buffer.index),
-                                       .cores = request_for(buffer.cores),
-                                       .dtype = static_cast<std::uint8_t>(buffer.dtype),
-                                       .page_bytes = buffer.page_bytes,
-                                       .pages = buffer.pages,
-                                       .unpack_to_dest = buffer.unpack_to_dest,
-                                       .tensor = buffer.tensor.value_or(no_tensor)});
-        }
-    }
-    for (const SemaphoreSpec& semaphore : program.semaphores) {
-        request.semaphores.emplace_back(request_for(semaphore.cores), semaphore.initial_value);
-    }
-    return request;
+    return program;
 }
 
 }  // namespace sluice::detail::metalium

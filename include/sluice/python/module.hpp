@@ -15,26 +15,31 @@ namespace detail::python {
 
 using Reference = std::unique_ptr<PyObject, decltype(&Py_DecRef)>;
 
-inline bool add_declaration(PyObject* module, const Declaration& declaration) {
-    const Reference package(PyImport_ImportModule("sluice._functions"), Py_DecRef);
-    if (!package) {
-        return false;
+/// Makes kernels find Sluice's headers in the Python package. Each extension module has its own copy of that setting.
+inline bool use_packaged_headers() {
+    const Reference paths(PyImport_ImportModule("sluice._paths"), Py_DecRef);
+    const Reference folder(paths ? PyObject_CallMethod(paths.get(), "include_dir", nullptr) : nullptr, Py_DecRef);
+    const Reference bytes(folder ? PyUnicode_EncodeFSDefault(folder.get()) : nullptr, Py_DecRef);
+    if (bytes) {
+        packaged_include_dir() = PyBytes_AsString(bytes.get());
     }
-    const Reference capsule(PyCapsule_New(const_cast<Declaration*>(&declaration), capsule_name, nullptr), Py_DecRef);
-    const Reference headers(capsule ? PyObject_CallMethod(package.get(), "add", "OO", module, capsule.get()) : nullptr,
-                            Py_DecRef);
-    if (headers) {
-        packaged_include_dir() = PyBytes_AsString(headers.get());
-    }
-    return headers != nullptr;
+    return bytes != nullptr;
+}
+
+template <class Op>
+Reference capsule_of() {
+    static Declaration declaration = declare<Op>();
+    return {PyCapsule_New(&declaration, capsule_name, nullptr), Py_DecRef};
+}
+
+inline bool add_function(PyObject* module, const Reference& capsule) {
+    const Reference package(capsule ? PyImport_ImportModule("sluice._functions") : nullptr, Py_DecRef);
+    return package && Reference(PyObject_CallMethod(package.get(), "add", "OO", module, capsule.get()), Py_DecRef);
 }
 
 template <class Op>
 struct Functions {
-    static bool add_to(PyObject* module) {
-        static const Declaration declaration = declare<Op>();
-        return add_declaration(module, declaration);
-    }
+    static bool add_to(PyObject* module) { return use_packaged_headers() && add_function(module, capsule_of<Op>()); }
 };
 
 template <class... Ops>

@@ -1,4 +1,4 @@
-"""A factory's program as a `ttnn.ProgramDescriptor`."""
+"""A factory's program, in the form that host/serialise.hpp describes, as a `ttnn.ProgramDescriptor`."""
 
 import atexit
 import functools
@@ -15,6 +15,8 @@ from .._errors import CompileError, DeviceError
 from .tensors import DTYPES, core_ranges, without_backtrace
 
 Fields = dict[str, Any]
+# For each core: its numbers, and a (position, tensor) pair wherever an address is to be added.
+Unbound = list[tuple[Any, list[int], list[tuple[int, int]]]]
 
 _FIDELITIES = (ttnn.MathFidelity.LoFi, ttnn.MathFidelity.HiFi2, ttnn.MathFidelity.HiFi3, ttnn.MathFidelity.HiFi4)
 _CB_INDICES = 64
@@ -56,11 +58,12 @@ def _plainly_named(folder: Path) -> Path:
 def _config(kernel: Fields, buffers: list[Fields]) -> Any:
     if kernel["processor"] != "compute":
         return ttnn.ReaderConfigDescriptor() if kernel["processor"] == "reader" else ttnn.WriterConfigDescriptor()
+    compute = kernel["compute"]
     config = ttnn.ComputeConfigDescriptor(
-        math_fidelity=_FIDELITIES[kernel["fidelity"]],
-        math_approx_mode=kernel["approximate"],
-        fp32_dest_acc_en=kernel["fp32_dest"],
-        dst_full_sync_en=kernel["full_sync"],
+        math_fidelity=_FIDELITIES[compute["fidelity"]],
+        math_approx_mode=compute["approximate"],
+        fp32_dest_acc_en=compute["fp32_dest"],
+        dst_full_sync_en=compute["full_sync"],
     )
     cores = core_ranges(kernel["cores"])
     whole = {
@@ -83,17 +86,28 @@ def _kernel(kernel: Fields, buffers: list[Fields]) -> Any:
         compile_time_args=kernel["compile_args"],
         defines=list(kernel["defines"].items()),
         config=_config(kernel, buffers),
-        compiler_include_paths=[_plainly_named(folder.absolute()) for folder in kernel["include_dirs"]],
+        compiler_include_paths=[_plainly_named(folder) for folder in kernel["include_dirs"]],
     )
 
 
-def _arguments(kernel: Fields, addresses: list[int]) -> list[tuple[Any, list[int]]]:
+def _unbound(kernel: Fields) -> Unbound:
+    return [
+        (
+            ttnn.CoreCoord(*core),
+            [value for value, _ in arguments],
+            [(position, tensor) for position, (_, tensor) in enumerate(arguments) if tensor is not None],
+        )
+        for core, arguments in kernel["args"]
+    ]
+
+
+def _arguments(unbound: Unbound, addresses: list[int]) -> list[tuple[Any, list[int]]]:
     bound = []
-    for core, numbers, places in kernel["args"]:
+    for core, numbers, places in unbound:
         values = numbers.copy()
         for position, tensor in places:
             values[position] = (values[position] + addresses[tensor]) & 0xFFFFFFFF
-        bound.append((ttnn.CoreCoord(*core), values))
+        bound.append((core, values))
     return bound
 
 
@@ -114,6 +128,7 @@ class Program:
         self._name = fields["name"] or "a program"
         self._buffers: list[Fields] = [buffer for buffer in fields["buffers"] if buffer["cores"]]
         self._kernels: list[Fields] = [kernel for kernel in fields["kernels"] if kernel["cores"]]
+        self._arguments = [_unbound(kernel) for kernel in self._kernels]
         self._on_shards = any(buffer["tensor"] is not None for buffer in self._buffers)
         self._addresses: list[int] | None = None
         for kernel in self._kernels:
@@ -138,8 +153,8 @@ class Program:
                 self._descriptor.cbs = [_buffer(buffer, tensors) for buffer in self._buffers]
             if addresses != self._addresses:
                 self._addresses = None
-                for kernel, descriptor in zip(self._kernels, self._descriptor.kernels, strict=True):
-                    descriptor.runtime_args = _arguments(kernel, addresses)
+                for unbound, descriptor in zip(self._arguments, self._descriptor.kernels, strict=True):
+                    descriptor.runtime_args = _arguments(unbound, addresses)
                 self._addresses = addresses
             ttnn.generic_op(tensors, self._descriptor)
         except RuntimeError as error:

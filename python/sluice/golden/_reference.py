@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from .._formats import FORMATS
+from .._parameters import with_run_options
 from .._tensor import Tensor
 from .._types import type_name
 
@@ -29,22 +30,17 @@ def _in_float32(value: Any, keeps_integers: bool) -> Any:
 
 def reference(compute: Callable[..., Result], keeps_integers: bool = False) -> Callable[..., Result]:
     """`compute` gets every tensor as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
+    own = inspect.signature(compute)
+    signature = own.replace(parameters=with_run_options(list(own.parameters.values())))
 
     prepared = functools.partial(_in_float32, keeps_integers=keeps_integers)
 
     @functools.wraps(compute, updated=())
-    def golden(*args: Any, memory_config: object = None, cores: int | None = None, **kwargs: Any) -> Result:
-        args = args[:1] if lone and len(args) == 2 else args
-        return compute(*map(prepared, args), **{name: prepared(value) for name, value in kwargs.items()})
+    def golden(*args: Any, **kwargs: Any) -> Result:
+        given = signature.bind(*args, **kwargs).arguments
+        return compute(**{name: prepared(value) for name, value in given.items() if name in own.parameters})
 
-    own = inspect.signature(compute)
-    added = [
-        each for each in inspect.signature(golden, follow_wrapped=False).parameters.values() if each.default is None
-    ]
-    lone = len(own.parameters) == 1  # then memory_config needs no keyword
-    if lone:
-        added[0] = added[0].replace(kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    vars(golden)["__signature__"] = own.replace(parameters=[*own.parameters.values(), *added])
+    vars(golden)["__signature__"] = signature
     return golden
 
 

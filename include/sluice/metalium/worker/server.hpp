@@ -62,7 +62,7 @@ private:
     };
 
     struct CompiledProgram {
-        ProgramRequest request;
+        Program request;
         std::vector<metal::KernelHandle> kernels;
         std::vector<metal::CBHandle> buffers;
         typename Driver::Workload workload;
@@ -84,8 +84,8 @@ private:
     Json answer(Call kind, const Json& request, const Channel& host, std::vector<std::uint8_t>& pages) {
         switch (kind) {
             case Call::open: return open(request);
-            case Call::allocate: return allocate(request.get<BufferRequest>());
-            case Call::compile: return compile(request.get<ProgramRequest>());
+            case Call::allocate: return allocate(deserialise<BufferRequest>(request));
+            case Call::compile: return compile(deserialise<Program>(request));
             case Call::write: write(buffers_.at(request.get<Handle>()), host); break;
             case Call::read: pages = read(buffers_.at(request.get<Handle>())); break;
             case Call::launch:
@@ -180,11 +180,11 @@ private:
     }
 
     /// `files` has an empty name for each kernel that is to be left out.
-    CompiledProgram build(const ProgramRequest& request, const std::vector<std::string>& files) {
+    CompiledProgram build(const Program& request, const std::vector<std::string>& files) {
         metal::Program program = metal::CreateProgram();
         std::vector<metal::CBHandle> buffers;
         std::vector<metal::KernelHandle> kernels;
-        for (const CircularBufferRequest& buffer : request.buffers) {
+        for (const CircularBufferSpec& buffer : request.buffers) {
             buffers.push_back(metal::CreateCircularBuffer(program, cores_of(buffer.cores), config_of(buffer)));
         }
         for (std::size_t i = 0; i < files.size(); ++i) {
@@ -199,16 +199,16 @@ private:
         return {request, kernels, buffers, driver_->compile(std::move(program))};
     }
 
-    Json compile(ProgramRequest request) {
-        for (KernelRequest& kernel : request.kernels) {
+    Json compile(Program request) {
+        for (KernelSpec& kernel : request.kernels) {
             sources_.make_plain(kernel);
         }
-        const std::vector<KernelRequest>& kernels = request.kernels;
-        const bool same_search = std::all_of(kernels.begin(), kernels.end(), [&](const KernelRequest& kernel) {
+        const std::vector<KernelSpec>& kernels = request.kernels;
+        const bool same_search = std::all_of(kernels.begin(), kernels.end(), [&](const KernelSpec& kernel) {
             return kernel.include_dirs == kernels.front().include_dirs;
         });
         std::vector<std::string> files;
-        for (const KernelRequest& kernel : kernels) {
+        for (const KernelSpec& kernel : kernels) {
             std::vector<std::string> alone(files.size());
             files.push_back(sources_.stage(kernel));
             if (search_by_environment &&
@@ -228,15 +228,15 @@ private:
             for (const auto& [core, args] : compiled.request.kernels[i].args) {
                 std::vector<std::uint32_t> values;
                 for (const auto& [value, position] : args) {
-                    values.push_back(position == no_tensor ? value : value + tensor(position)->address());
+                    values.push_back(position ? value + tensor(*position)->address() : value);
                 }
-                metal::SetRuntimeArgs(program, compiled.kernels[i], MetalCore(core[0], core[1]), values);
+                metal::SetRuntimeArgs(program, compiled.kernels[i], MetalCore(core.x, core.y), values);
             }
         }
         for (std::size_t i = 0; i < compiled.buffers.size(); ++i) {
-            if (const std::uint32_t position = compiled.request.buffers[i].tensor; position != no_tensor) {
+            if (const auto position = compiled.request.buffers[i].tensor) {
                 metal::UpdateDynamicCircularBufferAddress(program, compiled.buffers[i],
-                                                          Driver::on_chip(tensor(position)));
+                                                          Driver::on_chip(tensor(*position)));
             }
         }
         if (!compiled.kernels.empty()) {

@@ -24,8 +24,8 @@ public:
 
     /// Returns a file that sets the kernel's defines and includes it. tt-metal's cache goes by a kernel's path and
     /// knows nothing of its headers, so each call gives a new path.
-    std::string stage(const KernelRequest& kernel) {
-        const std::string name = name_of(static_cast<Processor>(kernel.processor));
+    std::string stage(const KernelSpec& kernel) {
+        const std::string name = name_of(kernel.processor);
         const std::filesystem::path folder = fresh_folder();
         std::string file = kernel.file;
         if (file.empty()) {
@@ -39,21 +39,21 @@ public:
     }
 
     /// tt-metal splits paths at spaces and the like, so this replaces each such path of `kernel` by a link.
-    void make_plain(KernelRequest& kernel) {
-        if (plain(kernel.file) != kernel.file) {
-            kernel.include_dirs.insert(kernel.include_dirs.begin(), std::filesystem::path(kernel.file).parent_path());
+    void make_plain(KernelSpec& kernel) {
+        if (plain(kernel.file) != kernel.file.native()) {
+            kernel.include_dirs.insert(kernel.include_dirs.begin(), kernel.file.parent_path());
             kernel.file = plain(kernel.file);
         }
-        for (std::string& dir : kernel.include_dirs) {
+        for (std::filesystem::path& dir : kernel.include_dirs) {
             dir = plain(dir);
         }
     }
 
     /// Makes the compilers that start from now on search `dirs`, which are plain.
-    static void search(const std::vector<std::string>& dirs) {
+    static void search(const std::vector<std::filesystem::path>& dirs) {
         std::string list;
-        for (const std::string& dir : dirs) {
-            list += (list.empty() ? "" : ":") + dir;
+        for (const std::filesystem::path& dir : dirs) {
+            list += (list.empty() ? "" : ":") + dir.native();
         }
         ::setenv("CPATH", list.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): tt-metal's threads are idle
     }

@@ -29,10 +29,10 @@ using MetalCore = decltype(MetalRange::start_coord);
 using MetalFidelity = decltype(metal::ComputeConfig::math_fidelity);
 using MetalUnpackMode = decltype(metal::ComputeConfig::unpack_to_dest_mode)::value_type;
 
-inline MetalCores cores_of(const Rectangles& rectangles) {
+inline MetalCores cores_of(const CoreRangeSet& cores) {
     std::vector<MetalRange> ranges;
-    for (const auto& [first_x, first_y, last_x, last_y] : rectangles) {
-        ranges.emplace_back(MetalCore(first_x, first_y), MetalCore(last_x, last_y));
+    for (const auto& [start, end] : cores.ranges()) {
+        ranges.emplace_back(MetalCore(start.x, start.y), MetalCore(end.x, end.y));
     }
     return MetalCores(std::move(ranges));
 }
@@ -56,11 +56,11 @@ inline metal::ShardSpecBuffer shards_of(const BufferRequest& request) {
             request.page_shape, request.pages};
 }
 
-inline metal::CircularBufferConfig config_of(const CircularBufferRequest& buffer) {
-    if (buffer.dtype >= dtype_count) {
+inline metal::CircularBufferConfig config_of(const CircularBufferSpec& buffer) {
+    if (static_cast<std::size_t>(buffer.dtype) >= dtype_count) {
         throw std::invalid_argument("this worker is older than the program, and lacks one of its formats");
     }
-    const auto format = static_cast<tt::DataFormat>(dtype_formats[buffer.dtype].metal_code);
+    const auto format = static_cast<tt::DataFormat>(format_of(buffer.dtype).metal_code);
     metal::CircularBufferConfig config(buffer.pages * buffer.page_bytes, {{buffer.index, format}});
     config.set_page_size(buffer.index, buffer.page_bytes);
     return config;
@@ -73,25 +73,25 @@ concept TakesIncludePaths = requires(Config config) {
 };
 
 template <class Config>
-void set_compiler_inputs(Config& config, const KernelRequest& kernel) {
+void set_compiler_inputs(Config& config, const KernelSpec& kernel) {
     config.compile_args = kernel.compile_args;
     if constexpr (TakesIncludePaths<Config>) {
         config.compiler_include_paths.assign(kernel.include_dirs.begin(), kernel.include_dirs.end());
     }
 }
 
-inline metal::ComputeConfig compute_config_of(const KernelRequest& kernel,
-                                              const std::vector<CircularBufferRequest>& buffers) {
+inline metal::ComputeConfig compute_config_of(const KernelSpec& kernel,
+                                              const std::vector<CircularBufferSpec>& buffers) {
     constexpr std::array fidelities{MetalFidelity::LoFi, MetalFidelity::HiFi2, MetalFidelity::HiFi3,
                                     MetalFidelity::HiFi4};
     metal::ComputeConfig config;
-    config.math_fidelity = fidelities.at(kernel.fidelity);
-    config.fp32_dest_acc_en = kernel.fp32_dest;
-    config.dst_full_sync_en = kernel.full_sync;
-    config.math_approx_mode = kernel.approximate;
+    config.math_fidelity = fidelities.at(static_cast<std::size_t>(kernel.compute.fidelity));
+    config.fp32_dest_acc_en = kernel.compute.fp32_dest;
+    config.dst_full_sync_en = kernel.compute.full_sync;
+    config.math_approx_mode = kernel.compute.approximate;
     set_compiler_inputs(config, kernel);
     config.unpack_to_dest_mode.assign(NUM_CIRCULAR_BUFFERS, MetalUnpackMode::Default);
-    for (const CircularBufferRequest& buffer : buffers) {
+    for (const CircularBufferSpec& buffer : buffers) {
         if (buffer.unpack_to_dest && cores_of(buffer.cores).intersects(cores_of(kernel.cores))) {
             config.unpack_to_dest_mode.at(buffer.index) = MetalUnpackMode::UnpackToDestFp32;
         }
@@ -99,13 +99,12 @@ inline metal::ComputeConfig compute_config_of(const KernelRequest& kernel,
     return config;
 }
 
-inline metal::KernelHandle add_kernel(metal::Program& program, const KernelRequest& kernel, const std::string& file,
-                                      const std::vector<CircularBufferRequest>& buffers) {
-    const auto processor = static_cast<Processor>(kernel.processor);
-    if (processor == Processor::compute) {
+inline metal::KernelHandle add_kernel(metal::Program& program, const KernelSpec& kernel, const std::string& file,
+                                      const std::vector<CircularBufferSpec>& buffers) {
+    if (kernel.processor == Processor::compute) {
         return metal::CreateKernel(program, file, cores_of(kernel.cores), compute_config_of(kernel, buffers));
     }
-    const bool reader = processor == Processor::reader;
+    const bool reader = kernel.processor == Processor::reader;
     metal::DataMovementConfig config;
     config.processor = reader ? metal::DataMovementProcessor::RISCV_1 : metal::DataMovementProcessor::RISCV_0;
     config.noc = reader ? metal::NOC::NOC_0 : metal::NOC::NOC_1;
@@ -115,14 +114,14 @@ inline metal::KernelHandle add_kernel(metal::Program& program, const KernelReque
 
 /// tt-metal gives a semaphore the lowest number that is free on its cores, and Sluice its position. So each core that
 /// has a later semaphore gets the earlier ones too.
-inline void add_semaphores(metal::Program& program, const std::vector<std::pair<Rectangles, std::uint32_t>>& all) {
+inline void add_semaphores(metal::Program& program, const std::vector<SemaphoreSpec>& all) {
     for (std::size_t i = 0; i < all.size(); ++i) {
-        MetalCores cores = cores_of(all[i].first);
+        MetalCores cores = cores_of(all[i].cores);
         for (std::size_t later = i + 1; later < all.size(); ++later) {
-            cores = cores.merge(cores_of(all[later].first));
+            cores = cores.merge(cores_of(all[later].cores));
         }
         if (!cores.empty()) {
-            metal::CreateSemaphore(program, cores, all[i].second);
+            metal::CreateSemaphore(program, cores, all[i].initial_value);
         }
     }
 }
