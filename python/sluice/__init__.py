@@ -8,6 +8,7 @@ from ._errors import CompileError as CompileError
 from ._errors import DeviceError as DeviceError
 from ._errors import Error as Error
 from ._errors import KernelFault as KernelFault
+from ._load import load as load
 from ._memory import MemoryConfig as MemoryConfig
 from ._memory import create_sharded_memory_config as create_sharded_memory_config
 from ._ops import *  # noqa: F403
@@ -18,7 +19,7 @@ from ._tensor import Tensor as Tensor
 
 __version__: str = _core.version
 
-for _public in (CompileError, DeviceError, Error, KernelFault, MemoryConfig, Device, Tensor):
+for _public in (CompileError, DeviceError, Error, KernelFault, MemoryConfig, Device, Tensor, load):
     _public.__module__ = __name__
 
 if _typing.TYPE_CHECKING:

@@ -13,7 +13,7 @@ DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp")  # the forwardin
 HOST_SIDE = (
     "host.hpp",
     "cli/*.hpp",
-    "python/module.hpp",
+    "python/loaded.hpp",
     "ops/all.hpp",
     "emulator/emulator.hpp",
     "metalium/metalium.hpp",

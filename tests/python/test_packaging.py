@@ -78,6 +78,13 @@ def test_the_wheel_runs(from_git, tmp_path):
     assert run(environment_with(from_git[1], tmp_path), "-c", USE, cwd=tmp_path) == CENTRED
 
 
+def test_a_users_header_loads_against_the_installed_package(from_git, tmp_path):
+    for name in ("user_ops.hpp", "user_ops_kernels.hpp"):
+        shutil.copy(ROOT / "tests/ops" / name, tmp_path)
+    script = USE.replace("sluice.centralize_w", "sluice.load('user_ops.hpp', 'centre')")
+    assert run(from_git[0], "-c", script, cwd=tmp_path) == CENTRED
+
+
 def test_a_users_module_builds_against_the_installed_package(from_git, tmp_path):
     python = from_git[0]
     for name in ("user_ops.hpp", "user_ops_kernels.hpp"):
