@@ -239,7 +239,7 @@ struct Indices {
 
 template <const Kernels::Params& p, Processor On, class Cb = Indices>
 void plain_main() {
-    const auto args = sluice::detail::run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, 4>{});
+    const auto args = sluice::detail::run_time_arguments<Kernels>();
     if constexpr (On == Processor::compute) {
         start_compute(Cb{}.a, Cb{}.out);
     }

@@ -42,13 +42,12 @@ struct CentreKernels {
     static constexpr void compute(Cb cb, Args args) {
         repeat(cb, args.tile_rows, [=] {
             constexpr TileShape block = p.block();
-            using Mean = InputPolicy<WaitUpfront, PopAtEnd>;
             tilize(cb.in, block.cols, cb.tiled);
             reduce<AVG, REDUCE_ROW, PERSISTENT>(cb.tiled, cb.scaler, cb.mean, block);
             if constexpr (p.forget_pop) {
-                sub<COL, Preloaded, Mean>(cb.tiled, cb.mean, cb.centered, block);
+                sub<COL, Preloaded, Consumed>(cb.tiled, cb.mean, cb.centered, block);
             } else {
-                sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>, Mean>(cb.tiled, cb.mean, cb.centered, block);
+                sub<COL, LastUse, Consumed>(cb.tiled, cb.mean, cb.centered, block);
             }
             untilize<block.cols>(cb.centered, cb.out);
         });

@@ -58,7 +58,7 @@ STEPS = [
     plain("leaky_relu", lambda x: F.leaky_relu(x, P), bits(P)),
     plain("clamp", lambda x: x.clamp(-1, P), bits(-1), bits(P)),
     plain("fill", lambda x: torch.full_like(x, P), P),
-    *(binary(f"{name}_binary", getattr(torch, name)) for name in ("add", "sub", "rsub", "mul", "div")),
+    *(binary(f"{name}_binary", getattr(torch, name)) for name in ("add", "sub", "rsub", "mul", "div", *COMPARISONS)),
     binary("binary_max", torch.maximum),
     binary("binary_min", torch.minimum),
     *(with_scalar(name, lambda x, name=name: getattr(torch, name)(x, P)) for name in ("add", "sub", "rsub", "mul")),

@@ -8,7 +8,6 @@ namespace cases {
 SLUICE_USING_NAMES;
 
 constexpr std::uint32_t a = 0, b = 1, out = 2, width = 8;
-using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
 
 inline void to_tiles(std::uint32_t rows) { tilize(a, width, out, rows); }
 inline void from_tiles(std::uint32_t rows) { untilize<width>(a, out, rows); }
@@ -23,7 +22,7 @@ inline void sub_column(std::uint32_t rows) {
     sub<COL, StreamingBatched, StreamingBatched, OutputPerChunk>(a, b, out, TileShape::grid(rows, width));
 }
 inline void mul_row(std::uint32_t rows) {
-    mul<ROW, StreamingBatched, Whole, OutputPerChunk>(a, b, out, TileShape::grid(rows, width));
+    mul<ROW, StreamingBatched, Consumed, OutputPerChunk>(a, b, out, TileShape::grid(rows, width));
 }
 inline void squares(std::uint32_t rows) {
     square<StreamingBatched, OutputPerChunk>(a, out, TileShape::grid(rows, width));

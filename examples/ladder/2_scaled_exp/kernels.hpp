@@ -14,14 +14,15 @@ struct ScaledExpKernels {
     };
 
     SLUICE_BUFFERS(in, out);
-    SLUICE_ARGUMENTS(input, output, first, count, scale);
 
     // [compute]
+    SLUICE_ARGUMENTS(input, output, first, count, (Number)scale);
+
     static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
-        const Number scale = Number::from_bits(args.scale);
+        const Number scale = args.scale;
         repeat(cb, args.count, [=] { copy(cb.in, cb.out, TileShape::single(), [=](auto x) { x.mul(scale).exp(); }); });
     }
     // [/compute]

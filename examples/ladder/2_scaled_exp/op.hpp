@@ -5,9 +5,6 @@
 
 #include "kernels.hpp"
 
-#include <bit>
-#include <cstdint>
-
 namespace ladder {
 
 struct ScaledExp {
@@ -28,7 +25,7 @@ struct ScaledExp {
                                     .output = output.address(),
                                     .first = share.first,
                                     .count = share.count,
-                                    .scale = std::bit_cast<std::uint32_t>(static_cast<float>(scale))});
+                                    .scale = static_cast<float>(scale)});
         }
         plan.add(factory.program());
     }

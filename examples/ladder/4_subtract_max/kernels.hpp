@@ -46,7 +46,7 @@ struct SubtractMaxKernels {
             constexpr TileShape block = p.block();
             tilize(cb.in, block.cols, cb.tiled);
             reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.tiled, cb.scaler, cb.largest, block);
-            sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>>(cb.tiled, cb.largest, cb.lowered, block);
+            sub<COL, LastUse>(cb.tiled, cb.largest, cb.lowered, block);
             untilize<block.cols>(cb.lowered, cb.out);
         });
     }

@@ -34,12 +34,10 @@ struct ScaleRowsKernels {
     static constexpr void compute(Cb cb, Args args) {
         repeat(cb, args.blocks, [=] {
             constexpr TileShape block = p.block();
-            using LastUse = InputPolicy<WaitCallerManaged, PopAtEnd>;
-            using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
             tilize(cb.in, block.cols, cb.tiled);
             copy<Persistent>(cb.tiled, cb.sizes, block, [](auto x) { x.abs(); });
             reduce<MAX, REDUCE_ROW>(cb.sizes, cb.scaler, cb.factor, block, [](auto x) { x.add(1e-12F).reciprocal(); });
-            mul<COL, LastUse, Whole, OutputRowMajor<block.cols>>(cb.tiled, cb.factor, cb.out, block);
+            mul<COL, LastUse, Consumed, OutputRowMajor<block.cols>>(cb.tiled, cb.factor, cb.out, block);
         });
     }
     // [/kernels]

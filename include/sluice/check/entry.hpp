@@ -18,12 +18,19 @@ namespace sluice::detail {
 
 template <class Params, std::uint32_t... Words>
 constexpr Params params_from(std::integer_sequence<std::uint32_t, Words...> /*words*/) {
-    const std::uint32_t words[] = {port::compile_time_argument<Words>()...};
-    Bytes<sizeof(Params)> bytes{};
-    for (std::uint32_t i = 0; i < sizeof(Params); ++i) {
-        bytes.at[i] = static_cast<unsigned char>(words[i / 4] >> (i % 4 * 8));
+    struct Padded {
+        std::uint32_t at[sizeof...(Words)];
+    };
+    const Padded words{{port::compile_time_argument<Words>()...}};
+    if constexpr (sizeof(Params) == sizeof words) {
+        return __builtin_bit_cast(Params, words);
+    } else {
+        Bytes<sizeof(Params)> bytes{};
+        for (std::uint32_t i = 0; i < sizeof(Params); ++i) {
+            bytes.at[i] = static_cast<unsigned char>(words.at[i / 4] >> (i % 4 * 8));
+        }
+        return __builtin_bit_cast(Params, bytes);
     }
-    return __builtin_bit_cast(Params, bytes);
 }
 
 /// The parameters, from the compile-time arguments that hold their `Size` bytes.
@@ -35,9 +42,9 @@ constexpr Params compile_time_params() {
     return params_from<Params>(std::make_integer_sequence<std::uint32_t, ceil_div(Size, 4U)>{});
 }
 
-template <class Kernels, std::uint32_t... Index>
-SLUICE_INLINE inline auto run_time_arguments(std::integer_sequence<std::uint32_t, Index...> /*indices*/) {
-    return typename Kernels::template Arguments<std::uint32_t>{port::run_time_argument(Index)...};
+template <class Kernels>
+SLUICE_INLINE inline auto run_time_arguments() {
+    return read_arguments<Kernels>([](std::uint32_t word) SLUICE_INLINE { return port::run_time_argument(word); });
 }
 
 template <class Kernels, const typename Kernels::Params& Params>
@@ -76,9 +83,7 @@ SLUICE_INLINE inline void run_kernel() {
             const typename Mode::template Handle<first_for_compute(Mode::table)> any{};
             start_compute(any, any);
         }
-        call_kernel<Kernels, Params, on>(
-            typename Kernels::template Handles<Mode>{},
-            run_time_arguments<Kernels>(std::make_integer_sequence<std::uint32_t, argument_count<Kernels>>{}));
+        call_kernel<Kernels, Params, on>(typename Kernels::template Handles<Mode>{}, run_time_arguments<Kernels>());
         if constexpr (on != Processor::compute) {
             port::write_barrier();
         }

@@ -123,9 +123,10 @@ struct Facts {
     template <std::uint32_t... I>
     static constexpr auto arguments(std::integer_sequence<std::uint32_t, I...> /*symbols*/) {
         using Name = typename Kernels::argument;
-        using Decider = fact::argument<static_cast<Name>(fault.argument)>;
+        constexpr const ArgumentNames& names = argument_names<Kernels>;
+        using Decider = fact::argument<static_cast<Name>(names.entry_of[fault.argument % max_argument_words])>;
         return fact_if<fault.argument != nobody, Decider> +
-               FactList<fact::when<static_cast<Name>(fault.symbols[I]), fault.counts.of[I]>...>{};
+               FactList<fact::when<static_cast<Name>(names.entry_of[fault.symbols[I]]), fault.counts.of[I]>...>{};
     }
 
     /// Naming the report, and not making one, keeps this template out of the compiler's trace.

@@ -16,7 +16,7 @@ SLUICE_DETAIL_MESSAGE(never_freed, "deadlock", filled, capacity, unused,
     "make the buffer larger, or push a constant once, outside the loop")
 SLUICE_DETAIL_MESSAGE(left_over, "imbalance", pushed, popped, unused,
     "this kernel leaves pages in this buffer that are never popped",
-    "pop them at their last use, as InputPolicy<WaitCallerManaged, PopAtEnd> does, or with pop() after a loop that "
+    "pop them at their last use, as the policy LastUse does, or with pop() after a loop that "
     "reuses them; if they are meant to stay, declare the buffer .constant()")
 SLUICE_DETAIL_MESSAGE(runs_short, "imbalance", pushed, needed, short_by,
     "this kernel waits for more pages of this buffer than are ever pushed",
@@ -97,16 +97,19 @@ SLUICE_DETAIL_MESSAGE(broadcast_source, "broadcast", unused, unused, unused,
     "pair REDUCE_ROW with COL, and REDUCE_COL with ROW")
 SLUICE_DETAIL_MESSAGE(broadcast_per_tile, "policy", unused, unused, unused,
     "this kernel waits or pops per tile on this buffer, whose tile comes once per row, or once in all",
-    "give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>")
+    "give the broadcast operand the policy Consumed")
 SLUICE_DETAIL_MESSAGE(reused_tiles_popped, "policy", unused, unused, unused,
     "this kernel pops tiles of this buffer that the next row of a ROW broadcast needs again",
     "pop the broadcast operand with PopAtEnd")
 SLUICE_DETAIL_MESSAGE(matmul_streams, "policy", unused, unused, unused,
     "this kernel streams this buffer into a matmul, which reads each tile many times",
-    "use InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, or for the first operand StreamingBatched")
+    "use Consumed, Persistent or Preloaded, or for the first operand StreamingBatched")
 SLUICE_DETAIL_MESSAGE(matmul_row_major, "policy", unused, unused, unused,
     "this kernel packs a matmul's result row-major into this buffer, but a matmul gives tiles",
     "use OutputPerTile, OutputPerChunk or OutputBulk, and untilize afterwards")
+SLUICE_DETAIL_MESSAGE(transpose_streams, "policy", unused, unused, unused,
+    "this kernel streams this buffer into a transpose, which reads down its columns",
+    "use Consumed, Persistent or Preloaded, or transpose one tile at a time")
 SLUICE_DETAIL_MESSAGE(push_before_barrier, "missing-barrier", unused, unused, unused,
     "this kernel pushes pages of this buffer while a read into them is in flight",
     "call read_barrier before the push")

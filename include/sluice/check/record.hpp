@@ -11,17 +11,18 @@
 
 namespace sluice::detail {
 
-template <class Kernels, const typename Kernels::Params& Params, class Mode, Processor On, std::uint32_t... Buffers,
-          std::uint32_t... Arguments>
-constexpr void record(Recording& to, std::integer_sequence<std::uint32_t, Buffers...> /*buffers*/,
-                      std::integer_sequence<std::uint32_t, Arguments...> /*arguments*/) {
+template <class Kernels, const typename Kernels::Params& Params, class Mode, Processor On, std::uint32_t... Buffers>
+constexpr void record(Recording& to, std::integer_sequence<std::uint32_t, Buffers...> /*buffers*/) {
+    static_assert(argument_names<Kernels>.words <= max_argument_words,
+                  "sluice: an op has at most 254 words of arguments");
     to.trace.begin_kernel(static_cast<std::uint32_t>(On));
     const Mode mode{{&to, nobody}};
-    using Value = Unknown<decltype(mode.watch(0))>;
     const typename Kernels::template Handles<Mode> handles{Probe{&to, Buffers}..., mode};
-    const typename Kernels::template Arguments<Value> arguments{
-        Value({0, Bounds::unbounded, Arguments + 1}, mode.watch(Arguments))...};
-    call_kernel<Kernels, Params, On>(handles, arguments);
+    const auto unknown = [&mode](std::uint32_t word) {
+        return Unknown<decltype(mode.watch(0))>({0, Bounds::unbounded, word + 1},
+                                                mode.watch(static_cast<std::uint8_t>(word)));
+    };
+    call_kernel<Kernels, Params, On>(handles, read_arguments<Kernels>(unknown));
 }
 
 /// The host has the last word on this, since only it knows the firmware's share and the tensors in L1.
@@ -44,16 +45,15 @@ constexpr void check_l1_budget(Trace& trace) {
 template <class Kernels, const typename Kernels::Params& Params, class Mode = Proving>
 constexpr Fault prove() {
     constexpr std::make_integer_sequence<std::uint32_t, buffer_count<Kernels>> buffers{};
-    constexpr std::make_integer_sequence<std::uint32_t, argument_count<Kernels>> arguments{};
     Recording recording;
     recording.trace.buffers = Kernels::buffers(Params).sluice_table();
     recording.config = compute_config_of<Kernels>(Params);
     recording.watched = std::is_same_v<Mode, Watching>;
     check_l1_budget(recording.trace);
     // Compute comes last, so that it finds the scalers written.
-    record<Kernels, Params, Mode, Processor::reader>(recording, buffers, arguments);
-    record<Kernels, Params, Mode, Processor::writer>(recording, buffers, arguments);
-    record<Kernels, Params, Mode, Processor::compute>(recording, buffers, arguments);
+    record<Kernels, Params, Mode, Processor::reader>(recording, buffers);
+    record<Kernels, Params, Mode, Processor::writer>(recording, buffers);
+    record<Kernels, Params, Mode, Processor::compute>(recording, buffers);
     return recording.watched ? recording.trace.fault : Prover(recording.trace).verdict();
 }
 

@@ -4,9 +4,9 @@
 
 #include <sluice/check/opaque.hpp>
 #include <sluice/check/trace.hpp>
-#include <sluice/kernel/repeat.hpp>
 #include <sluice/kernel/movement/scaler.hpp>
 #include <sluice/kernel/movement/tensor_map.hpp>
+#include <sluice/kernel/repeat.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -39,6 +39,10 @@ struct Probe {
     constexpr Recorder core(Site site) const;
     constexpr Recorder compute(Site site) const;
     constexpr Recorder movement(Site site) const;
+    template <std::uint32_t Index>
+    constexpr Probe sibling() const {
+        return {recording, Index};
+    }
     constexpr const Buffer& buffer() const { return recording->trace.buffers.at[index]; }
     constexpr std::uint32_t page_bytes() const { return buffer().page_bytes; }
 };
@@ -247,20 +251,27 @@ public:
         set_up_to(slot, to_->hollow[a.index] | (Kind == NONE ? missing : 0));
     }
 
-    constexpr void matmul(Probe a, std::uint32_t tile_a, Probe b, std::uint32_t tile_b, std::uint32_t rows,
-                          std::uint32_t inner, std::uint32_t cols) const {
-        read_tile(a, tile_a + (rows - 1) * inner, true);
-        read_tile(b, tile_b + cols - 1, true);
-        set_up_to(rows * cols - 1, hollow_nowhere);
+    constexpr void transpose(Probe in, std::uint32_t tile, std::uint32_t slot) const {
+        read_tile(in, tile, true);
+        const unsigned before = to_->hollow[in.index];
+        set_up_to(slot, ((before & hollow_past_column_0) != 0 ? hollow_past_row_0 : 0) |
+                            ((before & hollow_past_row_0) != 0 ? hollow_past_column_0 : 0));
     }
 
-    template <Unary Op>
-    constexpr void unary(std::uint32_t slot, std::uint32_t /*number*/) const {
+    constexpr void matmul(Probe a, std::uint32_t tile_a, Probe b, std::uint32_t tile_b, std::uint32_t slot,
+                          MatmulShape step) const {
+        read_tile(a, tile_a + (step.rows - 1) * step.inner, true);
+        read_tile(b, tile_b + step.cols - 1, true);
+        set_up_to(slot + step.rows * step.cols - 1, hollow_nowhere);
+    }
+
+    /// A vector function that leaves its result in `slot`. One that `fills` does not read what was there.
+    constexpr void function(std::uint32_t slot, bool fills) const {
         std::uint8_t& hollow = in_dest(slot);
-        hollow = Op == Unary::fill ? std::uint8_t{hollow_nowhere} : hollow;
+        hollow = fills ? std::uint8_t{hollow_nowhere} : hollow;
     }
 
-    template <Arithmetic Op>
+    /// That function also reads `other`.
     constexpr void combine(std::uint32_t slot, std::uint32_t other) const {
         const std::uint8_t hollow = in_dest(other);
         in_dest(slot) |= hollow;

@@ -18,7 +18,7 @@ namespace sluice::detail {
 
 template <class Kernels, const typename Kernels::Params& Params>
 inline constexpr Text message_of = Teller(fault_of<Kernels, Params>, Kernels::sluice_buffer_names,
-                                          Kernels::sluice_argument_names)
+                                          argument_names<Kernels>.text)
                                        .tell(__GNUC__ < 14 ? " " : "\n    ");
 
 #if __GNUC__ >= 14

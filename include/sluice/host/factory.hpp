@@ -11,6 +11,7 @@
 
 #include <boost/core/demangle.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -21,6 +22,20 @@
 #include <vector>
 
 namespace sluice {
+
+/// A struct of kernels or a vector function, as a kernel's source names it.
+struct KernelType {
+    std::string name;
+    std::filesystem::path header;
+
+    template <class T>
+    static KernelType of() {
+        return {boost::core::demangle(typeid(T).name()), T::sluice_header};
+    }
+
+    bool operator==(const KernelType&) const = default;
+};
+
 namespace detail {
 
 /// Copies the fields of `value` to `bytes` one by one, so that padding stays zero and equal parameters look equal.
@@ -46,6 +61,20 @@ std::vector<std::uint32_t> compile_time_arguments(const Params& params) {
     return words;
 }
 
+/// Flattens run-time arguments in the order in which kernels read them.
+template <class T>
+void append_words(std::vector<Argument>& words, const T& value) {
+    if constexpr (std::is_same_v<T, Argument>) {
+        words.push_back(value);
+    } else if constexpr (std::is_same_v<T, Number>) {
+        words.emplace_back(bits_of(value));
+    } else if constexpr (requires { value.begin(); }) {
+        std::for_each(value.begin(), value.end(), [&](const auto& element) { append_words(words, element); });
+    } else {
+        for_each_field(value, [&](std::string_view, const auto& field) { append_words(words, field); });
+    }
+}
+
 template <class Kernels>
 std::string assertion_as_built(const typename Kernels::Params& params) {
     const Outline outline = outline_of<Kernels>(params);
@@ -54,30 +83,45 @@ std::string assertion_as_built(const typename Kernels::Params& params) {
         words += std::to_string(outline.words[i]) + ',';
     }
     return concat("constexpr bool sluice_as_built = sluice::detail::is_as_built<SluiceKernels>(sluice_params, \"",
-                  Kernels::sluice_buffer_names, "\", \"", Kernels::sluice_argument_names, "\", {{", words, "}});\n",
+                  Kernels::sluice_buffer_names, "\", \"", argument_names<Kernels>.text, "\", {{", words, "}});\n",
                   "static_assert(sluice_as_built, \"sluice: the buffers, the arguments or the compute config of these "
                   "kernels \"\n"
                   "\"have changed since the program that runs them was built. Fix: rebuild it.\");\n");
 }
 
-/// The three kernels share one source, which names the op's header and its struct.
-inline KernelSpec kernel_source(std::filesystem::path header, const std::string& type, std::size_t params_size,
-                                const std::string& assertion) {
-    KernelSpec kernel;
-    kernel.include_dirs = {include_dir()};
+/// The line that includes `header`. Its folder joins the kernel's include directories, unless it is Sluice's own.
+inline std::string include_line(KernelSpec& kernel, std::filesystem::path header, const std::string& type) {
     // Sluice's own headers may have moved since this program was built.
     std::filesystem::path name = header.lexically_relative(include_dir_when_built());
     if (name.empty() || *name.begin() != "sluice") {
         header = std::filesystem::absolute(header);
         require(std::filesystem::exists(header), "the kernels of ", type, " compile at run time, and their header ",
                 header, " is gone");
-        kernel.include_dirs.push_back(header.parent_path());
+        if (std::ranges::count(kernel.include_dirs, header.parent_path()) == 0) {
+            kernel.include_dirs.push_back(header.parent_path());
+        }
         name = header.filename();
     }
     require(name.string().find_first_of("\"\n\r") == std::string::npos, "#include cannot name the header ", name);
     require(type.find_first_of("({") == std::string::npos, type, " needs a name that another file can use");
+    return concat("#include \"", name.string(), "\"\n");
+}
+
+/// The three kernels share one source, which names the op's header and its struct.
+inline KernelSpec kernel_source(const KernelType& kernels, const std::vector<KernelType>& template_arguments,
+                                std::size_t params_size, const std::string& assertion) {
+    KernelSpec kernel;
+    kernel.include_dirs = {include_dir()};
+    std::string includes = include_line(kernel, kernels.header, kernels.name);
+    std::string type = kernels.name;
+    for (const KernelType& argument : template_arguments) {
+        const std::string line = include_line(kernel, argument.header, argument.name);
+        includes += includes.find(line) == std::string::npos ? line : "";
+        require(type.ends_with('>'), type, " is no template, so it cannot take ", argument.name);
+        type.insert(type.size() - 1, (type.ends_with("<>") ? " ::" : ", ::") + argument.name);
+    }
     kernel.source =
-        concat("#include \"", name.string(), "\"\n#include <sluice/check/entry.hpp>\n\n",  //
+        concat(includes, "#include <sluice/check/entry.hpp>\n\n",  //
                "using SluiceKernels = ::", type, ";\n",
                "inline constexpr auto sluice_params = sluice::detail::compile_time_params<SluiceKernels::Params, ",
                params_size, ">();\n", assertion, "SLUICE_KERNEL(SluiceKernels, sluice_params)\n");
@@ -95,12 +139,15 @@ public:
     using Params = typename Kernels::Params;
     using Arguments = typename Kernels::template Arguments<Argument>;
 
-    explicit ProgramFactory(const Params& params) : params_(params) {}
+    /// If `Kernels` is a variadic template, the kernels are compiled with `template_arguments` added to its own. That
+    /// lets a plan choose vector functions. They may not change `Params`, the buffers or the run-time arguments.
+    explicit ProgramFactory(const Params& params, std::vector<KernelType> template_arguments = {})
+        : params_(params), template_arguments_(std::move(template_arguments)) {}
 
     /// Runs the kernels on `core`, with these arguments.
     void on(CoreCoord core, const Arguments& arguments) {
         std::vector<Argument> words;
-        detail::for_each_field(arguments, [&](std::string_view, const Argument& word) { words.push_back(word); });
+        detail::append_words(words, arguments);
         require(arguments_.emplace(core, std::move(words)).second, "core ", core, " got its arguments twice");
     }
 
@@ -116,15 +163,15 @@ public:
             cores.push_back(entry.first);
         }
         std::sort(cores.begin(), cores.end(), [](auto a, auto b) { return a.y != b.y ? a.y < b.y : a.x < b.x; });
-        const std::string type = boost::core::demangle(typeid(Kernels).name());
-        KernelSpec kernel = detail::kernel_source(Kernels::sluice_header, type, sizeof(Params),
+        const KernelType type = KernelType::of<Kernels>();
+        KernelSpec kernel = detail::kernel_source(type, template_arguments_, sizeof(Params),
                                                   detail::assertion_as_built<Kernels>(params_));
         kernel.cores = CoreRangeSet::of(cores);
         kernel.compile_args = detail::compile_time_arguments(params_);
         kernel.args = arguments_;
         kernel.compute = detail::compute_config_of<Kernels>(params_);
 
-        Program program{.name = type + detail::describe(params_)};
+        Program program{.name = type.name + detail::describe(params_)};
         add_kernel<Processor::reader>(program, kernel);
         add_kernel<Processor::compute>(program, kernel);
         add_kernel<Processor::writer>(program, kernel);
@@ -152,6 +199,7 @@ private:
     }
 
     Params params_;
+    std::vector<KernelType> template_arguments_;
     std::map<CoreCoord, std::vector<Argument>> arguments_;
     std::map<std::uint32_t, std::uint32_t> shards_;
 };

@@ -51,6 +51,7 @@ enum class Problem : std::uint8_t {
     reused_tiles_popped,
     matmul_streams,
     matmul_row_major,
+    transpose_streams,
     push_before_barrier,
     pop_before_flush,
     read_at_exit,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/functions/number.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -42,21 +43,6 @@ SLUICE_INLINE constexpr void call_pass(const Body& body, [[maybe_unused]] const 
         call_afresh(body, index);
     } else {
         static_assert(never<Body>, "sluice [undecidable]: this body is mutable, or takes more than an index.");
-    }
-}
-
-template <class T, class = void>
-inline constexpr bool is_opaque = false;
-template <class T>
-inline constexpr bool is_opaque<T, typename T::IsOpaque> = true;
-
-/// A run-time value for a place where the checker has no use for it.
-template <class Value>
-SLUICE_INLINE constexpr std::uint32_t unseen([[maybe_unused]] const Value& value) {
-    if constexpr (is_opaque<Value>) {
-        return 0;
-    } else {
-        return static_cast<std::uint32_t>(value);
     }
 }
 

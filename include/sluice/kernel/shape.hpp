@@ -1,4 +1,4 @@
-// The shape of the block of tiles that a helper works on.
+// The shapes of the blocks of tiles that helpers work on.
 #pragma once
 
 #include <sluice/kernel/format.hpp>
@@ -27,6 +27,17 @@ struct TileShape {
     constexpr std::uint32_t tiles() const { return rows * cols; }
     constexpr std::uint32_t height() const { return (rows - 1) * tile_side + last_height; }
     constexpr std::uint32_t width() const { return (cols - 1) * tile_side + last_width; }
+};
+
+/// In tiles: `a` is `rows` by `inner`, `b` is `inner` by `cols`, and each lies in its buffer row after row.
+struct MatmulShape {
+    std::uint32_t rows = 1;
+    std::uint32_t inner = 1;
+    std::uint32_t cols = 1;
+    bool transposes_b = false;
+
+    /// For `a` times the transpose of `b`, as in attention's scores. `b` is then `cols` by `inner` in its buffer.
+    constexpr MatmulShape with_b_transposed() const { return {rows, inner, cols, true}; }
 };
 
 }  // namespace sluice

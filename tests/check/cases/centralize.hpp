@@ -59,16 +59,16 @@ struct Kernels {
 #if defined(MISSING_POP)
             // [imbalance]
             // MISSING_POP [imbalance]: compute leaves pages in `tiled` that are never popped
-            // (pushed 2, popped 0, when tile_rows = 1). Fix: InputPolicy<WaitCallerManaged, PopAtEnd>
+            // (pushed 2, popped 0, when tile_rows = 1). Fix: LastUse
             sub<COL, Preloaded>(cb.tiled, cb.mean, cb.centered, row);
             // [/imbalance]
 #elif defined(STREAMED_MEAN)
             // STREAMED_MEAN [policy]: compute waits or pops per tile on `mean`, whose tile comes once per row, or once
-            // in all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>
-            sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>, Streaming>(cb.tiled, cb.mean, cb.centered, row);
+            // in all. Fix: give the broadcast operand Consumed
+            sub<COL, LastUse, Streaming>(cb.tiled, cb.mean, cb.centered, row);
 #else
             // [imbalance-fix]
-            sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>>(cb.tiled, cb.mean, cb.centered, row);
+            sub<COL, LastUse>(cb.tiled, cb.mean, cb.centered, row);
             // [/imbalance-fix]
 #endif
             untilize<Wt>(cb.centered, cb.out);

@@ -18,17 +18,16 @@ struct Kernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args /*args*/) {
-        using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
 #ifdef SHORT_PASS
         // [short]
         // SHORT_PASS [imbalance]: compute waits for more pages of `in` than are ever pushed
         // (pushed 213, needed 234, short by 21). Fix: put a shorter last pass after the loop
-        repeat(cb, 3, [=] { copy<Whole>(cb.in, cb.out, TileShape::row(78)); });
+        repeat(cb, 3, [=] { copy<Consumed>(cb.in, cb.out, TileShape::row(78)); });
         // [/short]
 #else
         // [short-fix]
-        repeat(cb, 2, [=] { copy<Whole>(cb.in, cb.out, TileShape::row(78)); });
-        copy<Whole>(cb.in, cb.out, TileShape::row(57));
+        repeat(cb, 2, [=] { copy<Consumed>(cb.in, cb.out, TileShape::row(78)); });
+        copy<Consumed>(cb.in, cb.out, TileShape::row(57));
         // [/short-fix]
 #endif
     }

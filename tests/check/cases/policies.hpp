@@ -6,7 +6,6 @@
 namespace user::policies {
 struct Kernels {
     using Params = Tensors;
-    using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
     SLUICE_BUFFERS(a, b, sum, out);
     SLUICE_ARGUMENTS(input, output);
     static constexpr Buffers buffers(const Params& /*p*/) {
@@ -24,7 +23,7 @@ struct Kernels {
         constexpr TileShape block = TileShape::grid(2, 2);
 #if defined(BATCHED_SCALAR)
         // BATCHED_SCALAR [policy]: compute waits or pops per tile on `b`, whose tile comes once per row, or once in
-        // all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>
+        // all. Fix: give the broadcast operand the policy Consumed
         add<SCALAR, Streaming, StreamingBatched>(cb.a, cb.b, cb.sum, block);
 #else
 #ifdef STREAMED_ROW
@@ -41,18 +40,22 @@ struct Kernels {
 #endif
 #if defined(STREAMED_MATMUL)
         // STREAMED_MATMUL [policy]: compute streams `sum` into a matmul, which reads each tile many times.
-        // Fix: use InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded
+        // Fix: use Consumed, Persistent or Preloaded
         matmul<Streaming, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
 #elif defined(ROW_MAJOR_MATMUL)
         // ROW_MAJOR_MATMUL [policy]: compute packs a matmul's result row-major into `out`, but a matmul gives tiles.
         // Fix: untilize afterwards
-        matmul<Whole, Preloaded, OutputRowMajor<1>>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+        matmul<Consumed, Preloaded, OutputRowMajor<1>>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+#elif defined(STREAMED_TRANSPOSE)
+        // STREAMED_TRANSPOSE [policy]: compute streams `sum` into a transpose, which reads down its columns.
+        // Fix: use Consumed, Persistent or Preloaded
+        transpose<Streaming>(cb.sum, cb.out, TileShape::grid(2, 2));
 #elif defined(NOBODY_WAITED)
         // NOBODY_WAITED [use-without-wait]: compute reads or pops pages of `sum` that it has not waited for
         // (pages 4, waited 0). Fix: as WaitUpfront does
-        matmul<InputPolicy<WaitCallerManaged, PopAtEnd>, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+        matmul<LastUse, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
 #else
-        matmul<Whole, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
+        matmul<Consumed, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 1});
 #endif
     }
 

@@ -44,7 +44,7 @@ inline void run() {
 #endif
 #if defined(PLAIN_STREAMED_COLUMN)
     // PLAIN_STREAMED_COLUMN [policy]: this waits or pops per tile for a tile that comes once per row, or once in all.
-    // Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>
+    // Fix: give the broadcast operand Consumed
     sub<COL, Streaming, Streaming>(0, 1, 2, TileShape::row(width));
 #elif defined(PLAIN_STREAMED_ROW)
     // PLAIN_STREAMED_ROW [policy]: this pops tiles of a ROW broadcast that the next row needs again.
@@ -52,7 +52,7 @@ inline void run() {
     sub<ROW, Streaming, Streaming>(0, 1, 2, TileShape::row(width));
 #elif defined(PLAIN_STREAMED_MATMUL)
     // PLAIN_STREAMED_MATMUL [policy]: matmul reads each tile many times, so it cannot stream them.
-    // Fix: use InputPolicy<WaitUpfront, PopAtEnd>
+    // Fix: use Consumed
     matmul<Streaming>(0, 1, 2, {1, width, 1});
 #endif
 }

@@ -66,7 +66,6 @@ void add_reduces(std::vector<Use>& uses) {
 }
 
 std::vector<Use> all_uses() {
-    using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
     std::vector<Use> uses;
     for_each_type<WaitPerTile, WaitPerChunk, WaitUpfront, WaitCallerManaged>([&]<class Wait>(Wait) {
         for_each_type<PopPerTile, PopPerChunk, PopAtEnd, PopNever>([&]<class Pop>(Pop) {
@@ -80,12 +79,12 @@ std::vector<Use> all_uses() {
             uses.push_back(addition<COL, Streaming, Policy, OutputPerTile>());
         });
     });
-    uses.push_back(addition<SCALAR, Streaming, Whole, OutputPerTile>());
+    uses.push_back(addition<SCALAR, Streaming, Consumed, OutputPerTile>());
     add_reduces<REDUCE_ROW, STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT>(uses);
     add_reduces<REDUCE_COL, STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT>(uses);
     add_reduces<REDUCE_SCALAR, STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT>(uses);
     const auto blocks = [](Cb a, Cb b, Cb out, TileShape shape) {
-        mul<COL, InputPolicy<WaitPerChunk, PopAtEnd>, Whole, OutputRowMajor<3>>(a, b, out, shape);
+        mul<COL, InputPolicy<WaitPerChunk, PopAtEnd>, Consumed, OutputRowMajor<3>>(a, b, out, shape);
     };
     uses.push_back({"mul to blocks", blocks, true});
     uses.push_back({"untilize", [](Cb a, Cb, Cb out, TileShape shape) { untilize<10>(a, out, shape.rows); }, true});

@@ -5,7 +5,6 @@
 
 #include "l2_normalize_kernels.hpp"
 
-#include <bit>
 #include <cstdint>
 
 namespace outside {
@@ -31,7 +30,7 @@ struct L2Normalize {
                                     .first_row = share.first * tile_side,
                                     .rows = rows - share.first * tile_side,
                                     .blocks = share.count,
-                                    .eps = std::bit_cast<std::uint32_t>(static_cast<float>(eps))});
+                                    .eps = static_cast<float>(eps)});
         }
         plan.add(factory.program());
     }

@@ -28,7 +28,7 @@ struct L2NormalizeKernels {
     };
 
     SLUICE_BUFFERS(in, scaler, tiled, squares, sum, factor, out);
-    SLUICE_ARGUMENTS(input, output, first_row, rows, blocks, eps);
+    SLUICE_ARGUMENTS(input, output, first_row, rows, blocks, (Number)eps);
 
     static constexpr Buffers buffers(const Params& p) {
         Buffers cb;
@@ -61,7 +61,7 @@ struct L2NormalizeKernels {
     // [compute]
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
-        const Number eps = Number::from_bits(args.eps);
+        const Number eps = args.eps;
         repeat(cb, args.blocks, [=] {
             constexpr TileShape whole = TileShape::row(p.cols());
             const auto next_squares = [=] {

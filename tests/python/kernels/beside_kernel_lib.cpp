@@ -32,8 +32,7 @@ void kernel_main() {
                         lib::ReduceInputPolicy::WaitUpfrontNoPop>(lib::ReduceInputBlockShape::row(Wt));
         }
         if constexpr (OURS & 4) {
-            sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>, InputPolicy<WaitUpfront, PopAtEnd>>(
-                tiled, mean, centered, TileShape::row(Wt));
+            sub<COL, LastUse, Consumed>(tiled, mean, centered, TileShape::row(Wt));
         } else {
             constexpr auto pop = FORGET_POP ? lib::PopPolicy::None : lib::PopPolicy::AtEnd;
             lib::sub<lib::input(tiled_id, lib::WaitPolicy::None, pop, lib::InputTileMapping::Block),

@@ -1,6 +1,7 @@
-// How an op's kernels name their buffers and their run-time arguments, once for host, device and checker.
+// How an op's kernels name their buffers, once for host, device and checker.
 #pragma once
 
+#include <sluice/kernel/buffers/arguments.hpp>
 #include <sluice/kernel/buffers/buffer.hpp>
 #include <sluice/kernel/buffers/for_each.hpp>
 #include <sluice/kernel/processor.hpp>
@@ -29,15 +30,6 @@
     static constexpr const char* sluice_buffer_names = #__VA_ARGS__;   \
     static constexpr const char* sluice_header = __FILE__
 
-/// Names the run-time arguments, each a 32-bit number or a tensor's address. A core's three kernels get the same ones.
-#define SLUICE_ARGUMENTS(...)                                          \
-    enum class argument : std::uint8_t { __VA_ARGS__ };                \
-    static constexpr const char* sluice_argument_names = #__VA_ARGS__; \
-    template <class SluiceValue>                                       \
-    struct Arguments {                                                 \
-        SluiceValue __VA_ARGS__;                                       \
-    }
-
 /// Turns the proof off for these kernels. They can then hang, and only the emulator will say why.
 #define SLUICE_UNPROVED(reason) static constexpr const char* sluice_unproved = reason
 
@@ -52,9 +44,6 @@ struct BufferTable {
 
 template <class Kernels>
 inline constexpr std::uint32_t buffer_count = sizeof(typename Kernels::Buffers) / sizeof(Buffer);
-
-template <class Kernels>
-inline constexpr std::uint32_t argument_count = sizeof(typename Kernels::template Arguments<char>);
 
 template <class Kernels, class = void>
 inline constexpr bool is_proved = true;

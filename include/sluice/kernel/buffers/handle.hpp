@@ -107,6 +107,11 @@ struct OnDevice : NativeHandle {
         static constexpr std::uint32_t bytes = table.at[Index].page_bytes;
         static constexpr std::uint8_t tag = format_tag(table.at[Index]);
     };
+
+    template <std::uint32_t Index>
+    static constexpr Handle<Index> sibling() {
+        return {};
+    }
 };
 
 template <class T, class = void>
@@ -134,3 +139,14 @@ SLUICE_INLINE constexpr auto handle(const T& buffer) {
 }
 
 }  // namespace sluice::detail
+
+namespace sluice {
+
+/// The handle of the buffer at place `Index` of an op's `SLUICE_BUFFERS`, for kernels that choose buffers by `Params`.
+template <std::uint32_t Index, class Handles>
+SLUICE_INLINE constexpr auto buffer_at(const Handles& cb) {
+    static_assert(Index < detail::max_buffers, "sluice: an op has at most 32 buffers");
+    return cb.sluice_mode.template sibling<Index>();
+}
+
+}  // namespace sluice

@@ -44,8 +44,7 @@ template <class Kernels>
 constexpr bool is_as_built(const typename Kernels::Params& params, const char* buffers, const char* arguments,
                            const Outline& built) {
     const Outline now = outline_of<Kernels>(params);
-    bool same =
-        same_text(buffers, Kernels::sluice_buffer_names) && same_text(arguments, Kernels::sluice_argument_names);
+    bool same = same_text(buffers, Kernels::sluice_buffer_names) && same_text(arguments, argument_names<Kernels>.text);
     for (std::uint32_t i = 0; i <= 3 * buffer_count<Kernels>; ++i) {
         same = same && now.words[i] == built.words[i];
     }

@@ -3,6 +3,7 @@
 
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/port/target.hpp>
+#include <sluice/kernel/problem.hpp>
 
 #include <cstdint>
 
@@ -43,12 +44,15 @@ template <class Wait, class Pop>
 struct InputPolicy {
     static constexpr detail::When waits = Wait::waits;
     static constexpr detail::When pops = Pop::pops;
+    static constexpr detail::When finest = waits < pops ? waits : pops;
 };
 
 struct Streaming : InputPolicy<WaitPerTile, PopPerTile> {};
 struct StreamingBatched : InputPolicy<WaitPerChunk, PopPerChunk> {};
 struct Preloaded : InputPolicy<WaitCallerManaged, PopCallerManaged> {};
 struct Persistent : InputPolicy<WaitUpfront, PopNever> {};
+struct Consumed : InputPolicy<WaitUpfront, PopAtEnd> {};       ///< Waits for all tiles, and pops them at the end.
+struct LastUse : InputPolicy<WaitCallerManaged, PopAtEnd> {};  ///< Pops the tiles that an earlier step waited for.
 
 struct OutputPerTile : detail::PushPolicy<detail::When::per_tile> {};
 struct OutputPerChunk : detail::PushPolicy<detail::When::per_chunk> {};
@@ -62,8 +66,6 @@ struct OutputRowMajor {
 };
 
 namespace detail {
-
-using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
 
 /// Carries out an input policy over `total` tiles that are read in order, chunk by chunk.
 template <class Policy, class Core, class Cb>
@@ -204,6 +206,14 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
         }
     }
 };
+
+/// A row-major output takes only rows that are a whole number of its blocks.
+template <class To>
+SLUICE_INLINE constexpr void check_row_width([[maybe_unused]] const To& to, [[maybe_unused]] std::uint32_t cols) {
+    if constexpr (To::row_width != 0 && !decltype(to.core)::is_native) {
+        to.core.refuse_if(cols % To::row_width != 0, Problem::wrong_width, to.cb, cols, To::row_width);
+    }
+}
 
 template <class Policy, class Core, class Cb>
 SLUICE_INLINE constexpr Input<Policy, Core, Cb> input(Core core, Cb cb, std::uint32_t total) {

@@ -4,100 +4,13 @@
 #include <sluice/kernel/buffers/handle.hpp>
 #include <sluice/kernel/buffers/policy.hpp>
 #include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/functions/dest_tile.hpp>
 #include <sluice/kernel/repeat.hpp>
 
 #include <cstdint>
 #include <type_traits>
 
 namespace sluice {
-
-/// A float32 for a post-op: a constant, or the bits of a run-time argument.
-class Number {
-public:
-    // NOLINTNEXTLINE(google-explicit-constructor): `tile.mul(0.5F)`
-    constexpr Number(float value) : bits_(__builtin_bit_cast(std::uint32_t, value)) {}
-
-    template <class Bits>
-    static constexpr Number from_bits(const Bits& bits) {
-        Number number(0);
-        number.bits_ = detail::unseen(bits);
-        return number;
-    }
-
-private:
-    template <class Core>
-    friend class DestTile;
-
-    std::uint32_t bits_;
-};
-
-/// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
-/// The root or logarithm of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
-template <class Core>
-class DestTile {
-public:
-    constexpr DestTile(Core core, std::uint32_t slot, std::uint32_t count = 1)
-        : core_(core), slot_(slot), count_(count) {}
-
-    SLUICE_INLINE constexpr DestTile exp() const { return unary<detail::Unary::exp>(); }
-    SLUICE_INLINE constexpr DestTile log() const { return unary<detail::Unary::log>(); }
-    SLUICE_INLINE constexpr DestTile reciprocal() const { return unary<detail::Unary::reciprocal>(); }
-    SLUICE_INLINE constexpr DestTile sqrt() const { return unary<detail::Unary::sqrt>(); }
-    SLUICE_INLINE constexpr DestTile rsqrt() const { return unary<detail::Unary::rsqrt>(); }
-    SLUICE_INLINE constexpr DestTile abs() const { return unary<detail::Unary::abs>(); }
-    SLUICE_INLINE constexpr DestTile square() const { return unary<detail::Unary::square>(); }
-    SLUICE_INLINE constexpr DestTile add(Number term) const { return unary<detail::Unary::add>(term.bits_); }
-    SLUICE_INLINE constexpr DestTile mul(Number factor) const { return unary<detail::Unary::mul>(factor.bits_); }
-    SLUICE_INLINE constexpr DestTile max(Number least) const { return unary<detail::Unary::max>(least.bits_); }
-    SLUICE_INLINE constexpr DestTile fill(Number value) const { return unary<detail::Unary::fill>(value.bits_); }
-
-    /// A whole exponent up to 1024 multiplies, and takes any base. The others need a positive base.
-    SLUICE_INLINE constexpr DestTile power(float exponent) const {
-        const auto whole = static_cast<std::uint32_t>(exponent >= 0 && exponent <= 1024 ? exponent : 0);
-        return static_cast<float>(whole) == exponent ? unary<detail::Unary::whole_power>(whole)
-                                                     : unary<detail::Unary::power>(Number(exponent).bits_);
-    }
-
-    // With another tile of DEST, in DEST's own precision.
-    SLUICE_INLINE constexpr DestTile add(DestTile other) const { return with<detail::Arithmetic::add>(other); }
-    SLUICE_INLINE constexpr DestTile sub(DestTile other) const { return with<detail::Arithmetic::sub>(other); }
-    SLUICE_INLINE constexpr DestTile mul(DestTile other) const { return with<detail::Arithmetic::mul>(other); }
-    SLUICE_INLINE constexpr DestTile max(DestTile other) const { return with<detail::Arithmetic::max>(other); }
-
-    /// Calls `raw(index)` for a vector-unit call of one's own. In an op's header, wrap it in `SLUICE_ON_COMPUTE`.
-    template <class Raw>
-    SLUICE_INLINE constexpr DestTile apply([[maybe_unused]] const Raw& raw) const {
-        if constexpr (Core::is_native) {
-            core_.loop(count_, [&](std::uint32_t i) SLUICE_INLINE { raw(slot_ + i); });
-            core_.forget_inits();
-        } else {
-            detail::require_no_handle<Raw>(core_);
-        }
-        return *this;
-    }
-
-private:
-    template <detail::Unary Op>
-    SLUICE_INLINE constexpr DestTile unary(std::uint32_t number = 0) const {
-        if constexpr (Core::is_native) {
-            core_.template unary<Op>(slot_, number, count_);
-        } else {
-            core_.template unary<Op>(slot_, number);
-        }
-        return *this;
-    }
-
-    template <detail::Arithmetic Op>
-    SLUICE_INLINE constexpr DestTile with(DestTile other) const {
-        core_.loop(count_,
-                   [&](std::uint32_t i) SLUICE_INLINE { core_.template combine<Op>(slot_ + i, other.slot_ + i); });
-        return *this;
-    }
-
-    Core core_;
-    std::uint32_t slot_;
-    std::uint32_t count_;
-};
 
 /// DEST, as the body of `in_dest` gets it.
 template <class Core>

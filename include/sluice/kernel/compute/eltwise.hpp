@@ -18,15 +18,15 @@ namespace detail {
 
 /// A second operand streams beside the first. One that is broadcast is waited for and popped whole.
 template <Broadcast Kind>
-using DefaultForB = std::conditional_t<Kind == NONE, Streaming, Whole>;
+using DefaultForB = std::conditional_t<Kind == NONE, Streaming, Consumed>;
 
 template <Broadcast Kind, class Policy>
 constexpr Problem misfit() {
-    constexpr When finest = least(Policy::waits, Policy::pops);
     if (Kind == ROW) {
         return Policy::pops <= When::per_chunk ? Problem::reused_tiles_popped : Problem::none;
     }
-    const bool too_fine = Kind == COL ? finest == When::per_tile : Kind == SCALAR && finest <= When::per_chunk;
+    const bool too_fine =
+        Kind == COL ? Policy::finest == When::per_tile : Kind == SCALAR && Policy::finest <= When::per_chunk;
     return too_fine ? Problem::broadcast_per_tile : Problem::none;
 }
 
@@ -39,7 +39,7 @@ constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) 
     } else if constexpr (!Cb::is_proved) {
         static_assert(problem != Problem::broadcast_per_tile,
                       "sluice [policy]: this waits or pops per tile for a tile that comes once per row, or once in "
-                      "all. Fix: give the broadcast operand InputPolicy<WaitUpfront, PopAtEnd>.");
+                      "all. Fix: give the broadcast operand the policy Consumed.");
         static_assert(problem != Problem::reused_tiles_popped,
                       "sluice [policy]: this pops tiles of a ROW broadcast that the next row needs again. Fix: pop "
                       "the broadcast operand with PopAtEnd.");
@@ -48,10 +48,8 @@ constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) 
 
 /// The rows in which a helper goes through `shape`. Unless something follows them, chunks run on across their ends.
 template <bool ByRows, class To>
-SLUICE_INLINE constexpr TileShape walk_of([[maybe_unused]] const To& to, TileShape shape) {
-    if constexpr (To::row_width != 0 && !decltype(to.core)::is_native) {
-        to.core.refuse_if(shape.cols % To::row_width != 0, Problem::wrong_width, to.cb, shape.cols, To::row_width);
-    }
+SLUICE_INLINE constexpr TileShape walk_of(const To& to, TileShape shape) {
+    check_row_width(to, shape.cols);
     return ByRows || To::row_width != 0 ? shape : TileShape::row(shape.tiles());
 }
 

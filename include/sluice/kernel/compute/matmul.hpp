@@ -4,33 +4,14 @@
 #include <sluice/kernel/buffers/handle.hpp>
 #include <sluice/kernel/buffers/policy.hpp>
 #include <sluice/kernel/compute/dest.hpp>
+#include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
 #include <type_traits>
 
 namespace sluice {
 
-/// In tiles: `a` is `rows` by `inner`, `b` is `inner` by `cols`, and each lies in its buffer row after row.
-struct MatmulShape {
-    std::uint32_t rows = 1;
-    std::uint32_t inner = 1;
-    std::uint32_t cols = 1;
-};
-
 namespace detail {
-
-/// `largest_divisor` for a limit of at most 16, in a form that always folds: tt-metal 0.59 takes only constant sizes.
-template <std::uint32_t Size = 16>
-SLUICE_INLINE constexpr std::uint32_t piece_of(std::uint32_t count, std::uint32_t limit) {
-    if constexpr (Size == 1) {
-        return 1;
-    } else {
-        return Size <= limit && count % Size == 0 ? Size : piece_of<Size - 1>(count, limit);
-    }
-}
-
-template <class Policy>
-inline constexpr When finest = least(Policy::waits, Policy::pops);
 
 template <class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out, class Start, class Post>
 SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[maybe_unused]] Start start,
@@ -40,27 +21,30 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
     constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
     // Loading DEST undoes the init, and a post-op may record its loops over the product's in the replay buffer.
     constexpr bool inits_each_piece = accumulates || !std::is_same_v<Post, NoPost>;
-    constexpr bool streams = finest<PolicyA> == When::per_chunk;
+    constexpr bool streams = PolicyA::finest == When::per_chunk;
     // A piece of the result fills DEST. It is several rows high only if they are whole, so that tiles leave in order.
-    const std::uint32_t cols = piece_of(shape.cols, core.dest_tiles());
-    const std::uint32_t rows = cols == shape.cols && !streams ? piece_of(shape.rows, core.dest_tiles() / cols) : 1;
+    const std::uint32_t cols = largest_divisor(shape.cols, core.dest_tiles());
+    const bool one_row = cols != shape.cols || streams || shape.transposes_b;
+    const std::uint32_t rows = one_row ? 1 : largest_divisor(shape.rows, core.dest_tiles() / cols);
+    // One step of the matrix unit takes tiles of `b` that follow each other, which a transposed one's do not.
+    const std::uint32_t step_cols = shape.transposes_b ? 1 : cols;
     const auto from_a = input<PolicyA>(core, a, shape.rows * shape.inner);
     const auto from_b = input<PolicyB>(core, b, shape.inner * shape.cols);
     const auto to = output<PolicyOut>(core, out, shape.rows * shape.cols);
 
     if constexpr (!native) {
-        core.refuse_if(finest<PolicyA> < When::per_chunk, Problem::matmul_streams, a);
-        core.refuse_if(finest<PolicyB> < When::once, Problem::matmul_streams, b);
+        core.refuse_if(PolicyA::finest < When::per_chunk, Problem::matmul_streams, a);
+        core.refuse_if(PolicyB::finest < When::once, Problem::matmul_streams, b);
         core.refuse_if(decltype(to)::row_width != 0, Problem::matmul_row_major, out);
     } else {
-        static_assert(finest<PolicyA> >= When::per_chunk && finest<PolicyB> >= When::once,
+        static_assert(PolicyA::finest >= When::per_chunk && PolicyB::finest >= When::once,
                       "sluice [policy]: matmul reads each tile many times, so it cannot stream them. Fix: use "
-                      "InputPolicy<WaitUpfront, PopAtEnd>, Persistent or Preloaded, or for `a` StreamingBatched.");
+                      "Consumed, Persistent or Preloaded, or for `a` StreamingBatched.");
         static_assert(decltype(to)::row_width == 0,
                       "sluice [policy]: matmul gives tiles. Fix: untilize them afterwards.");
     }
     if constexpr (native && !inits_each_piece) {
-        core.matmul_init(a, b, rows, shape.inner, cols);
+        core.matmul_init(a, b, {rows, shape.inner, step_cols, shape.transposes_b});
     }
     to.begin();
     from_a.begin();
@@ -74,10 +58,14 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
                 take_into_dest(core, start.buffer, 0, rows * cols);
             }
             if constexpr (native && inits_each_piece) {
-                core.matmul_init(a, b, rows, shape.inner, cols);
+                core.matmul_init(a, b, {rows, shape.inner, step_cols, shape.transposes_b});
             }
             core.loop(shape.inner, [&](std::uint32_t k) SLUICE_INLINE {
-                core.matmul(a, first_a + k, b, k * shape.cols + col, rows, shape.inner, cols);
+                core.loop(cols / step_cols, [&](std::uint32_t slot) SLUICE_INLINE {
+                    const std::uint32_t tile_b =
+                        shape.transposes_b ? (col + slot) * shape.inner + k : k * shape.cols + col;
+                    core.matmul(a, first_a + k, b, tile_b, slot, {rows, shape.inner, step_cols, shape.transposes_b});
+                });
             });
             if constexpr (native && inits_each_piece) {
                 core.matmul_uninit(a, b);
@@ -99,8 +87,8 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
 
 /// Pushes `a` times `b`, row after row, after calling `post(tile)` on each tile. `b` stays whole in its buffer
 /// while it runs. A chunk of `a` is a row of tiles. Padding along `inner` must be zero in one of them.
-template <class PolicyA = detail::Whole, class PolicyB = detail::Whole, class PolicyOut = OutputPerTile, class A,
-          class B, class Out, class Post = detail::NoPost>
+template <class PolicyA = Consumed, class PolicyB = Consumed, class PolicyOut = OutputPerTile, class A, class B,
+          class Out, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape, const Post& post = {},
                                     detail::Site site = {}) {
     detail::matmul<PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b), detail::handle(out), shape,
@@ -108,8 +96,8 @@ SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, Matm
 }
 
 /// The same, added to the tiles of `so_far`, for an inner dimension that comes in several blocks.
-template <class PolicyA = detail::Whole, class PolicyB = detail::Whole, class PolicyOut = OutputPerTile, class A,
-          class B, class Out, class SoFar, class Post = detail::NoPost>
+template <class PolicyA = Consumed, class PolicyB = Consumed, class PolicyOut = OutputPerTile, class A, class B,
+          class Out, class SoFar, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape,
                                     const Accumulate<SoFar>& so_far, const Post& post = {}, detail::Site site = {}) {
     detail::matmul<PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b), detail::handle(out), shape,

@@ -1,6 +1,8 @@
 // The names of the operations that helpers take as template arguments.
 #pragma once
 
+#include <sluice/kernel/port/target.hpp>
+
 #include <cstdint>
 
 namespace sluice {
@@ -23,32 +25,18 @@ inline constexpr Broadcast SCALAR = Broadcast::SCALAR;  ///< The first element o
 
 namespace detail {
 
-enum class Arithmetic : std::uint8_t { add, sub, mul, max };
+/// What the matrix unit does with two tiles.
+enum class Arithmetic : std::uint8_t { add, sub, mul };
 
-/// What the vector unit does to one tile of DEST. From `power` on they take a number.
-enum class Unary : std::uint8_t {
-    exp,
-    log,
-    reciprocal,
-    sqrt,
-    rsqrt,
-    abs,
-    square,
-    power,
-    whole_power,
-    add,
-    mul,
-    max,
-    fill
-};
-
-/// The largest divisor of `count` that is at most `limit`.
-constexpr std::uint32_t largest_divisor(std::uint32_t count, std::uint32_t limit) {
-    std::uint32_t divisor = limit;
-    while (divisor > 1 && count % divisor != 0) {
-        --divisor;
+/// The largest divisor of `count` up to `limit`, which is at most 16. It is no loop, so that it always folds: tt-metal
+/// 0.59 takes only constant sizes.
+template <std::uint32_t Size = 16>
+SLUICE_INLINE constexpr std::uint32_t largest_divisor(std::uint32_t count, std::uint32_t limit) {
+    if constexpr (Size == 1) {
+        return 1;
+    } else {
+        return Size <= limit && count % Size == 0 ? Size : largest_divisor<Size - 1>(count, limit);
     }
-    return divisor;
 }
 
 }  // namespace detail

@@ -97,7 +97,9 @@ struct Reduction {
                 DestTile<Core>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
             }
             if constexpr (accumulates) {
-                core.template combine<Op == MAX ? Arithmetic::max : Arithmetic::add>(slot, size + slot);
+                DestTile<Core>(core, slot)
+                    .apply(std::conditional_t<Op == MAX, functions::Max, functions::Add>{},
+                           DestTile<Core>(core, size + slot));
             }
         });
         run_post<In>(core, post, size);

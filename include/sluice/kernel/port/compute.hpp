@@ -4,6 +4,7 @@
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/format.hpp>
 #include <sluice/kernel/port/target.hpp>
+#include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
 
@@ -138,50 +139,10 @@ SLUICE_INLINE inline void binary(std::uint32_t a, std::uint32_t tile_a, std::uin
     }
 }
 
-/// Adds the product of a column of `rows` tiles and a row of `cols` tiles to DEST.
+/// Adds the product of a column of `step.rows` tiles and a row of `step.cols` tiles to DEST, from `slot` on.
 SLUICE_INLINE inline void matmul(std::uint32_t a, std::uint32_t tile_a, std::uint32_t b, std::uint32_t tile_b,
-                                 std::uint32_t rows, std::uint32_t inner, std::uint32_t cols) {
-    ckernel::matmul_block(a, b, tile_a, tile_b, 0, 0, cols, rows, inner);
-}
-
-/// Tiles of DEST that all get the same operation, and so share its init.
-struct Slots {
-    std::uint32_t first;
-    std::uint32_t count;
-
-    template <class Body>
-    SLUICE_INLINE void each(const Body& body) const {
-        for (std::uint32_t i = 0; i < count; ++i) {
-            body(first + i);
-        }
-    }
-};
-
-template <Unary Op>
-SLUICE_INLINE inline void shared_unary(Slots slots, [[maybe_unused]] std::uint32_t number) {
-    if constexpr (Op == Unary::reciprocal) {
-        ckernel::recip_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::recip_tile(slot); });
-    } else if constexpr (Op == Unary::abs) {
-        ckernel::abs_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::abs_tile(slot); });
-    } else if constexpr (Op == Unary::square) {
-        ckernel::square_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::square_tile(slot); });
-    } else if constexpr (Op == Unary::add) {
-        ckernel::binop_with_scalar_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::add_unary_tile(slot, number); });
-    } else if constexpr (Op == Unary::mul) {
-        ckernel::binop_with_scalar_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::mul_unary_tile(slot, number); });
-    } else if constexpr (Op == Unary::max) {
-        ckernel::unary_max_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::unary_max_tile(slot, number); });
-    } else {
-        static_assert(Op == Unary::fill);
-        ckernel::fill_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::fill_tile_bitcast(slot, number); });
-    }
+                                 std::uint32_t slot, MatmulShape step) {
+    ckernel::matmul_block(a, b, tile_a, tile_b, slot, step.transposes_b ? 1 : 0, step.cols, step.rows, step.inner);
 }
 
 }  // namespace sluice::detail::port

@@ -24,15 +24,20 @@
 #include "api/compute/reduce.h"
 #include "api/compute/tile_move_copy.h"
 #include "api/compute/tilize.h"
+#include "api/compute/transpose.h"
+
+#ifdef SLUICE_EMULATOR  // the chips run Sluice's own programs for these
+#include "api/compute/eltwise_unary/comp.h"
+#include "api/compute/eltwise_unary/erf_erfc.h"
+#include "api/compute/eltwise_unary/gelu.h"
+#include "api/compute/eltwise_unary/where.h"
+#endif
 
 #include <sluice/kernel/port/blackhole_packer.hpp>
 #include <sluice/kernel/port/compute.hpp>
+#include <sluice/kernel/port/functions.hpp>
 
 #include <cstdint>
-
-namespace ckernel {
-enum class RsqrtMode;  // declared here too, since it came with ttnn 0.80
-}
 
 namespace sluice::detail::port {
 
@@ -178,73 +183,13 @@ SLUICE_INLINE inline void binary_init(std::uint32_t a, std::uint32_t b) {
     }
 }
 
-SLUICE_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
-                                      std::uint32_t cols) {
-    ckernel::matmul_block_init(a, b, 0, cols, rows, inner);
+SLUICE_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, MatmulShape step) {
+    ckernel::matmul_block_init(a, b, step.transposes_b ? 1 : 0, step.cols, step.rows, step.inner);
 }
 
-// ttnn 0.80 and later ask for the fast root with a mode, and earlier ones with two flags. A call with 0 takes the first
-// of these that compiles.
-template <class Mode, Mode Fast = Mode::Fast>
-SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, int /*preferred*/) {
-    ckernel::rsqrt_tile<Fast>(slot);
-}
-template <class Mode, bool Fast = true>
-SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, char /*otherwise*/) {
-    ckernel::rsqrt_tile</*legacy_compat=*/!Fast, Fast>(slot);
-}
-
-template <Unary Op>
-SLUICE_INLINE inline void unary(Slots slots, std::uint32_t number) {
-    if constexpr (Op == Unary::exp) {
-        ckernel::exp_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::exp_tile(slot); });
-    } else if constexpr (Op == Unary::log) {
-        ckernel::log_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::log_tile(slot); });
-    } else if constexpr (Op == Unary::sqrt) {
-        // The fast roots lack only a test for a negative number, in an instruction that ttsim refuses.
-        ckernel::sqrt_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::sqrt_tile<true>(slot); });
-    } else if constexpr (Op == Unary::rsqrt) {
-        ckernel::rsqrt_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { fast_rsqrt<ckernel::RsqrtMode>(slot, 0); });
-    } else if constexpr (Op == Unary::power) {
-        ckernel::power_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::power_tile(slot, number); });
-    } else if constexpr (Op == Unary::whole_power) {
-        ckernel::power_iterative_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::power_iterative_tile(slot, number); });
-    } else {
-        shared_unary<Op>(slots, number);
-    }
-}
-
-template <Arithmetic Op>
-SLUICE_INLINE inline void combine_init() {
-    if constexpr (Op == Arithmetic::add) {
-        ckernel::add_binary_tile_init();
-    } else if constexpr (Op == Arithmetic::sub) {
-        ckernel::sub_binary_tile_init();
-    } else if constexpr (Op == Arithmetic::mul) {
-        ckernel::mul_binary_tile_init();
-    } else {
-        ckernel::binary_max_tile_init();
-    }
-}
-
-/// Combines two tiles of DEST into the first.
-template <Arithmetic Op>
-SLUICE_INLINE inline void combine(std::uint32_t slot, std::uint32_t other) {
-    if constexpr (Op == Arithmetic::add) {
-        ckernel::add_binary_tile(slot, other, slot);
-    } else if constexpr (Op == Arithmetic::sub) {
-        ckernel::sub_binary_tile(slot, other, slot);
-    } else if constexpr (Op == Arithmetic::mul) {
-        ckernel::mul_binary_tile(slot, other, slot);
-    } else {
-        ckernel::binary_max_tile(slot, other, slot);
-    }
+SLUICE_INLINE inline void transpose_init(std::uint32_t in) { ckernel::transpose_init(in); }
+SLUICE_INLINE inline void transpose(std::uint32_t in, std::uint32_t tile, std::uint32_t slot) {
+    ckernel::transpose_tile(in, tile, slot);
 }
 
 }  // namespace sluice::detail::port

@@ -8,6 +8,7 @@
 #include <sluice/kernel/movement/padding.hpp>
 #include <sluice/kernel/port/port.hpp>
 #include <sluice/kernel/port/setup.hpp>
+#include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
 
@@ -210,12 +211,23 @@ struct NativeCompute : NativeCore {
         port::binary<Op, Kind>(a.id(), tile_a, b.id(), tile_b, slot);
     }
 
+    template <class In>
+    SLUICE_INLINE static void transpose_init(In in) {
+        Setup<In> setup;
+        setup.source_a(in);
+        port::transpose_init(in.id());
+    }
+    template <class In>
+    SLUICE_INLINE static void transpose(In in, std::uint32_t tile, std::uint32_t slot) {
+        port::transpose(in.id(), tile, slot);
+    }
+
     template <class A, class B>
-    SLUICE_INLINE static void matmul_init(A a, B b, std::uint32_t rows, std::uint32_t inner, std::uint32_t cols) {
+    SLUICE_INLINE static void matmul_init(A a, B b, MatmulShape step) {
         Setup<A> setup;
         setup.source_a(b);  // the matrix unit multiplies source B by source A
         setup.source_b(a);
-        port::matmul_init(a.id(), b.id(), rows, inner, cols);
+        port::matmul_init(a.id(), b.id(), step);
         port::widen_sources<true>(b.id(), a.id());
     }
     template <class A, class B>
@@ -223,24 +235,18 @@ struct NativeCompute : NativeCore {
         binary_uninit(b, a);
     }
     template <class A, class B>
-    SLUICE_INLINE static void matmul(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t rows,
-                                     std::uint32_t inner, std::uint32_t cols) {
-        port::matmul(a.id(), tile_a, b.id(), tile_b, rows, inner, cols);
+    SLUICE_INLINE static void matmul(A a, std::uint32_t tile_a, B b, std::uint32_t tile_b, std::uint32_t slot,
+                                     MatmulShape step) {
+        port::matmul(a.id(), tile_a, b.id(), tile_b, slot, step);
     }
 
     /// After a raw call of the user's.
     SLUICE_INLINE static void forget_inits() { detail::forget_inits(); }
 
-    template <Unary Op>
-    SLUICE_INLINE static void unary(std::uint32_t slot, std::uint32_t number, std::uint32_t count) {
-        ready_to_combine = 0;
-        port::unary<Op>({slot, count}, number);
-    }
-    template <Arithmetic Op>
-    SLUICE_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
-        ready_to_combine = 0;
-        port::combine_init<Op>();
-        port::combine<Op>(slot, other);
+    template <class Function>
+    SLUICE_INLINE static void function_init() {
+        ready_function = nullptr;
+        Function::init();
     }
 };
 
@@ -255,14 +261,15 @@ struct SparingCompute : NativeCompute {
         }
     }
 
-    template <Arithmetic Op>
-    SLUICE_INLINE static void combine(std::uint32_t slot, std::uint32_t other) {
-        constexpr auto mark = static_cast<std::uint8_t>(static_cast<unsigned>(Op) + 1);
-        if (ready_to_combine != mark) {
-            port::combine_init<Op>();
-            ready_to_combine = mark;
+    /// Only a function of several tiles is likely to come again with nothing but loads between.
+    template <class Function>
+    SLUICE_INLINE static void function_init() {
+        if constexpr (Function::arity == 1) {
+            NativeCompute::function_init<Function>();
+        } else if (ready_function != &mark_of<Function>) {
+            Function::init();
+            ready_function = &mark_of<Function>;
         }
-        port::combine<Op>(slot, other);
     }
 };
 

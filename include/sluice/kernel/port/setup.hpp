@@ -20,11 +20,14 @@ inline Formats formats_now;
 
 // The inits that still hold, for the steps that work on a single tile. A kernel that never asks loses the stores too.
 inline bool ready_to_load;
-inline std::uint8_t ready_to_combine;  ///< One more than the `Arithmetic`, or zero.
+inline const char* ready_function;  ///< The address of a vector function's `mark_of`, or null.
+
+template <class Function>
+inline constexpr char mark_of = 0;
 
 SLUICE_INLINE inline void forget_inits() {
     ready_to_load = false;
-    ready_to_combine = 0;
+    ready_function = nullptr;
 }
 
 /// Lives through one init or uninit. These make the compiler forget all that is in memory, so this holds the formats

@@ -18,6 +18,10 @@
 #define SLUICE_MOVEMENT_KERNEL 0
 #endif
 
+/// True where the host's program is being compiled, and false in a kernel. It lets one header hold an op and a vector
+/// function of its own.
+#define SLUICE_HOST (!SLUICE_COMPUTE_KERNEL && !SLUICE_MOVEMENT_KERNEL)
+
 #if __has_include("api/dataflow/dataflow_api.h")
 #define SLUICE_DETAIL_CURRENT_METAL 1
 #else

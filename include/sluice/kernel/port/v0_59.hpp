@@ -28,9 +28,10 @@
 #include "compute_kernel_api/reduce.h"
 #include "compute_kernel_api/tile_move_copy.h"
 #include "compute_kernel_api/tilize.h"
+#include "compute_kernel_api/transpose_wh.h"
 
 #include <sluice/kernel/port/compute.hpp>
-#include <sluice/kernel/port/v0_59_vector.hpp>
+#include <sluice/kernel/port/functions.hpp>
 
 #include <cstdint>
 
@@ -130,47 +131,17 @@ SLUICE_INLINE inline void binary_init([[maybe_unused]] std::uint32_t a, [[maybe_
 }
 
 // The unpacker steps through a block by tile sizes that only matmul's full init and a change of format would set.
-SLUICE_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, std::uint32_t rows, std::uint32_t inner,
-                                      std::uint32_t cols) {
+SLUICE_INLINE inline void matmul_init(std::uint32_t a, std::uint32_t b, MatmulShape step) {
 #ifdef TRISC_UNPACK
     TT_SETDMAREG(0, LOWER_HALFWORD(get_local_cb_interface(b).fifo_page_size), 0, LO_16(p_gpr_unpack::TILE_SIZE_A));
     TT_SETDMAREG(0, LOWER_HALFWORD(get_local_cb_interface(a).fifo_page_size), 0, LO_16(p_gpr_unpack::TILE_SIZE_B));
 #endif
-    ckernel::mm_block_init_short(a, b, 0, cols, rows, inner);
+    ckernel::mm_block_init_short(a, b, step.transposes_b ? 1 : 0, step.cols, step.rows, step.inner);
 }
 
-template <Unary Op>
-SLUICE_INLINE inline void unary(Slots slots, std::uint32_t number) {
-    if constexpr (Op == Unary::exp) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::exp(slot); })));
-    } else if constexpr (Op == Unary::log) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::log(slot); })));
-    } else if constexpr (Op == Unary::sqrt) {
-        ckernel::sqrt_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::sqrt_tile(slot); });
-    } else if constexpr (Op == Unary::rsqrt) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::rsqrt(slot); })));
-    } else if constexpr (Op == Unary::add || Op == Unary::mul || Op == Unary::fill) {
-        MATH((slots.each([=](std::uint32_t slot) SLUICE_INLINE { vector::with_number<Op>(slot, number); })));
-    } else if constexpr (Op == Unary::power) {
-        unary<Unary::log>(slots, 0);
-        unary<Unary::mul>(slots, number);
-        unary<Unary::exp>(slots, 0);
-    } else if constexpr (Op == Unary::whole_power) {
-        ckernel::power_tile_init();
-        slots.each([=](std::uint32_t slot) SLUICE_INLINE { ckernel::power_tile(slot, number); });
-    } else {
-        shared_unary<Op>(slots, number);
-    }
-}
-
-template <Arithmetic Op>
-constexpr void combine_init() {}
-
-/// Combines two tiles of DEST into the first. It has its own short init.
-template <Arithmetic Op>
-SLUICE_INLINE inline void combine([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t other) {
-    MATH((vector::combine<Op>(slot, other)));
+SLUICE_INLINE inline void transpose_init(std::uint32_t in) { ckernel::transpose_wh_init_short(in); }
+SLUICE_INLINE inline void transpose(std::uint32_t in, std::uint32_t tile, std::uint32_t slot) {
+    ckernel::transpose_wh_tile(in, tile, slot);
 }
 
 }  // namespace sluice::detail::port

@@ -1,13 +1,11 @@
-// Sluice's own programs for the vector unit, where those of tt-metal 0.59 fall short. v0_59.hpp includes this.
+// Sluice's own `exp`, `log` and `rsqrt` for tt-metal 0.59, whose own miss the tolerance.
 #pragma once
 
-#include <sluice/kernel/compute/operations.hpp>
-#include <sluice/kernel/port/target.hpp>
+#include <sluice/kernel/port/vector_instructions.hpp>
 
 #if defined(TRISC_MATH) && !SLUICE_DETAIL_CURRENT_METAL
 
 #include "llk_math_eltwise_unary_sfpu_init.h"
-#include "llk_math_eltwise_unary_sfpu_params.h"
 
 #include <cstdint>
 
@@ -17,15 +15,7 @@ namespace sluice::detail::port::vector {
 template <class Step>
 inline void over_tile(std::uint32_t slot, const Step& step) {
     ckernel::llk_math_eltwise_unary_sfpu_init<SfpuType::unused, false>();
-    const auto over_face = [&] {
-    // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
-#pragma GCC unroll 0
-        for (int i = 0; i < 8; ++i) {
-            step();
-            sfpi::dst_reg++;
-        }
-    };
-    llk_math_eltwise_unary_sfpu_params<false>(over_face, slot);
+    programs::over_tile(slot, step);
 }
 
 /// tt-metal's is off by 2% at an argument of 2, and by more beyond. This is 2^whole times a series in the fraction.
@@ -84,53 +74,6 @@ inline void rsqrt(std::uint32_t slot) {
         v_if(sfpi::exexp_nodebias(x) == 0) { y = __builtin_inff(); }
         v_endif;
         sfpi::dst_reg[0] = y;
-    });
-}
-
-/// In plain instructions, since the compiler's replay pass can crash on a number that SFPI loads at run time.
-template <Unary Op>
-inline void with_number(std::uint32_t slot, std::uint32_t bits) {
-    using ckernel::p_sfpu;
-    static constexpr std::uint32_t upper_half = 8;
-    static constexpr std::uint32_t lower_half = 10;
-#ifdef ARCH_BLACKHOLE
-    static constexpr std::uint32_t stay = 7;  // the address mode that moves no counter
-#else
-    static constexpr std::uint32_t stay = 3;
-#endif
-    TT_SFPLOADI(p_sfpu::LREG1, upper_half, bits >> 16U);
-    TT_SFPLOADI(p_sfpu::LREG1, lower_half, bits & 0xffffU);
-    over_tile(slot, []() SLUICE_INLINE {
-        if constexpr (Op == Unary::fill) {
-            TTI_SFPSTORE(p_sfpu::LREG1, 0, stay, 0);
-        } else {
-            TTI_SFPLOAD(p_sfpu::LREG0, 0, stay, 0);
-            constexpr std::uint32_t factor = Op == Unary::mul ? p_sfpu::LREG1 : p_sfpu::LCONST_1;
-            constexpr std::uint32_t term = Op == Unary::mul ? p_sfpu::LCONST_0 : p_sfpu::LREG1;
-            TTI_SFPMAD(p_sfpu::LREG0, factor, term, p_sfpu::LREG0, 0);
-            TTI_SFPNOP;
-            TTI_SFPSTORE(p_sfpu::LREG0, 0, stay, 0);
-        }
-    });
-}
-
-/// tt-metal's takes the lower of the two slots as its first operand and its result, whichever was named first.
-template <Arithmetic Op>
-inline void combine(std::uint32_t slot, std::uint32_t other) {
-    over_tile(0, [=]() SLUICE_INLINE {
-        constexpr std::uint32_t per_tile = 32;
-        sfpi::vFloat a = sfpi::dst_reg[slot * per_tile];
-        sfpi::vFloat b = sfpi::dst_reg[other * per_tile];
-        if constexpr (Op == Arithmetic::max) {
-            sfpi::vec_min_max(b, a);
-        } else if constexpr (Op == Arithmetic::mul) {
-            a = a * b;
-        } else if constexpr (Op == Arithmetic::add) {
-            a = a + b;
-        } else {
-            a = a - b;
-        }
-        sfpi::dst_reg[slot * per_tile] = a;
     });
 }
 

@@ -203,10 +203,9 @@ struct PointwiseKernels {
             tilize(cb.in, p.slice, cb.tiled);
             matmul(cb.tiled, cb.weights, cb.product, {1, p.slice, p.group});
             if constexpr (p.has_bias()) {
-                using Whole = InputPolicy<WaitUpfront, PopAtEnd>;
                 tilize(cb.bias, p.group, cb.tiled_bias);
-                add<ROW, Whole, Whole, OutputRowMajor<p.group>>(cb.product, cb.tiled_bias, cb.out,
-                                                                TileShape::row(p.group));
+                add<ROW, Consumed, Consumed, OutputRowMajor<p.group>>(cb.product, cb.tiled_bias, cb.out,
+                                                                      TileShape::row(p.group));
             } else {
                 untilize<p.group>(cb.product, cb.out);
             }

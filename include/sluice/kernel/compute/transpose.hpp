@@ -1,0 +1,46 @@
+// The transpose of a block of tiles.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/compute/dest.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+
+namespace sluice {
+
+/// Pushes the transpose of `input`, which has `shape`: `shape.cols` rows of `shape.rows` tiles, after calling
+/// `post(tile)` on each. It reads down the input's columns, so the whole block must stay in its buffer while it runs.
+/// Float32 is cut to TF32 on the way.
+template <class PolicyIn = Consumed, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void transpose(const In& input, const Out& output, TileShape shape, const Post& post = {},
+                                       detail::Site site = {}) {
+    const auto in = detail::handle(input);
+    const auto core = in.compute(site);
+    const auto from = detail::input<PolicyIn>(core, in, shape.tiles());
+    const auto to = detail::output<PolicyOut>(core, detail::handle(output), shape.tiles());
+    constexpr bool streams = PolicyIn::finest < detail::When::once;
+    if constexpr (decltype(core)::is_native) {
+        static_assert(!streams, "sluice [policy]: transpose cannot stream its input. Fix: use Consumed or Persistent.");
+        core.transpose_init(in);
+    } else {
+        core.refuse_if(streams, detail::Problem::transpose_streams, in);
+    }
+    detail::check_row_width(to, shape.rows);
+    to.begin();
+    from.begin();
+    core.loop(shape.cols, [&](std::uint32_t col) SLUICE_INLINE {
+        to.row(shape.rows, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+            core.acquire();
+            core.loop(size,
+                      [&](std::uint32_t i) SLUICE_INLINE { core.transpose(in, (first + i) * shape.cols + col, i); });
+            detail::run_post<decltype(in)>(core, post, size);
+            to.pack_chunk(col * shape.rows + first, size);
+        });
+    });
+    to.end();
+    from.end();
+}
+
+}  // namespace sluice

@@ -1,0 +1,80 @@
+// The vector functions that Sluice ships. `DestTile` has a member for each, and the patterns a function.
+#pragma once
+
+#include <sluice/kernel/functions/function.hpp>
+#include <sluice/kernel/port/port.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// `Port` has the calls for this generation of tt-metal. Only a compute kernel defines it.
+template <class Port, std::uint32_t Tiles, std::uint32_t Floats>
+struct BuiltIn {
+    SLUICE_FUNCTION(Tiles, Floats);
+
+    SLUICE_INLINE static void init() { Port::init(); }
+    template <class... Operands>
+    SLUICE_INLINE static void call(Operands... operands) {
+        Port::call(operands...);
+    }
+};
+
+}  // namespace sluice::detail
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares types
+#define SLUICE_DETAIL_BUILT_IN(Name, tiles, floats)                      \
+    namespace sluice::detail::port {                                     \
+    struct Name;                                                         \
+    }                                                                    \
+    namespace sluice::functions {                                        \
+    struct Name : detail::BuiltIn<detail::port::Name, tiles, floats> {}; \
+    }                                                                    \
+    static_assert(true)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Each line gives a type in `sluice::functions`, and how many tiles and numbers it takes. A comparison gives one or
+// zero.
+SLUICE_DETAIL_BUILT_IN(Exp, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Log, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Reciprocal, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Sqrt, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Rsqrt, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Abs, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Square, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Gelu, 1, 0);  ///< The exact one, with the error function.
+SLUICE_DETAIL_BUILT_IN(Silu, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Sigmoid, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Tanh, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Erf, 1, 0);
+
+SLUICE_DETAIL_BUILT_IN(Fill, 1, 1);
+SLUICE_DETAIL_BUILT_IN(Power, 1, 1);       ///< Of a positive base.
+SLUICE_DETAIL_BUILT_IN(WholePower, 1, 1);  ///< Of any base. The number's bits are the exponent itself.
+SLUICE_DETAIL_BUILT_IN(AddNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(MulNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(MaxNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(MinNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(LtNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(LeNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(GtNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(GeNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(EqNumber, 1, 1);
+SLUICE_DETAIL_BUILT_IN(NeNumber, 1, 1);
+
+SLUICE_DETAIL_BUILT_IN(Add, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Sub, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Mul, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Div, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Max, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Min, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Lt, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Le, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Gt, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Ge, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Eq, 2, 0);
+SLUICE_DETAIL_BUILT_IN(Ne, 2, 0);
+
+SLUICE_DETAIL_BUILT_IN(Where, 3, 0);  ///< The second tile where the first is not zero, and else the third.
+
+#undef SLUICE_DETAIL_BUILT_IN

@@ -1,0 +1,121 @@
+// A tile while it is in DEST, and the vector functions that change it there.
+#pragma once
+
+#include <sluice/kernel/functions/built_in.hpp>
+#include <sluice/kernel/functions/number.hpp>
+#include <sluice/kernel/repeat.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice {
+
+/// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
+/// The root or logarithm of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
+template <class Core>
+class DestTile {
+public:
+    constexpr DestTile(Core core, std::uint32_t slot, std::uint32_t count = 1)
+        : core_(core), slot_(slot), count_(count) {}
+
+    SLUICE_INLINE constexpr DestTile exp() const { return apply(functions::Exp{}); }
+    SLUICE_INLINE constexpr DestTile log() const { return apply(functions::Log{}); }
+    SLUICE_INLINE constexpr DestTile reciprocal() const { return apply(functions::Reciprocal{}); }
+    SLUICE_INLINE constexpr DestTile sqrt() const { return apply(functions::Sqrt{}); }
+    SLUICE_INLINE constexpr DestTile rsqrt() const { return apply(functions::Rsqrt{}); }
+    SLUICE_INLINE constexpr DestTile abs() const { return apply(functions::Abs{}); }
+    SLUICE_INLINE constexpr DestTile square() const { return apply(functions::Square{}); }
+    SLUICE_INLINE constexpr DestTile gelu() const { return apply(functions::Gelu{}); }
+    SLUICE_INLINE constexpr DestTile silu() const { return apply(functions::Silu{}); }
+    SLUICE_INLINE constexpr DestTile sigmoid() const { return apply(functions::Sigmoid{}); }
+    SLUICE_INLINE constexpr DestTile tanh() const { return apply(functions::Tanh{}); }
+    SLUICE_INLINE constexpr DestTile erf() const { return apply(functions::Erf{}); }
+    SLUICE_INLINE constexpr DestTile relu() const { return max(0.0F); }
+    SLUICE_INLINE constexpr DestTile neg() const { return mul(-1.0F); }
+
+    // With a number. A comparison gives one where it holds, and zero elsewhere.
+    SLUICE_INLINE constexpr DestTile add(Number n) const { return apply(functions::AddNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile mul(Number n) const { return apply(functions::MulNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile max(Number n) const { return apply(functions::MaxNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile min(Number n) const { return apply(functions::MinNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile lt(Number n) const { return apply(functions::LtNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile le(Number n) const { return apply(functions::LeNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile gt(Number n) const { return apply(functions::GtNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile ge(Number n) const { return apply(functions::GeNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile eq(Number n) const { return apply(functions::EqNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile ne(Number n) const { return apply(functions::NeNumber{}, n); }
+    SLUICE_INLINE constexpr DestTile fill(Number n) const { return apply(functions::Fill{}, n); }
+    SLUICE_INLINE constexpr DestTile clamp(Number low, Number high) const { return max(low).min(high); }
+
+    /// For a divisor that comes at run time, pass its reciprocal from the host and multiply.
+    SLUICE_INLINE constexpr DestTile div(float divisor) const { return mul(1 / divisor); }
+
+    /// A whole exponent up to 1024 multiplies, and takes any base. The others need a positive base.
+    SLUICE_INLINE constexpr DestTile power(float exponent) const {
+        const auto whole = static_cast<std::uint32_t>(exponent >= 0 && exponent <= 1024 ? exponent : 0);
+        return static_cast<float>(whole) == exponent ? apply(functions::WholePower{}, Number::from_bits(whole))
+                                                     : apply(functions::Power{}, exponent);
+    }
+
+    // With another tile of DEST, in DEST's own precision.
+    SLUICE_INLINE constexpr DestTile add(DestTile other) const { return apply(functions::Add{}, other); }
+    SLUICE_INLINE constexpr DestTile sub(DestTile other) const { return apply(functions::Sub{}, other); }
+    SLUICE_INLINE constexpr DestTile mul(DestTile other) const { return apply(functions::Mul{}, other); }
+    SLUICE_INLINE constexpr DestTile div(DestTile other) const { return apply(functions::Div{}, other); }
+    SLUICE_INLINE constexpr DestTile max(DestTile other) const { return apply(functions::Max{}, other); }
+    SLUICE_INLINE constexpr DestTile min(DestTile other) const { return apply(functions::Min{}, other); }
+    SLUICE_INLINE constexpr DestTile lt(DestTile other) const { return apply(functions::Lt{}, other); }
+    SLUICE_INLINE constexpr DestTile le(DestTile other) const { return apply(functions::Le{}, other); }
+    SLUICE_INLINE constexpr DestTile gt(DestTile other) const { return apply(functions::Gt{}, other); }
+    SLUICE_INLINE constexpr DestTile ge(DestTile other) const { return apply(functions::Ge{}, other); }
+    SLUICE_INLINE constexpr DestTile eq(DestTile other) const { return apply(functions::Eq{}, other); }
+    SLUICE_INLINE constexpr DestTile ne(DestTile other) const { return apply(functions::Ne{}, other); }
+
+    /// Becomes `if_true` where it is not zero, and `if_false` where it is.
+    SLUICE_INLINE constexpr DestTile where(DestTile if_true, DestTile if_false) const {
+        return apply(functions::Where{}, if_true, if_false);
+    }
+
+    /// Applies a vector function, with its further tiles and then its numbers. See `SLUICE_FUNCTION`.
+    template <class Function, class... Operands, std::enable_if_t<detail::is_vector_function<Function>, int> = 0>
+    SLUICE_INLINE constexpr DestTile apply(Function /*function*/, const Operands&... operands) const {
+        constexpr std::uint32_t tiles = (1U + ... + (std::is_same_v<Operands, DestTile> ? 1U : 0U));
+        static_assert(tiles == Function::arity && 1 + sizeof...(Operands) == tiles + Function::numbers,
+                      "sluice: this vector function takes other counts of tiles and numbers: see its SLUICE_FUNCTION");
+        if constexpr (Core::is_native) {
+            core_.template function_init<Function>();
+            for (std::uint32_t i = 0; i < count_; ++i) {
+                Function::call(slot_ + i, word_for(operands, i)...);
+            }
+        } else {
+            core_.function(slot_, std::is_same_v<Function, functions::Fill>);
+            (note(operands), ...);
+        }
+        return *this;
+    }
+
+    /// Calls `raw(index)` for a vector-unit call of one's own. In an op's header, wrap it in `SLUICE_ON_COMPUTE`.
+    template <class Raw, std::enable_if_t<!detail::is_vector_function<Raw>, int> = 0>
+    SLUICE_INLINE constexpr DestTile apply([[maybe_unused]] const Raw& raw) const {
+        if constexpr (Core::is_native) {
+            core_.loop(count_, [&](std::uint32_t i) SLUICE_INLINE { raw(slot_ + i); });
+            core_.forget_inits();
+        } else {
+            detail::require_no_handle<Raw>(core_);
+        }
+        return *this;
+    }
+
+private:
+    SLUICE_INLINE static constexpr std::uint32_t word_for(DestTile tile, std::uint32_t i) { return tile.slot_ + i; }
+    SLUICE_INLINE static constexpr std::uint32_t word_for(Number n, std::uint32_t /*i*/) { return detail::bits_of(n); }
+
+    constexpr void note(DestTile other) const { core_.combine(slot_, other.slot_); }
+    constexpr void note(Number /*number*/) const {}
+
+    Core core_;
+    std::uint32_t slot_;
+    std::uint32_t count_;
+};
+
+}  // namespace sluice

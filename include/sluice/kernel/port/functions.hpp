@@ -1,0 +1,140 @@
+// The calls behind each vector function of functions/built_in.hpp. Each generation's file includes this last.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#if SLUICE_COMPUTE_KERNEL
+
+#include <sluice/kernel/port/v0_59_vector.hpp>
+#include <sluice/kernel/port/vector_programs.hpp>
+
+#include <cstdint>
+
+// The members are templates, so that a kernel compiles only the functions that it uses. In the last argument, the
+// result's slot is `slot`, and the other slots and the numbers are `rest...`. NOLINTBEGIN(bugprone-macro-parentheses):
+// it declares a type
+#define SLUICE_DETAIL_PORT(Name, start, ...)                                                                 \
+    struct Name {                                                                                            \
+        template <class... None>                                                                             \
+        SLUICE_INLINE static void init() {                                                                   \
+            start;                                                                                           \
+        }                                                                                                    \
+        template <class... Rest>                                                                             \
+        SLUICE_INLINE static void call([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] Rest... rest) { \
+            __VA_ARGS__;                                                                                     \
+        }                                                                                                    \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// tt-metal's call of that name, and its call on several tiles.
+#define SLUICE_DETAIL_STOCK(Name, tile) SLUICE_DETAIL_PORT(Name, ckernel::tile##_init(), ckernel::tile(slot, rest...))
+#define SLUICE_DETAIL_STOCK_ON_TILES(Name, tile) \
+    SLUICE_DETAIL_PORT(Name, ckernel::tile##_init(), ckernel::tile(slot, rest..., slot))
+// A program of vector_programs.hpp. They need only the part of an init that all functions share, which is all of abs's.
+#define SLUICE_DETAIL_OWN(Name, ...) \
+    SLUICE_DETAIL_PORT(Name, ckernel::abs_tile_init(), MATH((programs::__VA_ARGS__(slot, rest...))))
+
+#if SLUICE_DETAIL_CURRENT_METAL
+namespace ckernel {
+enum class RsqrtMode;  // declared here too, since it came with ttnn 0.80
+}
+#endif
+
+namespace sluice::detail::port {
+
+SLUICE_DETAIL_STOCK(Reciprocal, recip_tile);
+SLUICE_DETAIL_STOCK(Abs, abs_tile);
+SLUICE_DETAIL_STOCK(Square, square_tile);
+SLUICE_DETAIL_STOCK(MaxNumber, unary_max_tile);
+SLUICE_DETAIL_STOCK(MinNumber, unary_min_tile);
+
+#if SLUICE_DETAIL_CURRENT_METAL
+
+// ttnn 0.80 and later ask for the fast root with a mode, and earlier ones with two flags. A call with 0 takes the first
+// of these that compiles.
+template <class Mode, Mode Fast = Mode::Fast>
+SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, int /*preferred*/) {
+    ckernel::rsqrt_tile<Fast>(slot);
+}
+template <class Mode, bool Fast = true>
+SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, char /*otherwise*/) {
+    ckernel::rsqrt_tile</*legacy_compat=*/!Fast, Fast>(slot);
+}
+
+SLUICE_DETAIL_STOCK(Exp, exp_tile);
+SLUICE_DETAIL_STOCK(Log, log_tile);
+SLUICE_DETAIL_STOCK(Power, power_tile);
+SLUICE_DETAIL_STOCK(WholePower, power_iterative_tile);
+// The fast roots lack only a test for a negative number, in an instruction that ttsim refuses.
+SLUICE_DETAIL_PORT(Sqrt, ckernel::sqrt_tile_init(), ckernel::sqrt_tile<true>(slot));
+SLUICE_DETAIL_PORT(Rsqrt, ckernel::rsqrt_tile_init(), fast_rsqrt<ckernel::RsqrtMode>(slot, 0));
+SLUICE_DETAIL_PORT(Fill, ckernel::fill_tile_init(), ckernel::fill_tile_bitcast(slot, rest...));
+SLUICE_DETAIL_PORT(AddNumber, ckernel::binop_with_scalar_tile_init(), ckernel::add_unary_tile(slot, rest...));
+SLUICE_DETAIL_PORT(MulNumber, ckernel::binop_with_scalar_tile_init(), ckernel::mul_unary_tile(slot, rest...));
+SLUICE_DETAIL_STOCK_ON_TILES(Add, add_binary_tile);
+SLUICE_DETAIL_STOCK_ON_TILES(Sub, sub_binary_tile);
+SLUICE_DETAIL_STOCK_ON_TILES(Mul, mul_binary_tile);
+SLUICE_DETAIL_STOCK_ON_TILES(Max, binary_max_tile);
+SLUICE_DETAIL_STOCK_ON_TILES(Min, binary_min_tile);
+
+#else
+
+// The programs of v0_59_vector.hpp have their init in them.
+SLUICE_DETAIL_PORT(Exp, , MATH((vector::exp(slot))));
+SLUICE_DETAIL_PORT(Log, , MATH((vector::log(slot))));
+SLUICE_DETAIL_PORT(Rsqrt, , MATH((vector::rsqrt(slot))));
+SLUICE_DETAIL_STOCK(Sqrt, sqrt_tile);
+SLUICE_DETAIL_STOCK(WholePower, power_tile);
+SLUICE_DETAIL_OWN(Fill, fill);
+SLUICE_DETAIL_OWN(AddNumber, with_number<programs::Sum>);
+SLUICE_DETAIL_OWN(MulNumber, with_number<programs::Product>);
+SLUICE_DETAIL_PORT(Power, , Log::call(slot), MulNumber::call(slot, rest...), Exp::call(slot));
+// tt-metal's own take the lower of the two slots as the first operand and the result, whichever was named first.
+SLUICE_DETAIL_OWN(Add, with_tile<programs::Sum>);
+SLUICE_DETAIL_OWN(Sub, with_tile<programs::Difference>);
+SLUICE_DETAIL_OWN(Mul, with_tile<programs::Product>);
+SLUICE_DETAIL_OWN(Max, with_tile<programs::Larger>);
+SLUICE_DETAIL_OWN(Min, with_tile<programs::Smaller>);
+
+#endif
+
+// tt-metal 0.59 lacks some of the rest, and ttsim's Blackhole refuses several of current tt-metal's. So the chips run
+// Sluice's own programs. The emulator runs no instructions of the vector unit, and takes tt-metal's calls.
+#ifdef SLUICE_EMULATOR
+#define SLUICE_DETAIL_ALONE(Name, tile) SLUICE_DETAIL_STOCK(Name, tile)
+#define SLUICE_DETAIL_COMPARISON(Name, name)                \
+    SLUICE_DETAIL_STOCK_ON_TILES(Name, name##_binary_tile); \
+    SLUICE_DETAIL_STOCK(Name##Number, unary_##name##_tile)
+SLUICE_DETAIL_STOCK_ON_TILES(Div, div_binary_tile);
+SLUICE_DETAIL_PORT(Where, ckernel::where_tile_init(), ckernel::where_tile<DataFormat::Float32>(slot, rest..., slot));
+#else
+#define SLUICE_DETAIL_ALONE(Name, tile) SLUICE_DETAIL_OWN(Name, alone<programs::Name>)
+#define SLUICE_DETAIL_COMPARISON(Name, name)            \
+    SLUICE_DETAIL_OWN(Name, with_tile<programs::Name>); \
+    SLUICE_DETAIL_OWN(Name##Number, with_number<programs::Name>)
+SLUICE_DETAIL_OWN(Div, with_tile<programs::Quotient>);
+SLUICE_DETAIL_OWN(Where, where);
+#endif
+
+SLUICE_DETAIL_ALONE(Gelu, gelu_tile);
+SLUICE_DETAIL_ALONE(Silu, silu_tile);
+SLUICE_DETAIL_ALONE(Sigmoid, sigmoid_tile);
+SLUICE_DETAIL_ALONE(Tanh, tanh_tile);
+SLUICE_DETAIL_ALONE(Erf, erf_tile);
+SLUICE_DETAIL_COMPARISON(Lt, lt);
+SLUICE_DETAIL_COMPARISON(Le, le);
+SLUICE_DETAIL_COMPARISON(Gt, gt);
+SLUICE_DETAIL_COMPARISON(Ge, ge);
+SLUICE_DETAIL_COMPARISON(Eq, eq);
+SLUICE_DETAIL_COMPARISON(Ne, ne);
+
+}  // namespace sluice::detail::port
+
+#undef SLUICE_DETAIL_PORT
+#undef SLUICE_DETAIL_STOCK
+#undef SLUICE_DETAIL_STOCK_ON_TILES
+#undef SLUICE_DETAIL_OWN
+#undef SLUICE_DETAIL_ALONE
+#undef SLUICE_DETAIL_COMPARISON
+
+#endif

@@ -1,0 +1,151 @@
+// The vector unit's instructions, as vector_programs.hpp uses them. They are the same under every release of tt-metal
+// and of its compiler, which SFPI's C++ interface is not. Each works on 32 elements, in the registers 0 to 7.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
+
+#include "llk_math_eltwise_unary_sfpu_params.h"
+
+#include <cstdint>
+
+namespace sluice::detail::port::programs {
+
+using Register = std::uint32_t;
+inline constexpr Register zero = 9;  // these two are constants
+inline constexpr Register one = 10;
+
+#ifdef ARCH_BLACKHOLE
+inline constexpr std::uint32_t stay = 7;  // the address mode that moves no counter
+#else
+inline constexpr std::uint32_t stay = 3;
+#endif
+
+inline constexpr std::uint32_t rows_in_tile = 64;
+
+constexpr std::uint32_t bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
+
+/// Calls `step()` for each 32 elements of a tile of DEST. Loads and stores then count their rows from those.
+template <class Step>
+inline void over_tile(std::uint32_t slot, const Step& step) {
+    const auto over_face = [&] {
+    // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
+#pragma GCC unroll 0
+        for (int i = 0; i < 8; ++i) {
+            step();
+            sfpi::dst_reg++;
+        }
+    };
+#if SLUICE_DETAIL_CURRENT_METAL
+    _llk_math_eltwise_unary_sfpu_params_(over_face, slot);
+#else
+    llk_math_eltwise_unary_sfpu_params<false>(over_face, slot);
+#endif
+}
+
+template <Register To>
+SLUICE_INLINE inline void load() {
+    TTI_SFPLOAD(To, 0, stay, 0);
+}
+template <Register To>
+SLUICE_INLINE inline void load(std::uint32_t slot) {
+    TT_SFPLOAD(To, 0, stay, slot * rows_in_tile);
+}
+template <Register From>
+SLUICE_INLINE inline void store() {
+    TTI_SFPSTORE(From, 0, stay, 0);
+}
+template <Register From>
+SLUICE_INLINE inline void store(std::uint32_t slot) {
+    TT_SFPSTORE(From, 0, stay, slot * rows_in_tile);
+}
+
+inline constexpr std::uint32_t upper_half = 8;
+inline constexpr std::uint32_t lower_half = 10;
+
+template <Register To, std::uint32_t Bits>
+SLUICE_INLINE inline void set() {
+    TTI_SFPLOADI(To, 0, Bits >> 16U);
+    if constexpr ((Bits & 0xffffU) != 0) {
+        TTI_SFPLOADI(To, lower_half, Bits & 0xffffU);
+    }
+}
+template <Register To>
+SLUICE_INLINE inline void set(std::uint32_t number) {
+    TT_SFPLOADI(To, upper_half, number >> 16U);
+    TT_SFPLOADI(To, lower_half, number & 0xffffU);
+}
+
+/// `To = A * B + C`. The result takes one more cycle, and Wormhole does not wait for it.
+template <Register To, Register A, Register B, Register C = zero>
+SLUICE_INLINE inline void multiply_add() {
+    TTI_SFPMAD(A, B, C, To, 0);
+    TTI_SFPNOP;
+}
+
+/// Swaps the elements that are out of order.
+template <Register Low, Register High>
+SLUICE_INLINE inline void sort() {
+    TTI_SFPSWAP(0, High, Low, 1);
+    TTI_SFPNOP;
+}
+
+template <Register To, Register From>
+SLUICE_INLINE inline void move() {
+    TTI_SFPMOV(0, From, To, 0);
+}
+template <Register To, Register From>
+SLUICE_INLINE inline void negate() {
+    TTI_SFPMOV(0, From, To, 1);
+}
+template <Register To, Register From>
+SLUICE_INLINE inline void magnitude() {
+    TTI_SFPSETSGN(0, From, To, 1);
+}
+/// `To` keeps its sign, and takes the rest from `From`.
+template <Register To, Register From>
+SLUICE_INLINE inline void take_magnitude() {
+    TTI_SFPSETSGN(0, From, To, 0);
+}
+template <Register To, std::uint32_t Biased>
+SLUICE_INLINE inline void set_exponent() {
+    TTI_SFPSETEXP(Biased, To, To, 1);
+}
+
+// On the registers' bits, as integers.
+template <Register To, Register Term>
+SLUICE_INLINE inline void add_bits() {
+    TTI_SFPIADD(0, Term, To, 4);
+}
+/// `To = From - To`.
+template <Register To, Register From>
+SLUICE_INLINE inline void subtract_bits_from() {
+    TTI_SFPIADD(0, From, To, 6);
+}
+template <Register To, std::uint32_t Places>
+SLUICE_INLINE inline void shift_left() {
+    TTI_SFPSHFT(Places, 0, To, 1);
+}
+template <Register To, Register Mask>
+SLUICE_INLINE inline void and_bits() {
+    TTI_SFPAND(0, Mask, To, 0);
+}
+template <Register To, Register Other>
+SLUICE_INLINE inline void xor_bits() {
+    TTI_SFPXOR(0, Other, To, 0);
+}
+
+enum class Is : std::uint32_t { negative = 0, nonzero = 2, all_zeros = 6 };
+
+/// The instructions of `body` change only the elements in which `Tested` is so.
+template <Register Tested, Is Condition, class Body>
+SLUICE_INLINE inline void only_where(const Body& body) {
+    TTI_SFPSETCC(0, Tested, 0, static_cast<std::uint32_t>(Condition));
+    body();
+    TTI_SFPENCC(0, 0, 0, 0);
+}
+
+}  // namespace sluice::detail::port::programs
+
+#endif
