@@ -1,53 +1,103 @@
-"""What the proof adds to a kernel's compilation, in CPU seconds, with no limit of the compiler raised."""
+"""What the proof and the patterns add to a kernel's compilation, in CPU seconds, with no compiler limit raised."""
 
+import importlib
+import re
 import resource
 import shutil
 import subprocess
 import sys
+import tempfile
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import Any
 
-from measure import ROOT, Absent, Build
+from measure import ROOT, Absent, Build, Case
 
 sys.path.append(str(ROOT / "tools"))
 import compile_kernel
 
 LIMIT = 0.3
-OPS = {
-    "centralize_w": ["OP=CentralizeKernels"],
-    "affine layer_norm": ["OP=LayerNormKernels", "AFFINE"],
-}
+ONE_CORE = ("wormhole", (1,), (1,), 1_300_000)
 
 
-def cpu_seconds(compiler: str, defines: list[str]) -> float:
-    """The proof ends before any code is made, and is the same in all three kernels, so this only checks the reader."""
+@dataclass(frozen=True)
+class Call:
+    """An op on 32 rows of bfloat16. Among its further `fields`, `...` stands for a vector of the same width."""
+
+    op: str
+    tiles: int
+    fields: tuple[Any, ...] = ()
+    module: str = "sluice"
+
+    def program(self, build: Build) -> dict[str, Any]:
+        build.function(Case("softmax", ()))  # this finds the package
+        sluice = importlib.import_module("sluice")
+        memory = sluice._memory.plain_memory(sluice.MemoryConfig())
+        rows, vector = (
+            (shape, "bfloat16", "row_major", memory) for shape in ((32, 32 * self.tiles), (32 * self.tiles,))
+        )
+        values = [rows, *(vector if field is ... else field for field in self.fields)]
+        op = getattr(importlib.import_module(self.module), self.op)._op
+        program: dict[str, Any] = sluice._core.Call(op, values, None, 1).plan(ONE_CORE)["programs"][0]
+        return program
+
+
+def cpu_seconds(compiler: str, program: dict[str, Any], processor: str, proved: bool = True) -> float:
+    """It makes no code, since the proof and the patterns' templates end before that."""
     if compiler in compile_kernel.HOSTS and not shutil.which(compiler):
         raise Absent(f"there is no {compiler}")
-    source = ROOT / "bench/proof_kernel.cpp"
-    command = [sys.executable, compile_kernel.__file__, compiler, "reader", str(source), *(f"-D{d}" for d in defines)]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    kernel = program["kernels"][0]
+    unproved = r'struct SluiceKernels : \1 { SLUICE_UNPROVED("to see what the proof costs"); };'
+    options = [f"--compile-args={','.join(map(str, kernel['compile_args']))}", "--fp32-dest"]
+    options += [f"--format={buffer['index']}={buffer['dtype']}" for buffer in program["buffers"]]
+    options += [f"-I{folder}" for folder in kernel["include_dirs"]]
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "kernel.cpp"
+        source.write_text(
+            kernel["source"] if proved else re.sub("using SluiceKernels = (.*);", unproved, kernel["source"])
+        )
+        command = [sys.executable, compile_kernel.__file__, compiler, processor, str(source), *options]
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if result.returncode == compile_kernel.SKIPPED:
         raise Absent(result.stdout.strip().removeprefix("skipped: "))
     result.check_returncode()
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def measure(compiler: str, defines: list[str], build: Build) -> tuple[float, str]:
-    proved, unproved = build.side_by_side(
-        lambda: cpu_seconds(compiler, defines), lambda: cpu_seconds(compiler, [*defines, "UNPROVED"])
-    )
+def proof(compiler: str, call: Call, build: Build) -> tuple[float, str]:
+    """The proof is the same in all three kernels, so this only checks the reader."""
+    seconds = partial(cpu_seconds, compiler, call.program(build), "reader")
+    proved, unproved = build.side_by_side(seconds, partial(seconds, proved=False))
     return (proved - unproved) / LIMIT, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
 
 
+def pattern(compiler: str, processor: str, build: Build) -> tuple[float, str]:
+    """The same op on `RowWise` and as examples/ladder writes it in helpers."""
+    calls = (
+        Call("evaluate", 8, ("x x max -", None, None, True, False), "sluice_test_ops"),
+        Call("subtract_max", 8, (), "sluice_test_ops"),
+    )
+    ours, by_hand = build.side_by_side(*(partial(cpu_seconds, compiler, c.program(build), processor) for c in calls))
+    return (ours - by_hand) / LIMIT, f"{ours - by_hand:.3f} s: {ours:.3f} s, {by_hand:.3f} s in helpers"
+
+
+COMPILERS = (*compile_kernel.HOSTS, *compile_kernel.GENERATIONS)
+OPS = {"centralize_w": (), "layer_norm": (None, ..., ..., 1e-5)}
+
 # The name, the bound and the measure of each Target.
 PROOF_TARGETS = [
-    (
-        f"proof of {op}, {tiles} tiles, {compiler} / {LIMIT} s",
-        1,
-        partial(measure, compiler, [*defines, f"TILES={tiles}"]),
-    )
-    for compiler in (*compile_kernel.HOSTS, *compile_kernel.GENERATIONS)
-    for op, defines in OPS.items()
-    for tiles in (1, 4096)
+    *(
+        (f"proof of {op}, {tiles} tiles, {compiler} / {LIMIT} s", 1, partial(proof, compiler, Call(op, tiles, fields)))
+        for compiler in COMPILERS
+        for op, fields in OPS.items()
+        for tiles in (1, 4096)
+    ),
+    *(
+        (f"pattern in the {processor} kernel, {compiler} / {LIMIT} s", 1, partial(pattern, compiler, processor))
+        for compiler in COMPILERS
+        for processor in ("reader", "math")
+    ),
 ]

@@ -12,4 +12,13 @@ endfunction()
 foreach(family rows layout resize windows)
   include(ops/${family}.cmake)
 endforeach()
+
+# The ops on the patterns, with which docs/writing-an-op.md starts. Each is built on request: ./dev run swiglu
+foreach(example "swiglu Swiglu" "l2_normalize L2Normalize" "add_rms_norm AddRmsNorm")
+  separate_arguments(example)
+  list(POP_FRONT example name op)
+  sluice_add_op_program(${name} ${op} ${name}/${name}.hpp)
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_compile_options(${name} PRIVATE -O0)
+endforeach()
 add_subdirectory(ladder)

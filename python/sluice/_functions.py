@@ -80,7 +80,7 @@ def function_of(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
     function.__module__ = module
     function.__doc__ = inspect.cleandoc(op.doc())
     function.__annotations__ = {}
-    vars(function).update(__signature__=signature, _parameters=parameters)
+    vars(function).update(__signature__=signature, _parameters=parameters, _op=op)
     return function
 
 

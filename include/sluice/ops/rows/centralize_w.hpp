@@ -1,9 +1,8 @@
 // centralize_w: each row less its mean.
 #pragma once
 
-#include <sluice/host.hpp>
 #include <sluice/ops/rows/centralize_w_kernels.hpp>
-#include <sluice/ops/rows/factory.hpp>
+#include <sluice/patterns.hpp>
 
 namespace sluice {
 
@@ -19,9 +18,7 @@ struct CentralizeW {
 
     Operand input;
 
-    void plan(Plan& plan) const {
-        detail::rows::plan_rows<detail::rows::CentralizeKernels>(plan, {.op = name, .input = input});
-    }
+    void plan(Plan& plan) const { RowWise(plan, name).compute_with<ops::rows::CentralizeKernels>(input); }
 };
 
 inline Tensor centralize_w(const Tensor& input, const RunOptions& options = {}) {

@@ -1,15 +1,16 @@
-// The arithmetic of centralize_w.
+// The compute kernel of centralize_w, in helpers. `RowKernels` gives it a reader and a writer.
 #pragma once
 
-#include <sluice/ops/rows/frame.hpp>
-#include <sluice/ops/rows/streaming.hpp>
+#include <sluice/patterns/row_kernels.hpp>
 
-namespace sluice::detail::rows {
+namespace sluice::ops::rows {
+
+SLUICE_USING_NAMES;
 
 struct CentralizeKernels : RowKernels<CentralizeKernels> {
     SLUICE_BUFFERS(in, tiled, scaler, mean, out, term, cut, total);
-
-    static constexpr std::uint32_t reads = 2;
+    static constexpr buffer inputs[]{buffer::in};
+    static constexpr buffer outputs[]{buffer::out};
 
     static constexpr ReduceOp scaler_for(const Params& p) { return p.streams ? SUM : AVG; }
 
@@ -19,29 +20,50 @@ struct CentralizeKernels : RowKernels<CentralizeKernels> {
     }
 
     static constexpr Buffers buffers(const Params& p) {
-        auto cb = ends<Buffers>(p, p.plain_dtype());
-        cb.mean = per_row(p);
-        add_sum_buffers(p, cb);
+        Buffers cb;
+        cb.in = p.arriving(0);
+        cb.tiled = p.tiled(0);
+        cb.scaler = Buffer::scaler();
+        cb.mean = Buffer::tiles(p.rows, DataType::float32);
+        cb.out = p.leaving(0);
+        if (p.streams) {
+            cb.term = cb.cut = Buffer::tiles(1, DataType::float32);
+            cb.total = Buffer::tiles(2, DataType::float32);
+        }
         return cb;
     }
 
-    template <const Params& p, class Cb>
-    static constexpr void kept(Cb cb, Number /*unused*/) {
+    template <const Params& p, class Cb, class Numbers>
+    static constexpr void kept(Cb cb, Numbers /*none*/) {
         // [kept]
-        tilize_input<p>(cb);
-        reduce<AVG, REDUCE_ROW, PERSISTENT>(cb.tiled, cb.scaler, cb.mean, p.real());
-        sub<COL, InputPolicy<WaitCallerManaged, PopAtEnd>, InputPolicy<WaitUpfront, PopAtEnd>, Untilize<p>>(
-            cb.tiled, cb.mean, cb.out, p.held());
+        const auto x = take_tiles<p>(cb.in, cb.tiled);
+        reduce<AVG, REDUCE_ROW, PERSISTENT>(x, cb.scaler, cb.mean, p.real());
+        sub<COL, Consumed, Consumed, ToOutput<p>>(x, cb.mean, cb.out, p.held());
         // [/kept]
     }
 
-    template <const Params& p, class Cb>
-    static constexpr void streamed(Cb cb, Number /*unused*/) {
-        mean_of_blocks<p>(cb);
-        for_each_block<p>(cb,
-                          [=] { sub<COL, Consumed, Persistent, Untilize<p>>(cb.tiled, cb.mean, cb.out, p.block()); });
+    template <const Params& p, class Cb, class Numbers>
+    static constexpr void sweep(Cb cb, Numbers /*none*/, Sweep<0> /*sums*/) {
+        const RunningSum sum{cb.term, cb.cut, cb.total};
+        const auto next_term = [=](TileShape real) {
+            const auto x = take_tiles<p>(cb.in, cb.tiled);
+            wait(x, p.cols);
+            reduce<SUM, REDUCE_ROW, PRELOADED>(x, cb.scaler, cb.term, real);
+            pop(x, p.cols);
+        };
+        sum.start();
+        repeat(cb, p.blocks - 1, [=] { next_term(p.block()), sum.add(); });
+        next_term(p.real_in_last_block());
+        sum.finish(cb.mean, [](auto total) { total.mul(mean_factor(p.width)); });
+    }
+
+    template <const Params& p, class Cb, class Numbers>
+    static constexpr void sweep(Cb cb, Numbers /*none*/, Sweep<1> /*subtracts*/) {
+        repeat(cb, p.blocks, [=] {
+            sub<COL, Consumed, Persistent, ToOutput<p>>(take_tiles<p>(cb.in, cb.tiled), cb.mean, cb.out, p.block());
+        });
         pop(cb.mean, 1);
     }
 };
 
-}  // namespace sluice::detail::rows
+}  // namespace sluice::ops::rows

@@ -1,9 +1,8 @@
 // rms_norm: each row over its root mean square, times a weight.
 #pragma once
 
-#include <sluice/host.hpp>
-#include <sluice/ops/rows/factory.hpp>
-#include <sluice/ops/rows/norm_kernels.hpp>
+#include <sluice/ops/rows/norm.hpp>
+#include <sluice/patterns.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -31,9 +30,9 @@ It works along the last dimension, so `normalized_shape` may be left out. The de
 
     void plan(Plan& plan) const {
         const double number = eps.value_or(std::numeric_limits<float>::epsilon());
-        detail::rows::check_norm(name, input, normalized_shape, number);
-        detail::rows::plan_rows<detail::rows::RmsNormKernels>(
-            plan, {.op = name, .input = input, .weight = weight, .number = number});
+        ops::rows::check_norm(name, input, normalized_shape, number);
+        const auto math = [=](auto x, auto gain) { return x * rsqrt(mean(square(x)) + number) * gain; };
+        RowWise(plan, name).compute(math, input, RowVector{"weight", weight, 1});
     }
 };
 

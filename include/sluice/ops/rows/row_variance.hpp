@@ -1,9 +1,7 @@
 // row_variance: the variance of each row.
 #pragma once
 
-#include <sluice/host.hpp>
-#include <sluice/ops/rows/factory.hpp>
-#include <sluice/ops/rows/row_variance_kernels.hpp>
+#include <sluice/patterns.hpp>
 
 #include <cmath>
 
@@ -25,12 +23,10 @@ The default is the population variance. A `correction` of 1 gives the sample var
     double correction = 0;
 
     void plan(Plan& plan) const {
-        detail::rows::check_input(name, input);
         const std::uint32_t width = input.spec().width();
         require(std::isfinite(correction) && correction < width, name,
                 " needs a finite correction below the row length ", width, ", not ", correction);
-        detail::rows::plan_rows<detail::rows::VarianceKernels>(
-            plan, {.op = name, .input = input, .number = 1 / (width - correction), .reduces = true});
+        RowWise(plan, name).compute([&](auto x) { return sum(square(x - mean(x))) / (width - correction); }, input);
     }
 };
 

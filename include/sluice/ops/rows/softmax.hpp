@@ -1,9 +1,7 @@
 // softmax: the exponentials of each row, over their sum.
 #pragma once
 
-#include <sluice/host.hpp>
-#include <sluice/ops/rows/factory.hpp>
-#include <sluice/ops/rows/softmax_kernels.hpp>
+#include <sluice/patterns.hpp>
 
 #include <cstdint>
 
@@ -23,12 +21,16 @@ It subtracts the row's maximum first, so large logits do not overflow. `dim` mus
     Operand input;
     std::int64_t dim = -1;
 
+    static constexpr auto math = [](auto x) {
+        const auto e = exp(x - max(x));
+        return e / sum(e);
+    };
+
     void plan(Plan& plan) const {
-        detail::rows::check_input(name, input);
         const auto last = static_cast<std::int64_t>(input.shape().size()) - 1;
         require(dim == -1 || dim == last, name, " works along the last dimension, so dim must be -1 or ", last,
                 ", not ", dim);
-        detail::rows::plan_rows<detail::rows::SoftmaxKernels>(plan, {.op = name, .input = input});
+        RowWise(plan, name).compute(math, input);
     }
 };
 

@@ -1,0 +1,196 @@
+// An expression as a graph, in which equal parts are one node and each node is something that a helper can do.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/patterns/steps.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace sluice::patterns {
+
+/// A node's place in its graph. Operands come before the nodes that use them.
+using NodeId = std::uint32_t;
+
+struct Node {
+    enum class Kind : std::uint8_t {
+        input,
+        constant,
+        add,  ///< These three are for the matrix unit, so the first operand has the node's extent.
+        sub,
+        mul,
+        function,
+        spread,  ///< Its operand, with each tile filled by the broadcast, as the vector unit needs it.
+        widen,   ///< A spread value or a constant, with a larger extent.
+        sum,
+        max
+    };
+
+    Kind kind = Kind::input;
+    Extent extent = Extent::full;
+    std::vector<NodeId> operands{};
+    std::uint32_t index = 0;        ///< Of an input, or of a function.
+    std::vector<Number> numbers{};  ///< A function's.
+    double value = 0;               ///< A constant's, or the factor of a `MulNumber`.
+
+    bool is_reduction() const { return kind == Kind::sum || kind == Kind::max; }
+};
+
+class Graph {
+public:
+    explicit Graph(std::uint32_t width) : width_(width) {}
+
+    const Node& operator[](NodeId id) const { return nodes_[id]; }
+    NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+    std::uint32_t width() const { return width_; }
+    const std::vector<KernelType>& functions() const { return functions_; }
+
+    template <class Function>
+    bool calls(NodeId id) const {
+        return nodes_[id].kind == Node::Kind::function && functions_[nodes_[id].index] == KernelType::of<Function>();
+    }
+
+    std::optional<double> constant_of(NodeId id) const {
+        return nodes_[id].kind == Node::Kind::constant ? std::optional(nodes_[id].value) : std::nullopt;
+    }
+
+    NodeId input(std::uint32_t index, Extent extent) { return enter({.extent = extent, .index = index}); }
+
+    NodeId constant(double value) {
+        return enter(
+            {.kind = Node::Kind::constant, .extent = Extent::scalar, .numbers = {number(value)}, .value = value});
+    }
+
+    NodeId add(NodeId a, NodeId b) {
+        if (constant_of(a)) {
+            std::swap(a, b);
+        }
+        if (const std::optional<double> term = constant_of(b)) {
+            if (constant_of(a)) {
+                return constant(*constant_of(a) + *term);
+            }
+            return *term == 0 ? a : call<functions::AddNumber>({a}, {number(*term)});
+        }
+        return a == b ? scale(a, 2) : commuting<functions::Add>(Node::Kind::add, a, b);
+    }
+
+    NodeId sub(NodeId a, NodeId b) {
+        if (constant_of(a) || constant_of(b)) {
+            return add(a, scale(b, -1));
+        }
+        if (a != b && covers(a, b)) {
+            return enter({.kind = Node::Kind::sub, .extent = nodes_[a].extent, .operands = {a, b}});
+        }
+        return a != b && covers(b, a) ? scale(sub(b, a), -1) : call<functions::Sub>({a, b});
+    }
+
+    NodeId mul(NodeId a, NodeId b) {
+        if (constant_of(a) || constant_of(b)) {
+            return constant_of(b) ? scale(a, *constant_of(b)) : scale(b, *constant_of(a));
+        }
+        return a == b ? call<functions::Square>({a}) : commuting<functions::Mul>(Node::Kind::mul, a, b);
+    }
+
+    /// A divisor that is broadcast is inverted once, and not for each element.
+    NodeId div(NodeId a, NodeId b) {
+        if (const std::optional<double> divisor = constant_of(b)) {
+            return scale(a, 1 / *divisor);
+        }
+        const bool inverts = constant_of(a) || !covers(b, a);
+        return inverts ? mul(a, call<functions::Reciprocal>({b})) : call<functions::Div>({a, b});
+    }
+
+    /// `OnTiles` of two values. If one is a constant, it is `OnNumber` of the first or `Flipped` of the second.
+    template <class OnTiles, class OnNumber, class Flipped = OnNumber>
+    NodeId either_way(NodeId a, NodeId b) {
+        if (constant_of(b)) {
+            return call<OnNumber>({a}, nodes_[b].numbers);
+        }
+        return constant_of(a) ? call<Flipped>({b}, nodes_[a].numbers) : call<OnTiles>({a, b});
+    }
+
+    template <class Function>
+    NodeId call(std::vector<NodeId> operands, std::vector<Number> numbers = {}, double value = 0) {
+        const KernelType type = KernelType::of<Function>();
+        const auto index = static_cast<std::uint32_t>(std::ranges::find(functions_, type) - functions_.begin());
+        if (index == functions_.size()) {
+            functions_.push_back(type);
+        }
+        Extent extent = Extent::scalar;
+        for (const NodeId operand : operands) {
+            extent = extent | nodes_[operand].extent;
+        }
+        for (NodeId& operand : operands) {
+            operand = nodes_[operand].extent == extent ? operand : spread(operand);
+        }
+        return enter({Node::Kind::function, extent, std::move(operands), index, std::move(numbers), value});
+    }
+
+    /// As in PyTorch, a value that is one element wide is its own sum, mean and maximum.
+    NodeId reduce(Node::Kind kind, NodeId id) {
+        return has_columns(nodes_[id].extent) ? enter({kind, Extent::per_row, {widened(id, Extent::full)}}) : id;
+    }
+
+    NodeId mean(NodeId id) {
+        return has_columns(nodes_[id].extent) ? scale(reduce(Node::Kind::sum, id), 1.0 / width_) : id;
+    }
+
+    NodeId widened(NodeId id, Extent extent) {
+        return nodes_[id].extent == extent ? id : enter({Node::Kind::widen, extent, {spread(id)}});
+    }
+
+    static Number number(double value) { return static_cast<float>(value); }
+
+private:
+    NodeId scale(NodeId id, double factor) {
+        if (constant_of(id)) {
+            return constant(*constant_of(id) * factor);
+        }
+        if (calls<functions::MulNumber>(id) && std::isnormal(static_cast<float>(nodes_[id].value * factor))) {
+            return scale(nodes_[id].operands[0], nodes_[id].value * factor);
+        }
+        return factor == 1 ? id : call<functions::MulNumber>({id}, {number(factor)}, factor);
+    }
+
+    /// Whether `b` can be broadcast to `a`.
+    bool covers(NodeId a, NodeId b) const { return (nodes_[a].extent | nodes_[b].extent) == nodes_[a].extent; }
+
+    template <class OnVectorUnit>
+    NodeId commuting(Node::Kind kind, NodeId a, NodeId b) {
+        if (!covers(a, b)) {
+            std::swap(a, b);
+        }
+        return covers(a, b) ? enter({kind, nodes_[a].extent, {a, b}}) : call<OnVectorUnit>({a, b});
+    }
+
+    NodeId spread(NodeId id) { return constant_of(id) ? id : enter({Node::Kind::spread, nodes_[id].extent, {id}}); }
+
+    NodeId enter(Node node) {
+        const auto same = std::ranges::find_if(nodes_, [&](const Node& other) {
+            return other.kind == node.kind && other.extent == node.extent && other.operands == node.operands &&
+                   other.index == node.index && std::ranges::equal(other.numbers, node.numbers, [](Number a, Number b) {
+                       return std::bit_cast<std::uint32_t>(a) == std::bit_cast<std::uint32_t>(b);
+                   });
+        });
+        if (same != nodes_.end()) {
+            return static_cast<NodeId>(same - nodes_.begin());
+        }
+        require(nodes_.size() < max_nodes, "the expression has more than ", max_nodes,
+                " parts: split it into several ops");
+        nodes_.push_back(std::move(node));
+        return size() - 1;
+    }
+
+    static constexpr std::size_t max_nodes = 1024;
+
+    std::uint32_t width_;
+    std::vector<Node> nodes_;
+    std::vector<KernelType> functions_;
+};
+
+}  // namespace sluice::patterns

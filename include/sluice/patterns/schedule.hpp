@@ -1,0 +1,297 @@
+// Gives an expression's values their buffers, and its steps their policies, from each value's last use.
+#pragma once
+
+#include <sluice/patterns/order.hpp>
+#include <sluice/patterns/running_sum.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace sluice::patterns {
+
+template <class T, std::uint32_t Capacity>
+std::uint8_t append(Few<T, Capacity>& list, const T& item, const char* what) {
+    require(list.count < Capacity, "the expression needs more than ", Capacity, ' ', what,
+            ": split it into several ops");
+    list.at[list.count] = item;
+    return static_cast<std::uint8_t>(list.count++);
+}
+
+class Scheduler {
+public:
+    Scheduler(const Graph& graph, const Tasks& tasks, const Order& order)
+        : schedule{.frame = order.frame},
+          graph_(graph),
+          tasks_(tasks),
+          order_(order),
+          buffer_of_(order.values.size(), no_buffer) {
+        add_ends();
+        for (const Stage& stage : order.stages) {
+            for (const Action& action : stage.actions) {
+                for (const std::size_t value : action.operands) {
+                    last_use_[value] = &action;
+                }
+            }
+        }
+        for (const Stage& stage : order.stages) {
+            const auto first = static_cast<std::uint8_t>(schedule.steps.count);
+            in_loop_ = stage.kind != Phase::Kind::once;
+            for (const std::size_t value : in_loop_ ? std::set<std::size_t>{} : std::exchange(after_loop_, {})) {
+                pop(value, false);
+            }
+            for (const Action& action : stage.actions) {
+                add(action);
+            }
+            if (schedule.steps.count != first) {
+                append(schedule.phases, {stage.kind, first, static_cast<std::uint8_t>(schedule.steps.count)}, "phases");
+            }
+        }
+    }
+
+    Schedule schedule;
+    Few<Number, max_numbers> numbers;
+    std::vector<KernelType> functions;
+    std::vector<std::string> buffer_names;
+
+private:
+    using Kind = Step::Kind;
+
+    const RowParams& frame() const { return schedule.frame; }
+    const Node& node_of(std::size_t value) const { return graph_[order_.values[value].node]; }
+
+    std::uint8_t add_buffer(const Buffer& buffer, std::string name) {
+        buffer_names.push_back(std::move(name));
+        return append(schedule.buffers, buffer, "buffers");
+    }
+
+    void add_shared(std::uint8_t& place, const Buffer& buffer, const char* name) {
+        place = place == no_buffer ? add_buffer(buffer, name) : place;
+        schedule.buffers.at[place].pages = std::max(schedule.buffers.at[place].pages, buffer.pages);
+    }
+
+    void add_ends() {
+        RowParams& p = schedule.frame;
+        for (std::uint32_t i = 0; i < p.inputs.count; ++i) {
+            if (p.inputs.at[i].sweeps != 0) {
+                p.inputs.at[i].buffer = add_buffer(p.arriving(i), "in" + std::to_string(i));
+            }
+        }
+        for (std::uint32_t i = 0; i < p.outputs.count; ++i) {
+            p.outputs.at[i].buffer = add_buffer(p.leaving(i), "out" + std::to_string(i));
+        }
+        p.scaler = p.reduces ? add_buffer(Buffer::scaler(), "scaler") : 0;
+        for (std::size_t value = 0; value < order_.values.size(); ++value) {
+            if (order_.values[value].arrives) {
+                buffer_of_[value] = p.inputs.at[node_of(value).index].buffer;
+            } else if (const auto output = order_.values[value].output) {
+                buffer_of_[value] = p.outputs.at[*output].buffer;
+            }
+        }
+    }
+
+    /// Values between steps are float32, since a later difference could leave little but their rounding. Two kinds need
+    /// not be: the maximum of an input, and an exponential that is only summed, or multiplied into a bfloat16 output.
+    DataType dtype_of(NodeId id) const {
+        const Node& node = graph_[id];
+        if (node.kind == Node::Kind::input) {
+            const DataType dtype = frame().inputs.at[node.index].map.dtype;
+            return dtype == DataType::float32 ? dtype : DataType::bfloat16;
+        }
+        if (node.kind == Node::Kind::max && graph_[node.operands[0]].kind == Node::Kind::input) {
+            return dtype_of(node.operands[0]);
+        }
+        const auto is_wide = [](const End& end) { return end.map.dtype == DataType::float32; };
+        const auto tolerates = [&](const auto& entry) {
+            const auto& [result, task] = entry;
+            const bool last = task.kind == Kind::mul && task.calls.empty() && is_only_a_result(result);
+            return task.kind == Kind::sum || last || std::ranges::count(task.operands, id) == 0;
+        };
+        const bool narrow = graph_.calls<functions::Exp>(id) && node.extent == Extent::full &&
+                            std::ranges::none_of(frame().outputs, is_wide) &&
+                            std::ranges::all_of(tasks_.all(), tolerates);
+        return narrow ? DataType::bfloat16 : DataType::float32;
+    }
+
+    bool is_only_a_result(NodeId id) const {
+        return std::ranges::none_of(
+            tasks_.all(), [&](const auto& entry) { return std::ranges::count(entry.second.operands, id) != 0; });
+    }
+
+    /// A step on the tiles of `value`.
+    Step step_on(Kind kind, std::size_t value, bool whole_row) const {
+        Step step{.kind = kind, .extent = node_of(value).extent, .whole_row = whole_row, .operands = 1};
+        step.in[0].buffer = buffer_of_[value];
+        return step;
+    }
+
+    void pop(std::size_t value, bool whole_row) {
+        append(schedule.steps, step_on(Kind::pop, value, whole_row), "steps");
+        release(value);
+    }
+
+    void release(std::size_t value) {
+        if (!order_.values[value].arrives) {
+            free_.push_back(buffer_of_[value]);
+        }
+    }
+
+    /// A value takes the buffer of one that is gone, if that has the same size and format.
+    std::uint8_t allocate(const Buffer& wanted) {
+        const auto found = std::ranges::find_if(free_, [&](std::uint8_t each) {
+            return schedule.buffers.at[each].pages == wanted.pages && schedule.buffers.at[each].dtype == wanted.dtype;
+        });
+        if (found == free_.end()) {
+            return add_buffer(wanted, "value" + std::to_string(schedule.buffers.count));
+        }
+        const std::uint8_t buffer = *found;
+        free_.erase(found);
+        return buffer;
+    }
+
+    /// Whether `action` is the one to pop `value`. A value with no columns outlasts a loop over the blocks.
+    bool ends(const Action& action, std::size_t value) {
+        if (last_use_[value] != &action || buffer_of_[value] == no_buffer ||
+            schedule.buffers.at[buffer_of_[value]].is_constant) {
+            return false;
+        }
+        if (in_loop_ && !has_columns(node_of(value).extent)) {
+            after_loop_.insert(value);
+            return false;
+        }
+        return true;
+    }
+
+    void add(const Action& action) {
+        if (action.kind == Kind::wait) {
+            append(schedule.steps, step_on(Kind::wait, action.operands[0], false), "steps");
+            return;
+        }
+        const bool reduces = action.kind >= Kind::sum;
+        const Held& result = order_.values[*action.result];
+        Step step{.kind = action.kind,
+                  .extent = graph_[result.node].extent,
+                  .whole_row = reduces ? frame().gathers() : result.whole_row,
+                  .packs_sticks = result.output && frame().outputs.at[*result.output].moves_sticks()};
+        if (action.task != nullptr && action.task->spreads) {
+            add_shared(schedule.zeros, Buffer::tiles(schedule.shape_of(step).tiles()).constant(), "zeros");
+            step.in[step.operands++].buffer = schedule.zeros;
+        }
+        const bool has_policies = !reduces && action.kind != Kind::in_dest;
+        std::set<std::size_t> ending;
+        for (const std::size_t value : action.operands) {
+            const Node& node = node_of(value);
+            Use& use = step.in[step.operands++] = {buffer_of_[value], node.extent};
+            if (ends(action, value)) {
+                ending.insert(value);
+                use.taking = taking(action, value, node.extent == step.extent && &use == step.in);
+            }
+            if (node.kind == Node::Kind::constant) {
+                use.number = number_of(order_.values[value].node);
+            } else if (action.kind == Kind::in_dest) {
+                append(schedule.steps, step_on(Kind::wait, value, step.whole_row), "steps");
+            }
+        }
+        if (step.operands == 2 && has_policies && (action.task->spreads || step.in[1].extent != step.extent)) {
+            const Extent extent = step.in[1].extent;
+            step.broadcast = extent == Extent::per_row ? COL : (extent == Extent::per_column ? ROW : SCALAR);
+        }
+        place_result(action, step, ending);
+        add_calls(action, step);
+        append(schedule.steps, step, "steps");
+        for (const std::size_t value : ending) {
+            has_policies ? release(value) : pop(value, step.whole_row);
+        }
+    }
+
+    /// An operand streams if the step can start before all of it is there. Else one wait and one pop cost less.
+    Taking taking(const Action& action, std::size_t value, bool leads) {
+        const bool in_parts =
+            action.kind == Kind::copy && order_.values[value].arrives && order_.values[value].whole_row;
+        return in_parts || (leads && node_of(value).extent == Extent::full && !order_.values[*action.result].output)
+                   ? Taking::streams
+                   : Taking::consumes;
+    }
+
+    void place_result(const Action& action, Step& step, std::set<std::size_t>& ending) {
+        const std::size_t result = *action.result;
+        const Buffer wanted = Buffer::tiles(schedule.shape_of(step).tiles(), dtype_of(order_.values[result].node));
+        if (buffer_of_[result] == no_buffer && overwrites(action, step, wanted) &&
+            ending.erase(action.operands[0]) != 0) {
+            buffer_of_[result] = step.in[0].buffer;
+            step.in[0].taking = Taking::streams;
+            Buffer& shared = schedule.buffers.at[buffer_of_[result]];
+            shared = wanted.dtype == DataType::float32 ? wanted : shared;
+        } else if (buffer_of_[result] == no_buffer) {
+            buffer_of_[result] = allocate(wanted);
+        }
+        step.out = buffer_of_[result];
+        if (action.kind == Kind::start_sum) {
+            add_shared(schedule.term, Buffer::tiles(1, DataType::float32), "term");
+            add_shared(schedule.cut, Buffer::tiles(1, DataType::float32), "cut");
+            total_of_[result] = allocate(Buffer::tiles(2, DataType::float32));
+        }
+        if (total_of_.contains(result)) {
+            step.total = total_of_[result];
+        }
+        if (action.kind == Kind::sum_of_squares) {
+            const std::uint32_t each = frame().width % tile_side == 0 ? 1 : 2;
+            add_shared(schedule.squares, Buffer::tiles(frame().rows * each, DataType::float32), "squares");
+        }
+    }
+
+    /// A step may write over its first operand. For a gathered row that is worth a wider buffer, which slows its
+    /// tilize.
+    bool overwrites(const Action& action, const Step& step, const Buffer& wanted) const {
+        if (action.kind < Kind::copy || action.kind > Kind::mul || step.extent != Extent::full ||
+            order_.values[action.operands[0]].arrives) {
+            return false;
+        }
+        const Buffer& operand = schedule.buffers.at[step.in[0].buffer];
+        return operand.pages == wanted.pages && (operand.dtype == wanted.dtype || step.whole_row);
+    }
+
+    void add_calls(const Action& action, Step& step) {
+        step.first_call = static_cast<std::uint8_t>(schedule.calls.count);
+        for (const NodeId id : action.task != nullptr ? action.task->calls : std::vector<NodeId>{}) {
+            const KernelType& type = graph_.functions()[graph_[id].index];
+            const auto function = static_cast<std::uint8_t>(std::ranges::find(functions, type) - functions.begin());
+            if (function == functions.size()) {
+                functions.push_back(type);
+            }
+            append(schedule.calls, {function, number_of(id)}, "calls of vector functions");
+        }
+        step.last_call = static_cast<std::uint8_t>(schedule.calls.count);
+    }
+
+    /// Where a node's numbers start among the run-time arguments.
+    std::uint8_t number_of(NodeId id) {
+        const auto [entry, is_new] = number_of_.emplace(id, numbers.count);
+        for (const Number number : is_new ? graph_[id].numbers : std::vector<Number>{}) {
+            append(numbers, is_broadcast_mean(id) ? Number(mean_factor(frame().width)) : number, "numbers");
+        }
+        return entry->second;
+    }
+
+    bool is_broadcast_mean(NodeId id) const {
+        return graph_.calls<functions::MulNumber>(id) && graph_[id].value == 1.0 / frame().width &&
+               tasks_.all().contains(id) && graph_[graph_[id].operands[0]].kind == Node::Kind::sum &&
+               !is_only_a_result(id);
+    }
+
+    const Graph& graph_;
+    const Tasks& tasks_;
+    const Order& order_;
+    std::vector<std::uint8_t> buffer_of_;
+    std::map<std::size_t, const Action*> last_use_;
+    std::map<std::size_t, std::uint8_t> total_of_;
+    std::map<NodeId, std::uint8_t> number_of_;
+    std::vector<std::uint8_t> free_;
+    std::set<std::size_t> after_loop_;
+    bool in_loop_ = false;
+};
+
+}  // namespace sluice::patterns

@@ -1,0 +1,91 @@
+// An expression as the list of helper calls that computes it. schedule.hpp makes it, and expression_kernels.hpp runs
+// it.
+#pragma once
+
+#include <sluice/kernel.hpp>
+#include <sluice/patterns/row_params.hpp>
+
+#include <cstdint>
+
+namespace sluice::patterns {
+
+inline constexpr std::uint8_t no_buffer = 0xff;
+inline constexpr std::uint32_t max_numbers = 16;
+inline constexpr std::uint32_t max_arity = 4;  // the tiles that a float32 DEST holds
+
+/// What a step does with the tiles of an operand.
+enum class Taking : std::uint8_t { keeps, consumes, streams };
+
+struct Use {
+    std::uint8_t buffer = no_buffer;  ///< With none, the operand is a number.
+    Extent extent = Extent::full;
+    Taking taking = Taking::keeps;
+    std::uint8_t number = 0;
+};
+
+/// A vector function: its place among the kernels' template arguments, and that of its first number.
+struct Call {
+    std::uint8_t function = 0;
+    std::uint8_t number = 0;
+};
+
+struct Step {
+    enum class Kind : std::uint8_t {
+        tilize,
+        wait,
+        pop,
+        copy,
+        square,
+        add,
+        sub,
+        mul,
+        in_dest,  ///< Loads each operand to DEST, tile by tile. The first call takes them all, if there are several.
+        start_sum,
+        start_max,
+        sum,
+        sum_of_squares,
+        max
+    };
+
+    Kind kind = Kind::copy;
+    Extent extent = Extent::full;  ///< Of the tiles that it works on.
+    bool whole_row = false;        ///< It works on all that compute holds, and not on one block.
+    Broadcast broadcast = NONE;
+    std::uint8_t operands = 0;
+    std::uint8_t out = no_buffer;
+    bool packs_sticks = false;
+    std::uint8_t total = no_buffer;  ///< For a sum over sweeps.
+    std::uint8_t first_call = 0;     ///< The calls from here up to `last_call` are its post-op.
+    std::uint8_t last_call = 0;
+    std::uint8_t spare[2] = {};
+    Use in[max_arity] = {};
+};
+
+/// Steps that run once in a pass, or once for each block.
+struct Phase {
+    enum class Kind : std::uint8_t { once, each_block, reduces_blocks };
+
+    Kind kind = Kind::once;
+    std::uint8_t first_step = 0;
+    std::uint8_t last_step = 0;
+    std::uint8_t spare = 0;
+};
+
+struct Schedule {
+    RowParams frame;
+    Few<Buffer, 24> buffers{};
+    Few<Step, 40> steps{};
+    Few<Call, 48> calls{};
+    Few<Phase, 18> phases{};
+    // Buffers that steps share.
+    std::uint8_t zeros = no_buffer;
+    std::uint8_t squares = no_buffer;
+    std::uint8_t term = no_buffer;
+    std::uint8_t cut = no_buffer;
+
+    constexpr TileShape shape_of(const Step& step) const {
+        return step.whole_row && step.extent == Extent::full ? frame.held() : frame.block_of(step.extent);
+    }
+};
+
+}  // namespace sluice::patterns

@@ -1,0 +1,65 @@
+"""The members of `DestTile`, a user's own function, and the transposes."""
+
+import pytest
+import torch
+from harness import ARITHMETIC, EXACT, Form, Tolerance, offset_noise, postfix
+
+TILES = Form(layout="tile")
+COMPARISONS = list(postfix.COMPARISONS)
+# In the order of MemberKernels::each.
+MEMBERS = [
+    *(f"x {name}" for name in ("exp", "gelu", "silu", "sigmoid", "tanh", "erf", "relu", "neg")),
+    *("x 4 /", "x 0.75 minimum", "x -0.5 maximum 0.75 minimum"),
+    *(f"x 0.75 {word}" for word in COMPARISONS),
+    *(f"x y {word}" for word in (*COMPARISONS, "minimum", "maximum", "/", "-")),
+    *("x y z where", "x 0 > x x 0.75 * where"),
+]
+CLOSE = Tolerance(1e-5, 1e-3, tf32=False)
+
+
+def check_members(stack, tiles, first, count, fp32_dest=True):
+    def golden(x, *_):
+        return torch.stack(postfix.values_of(" ".join(MEMBERS[first : first + count]), x)).float()
+
+    within = CLOSE if fp32_dest else ARITHMETIC
+    stack.check("members", tiles, first, count, fp32_dest, form=TILES, within=within, golden=golden, rejects=("zeros",))
+
+
+def three_tiles():
+    """Many elements of the first equal 0, 0.75 or their partner in the second, which is never zero."""
+    tiles = offset_noise(3, 32, 32) * 2
+    tiles[:2, :8] = (tiles[:2, :8] * 2).round() / 4
+    tiles[1] = torch.where(tiles[1] == 0, 0.25, tiles[1])
+    return tiles
+
+
+@pytest.mark.parametrize("fp32_dest", [True, False])
+@pytest.mark.parametrize(("first", "count"), [(0, 6), (6, 11), (17, 12)])
+def test_members(stack, first, count, fp32_dest):
+    check_members(stack, three_tiles(), first, count, fp32_dest)
+
+
+@pytest.mark.small
+def test_a_few_members(stack):
+    check_members(stack, three_tiles(), 25, 4)
+
+
+def test_activations_far_from_zero(stack):
+    far = torch.tensor([0.0, 1e-30, 1e-6, 1e-3, 0.1, 1, 3, 5, 9, 20, 60, 88, 100, 1e4, 1e20, 3e38])
+    check_members(stack, torch.cat([far, -far]).expand(3, 32, 32), 1, 5)
+
+
+def check_transposes(stack, rows, inner, cols, layout):
+    a, b = offset_noise(rows, inner), stack.put(offset_noise(cols, inner, seed=1) / 8, TILES)
+    within = (EXACT, ARITHMETIC)
+    stack.check("transposes", a, b, layout, form=TILES, within=within, golden=lambda a, b, _: (b.T, a @ b.T))
+
+
+@pytest.mark.small
+def test_transposes(stack):
+    check_transposes(stack, 32, 64, 64, "tile")
+
+
+@pytest.mark.parametrize("layout", ["tile", "row_major"])
+def test_transposes_of_more_tiles_than_dest_holds(stack, layout):
+    check_transposes(stack, 64, 96, 192, layout)
