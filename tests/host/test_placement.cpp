@@ -110,11 +110,11 @@ TEST_CASE("a page is a row, or a tile of one padded image") {
 }
 
 TEST_CASE("a tensor that no device could hold is refused") {
-    CHECK_THROWS_WITH(TensorSpec{{4, 0}}.paging(), says("empty: its shape is [4, 0]"));
-    CHECK_THROWS_WITH(TensorSpec{{65536, 32768}}.paging(), says("under 4 GiB"));
-    CHECK_THROWS_WITH(TensorSpec{{65536, 65536, 65536, 65536}}.paging(), says("under 4 GiB"));
-    CHECK_THROWS_WITH(TensorSpec{{1U << 21U, 1, 1}, DataType::bfloat16, Layout::tile}.paging(), says("under 4 GiB"));
-    CHECK_THROWS_WITH(TensorSpec{{32, 32}, DataType::bfloat8_b}.paging(), says("needs the tile layout"));
+    CHECK_THROWS_WITH((TensorSpec{{4, 0}}.paging()), says("empty: its shape is [4, 0]"));
+    CHECK_THROWS_WITH((TensorSpec{{65536, 32768}}.paging()), says("under 4 GiB"));
+    CHECK_THROWS_WITH((TensorSpec{{65536, 65536, 65536, 65536}}.paging()), says("under 4 GiB"));
+    CHECK_THROWS_WITH((TensorSpec{{1U << 21U, 1, 1}, DataType::bfloat16, Layout::tile}.paging()), says("under 4 GiB"));
+    CHECK_THROWS_WITH((TensorSpec{{32, 32}, DataType::bfloat8_b}.paging()), says("needs the tile layout"));
 }
 
 TEST_CASE("shards go to cores in the order of their orientation") {

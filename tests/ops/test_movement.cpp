@@ -96,6 +96,28 @@ TEST_CASE("a sharded upsample moves no DRAM bytes, and each output stick once") 
     CHECK(plan.programs().front().buffers.empty());
 }
 
+namespace {
+
+struct TransferTo {
+    static constexpr const char* name = "transfer_to";
+    Operand input;
+    std::uint32_t width = 0;
+    DataType dtype = DataType::bfloat16;
+
+    void plan(Plan& plan) const { add_transfer(plan, input, plan.output({4, width}, dtype, Layout::tile)); }
+};
+
+}  // namespace
+
+TEST_CASE("add_transfer refuses tensors that do not match") {
+    const auto planned = [](std::uint32_t width, DataType dtype) {
+        return make_plan(TransferTo{TensorSpec{{4, 8}}, width, dtype}, emulator().chip(), {});
+    };
+    CHECK(planned(8, DataType::bfloat16).programs().size() == 1);
+    CHECK_THROWS_WITH(planned(9, DataType::bfloat16), says("of shape [4, 8] into one of shape [4, 9]"));
+    CHECK_THROWS_WITH(planned(8, DataType::uint16), says("cannot convert bfloat16 to uint16"));
+}
+
 TEST_CASE("freed memory is used again") {
     const TensorSpec spec{
         {64, 64}, DataType::bfloat16, Layout::tile, {.buffer_type = GENERATE(BufferType::dram, BufferType::l1)}};

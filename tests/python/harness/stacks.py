@@ -4,6 +4,7 @@ import inspect
 import math
 import time
 
+import pytest
 import sluice
 import sluice_test_ops
 import torch
@@ -85,6 +86,11 @@ class Stack:
             return Values(_rounded(returned, dtype).clone(), dtype, "row_major", sluice.MemoryConfig())
         return self.get(returned)
 
+    def skip_unless_it_unpacks(self, dtype):
+        """The simulator would end, and take the rest of the run with it. docs/metalium.md has the reasons."""
+        if dtype == "bfloat4_b" and self.simulator and (self.name, self.simulator) != ("ttnn", "ttsim"):
+            pytest.skip(f"{self.simulator} cannot unpack bfloat4_b under {self.name}")
+
     def _placed(self, input, form):
         return self.put(input, form) if isinstance(input, torch.Tensor) else input
 
@@ -107,6 +113,7 @@ class SluiceStack(Stack):
         self.arch, self.grid = self.device.arch, self.device.grid
 
     def put(self, values, form=DEFAULT_FORM):
+        self.skip_unless_it_unpacks(form.dtype)
         memory = form.memory_config(values.shape)
         return sluice.Tensor(
             values, self.device, dtype=form.dtype, layout=form.layout, memory_config=memory, padding=form.padding
@@ -135,6 +142,7 @@ class TtnnStack(Stack):
     def put(self, values, form=DEFAULT_FORM):
         from sluice._memory import plain_memory
 
+        self.skip_unless_it_unpacks(form.dtype)
         format = FORMATS[form.dtype]
         if format.shares_exponent and form.layout != "tile":
             raise ValueError(f"{form.dtype} needs the tile layout")

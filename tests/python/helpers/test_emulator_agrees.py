@@ -105,6 +105,7 @@ def test_packing_under_a_shared_exponent(devices, dtype, fp32_dest):
     ("dtype", "tiled"), [("bfloat16",) * 2, ("float32",) * 2, *(("bfloat16", each) for each in BLOCK_FORMATS)]
 )
 def test_tilize_and_untilize(devices, dtype, tiled):
+    devices[0].skip_unless_it_unpacks(tiled)
     options = {"tiled_dtype": tiled, "out_layout": "row_major", "out_dtype": dtype}
     agree(devices, {f"tilize to {tiled} and untilize": Case("copy", output="RowMajor")}, form=Form(dtype), **options)
 
