@@ -44,4 +44,4 @@ def time_launches(log: Path) -> None:
 if __name__ == "__main__":
     time_launches(Path(sys.argv[1]))
     with contextlib.redirect_stderr(io.StringIO()):  # hides its greeting, but not an exception
-        serve_simulator.main("wolfpine-current")
+        serve_simulator.main("wolfpine-current", "blackhole")
