@@ -45,7 +45,7 @@ private:
             ONE(sigmoid), ONE(tanh), ONE(erf), ONE(relu), ONE(neg),
             {"cube", [](Value x) { return pow(x, 3); }}, {"pow-2", [](Value x) { return pow(x, -2); }},
             {"pow0.75", [](Value x) { return pow(x, 0.75); }}, {"clamp", [](Value x) { return clamp(x, -0.5, 1); }},
-            {"own", [](Value x) { return apply(LeakyRelu{}, x, 0.25); }}};
+            {"own", [](Value x) { return apply(CappedRelu{}, x, 0.25); }}};
         static const std::map<std::string, Value (*)(Value, Value)> of_two{
             TWO("+", a + b), TWO("-", a - b), TWO("*", a * b), TWO("/", a / b), TWO("<", a < b), TWO("<=", a <= b),
             TWO(">", a > b), TWO(">=", a >= b), TWO("==", a == b), TWO("!=", a != b), TWO("maximum", max(a, b)),

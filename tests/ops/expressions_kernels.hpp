@@ -14,12 +14,12 @@ namespace expressions {
 SLUICE_USING_NAMES;
 
 // [function]
-struct LeakyRelu {
+struct CappedRelu {
     SLUICE_FUNCTION(1, 1);  // one tile and one number
 
-    static void init() { SLUICE_ON_COMPUTE(leaky_relu_tile_init()); }
-    static void call([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t slope) {
-        SLUICE_ON_COMPUTE(leaky_relu_tile(slot, slope));
+    static void init() { SLUICE_ON_COMPUTE(relu_max_tile_init()); }
+    static void call([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t cap) {
+        SLUICE_ON_COMPUTE(relu_max_tile(slot, cap));
     }
 };
 // [/function]
@@ -87,7 +87,7 @@ struct MemberKernels {
                 if constexpr (Which == 25) { x.div(y); }
                 if constexpr (Which == 26) { x.sub(y); }
                 if constexpr (Which == 27) { x.where(y, dest.load(2, cb.in, 2)); }
-                if constexpr (Which == 28) { x.apply(LeakyRelu{}, high); }
+                if constexpr (Which == 28) { x.apply(CappedRelu{}, high); }
                 // clang-format on
             });
             each<Which + 1, End>(cb, low, high);

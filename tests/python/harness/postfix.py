@@ -14,7 +14,7 @@ OF_ONE = {
     "pow-2": lambda x: x**-2,
     "pow0.75": lambda x: x**0.75,
     "clamp": lambda x: x.clamp(-0.5, 1),
-    "own": lambda x: functional.leaky_relu(x, 0.25),
+    "own": lambda x: x.clamp(0, 0.25),
 }
 ALONG = {
     "sum": lambda x: x.sum(-1, keepdim=True),

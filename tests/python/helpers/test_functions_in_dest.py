@@ -12,7 +12,7 @@ MEMBERS = [
     *("x 4 /", "x 0.75 minimum", "x -0.5 maximum 0.75 minimum"),
     *(f"x 0.75 {word}" for word in COMPARISONS),
     *(f"x y {word}" for word in (*COMPARISONS, "minimum", "maximum", "/", "-")),
-    *("x y z where", "x 0 > x x 0.75 * where"),
+    *("x y z where", "x relu 0.75 minimum"),
 ]
 CLOSE = Tolerance(1e-5, 1e-3, tf32=False)
 

@@ -9,14 +9,14 @@
 /// Declares the struct that it stands in as a vector function of `tiles` tiles of DEST and `floats` numbers. The struct
 /// adds `init()`, and `call(slots..., bits...)`, which leaves its result in the first slot:
 ///
-///     struct LeakyRelu {
+///     struct CappedRelu {
 ///         SLUICE_FUNCTION(1, 1);
-///         static void init() { SLUICE_ON_COMPUTE(leaky_relu_tile_init()); }
-///         static void call(std::uint32_t slot, std::uint32_t a) { SLUICE_ON_COMPUTE(leaky_relu_tile(slot, a)); }
+///         static void init() { SLUICE_ON_COMPUTE(relu_max_tile_init()); }
+///         static void call(std::uint32_t slot, std::uint32_t a) { SLUICE_ON_COMPUTE(relu_max_tile(slot, a)); }
 ///     };
 ///
-/// Both may use only the vector unit. A post-op applies it with `x.apply(LeakyRelu{}, 0.1F)`, and a pattern's
-/// expression with `apply(LeakyRelu{}, x, 0.1)`.
+/// Both may use only the vector unit. A post-op applies it with `x.apply(CappedRelu{}, 6.0F)`, and a pattern's
+/// expression with `apply(CappedRelu{}, x, 6)`.
 #define SLUICE_FUNCTION(tiles, floats)               \
     static constexpr std::uint32_t arity = tiles;    \
     static constexpr std::uint32_t numbers = floats; \
