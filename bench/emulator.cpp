@@ -66,7 +66,10 @@ void measure(const cli::OpProgram& program, const cli::Options& options, LaunchS
     const cli::Call call = cli::prepare_call(program, options, [&] {
         return Device(std::make_unique<CountingEmulator>(options.arch.value_or(Arch::wormhole), total));
     });
-    const std::uint64_t output_bytes = call.run().spec().paging().bytes();
+    std::uint64_t output_bytes = 0;
+    for (const Tensor& result : call.run()) {
+        output_bytes += result.spec().paging().bytes();
+    }
     const LaunchStats stats = total;
     const auto body = [&](benchmark::State& state) {
         while (state.KeepRunning()) {
