@@ -27,9 +27,11 @@ COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLU
 NOT_FOR_CLANG = {
     "bench/device/kernels/*": "it needs the headers of tt-metal, and defines from the benchmark",
     "include/sluice/kernel/port/blackhole_packer.hpp": "it is written on tt-metal's low-level headers, which need SFPI",
+    "include/sluice/kernel/port/vector_*.hpp": "it is written in the vector unit's instructions, which need SFPI",
     "include/sluice/metalium/worker/unit_mesh.hpp": "it needs the host headers of current tt-metal",
     "include/sluice/kernel/port/v0_59*.hpp": "it needs the headers of tt-metal 0.59, which need SFPI",
     "tests/*_kernel_lib.cpp": "TT-NN's kernel_lib has pragmas that only GCC takes",
+    "tests/package/wrong_expressions.hpp": "it must not compile",
     "tests/check/missing_pop.cpp": "it must not compile",
 }
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp")  # the forwarding headers cover the folders
+# The forwarding headers cover the folders.
+DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp", "patterns.hpp")
 # The other headers of the two devices are their insides.
 HOST_SIDE = (
     "host.hpp",
@@ -20,7 +21,7 @@ HOST_SIDE = (
 )
 if os.environ.get("SLUICE_TEST_LONG", "0") != "0":  # each takes seconds, and the headers above gather them
     DEVICE_SIDE += ("check/*.hpp",)
-    HOST_SIDE += ("host/*.hpp", "ops/**/*.hpp", "emulator/options.hpp", "emulator/stats.hpp")
+    HOST_SIDE += ("host/*.hpp", "patterns/*.hpp", "ops/**/*.hpp", "emulator/options.hpp", "emulator/stats.hpp")
 
 
 def headers(patterns):

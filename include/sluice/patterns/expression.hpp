@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-// A call of such a function is one error, at the caller's line, with this text.
+// A use of such a conversion is one error, at the user's line, with this text. Compilers report a plain call twice.
 #if __has_attribute(unavailable)
 #define SLUICE_PATTERNS_REFUSED(why) __attribute__((unavailable("sluice: " why)))
 #else
@@ -26,6 +26,8 @@ struct Value {
 
     explicit operator bool() const
         SLUICE_PATTERNS_REFUSED("a condition differs between elements. Fix: use where(condition, a, b)");
+    // NOLINTNEXTLINE(google-explicit-constructor): a reduction asks for it
+    operator Value<!Reduces>() const SLUICE_PATTERNS_REFUSED("Elementwise cannot reduce along a row. Fix: use RowWise");
 };
 
 }  // namespace sluice::math
@@ -173,12 +175,5 @@ inline Value<true> sum(Value<true> x) { return {x.graph, x.graph->reduce(pattern
 inline Value<true> max(Value<true> x) { return {x.graph, x.graph->reduce(patterns::Node::Kind::max, x.id)}; }
 inline Value<true> min(Value<true> x) { return -max(-x); }
 inline Value<true> mean(Value<true> x) { return {x.graph, x.graph->mean(x.id)}; }
-
-#define SLUICE_PATTERNS_NEEDS_ROWS SLUICE_PATTERNS_REFUSED("Elementwise cannot reduce along a row. Fix: use RowWise")
-Value<false> sum(Value<false> x) SLUICE_PATTERNS_NEEDS_ROWS;
-Value<false> max(Value<false> x) SLUICE_PATTERNS_NEEDS_ROWS;
-Value<false> min(Value<false> x) SLUICE_PATTERNS_NEEDS_ROWS;
-Value<false> mean(Value<false> x) SLUICE_PATTERNS_NEEDS_ROWS;
-#undef SLUICE_PATTERNS_NEEDS_ROWS
 
 }  // namespace sluice::math

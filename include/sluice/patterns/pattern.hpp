@@ -50,6 +50,13 @@ concept Results = is_value<T> || is_value<std::tuple_element_t<0, T>>;
 template <bool Reduces, class Math, class... Given>
 concept Fits = Results<std::invoke_result_t<const Math&, Term<Reduces, Given>...>>;
 
+/// What anything else becomes, with an error.
+struct WrongExpression {
+    WrongExpression(...) SLUICE_PATTERNS_REFUSED(  // NOLINT(google-explicit-constructor)
+        "the expression must take one `auto` for each tensor and number after it, and return a value or a tuple of "
+        "them");
+};
+
 inline constexpr RowParams any_params{};
 
 template <class Kernels, std::uint32_t Count = 0>
@@ -108,10 +115,10 @@ public:
         }
     }
 
-    template <class Math, class... Given>
-    std::vector<Operand> compute(const Math& math, const Given&... given) SLUICE_PATTERNS_REFUSED(
-        "the expression must take one `auto` for each tensor and number after it, and return a value or a tuple of "
-        "them");
+    template <class... Given>
+    std::vector<Operand> compute(WrongExpression /*math*/, const Given&... /*given*/) {
+        return {};
+    }
 
     /// The same for a compute kernel that is written in helpers, in a struct that derives from `RowKernels`. Each
     /// output has the inputs' common shape.

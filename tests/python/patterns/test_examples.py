@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import sluice
 import sluice_test_ops
 import torch
 from harness import ARITHMETIC, Form, offset_noise
@@ -80,3 +81,8 @@ def test_the_sum_may_replace_the_residual(stack):
 def test_an_example_is_short(example, most):
     lines = [line for file in (EXAMPLES / example).iterdir() for line in file.read_text().splitlines() if line.strip()]
     assert 0 < len(lines) <= most
+
+
+def test_an_example_loads_from_its_one_header(stack):
+    swiglu = sluice.load(EXAMPLES / "swiglu/swiglu.hpp")
+    stack.check(swiglu, offset_noise(3, 40), offset_noise(40, seed=1), within=ARITHMETIC, golden=GOLDENS["swiglu"])
