@@ -16,7 +16,7 @@ namespace sluice::test {
 
 /// These tests are for a simulator, and leave a card alone.
 inline std::filesystem::path chosen_simulator() {
-    const std::string folder = detail::metalium::variable("SLUICE_SIMULATOR");
+    const std::string folder = detail::environment("SLUICE_SIMULATOR");
     if (folder.empty()) {
         std::cout << "skipped: no simulator is named; use `tools/stack.py run wolfpine`\n" << std::flush;
         std::_Exit(77);

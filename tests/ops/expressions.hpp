@@ -130,7 +130,7 @@ struct Members {
             {plan.map(input), plan.map(output), static_cast<std::uint32_t>(first), tiles, fp32_dest});
         factory.on({0, 0}, {.tensors = {input.address(), output.address()},
                             .bounds = {.low = -0.5, .high = 0.75},
-                            .pages = {{0U, tiles}}});
+                            .pages = {{{0U, tiles}}}});
         plan.add(factory.program());
     }
 };

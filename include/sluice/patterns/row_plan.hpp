@@ -93,7 +93,7 @@ public:
         }
         p_.reduces = reduces;
         choose_blocks(fit);
-        plan_.add(make([this](const auto& on) { share(on); }));
+        plan_.add(make([this](const auto& on) { this->share(on); }));
         for (std::size_t i = 0; i < results.size(); ++i) {
             copy_if_apart(written[i], results[i]);
         }

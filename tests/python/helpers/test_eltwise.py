@@ -82,8 +82,8 @@ def test_post_ops(stack, posts):
 
 @pytest.mark.small
 def test_post_ops_that_take_a_logarithm(stack):
-    if (stack.name, stack.simulator) == ("ttnn", "ttsim"):
-        pytest.skip("ttsim refuses the comparison with a constant register in tt-metal's log and power")
+    if (stack.arch, stack.simulator) == ("blackhole", "ttsim"):
+        pytest.skip("ttsim's Blackhole refuses the comparison with a constant register in tt-metal's log and power")
     check_cases(stack, [Case("copy", post=post) for post in LOGARITHMS], A[:32, :32] / 2)
 
 

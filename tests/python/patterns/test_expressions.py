@@ -7,6 +7,7 @@ import sluice
 import sluice_test_ops
 import torch
 from harness import ARITHMETIC, Form, offset_noise, postfix
+from sluice._memory import plain_memory
 
 TILES = Form(layout="tile")
 
@@ -38,7 +39,7 @@ def test_functions_of_any_number(stack, words):
 
 @pytest.mark.parametrize("words", [("log", "reciprocal", "sqrt"), ("rsqrt", "pow0.75", "pow-2")])
 def test_functions_of_positive_numbers(stack, words):
-    if stack.simulator == "ttsim" and stack.name == "ttnn" and stack.arch == "blackhole":
+    if (stack.arch, stack.simulator) == ("blackhole", "ttsim"):
         pytest.skip("ttsim's Blackhole refuses tt-metal's log and fractional power")
     check(stack, " ".join(f"x {word}" for word in words), offset_noise(5, 40).abs() + 0.1)
 
@@ -102,6 +103,16 @@ def test_in_place(stack, form, width):
 def test_padding_does_not_take_the_digits_of_a_shared_exponent(stack):
     x = offset_noise(5, 37).abs() + 100
     check(stack, "x reciprocal 100 *", x, form=Form("bfloat8_b", "tile", padding=0))
+
+
+def test_a_new_number_compiles_nothing():
+    def kernel(text):
+        spec = ((5, 40), "bfloat16", "tile", plain_memory(sluice.MemoryConfig()))
+        call = sluice._core.Call(sluice_test_ops.evaluate._op, [spec, text, None, None, False, False], None, 1)
+        return call.plan(("wormhole", (1,), (1,), 2**20))["programs"][0]["kernels"][0]
+
+    first, second = kernel("x 2 * 3 +"), kernel("x 5 * 7 +")
+    assert {field for field in first if first[field] != second[field]} == {"args"}
 
 
 @pytest.mark.parametrize(

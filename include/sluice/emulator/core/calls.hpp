@@ -1,8 +1,8 @@
 // The table through which kernels reach the runtime.
 #pragma once
 
-#include <sluice/emulator/noc/noc.hpp>
 #include <sluice/emulator/core/pack.hpp>
+#include <sluice/emulator/noc/noc.hpp>
 
 #include <exception>
 #include <iostream>

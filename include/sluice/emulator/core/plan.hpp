@@ -1,8 +1,8 @@
 // A compiled program, sorted by core.
 #pragma once
 
-#include <sluice/emulator/noc/memory.hpp>
 #include <sluice/emulator/compiler/module.hpp>
+#include <sluice/emulator/noc/memory.hpp>
 #include <sluice/host/program.hpp>
 
 #include <algorithm>
