@@ -64,7 +64,7 @@ struct Kernels {
             // [/imbalance]
 #elif defined(STREAMED_MEAN)
             // STREAMED_MEAN [policy]: compute waits or pops per tile on `mean`, whose tile comes once per row, or once
-            // in all. Fix: give the broadcast operand Consumed
+            // in all. Fix: give the broadcast operand the policy Consumed
             sub<COL, LastUse, Streaming>(cb.tiled, cb.mean, cb.centered, row);
 #else
             // [imbalance-fix]

@@ -44,7 +44,7 @@ inline void run() {
 #endif
 #if defined(PLAIN_STREAMED_COLUMN)
     // PLAIN_STREAMED_COLUMN [policy]: this waits or pops per tile for a tile that comes once per row, or once in all.
-    // Fix: give the broadcast operand Consumed
+    // Fix: give the broadcast operand the policy Consumed
     sub<COL, Streaming, Streaming>(0, 1, 2, TileShape::row(width));
 #elif defined(PLAIN_STREAMED_ROW)
     // PLAIN_STREAMED_ROW [policy]: this pops tiles of a ROW broadcast that the next row needs again.
