@@ -31,7 +31,7 @@ def test_a_broadcast_with_both_units_at_work(stack):
 
 
 @pytest.mark.parametrize(
-    "words", [("exp", "abs", "square"), ("sigmoid", "tanh", "erf"), ("relu", "neg", "gelu"), ("silu", "clamp", "own")]
+    "words", [("exp", "erf", "square"), ("sigmoid", "silu", "clamp"), ("relu", "neg", "gelu"), ("abs", "tanh", "own")]
 )
 def test_functions_of_any_number(stack, words):
     check(stack, " ".join(f"x {word}" for word in words), offset_noise(5, 40))

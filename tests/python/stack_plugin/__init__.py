@@ -40,6 +40,8 @@ def setup_of(config):
         raise ValueError("--seven-banks, --fast-dispatch and --watcher need --stack ttnn")
     if option.stack == "metalium" and option.arch != "wormhole":
         raise ValueError("tt-metal 0.59 runs only on Wormhole")
+    if option.stack == "metalium":  # it would misread the description of the chip that current tt-metal's Wormhole gets
+        return tool.Setup(option.simulator)
     return tool.Setup(option.simulator, option.arch, *nearer_a_card)
 
 
