@@ -51,7 +51,7 @@ function(sluice_add_pytest name)
 endfunction()
 
 if(SLUICE_BUILD_PYTHON)
-  set(seconds 900)
+  set(seconds 1500)
   if(SLUICE_TEST_LONG)
     set(sweep --full)
     set(seconds 14400)

@@ -26,10 +26,10 @@ struct RunningSum {
 
     /// Pops a term, and adds it to the total.
     SLUICE_INLINE constexpr void add() const {
-        in_dest(cut, 1, [this](auto dest) SLUICE_INLINE { load_sum(dest, 0); });
+        in_dest(cut, 1, [this](auto dest) SLUICE_INLINE { this->load_sum(dest, 0); });
         in_dest(total, 2, [this](auto dest) SLUICE_INLINE {
             wait(cut, 1);
-            load_sum(dest, 1).sub(dest.load(0, cut));
+            this->load_sum(dest, 1).sub(dest.load(0, cut));
             pop(cut, 1);
             pop(term, 1);
             pop(total, 2);

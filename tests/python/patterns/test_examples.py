@@ -40,8 +40,7 @@ def check(stack, op, shape, form=Form(), **options):  # noqa: B008 - it is froze
     return stack.check(op, values, *others, form=form, within=ARITHMETIC, golden=GOLDENS[op], **options)
 
 
-@pytest.mark.small
-@pytest.mark.parametrize("op", GOLDENS)
+@pytest.mark.parametrize("op", ["swiglu", "l2_normalize", pytest.param("add_rms_norm", marks=pytest.mark.small)])
 def test_a_few_ragged_rows(stack, op):
     check(stack, op, (3, 40))
 

@@ -105,6 +105,14 @@ def test_padding_does_not_take_the_digits_of_a_shared_exponent(stack):
     check(stack, "x reciprocal 100 *", x, form=Form("bfloat8_b", "tile", padding=0))
 
 
+@pytest.mark.parametrize("width", [40, 24001])
+def test_clang_compiles_the_kernels_too(width, monkeypatch):
+    monkeypatch.setenv("SLUICE_CXX", "clang++")
+    x, text = offset_noise(3, width).bfloat16().float(), "x x mean - x x max - tanh maximum"
+    result = sluice_test_ops.evaluate(sluice.Tensor(x, sluice.Device(), dtype="bfloat16"), text, rows=True)
+    torch.testing.assert_close(torch.from_numpy(result.numpy()), postfix.golden(x, text)[0], rtol=1e-2, atol=1e-2)
+
+
 def test_a_new_number_compiles_nothing():
     def kernel(text):
         spec = ((5, 40), "bfloat16", "tile", plain_memory(sluice.MemoryConfig()))
