@@ -9,10 +9,11 @@ import pytest
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 # The forwarding headers cover the folders.
-DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp", "patterns.hpp")
+DEVICE_SIDE = ("kernel.hpp", "kernel/*.hpp", "check/entry.hpp", "patterns/*_kernels.hpp")
 # The other headers of the two devices are their insides.
 HOST_SIDE = (
     "host.hpp",
+    "patterns.hpp",
     "cli/*.hpp",
     "python/loaded.hpp",
     "ops/all.hpp",
