@@ -13,7 +13,7 @@ foreach(family rows layout resize windows)
   include(ops/${family}.cmake)
 endforeach()
 
-# The ops on the patterns, with which docs/writing-an-op.md starts. Each is built on request: ./dev run swiglu
+# The ops on the patterns, with which docs/writing-an-op.md starts. Each is built on request: ./dev run l2_normalize
 foreach(example "swiglu Swiglu" "l2_normalize L2Normalize" "add_rms_norm AddRmsNorm")
   separate_arguments(example)
   list(POP_FRONT example name op)
