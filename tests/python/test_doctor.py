@@ -58,7 +58,9 @@ def test_every_op_agrees_on_the_emulator():
 
 
 def test_a_wrong_result_is_found(tmp_path):
-    headers = headers_with(tmp_path, "kernel/port/functions.hpp", "ckernel::mul_unary_tile(", "ckernel::add_unary_tile(")
+    headers = headers_with(
+        tmp_path, "kernel/port/functions.hpp", "ckernel::mul_unary_tile(", "ckernel::add_unary_tile("
+    )
     status, report = doctor(
         "--on", "emulator", "--op", "row_variance", "--op", "upsample3d", SLUICE_INCLUDE_DIR=headers
     )
