@@ -74,6 +74,10 @@ std::vector<Use> all_uses() {
             uses.push_back({"matmul", [](Cb a, Cb b, Cb out, TileShape shape) {
                                 matmul<Policy>(a, b, out, {shape.rows, 2, shape.cols});
                             }});
+            uses.push_back({"transposed matmul", [](Cb a, Cb b, Cb out, TileShape shape) {
+                                matmul<Policy>(a, b, out, MatmulShape{shape.rows, 2, shape.cols}.with_b_transposed());
+                            }});
+            uses.push_back({"transpose", [](Cb a, Cb, Cb out, TileShape shape) { transpose<Policy>(a, out, shape); }});
             uses.push_back(addition<NONE, Policy, Streaming, OutputPerChunk>());
             uses.push_back(addition<ROW, StreamingBatched, Policy, OutputBulk>());
             uses.push_back(addition<COL, Streaming, Policy, OutputPerTile>());
