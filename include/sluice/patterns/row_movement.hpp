@@ -35,7 +35,7 @@ struct Work {
 
 /// All that the reader and the writer need.
 struct Traffic {
-    SLUICE_ARGUMENTS((Work)work, (std::uint32_t[6])inputs, (std::uint32_t[3])outputs);
+    SLUICE_ARGUMENTS((Work)work, (std::uint32_t[max_inputs])inputs, (std::uint32_t[max_outputs])outputs);
 };
 
 template <const RowParams& p, std::uint32_t I>

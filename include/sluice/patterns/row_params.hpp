@@ -30,6 +30,8 @@ constexpr Extent operator|(Extent a, Extent b) {
 constexpr bool has_rows(Extent extent) { return (extent | Extent::per_row) == extent; }
 constexpr bool has_columns(Extent extent) { return (extent | Extent::per_column) == extent; }
 
+inline constexpr std::uint32_t max_inputs = 6;
+inline constexpr std::uint32_t max_outputs = 3;
 inline constexpr std::uint32_t max_batch_axes = 6;
 
 /// A tensor that the reader reads or the writer writes.
@@ -52,8 +54,8 @@ struct End {
 ///
 /// A sweep reads each block of a pass once. If L1 can hold the pass, one sweep is enough.
 struct RowParams {
-    patterns::Few<patterns::End, 6> inputs;
-    patterns::Few<patterns::End, 3> outputs;
+    patterns::Few<patterns::End, patterns::max_inputs> inputs;
+    patterns::Few<patterns::End, patterns::max_outputs> outputs;
     std::uint32_t width = 0;  ///< Of a row, in elements.
     std::uint32_t rows = 1;   ///< More than one only if a row is one block, with no tile of mere padding.
     std::uint32_t cols = 1;

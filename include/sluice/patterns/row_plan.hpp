@@ -41,8 +41,8 @@ public:
           inputs_(std::move(inputs)),
           shape_(common_shape()),
           broadcasting_(shape_, tensors_with_rows(places)) {
-        require(inputs_.size() <= decltype(p_.inputs)::capacity, op, " has ", inputs_.size(),
-                " tensors, and a pattern takes ", decltype(p_.inputs)::capacity);
+        require(inputs_.size() <= max_inputs, op, " has ", inputs_.size(), " tensors, and a pattern takes ",
+                max_inputs);
         p_.width = size_at(shape_, 0);
         broadcasting_.describe(op, p_);
         std::size_t with_rows = 0;
@@ -66,8 +66,8 @@ public:
     /// blocks that `fit` was asked about, where `share(on)` calls `on(core, traffic)` for each core.
     template <class Fit, class Make>
     std::vector<Operand> add(const std::vector<Output>& outputs, bool reduces, const Fit& fit, const Make& make) {
-        require(outputs.size() <= decltype(p_.outputs)::capacity, op_, " has ", outputs.size(),
-                " results, and a pattern gives ", decltype(p_.outputs)::capacity);
+        require(outputs.size() <= max_outputs, op_, " has ", outputs.size(), " results, and a pattern gives ",
+                max_outputs);
         std::vector<Operand> results;
         results.reserve(outputs.size());
         for (const Output& output : outputs) {
