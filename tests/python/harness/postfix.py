@@ -59,10 +59,9 @@ def golden(input, text, y=None, z=None, rows=False, in_place=False):
     """Each result has the tensors' common shape, except that one of `RowWise` may be one element wide."""
     tensors = [tensor for tensor in (input, y, z) if tensor is not None]
     shape = torch.broadcast_shapes(*(tensor.shape for tensor in tensors))
-    narrow = [rows and value.shape[-1:] in ((), (1,)) for value in values_of(text, tensors)]
     return tuple(
-        value.expand((*shape[:-1], 1) if is_narrow else shape).float()
-        for value, is_narrow in zip(values_of(text, tensors), narrow, strict=True)
+        value.expand((*shape[:-1], 1) if rows and value.shape[-1:] in ((), (1,)) else shape).float()
+        for value in values_of(text, tensors)
     )
 
 
