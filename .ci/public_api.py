@@ -14,7 +14,8 @@ COMMENT_OR_LITERAL = re.compile(r"""//.*|(?s:/\*.*?\*/|R"(\w*)\(.*?\)\1")|"(?:\\
 PRIVATE_NAME = re.compile(r"\b(?:detail|SLUICE_DETAIL\w*|sluice_\w+)\b|\bfact::")
 OPS_INSIDES = re.compile(r"\bops::|::ops\b|\bSLUICE_OPS\w*")
 PRIVATE_HEADER = re.compile(
-    r"""^ *# *include *[<"]sluice/(?:kernel/port/|check/(?!entry\.)|emulator/(?!(?:emulator|options|stats)\.)).*""",
+    r"""^ *# *include *[<"]sluice/"""
+    r"(?:kernel/port/|check/(?!entry\.|proves\.)|emulator/(?!(?:emulator|options|stats)\.)).*",
     re.M,
 )
 FREE_CALL = re.compile(r"(?<![\w.>])(?<!\w::)(\w+)\s*(?:<[^;()]*>\s*)?\(")

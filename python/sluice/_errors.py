@@ -6,7 +6,7 @@ class Error(RuntimeError):
 
 
 class CompileError(Error):
-    """A kernel, or the header given to `load`, did not compile. The message holds the compiler's output."""
+    """A kernel, or the header given to `load`, did not compile. The message starts with the checker's, if any."""
 
 
 class DeviceError(Error):

@@ -5,6 +5,7 @@
 #include "bind_op.hpp"
 #include "bind_tensor.hpp"
 
+#include <nanobind/stl/string.h>
 #include <sluice/python/module.hpp>
 
 namespace sluice::detail::python {
@@ -51,6 +52,7 @@ NB_MODULE(_core, module) {
         throw nanobind::python_error();
     }
     module.attr("version") = SLUICE_PYTHON_VERSION;
+    module.def("with_refusal_first", sluice::detail::with_refusal_first);
     python::watch_threads();
     python::bind_tensor(module);
     python::bind_op(module);

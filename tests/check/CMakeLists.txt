@@ -15,3 +15,16 @@ endforeach()
 # One spends its time in the search, and the other in the compiler.
 target_compile_options(test_sound_programs PRIVATE -O2)
 target_compile_options(test_sound_helpers PRIVATE -O0)
+
+# These two hold only static_asserts.
+add_library(check_proves OBJECT proves.cpp)
+add_library(check_engines OBJECT engines.cpp)
+foreach(part proves engines)
+  target_link_libraries(check_${part} PRIVATE sluice::kernel)
+  target_compile_features(check_${part} PRIVATE cxx_std_20)
+endforeach()
+target_include_directories(check_engines SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include/sluice/emulator/tt_metal)
+target_compile_options(check_engines PRIVATE -include sluice_firmware.h)
+target_compile_definitions(
+  check_engines PRIVATE SLUICE_EMULATOR ARCH_WORMHOLE COMPILE_FOR_TRISC=1 SLUICE_FP32_DEST=0 SLUICE_FULL_SYNC=0
+                        SLUICE_APPROXIMATE=0 SLUICE_FIDELITY=3 KERNEL_COMPILE_TIME_ARGS=0 SLUICE_BUFFER_FORMATS=1)

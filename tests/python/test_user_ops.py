@@ -21,6 +21,7 @@ def test_a_missing_pop_is_refused_with_the_buffer_and_the_line(stack):
     with pytest.raises(sluice.CompileError) as raised:
         stack.run("centre", offset_noise(64, 64), forget_pop=True)
     message = str(raised.value)
+    assert message.startswith("sluice [imbalance]: "), message
     assert re.search(r"error: .*sluice \[imbalance\]", message), message
     assert "tiled" in message
     assert re.search(rf"{KERNELS.name}:\d+", message)

@@ -8,8 +8,6 @@
 
 namespace sluice::detail {
 
-constexpr std::uint32_t gcd(std::uint32_t a, std::uint32_t b) { return b == 0 ? a : gcd(b, a % b); }
-
 /// Follows one end through its kernel. With `counts` it is exact. Without, it covers every count at once, and may then
 /// see a fault that no count really has.
 class EndCheck {

@@ -1,7 +1,7 @@
 // The entry point of an op's kernel: the proof, and then the kernel for the processor that is being compiled.
 #pragma once
 
-#include <sluice/check/report.hpp>
+#include <sluice/check/proves.hpp>
 #include <sluice/kernel.hpp>
 #include <sluice/kernel/buffers/outline.hpp>
 
@@ -49,8 +49,8 @@ SLUICE_INLINE inline auto run_time_arguments() {
 
 template <class Kernels, const typename Kernels::Params& Params>
 constexpr bool is_refused() {
-    if constexpr (is_proved<Kernels> && port::proves) {
-        return problem_of<Kernels, Params> != Problem::none;
+    if constexpr (port::proves) {
+        return static_cast<bool>(fault_of<Kernels, Params>);
     } else {
         return false;
     }
@@ -72,6 +72,11 @@ constexpr auto verdict() {
 template <class Kernels, const typename Kernels::Params& Params>
 using Verdict = decltype(verdict<Kernels, Params>());
 
+constexpr bool compiler_knows_more(Problem problem) {
+    return problem == Problem::not_constant || problem == Problem::kernel_not_constant ||
+           problem == Problem::buffers_not_constant;
+}
+
 /// A refused kernel is not compiled, so that its fault is the only error.
 template <class Kernels, const typename Kernels::Params& Params>
 SLUICE_INLINE inline void run_kernel() {
@@ -87,8 +92,8 @@ SLUICE_INLINE inline void run_kernel() {
         if constexpr (on != Processor::compute) {
             port::write_barrier();
         }
-    } else if constexpr (fault_of<Kernels, Params>.problem == Problem::not_constant) {
-        [[maybe_unused]] constexpr Fault the_compiler_shows_why = prove<Kernels, Params>();
+    } else if constexpr (compiler_knows_more(fault_of<Kernels, Params>.problem)) {
+        [[maybe_unused]] constexpr Fault the_compiler_shows_why = prove<Kernels, Params>({0});
     }
 }
 

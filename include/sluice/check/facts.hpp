@@ -2,7 +2,7 @@
 // `static_assert`, and the facts are types that the compiler prints beside it.
 #pragma once
 
-#include <sluice/check/record.hpp>
+#include <sluice/check/verdict.hpp>
 #include <sluice/check/wording.hpp>
 
 #include <cstdint>
@@ -66,7 +66,7 @@ struct Message;
         }                                                                                                    \
         template <class... Facts>                                                                            \
         struct With {                                                                                        \
-            static void check() {                                                                            \
+            static constexpr void check() {                                                                  \
                 static_assert(fact::holds<Facts...>, "sluice [" rule "]: " cause ". Fix: " fix ".");         \
             }                                                                                                \
         };                                                                                                   \

@@ -24,30 +24,51 @@ SLUICE_DETAIL_MESSAGE(runs_short, "imbalance", pushed, needed, short_by,
 SLUICE_DETAIL_MESSAGE(counts_differ, "imbalance", pushed, needed, unused,
     "this kernel takes from this buffer by another run-time count than its producer repeats over",
     "let both repeat over the same argument, since the proof covers every value of each")
+SLUICE_DETAIL_MESSAGE(no_reader, "imbalance", unused, unused, unused,
+    "this kernel waits for pages of this buffer that nothing pushes, and the op has no kernel called `reader`",
+    "add that kernel, or correct the spelling of its name")
+SLUICE_DETAIL_MESSAGE(no_compute, "imbalance", unused, unused, unused,
+    "only this kernel uses this buffer, and the op has no kernel called `compute`",
+    "add that kernel, or correct the spelling of its name")
+SLUICE_DETAIL_MESSAGE(no_writer, "imbalance", unused, unused, unused,
+    "this kernel pushes pages of this buffer that nothing pops, and the op has no kernel called `writer`",
+    "add that kernel, or correct the spelling of its name")
 SLUICE_DETAIL_MESSAGE(over_capacity, "over-capacity", pages, capacity, unused,
     "this kernel asks for more pages at once than this buffer has",
     "make the buffer larger in buffers(), or work in smaller steps")
 SLUICE_DETAIL_MESSAGE(undeclared, "over-capacity", unused, unused, unused,
     "this kernel uses this buffer, which has no pages",
     "give it a size in buffers()")
+SLUICE_DETAIL_MESSAGE(too_many_pages, "over-capacity", pages, limit, unused,
+    "this buffer has more pages than tt-metal's 16-bit counters hold",
+    "give it fewer pages in buffers(), or larger ones")
 SLUICE_DETAIL_MESSAGE(unreserved, "push-without-reserve", pages, reserved, unused,
     "this kernel writes or pushes pages of this buffer that it has not reserved",
     "reserve them first")
 SLUICE_DETAIL_MESSAGE(not_scratch, "push-without-reserve", unused, unused, unused,
     "this kernel takes the address of this buffer as scratch memory",
     "declare it with Buffer::scratch, or fill it with produce()")
+SLUICE_DETAIL_MESSAGE(scratch_flows, "push-without-reserve", unused, unused, unused,
+    "this kernel treats this buffer both as scratch memory and as a ring, but scratch is never pushed or popped",
+    "pass pages through a buffer of their own, with produce() and consume()")
 SLUICE_DETAIL_MESSAGE(unwaited, "use-without-wait", pages, waited, unused,
     "this kernel reads or pops pages of this buffer that it has not waited for",
     "wait for all of them first, as WaitUpfront does; waits do not add up, so the last must name the total")
 SLUICE_DETAIL_MESSAGE(ring_end, "ring-end", pages, from_page, capacity,
     "this kernel runs past the end of this buffer, and only a step that lands on the end wraps",
     "make the capacity a multiple of what one round pushes, or use steps of one size")
+SLUICE_DETAIL_MESSAGE(wraps_on_shard, "ring-end", pushed, capacity, unused,
+    "this kernel wraps round this buffer, which covers only the start of its shard, and so gives those pages again",
+    "make the buffer as large as the shard, or declare it .recycled() if that is meant")
 SLUICE_DETAIL_MESSAGE(two_producers, "two-owners", unused, unused, unused,
     "this kernel is a second producer of this buffer",
     "give each producer a buffer of its own")
 SLUICE_DETAIL_MESSAGE(two_consumers, "two-owners", unused, unused, unused,
     "this kernel is a second consumer of this buffer",
     "give each consumer a buffer of its own, and copy the tiles to both")
+SLUICE_DETAIL_MESSAGE(swapped, "two-owners", unused, unused, unused,
+    "this kernel uses the wrong end of this buffer, as if an input and an output had changed places",
+    "give a helper its inputs first and its output last")
 SLUICE_DETAIL_MESSAGE(stick_for_tile, "page-unit", stick_bytes, page_bytes, unused,
     "this kernel moves one page of this buffer for each stick, but its pages are the size of a tile",
     "move 32 rows at once with read_sticks or write_sticks, or declare the buffer with Buffer::sticks")
@@ -62,6 +83,12 @@ SLUICE_DETAIL_MESSAGE(wrong_page, "page-unit", needed_bytes, page_bytes, unused,
 SLUICE_DETAIL_MESSAGE(wrong_width, "page-unit", cols, width, unused,
     "this kernel packs rows into this buffer that are not a whole number of blocks",
     "give OutputRowMajor a width that divides the shape's columns")
+SLUICE_DETAIL_MESSAGE(block_width, "page-unit", width, pushed_width, unused,
+    "this kernel reads row-major blocks of this buffer with another width than they were pushed with",
+    "give both ends the same width in tiles, since the width says where each row starts")
+SLUICE_DETAIL_MESSAGE(inside_block, "page-unit", width, unused, unused,
+    "this kernel reads a row-major block of this buffer from a page in its middle",
+    "push and pop whole blocks, of as many pages as they are tiles wide")
 SLUICE_DETAIL_MESSAGE(wrong_dtype, "page-unit", needed_bytes, page_bytes, unused,
     "this kernel moves a tensor of another format than this buffer has",
     "give the buffer the tensor's dtype, and convert in compute")
@@ -78,8 +105,23 @@ SLUICE_DETAIL_MESSAGE(needs_source_register, "layout", unused, unused, unused,
     "this kernel reads this buffer with the matrix unit, but .exact() sends it past the source registers",
     "drop .exact(), or copy the tiles to a buffer without it")
 SLUICE_DETAIL_MESSAGE(needs_fp32_dest, "layout", unused, unused, unused,
-    "this kernel loads this buffer, which is .exact(), into a 16-bit DEST",
+    "this kernel takes this buffer, which is .exact() or holds integers, through a 16-bit DEST",
     "set fp32_dest in compute_config()")
+SLUICE_DETAIL_MESSAGE(integer_arithmetic, "layout", unused, unused, unused,
+    "this kernel reads this buffer with the matrix unit, which takes no integers",
+    "give the buffer a float format; integers can only be copied, tilized and untilized")
+SLUICE_DETAIL_MESSAGE(integer_function, "layout", unused, unused, unused,
+    "this kernel applies a function of floats to tiles of integers",
+    "work on a float format, or make an integer call of your own with apply()")
+SLUICE_DETAIL_MESSAGE(integer_conversion, "layout", unused, unused, unused,
+    "this kernel packs floats into this buffer as integers, or integers as floats, and the packer converts neither",
+    "give the output a format of the same kind as the input")
+SLUICE_DETAIL_MESSAGE(narrow_integers, "layout", unused, unused, unused,
+    "this kernel computes with this buffer, which holds uint16",
+    "move uint16 in a reader or a writer alone")
+SLUICE_DETAIL_MESSAGE(blocks_in_rows, "layout", unused, unused, unused,
+    "this kernel keeps rows in this buffer, whose format shares exponents and so exists only in tiles",
+    "declare the row-major buffer as bfloat16 or float32")
 SLUICE_DETAIL_MESSAGE(scaler_format, "scaler", needed_bytes, page_bytes, unused,
     "this kernel writes a scaler, which is bfloat16 or float32, and this buffer has another format",
     "declare it with Buffer::scaler()")
@@ -93,8 +135,8 @@ SLUICE_DETAIL_MESSAGE(one_element, "broadcast", unused, unused, unused,
     "this kernel broadcasts a row or a column of this buffer, where a scalar reduce left only one element valid",
     "use the SCALAR broadcast, or pair REDUCE_ROW with COL and REDUCE_COL with ROW")
 SLUICE_DETAIL_MESSAGE(broadcast_source, "broadcast", unused, unused, unused,
-    "this kernel broadcasts elements of this buffer that the reduce before it left empty",
-    "pair REDUCE_ROW with COL, and REDUCE_COL with ROW")
+    "this kernel broadcasts elements of this buffer that a reduce or read_vector left empty",
+    "pair REDUCE_ROW with COL, and REDUCE_COL or read_vector with ROW")
 SLUICE_DETAIL_MESSAGE(broadcast_per_tile, "policy", unused, unused, unused,
     "this kernel waits or pops per tile on this buffer, whose tile comes once per row, or once in all",
     "give the broadcast operand the policy Consumed")
@@ -110,6 +152,9 @@ SLUICE_DETAIL_MESSAGE(matmul_row_major, "policy", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(transpose_streams, "policy", unused, unused, unused,
     "this kernel streams this buffer into a transpose, which reads down its columns",
     "use Consumed, Persistent or Preloaded, or transpose one tile at a time")
+SLUICE_DETAIL_MESSAGE(shared_operand, "policy", unused, unused, unused,
+    "this kernel takes two operands from this buffer, and pops for one while it still reads the other",
+    "pop at the end, as Consumed with Preloaded does, or use square()")
 SLUICE_DETAIL_MESSAGE(push_before_barrier, "missing-barrier", unused, unused, unused,
     "this kernel pushes pages of this buffer while a read into them is in flight",
     "call read_barrier before the push")
@@ -125,13 +170,66 @@ SLUICE_DETAIL_MESSAGE(dest_overflow, "dest-overflow", index, limit, unused,
 SLUICE_DETAIL_MESSAGE(dest_taken, "dest-overflow", unused, unused, unused,
     "this kernel calls a helper that needs DEST while in_dest holds it",
     "call it before or after in_dest")
+SLUICE_DETAIL_MESSAGE(unloaded, "unwritten", slot, unused, unused,
+    "this kernel packs or reads a slot of DEST that it may not have loaded",
+    "load or fill each slot first, outside any loop that may make no pass, and give in_dest no more tiles than that")
+SLUICE_DETAIL_MESSAGE(empty_reduce, "unwritten", unused, unused, unused,
+    "this kernel reduces no tiles of this buffer, and so would push a result that nothing wrote",
+    "leave the call out with `if constexpr` where the shape is empty")
+SLUICE_DETAIL_MESSAGE(wrong_init, "wrong-init", unused, unused, unused,
+    "this kernel computes while the units are set up for another step",
+    "make the step's init before it, and its uninit afterwards; Sluice's helpers do both")
+SLUICE_DETAIL_MESSAGE(stale_format, "stale-format", unused, unused, unused,
+    "this kernel unpacks or packs while the units are set for another format",
+    "make the step's init with the buffers that it uses; Sluice's helpers do that")
+SLUICE_DETAIL_MESSAGE(wrapped_count, "out-of-bounds", count, unused, unused,
+    "this kernel repeats over a constant that has wrapped around below zero",
+    "see that the subtraction behind it cannot go negative for these parameters")
+SLUICE_DETAIL_MESSAGE(wrong_edge, "out-of-bounds", elements, unused, unused,
+    "this kernel has a shape whose last_width or last_height is not from 1 to 32",
+    "make the shape with TileShape::covering(height, width)")
+SLUICE_DETAIL_MESSAGE(empty_map, "out-of-bounds", unused, unused, unused,
+    "this kernel moves pages between this buffer and a TensorMap of width 0, which describes no tensor",
+    "fill the map in with plan.map(operand)")
 SLUICE_DETAIL_MESSAGE(l1_budget, "l1-budget", bytes, limit, unused,
     "the buffers do not fit L1, and this buffer is the largest",
     "make it smaller in buffers(), and stream through it in more steps")
+SLUICE_DETAIL_MESSAGE(computes_elsewhere, "usage", unused, unused, unused,
+    "this kernel calls a helper that only the compute kernel can",
+    "move the call to compute")
+SLUICE_DETAIL_MESSAGE(moves_in_compute, "usage", unused, unused, unused,
+    "this kernel calls a helper that only a reader or a writer can",
+    "move the call to one of those")
+SLUICE_DETAIL_MESSAGE(not_static, "usage", unused, unused, unused,
+    "this kernel is not declared `static`, and so would never run",
+    "declare it `static constexpr`")
+SLUICE_DETAIL_MESSAGE(wrong_signature, "usage", unused, unused, unused,
+    "this kernel cannot be called as a kernel, and so would never run",
+    "make it public, as template <const Params& p, class Cb, class Args> static constexpr void name(Cb cb, Args "
+    "args)")
+SLUICE_DETAIL_MESSAGE(wrong_config, "usage", unused, unused, unused,
+    "compute_config cannot be called with the parameters, and so would be ignored",
+    "declare it as static constexpr ComputeConfig compute_config(const Params& p), with no template")
+SLUICE_DETAIL_MESSAGE(input_policy, "usage", unused, unused, unused,
+    "this kernel gives this buffer a policy that is not a wait and then a pop",
+    "write InputPolicy<Wait..., Pop...> in that order, or a name such as Consumed")
+SLUICE_DETAIL_MESSAGE(output_policy, "usage", unused, unused, unused,
+    "this kernel gives this buffer, which is an output, a policy that is not for outputs",
+    "give each input's policy first, and then one such as OutputPerTile")
+SLUICE_DETAIL_MESSAGE(no_parameter, "usage", unused, unused, unused,
+    "this kernel has a post-op or a body that takes no parameter",
+    "write it as [=](auto x) { ... }, where x is the tile, DEST or the address")
 SLUICE_DETAIL_MESSAGE(run_time_decision, "undecidable", unused, unused, unused,
     "at or just before this call, this kernel needs a run-time value for a branch, a loop or a plain integer",
     "loop with repeat(), keep such values in `auto`, compute with smaller() and choose(), and put ordinary code "
     "inside produce() or consume()")
+SLUICE_DETAIL_MESSAGE(address_decides, "undecidable", unused, unused, unused,
+    "at or just before this call, what this kernel does depends on a tensor's address",
+    "use local_address() only inside produce(), consume() or transfer(), and tell an absent tensor by a field of "
+    "Params")
+SLUICE_DETAIL_MESSAGE(typed_index, "undecidable", unused, unused, unused,
+    "this kernel has a body of repeat whose index is a plain integer, and the checker's index is no number",
+    "write the parameter as `auto i`")
 SLUICE_DETAIL_MESSAGE(captures_reference, "undecidable", unused, unused, unused,
     "this kernel has a body that captures by reference, so its passes could differ",
     "capture plain values, with [=], and put a first or last pass that differs outside the loop")
@@ -145,8 +243,8 @@ SLUICE_DETAIL_MESSAGE(derived_count, "undecidable", unused, unused, unused,
     "this kernel uses a buffer in a loop whose count it works out at run time",
     "work the count out on the host, and pass it as an argument of its own")
 SLUICE_DETAIL_MESSAGE(unbounded_index, "undecidable", unused, unused, unused,
-    "this kernel indexes this buffer with a run-time value that has no bound",
-    "bound it with % or smaller()")
+    "this kernel indexes this buffer with a run-time value that has no bound, or may be negative",
+    "bound it with % or smaller(), on unsigned numbers of 32 bits")
 SLUICE_DETAIL_MESSAGE(too_long, "undecidable", unused, unused, unused,
     "the kernels have over 2048 steps, 10 nested loops or 8 run-time counts",
     "write long `for` loops as repeat(cb, count, body)")
@@ -154,6 +252,19 @@ SLUICE_DETAIL_MESSAGE(no_proof, "undecidable", unused, unused, unused,
     "the checker found no fault, but no proof for every count either",
     "let the kernels repeat over the same arguments in the same order, and pop in each pass what it pushes")
 SLUICE_DETAIL_MESSAGE(not_constant, "undecidable", unused, unused, unused,
-    "the checker cannot run a kernel that makes a raw call or uses a global; the next error has the line",
-    "use the helpers and reserve, push, wait and pop, and put other code inside produce(), consume() or apply()")
+    "the checker cannot run this body of this kernel, which divides by zero, makes a raw call or uses a global; the "
+    "next errors say which",
+    "check each divisor for these parameters, use the helpers and reserve, push, wait and pop, and put other code "
+    "inside produce(), consume() or apply()")
+SLUICE_DETAIL_MESSAGE(kernel_not_constant, "undecidable", unused, unused, unused,
+    "this kernel is not declared `constexpr`, or outside its loops it makes a raw call, uses a global or divides by "
+    "zero; the next errors have the line",
+    "declare it `static constexpr`, use the helpers and reserve, push, wait and pop, and put other code inside "
+    "produce(), consume() or apply()")
+SLUICE_DETAIL_MESSAGE(buffers_not_constant, "undecidable", unused, unused, unused,
+    "the checker cannot run buffers() or compute_config() with these parameters; the next errors have the line",
+    "declare both `static constexpr`, and check each divisor")
+SLUICE_DETAIL_MESSAGE(accessor_outside, "undecidable", unused, unused, unused,
+    "this kernel calls a TensorAccessor's own read or write outside produce(), consume() and transfer()",
+    "move the call into the body of one of those, or use read_pages, write_pages, start_read or start_write")
 // clang-format on

@@ -1,9 +1,12 @@
 // Runs an op's kernels at compile time, on handles that record, and hands the trace to the prover.
 #pragma once
 
+#include <sluice/check/compute_recorder.hpp>
+#include <sluice/check/contents.hpp>
+#include <sluice/check/movement_recorder.hpp>
 #include <sluice/check/prove.hpp>
-#include <sluice/check/recorder.hpp>
 #include <sluice/kernel/buffers/declare.hpp>
+#include <sluice/kernel/buffers/misdeclared.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -11,22 +14,31 @@
 
 namespace sluice::detail {
 
+template <class Kernels>
+inline constexpr Site site_of = {Kernels::sluice_header, Kernels::sluice_line};
+
 template <class Kernels, const typename Kernels::Params& Params, class Mode, Processor On, std::uint32_t... Buffers>
-constexpr void record(Recording& to, std::integer_sequence<std::uint32_t, Buffers...> /*buffers*/) {
+constexpr void record_kernel(Recording& to, std::integer_sequence<std::uint32_t, Buffers...> /*buffers*/) {
     static_assert(argument_names<Kernels>.words <= max_argument_words,
                   "sluice: an op has at most 254 words of arguments");
     to.trace.begin_kernel(static_cast<std::uint32_t>(On));
     const Mode mode{{&to, nobody}};
     const typename Kernels::template Handles<Mode> handles{Probe{&to, Buffers}..., mode};
     const auto unknown = [&mode](std::uint32_t word) {
-        return Unknown<decltype(mode.watch(0))>({0, Bounds::unbounded, word + 1},
-                                                mode.watch(static_cast<std::uint8_t>(word)));
+        return RunTimeValue<decltype(mode.watch(0))>({0, Bounds::unbounded, word + 1},
+                                                     mode.watch(static_cast<std::uint8_t>(word)));
     };
-    call_kernel<Kernels, Params, On>(handles, read_arguments<Kernels>(unknown));
+    if constexpr (lacks_static<Kernels, On>) {
+        // It runs only so that its first call can give the message a line.
+        to.trace.refuse_nearby(Problem::not_static, site_of<Kernels>);
+        AsMember<On>::template call<Kernels, Params>(handles, read_arguments<Kernels>(unknown));
+    } else if (has_kernel<Kernels, On> && to.enters(Site("", 0))) {
+        call_kernel<Kernels, Params, On>(handles, read_arguments<Kernels>(unknown));
+    }
 }
 
-/// The host has the last word on this, since only it knows the firmware's share and the tensors in L1.
-constexpr void check_l1_budget(Trace& trace) {
+/// The host has the last word on L1, since only it knows the firmware's share and the tensors there.
+constexpr void check_sizes(Trace& trace) {
     std::uint64_t total = 0;
     std::uint64_t largest = 0;
     std::uint32_t culprit = 0;
@@ -39,47 +51,96 @@ constexpr void check_l1_budget(Trace& trace) {
     if (total > port::l1_bytes) {
         trace.refuse(Problem::l1_budget, culprit, Site("", 0), static_cast<std::int64_t>(total), port::l1_bytes);
     }
-}
-
-/// The first fault of the kernels, or none.
-template <class Kernels, const typename Kernels::Params& Params, class Mode = Proving>
-constexpr Fault prove() {
-    constexpr std::make_integer_sequence<std::uint32_t, buffer_count<Kernels>> buffers{};
-    Recording recording;
-    recording.trace.buffers = Kernels::buffers(Params).sluice_table();
-    recording.config = compute_config_of<Kernels>(Params);
-    recording.watched = std::is_same_v<Mode, Watching>;
-    check_l1_budget(recording.trace);
-    // Compute comes last, so that it finds the scalers written.
-    record<Kernels, Params, Mode, Processor::reader>(recording, buffers);
-    record<Kernels, Params, Mode, Processor::writer>(recording, buffers);
-    record<Kernels, Params, Mode, Processor::compute>(recording, buffers);
-    return recording.watched ? recording.trace.fault : Prover(recording.trace).verdict();
-}
-
-template <class Kernels, const typename Kernels::Params& Params, class Mode>
-std::integral_constant<Problem, prove<Kernels, Params, Mode>().problem> find_problem(int /*preferred*/);
-template <class Kernels, const typename Kernels::Params& Params, class Mode>
-std::integral_constant<Problem, Problem::not_constant> find_problem(...);
-
-template <class Kernels, const typename Kernels::Params& Params, class Mode = Proving>
-inline constexpr Problem problem_of = decltype(find_problem<Kernels, Params, Mode>(0))::value;
-
-template <class Kernels, const typename Kernels::Params& Params>
-constexpr Fault find_fault() {
-    if constexpr (problem_of<Kernels, Params> != Problem::not_constant) {
-        return prove<Kernels, Params>();
-    } else if constexpr (problem_of<Kernels, Params, Watching> == Problem::none) {
-        return {Problem::no_proof};  // The kernels ran, so the prover met the compiler's limit.
-    } else if constexpr (problem_of<Kernels, Params, Watching> != Problem::not_constant) {
-        return prove<Kernels, Params, Watching>();
-    } else {
-        return {Problem::not_constant};
+    for (std::uint32_t b = 0; b < trace.buffers.count; ++b) {
+        if (trace.buffers.at[b].pages > Buffer::max_pages) {
+            trace.refuse(Problem::too_many_pages, b, Site("", 0), trace.buffers.at[b].pages, Buffer::max_pages);
+        }
     }
 }
 
-/// For kernels that have a problem, all that is known of it.
+template <class Kernels, const typename Kernels::Params& Params, class Mode>
+constexpr void record(Recording& to, Trial trial) {
+    constexpr std::make_integer_sequence<std::uint32_t, buffer_count<Kernels>> buffers{};
+    to.trace.buffers = Kernels::buffers(Params).sluice_table();
+    to.config = compute_config_of<Kernels>(Params);
+    to.trial = trial;
+    to.watched = std::is_same_v<Mode, Watching>;
+    check_sizes(to.trace);
+    // Compute comes last, so that it takes the blame for an end of a buffer that a reader or a writer has.
+    record_kernel<Kernels, Params, Mode, Processor::reader>(to, buffers);
+    record_kernel<Kernels, Params, Mode, Processor::writer>(to, buffers);
+    record_kernel<Kernels, Params, Mode, Processor::compute>(to, buffers);
+}
+
+/// The first fault in a trace, or none. A wrong scaler also upsets the counts, and is then the cause. Blocks and
+/// broadcasts come last, since pages are out of order wherever the counts are wrong.
+constexpr Fault first_fault(const Trace& trace) {
+    Fault fault = trace.fault;
+    if (!fault) {
+        fault = GroupCheck(trace).run(Content::scaler);
+    }
+    if (!fault) {
+        fault = Prover(trace).verdict();
+    }
+    if (!fault) {
+        fault = GroupCheck(trace).run(Content::block);
+    }
+    return fault || trace.read_as[Content::tile] == 0 ? fault : BroadcastCheck(trace).run();
+}
+
+/// A buffer with an end that no kernel has, in an op that lacks a kernel, points to a kernel with a misspelt name.
+/// What a reader leaves over, though, is more likely compute's to pop than an absent writer's.
+template <class Kernels>
+constexpr Fault blame_missing_kernel(const Trace& trace, Fault fault) {
+    if (fault.problem == Problem::left_over || fault.problem == Problem::runs_short) {
+        const std::uint8_t* owners = trace.owners[fault.parties[0].buffer];
+        if (owners[0] == 0 && !has_kernel<Kernels, Processor::reader>) {
+            fault.problem = Problem::no_reader;
+        } else if (owners[1] == 0 && !has_kernel<Kernels, Processor::writer> &&
+                   (owners[0] != 1 || !has_kernel<Kernels, Processor::compute>)) {
+            fault.problem = Problem::no_writer;
+        } else if ((owners[0] == 0 || owners[1] == 0) && !has_kernel<Kernels, Processor::compute>) {
+            fault.problem = Problem::no_compute;
+        }
+    }
+    return fault;
+}
+
+/// A factory specialises this where buffers lie on shards that are larger than they are. `buffers` has a bit for each,
+/// and `arguments` the run-time arguments of each core.
+template <class Kernels>
+struct PartialShards {
+    static constexpr std::uint32_t buffers = 0;
+    static constexpr std::uint32_t arguments[1][1] = {};
+};
+
+/// Such a ring would come back to its shard's first pages, and never reach the others.
+template <class Shards>
+constexpr Fault wrap_on_shard(const Trace& trace) {
+    for (std::uint32_t b = 0; b < max_buffers && Shards::buffers >> b != 0; ++b) {
+        for (const auto& words : Shards::arguments) {
+            Counts counts = {};
+            for (std::uint32_t s = 0; s < trace.symbol_count; ++s) {
+                counts.of[s] = words[trace.symbols[s]];
+            }
+            const std::int64_t pushed = (Shards::buffers >> b & 1U) != 0 ? total(trace, b, false, counts).change : 0;
+            if (pushed > trace.buffers.at[b].pages) {
+                return {Problem::wraps_on_shard,
+                        {trace.party(trace.first_step_on(end_of(b, false))), Party{}, Party{}},
+                        {pushed, trace.buffers.at[b].pages}};
+            }
+        }
+    }
+    return {};
+}
+
 template <class Kernels, const typename Kernels::Params& Params>
-inline constexpr Fault fault_of = find_fault<Kernels, Params>();
+constexpr Fault prove(Trial trial = {}) {
+    Recording recording;
+    record<Kernels, Params, Proving>(recording, trial);
+    const Fault fault = first_fault(recording.trace);
+    return fault ? blame_missing_kernel<Kernels>(recording.trace, fault)
+                 : wrap_on_shard<PartialShards<Kernels>>(recording.trace);
+}
 
 }  // namespace sluice::detail

@@ -4,7 +4,7 @@
 // from an attribute. Other compilers get the same words with the names and numbers beside them.
 #pragma once
 
-#include <sluice/check/record.hpp>
+#include <sluice/check/verdict.hpp>
 #include <sluice/check/wording.hpp>
 
 #include <cstdint>
@@ -27,7 +27,7 @@ inline constexpr Text message_of = Teller(fault_of<Kernels, Params>, Kernels::sl
 #pragma GCC diagnostic ignored "-Wc++26-extensions"
 template <class Kernels, const typename Kernels::Params& Params>
 struct Refused {
-    static void check() { static_assert(never<Kernels>, message_of<Kernels, Params>); }
+    static constexpr void check() { static_assert(never<Kernels>, message_of<Kernels, Params>); }
 };
 #pragma GCC diagnostic pop
 
@@ -42,7 +42,7 @@ struct Spelling<Message, std::integer_sequence<std::uint32_t, I...> > {
 
 template <class Kernels, const typename Kernels::Params& Params>
 struct Refused {
-    static void check() {
+    static constexpr void check() {
         using Message = Spelling<message_of<Kernels, Params> >;
         constexpr bool kernel __attribute__((unavailable(Message::letters))) = never<Kernels>;
         static_assert(kernel, "sluice: docs/rules.md shows each rule, with a refused kernel and its fix");

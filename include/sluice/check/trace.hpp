@@ -1,6 +1,7 @@
 // What the three kernels do to their buffers, with loops left folded. The proof works on this alone.
 #pragma once
 
+#include <sluice/check/content.hpp>
 #include <sluice/kernel/buffers/declare.hpp>
 #include <sluice/kernel/problem.hpp>
 
@@ -13,6 +14,8 @@ inline constexpr std::uint32_t max_steps = 2048;
 inline constexpr std::uint32_t max_depth = 10;
 inline constexpr std::uint32_t max_symbols = 8;  // run-time arguments that count passes
 inline constexpr std::uint8_t nobody = 0xff;
+
+constexpr std::uint32_t gcd(std::uint32_t a, std::uint32_t b) { return b == 0 ? a : gcd(b, a % b); }
 
 /// The first four are the producer's, and the next four the consumer's.
 enum class Verb : std::uint8_t {
@@ -41,12 +44,15 @@ struct Step {
     std::uint8_t buffer;
     std::uint8_t symbol;  ///< For a loop over a run-time count, one more than its place in `Trace::symbols`.
     std::uint32_t count;  ///< Pages, or passes. For an access, one more than its highest page.
-    std::uint32_t other;  ///< For an access, its lowest page. For a loop, where its `end` is, and the other way round.
-    Ends ends;            ///< The ends that it matters to. For a loop, those of its body.
-    Ends flows;           ///< For a loop, the ends at which its body reserves, pushes, waits or pops.
-    bool has_symbol;      ///< For a loop, whether it or one inside it has a run-time count and such traffic.
+    /// For an access, its lowest page. For a loop, where its `end` is, and the other way round. For a push of
+    /// compute's, the first step that worked on its tiles.
+    std::uint32_t other;
+    Ends ends;        ///< The ends that it matters to. For a loop, those of its body.
+    Ends flows;       ///< For a loop, the ends at which its body reserves, pushes, waits or pops.
+    bool has_symbol;  ///< For a loop, whether it or one inside it has a run-time count and such traffic.
     const char* file;
     std::uint32_t line;
+    Content content;  ///< What a push hands on, or what an access needs.
 };
 
 /// A value for each run-time count.
@@ -88,6 +94,9 @@ struct Trace {
     std::uint32_t stops[kernel_count] = {};
     std::uint8_t kernel = 0;                   ///< The one being recorded.
     std::uint8_t owners[max_buffers][2] = {};  ///< One more than the kernel at each end, or zero.
+    std::uint32_t read_as[4] = {};  ///< For each kind of `Content`, a bit for each buffer with a read that needs some.
+    std::uint32_t mixed =
+        0;  ///< A bit for each buffer whose pushes, reads and pops are not all of whole, equal groups.
     std::uint32_t symbol_count = 0;
     std::uint8_t symbols[max_symbols] = {};  ///< The places of the run-time counts among the arguments.
     Fault fault = {};                        ///< The first that showed while recording.
@@ -108,20 +117,27 @@ struct Trace {
         }
     }
 
-    /// A kernel needed a run-time value. That has no place of its own, so the next call takes the blame, or the last.
-    constexpr void refuse_decision(std::uint8_t argument) {
+    /// For a fault with no place of its own. The next call takes the blame, or else the last.
+    constexpr void refuse_nearby(Problem problem, Site otherwise) {
         if (!fault) {
-            const bool first = size == starts[kernel];
-            refuse(Problem::run_time_decision, nobody,
-                   first ? Site("", 0) : Site(steps[size - 1].file, steps[size - 1].line));
-            fault.argument = argument;
+            refuse(problem, nobody,
+                   size == starts[kernel] ? otherwise : Site(steps[size - 1].file, steps[size - 1].line));
             blames_next_ = true;
         }
     }
 
-    /// Records a verb on `count` pages, or an access to the pages from `lowest` up to `count`.
-    constexpr void add(Verb verb, std::uint32_t buffer, std::uint32_t count, Site site, std::uint32_t lowest = 0) {
-        if (count == 0 || fault) {
+    /// A kernel needed a run-time value.
+    constexpr void refuse_decision(std::uint8_t argument) {
+        if (!fault) {
+            refuse_nearby(Problem::run_time_decision, Site("", 0));
+            fault.argument = argument;
+        }
+    }
+
+    /// Records a verb on `count` pages, or an access to the pages from `other` up to `count`.
+    constexpr void add(Verb verb, std::uint32_t buffer, std::uint32_t count, Site site, std::uint32_t other = 0,
+                       Content content = {}) {
+        if (fault) {
             if (blames_next_) {
                 fault.parties[0] = {kernel, static_cast<std::uint8_t>(buffer), verb, site.file, site.line};
                 blames_next_ = false;
@@ -132,22 +148,29 @@ struct Trace {
         const Ends end = end_of(buffer, consumer);
         std::uint8_t& owner = owners[buffer][consumer ? 1 : 0];
         if (owner != 0 && owner != kernel + 1) {
-            refuse(consumer ? Problem::two_consumers : Problem::two_producers, buffer, site);
+            // Compute is recorded last, so a buffer that lacks its other end by now was meant the other way round.
+            const bool swapped =
+                kernel == static_cast<std::uint8_t>(Processor::compute) && owners[buffer][consumer ? 0 : 1] == 0;
+            refuse(swapped ? Problem::swapped : (consumer ? Problem::two_consumers : Problem::two_producers), buffer,
+                   site);
             fault.parties[1] = party(owner - 1U, first_step_on(end));
         }
         owner = static_cast<std::uint8_t>(kernel + 1);
         const bool flows = verb == Verb::reserve || verb == Verb::push || verb == Verb::wait || verb == Verb::pop;
-        if (flows && count > buffers.at[buffer].pages) {
-            const std::uint32_t capacity = buffers.at[buffer].pages;
+        const std::uint32_t capacity = buffers.at[buffer].pages;
+        if (capacity == 0 || (flows && count > capacity)) {
             refuse(capacity == 0 ? Problem::undeclared : Problem::over_capacity, buffer, site, count, capacity);
         }
-        append({verb, static_cast<std::uint8_t>(buffer), 0, count, lowest, end, flows ? end : 0, false, site.file,
-                site.line});
+        if (verb == Verb::push || verb == Verb::pop || content.kind() != Content::unknown) {
+            note_content(verb, buffer, count, content);
+        }
+        append({verb, static_cast<std::uint8_t>(buffer), 0, count, other, end, flows ? end : 0, false, site.file,
+                site.line, content});
     }
 
     constexpr void add_barrier(Verb verb, Site site) {
         const Ends ends = verb == Verb::read_barrier ? producer_ends : ~producer_ends;
-        append({verb, nobody, 0, 0, 0, ends, 0, false, site.file, site.line});
+        append({verb, nobody, 0, 0, 0, ends, 0, false, site.file, site.line, {}});
     }
 
     /// Returns what `close_loop` needs.
@@ -155,7 +178,7 @@ struct Trace {
         if (++depth_ > max_depth) {
             refuse(Problem::too_long, nobody, site);
         }
-        append({Verb::loop, nobody, 0, 0, 0, 0, 0, false, site.file, site.line});
+        append({Verb::loop, nobody, 0, 0, 0, 0, 0, false, site.file, site.line, {}});
         return size - 1;
     }
 
@@ -184,7 +207,7 @@ struct Trace {
         steps[head].count = count;
         steps[head].symbol = argument == 0 ? 0 : symbol_for(argument - 1, site);
         steps[head].other = size;
-        append({Verb::end, nobody, 0, 0, head, 0, 0, false, site.file, site.line});
+        append({Verb::end, nobody, 0, 0, head, 0, 0, false, site.file, site.line, {}});
         if (!fault) {
             order_nest(head);
         }
@@ -195,18 +218,9 @@ struct Trace {
                 steps[step].line};
     }
 
-    constexpr std::uint32_t passes(const Step& loop, const Counts& counts) const {
-        return loop.symbol == 0 ? loop.count : counts.of[loop.symbol - 1];
-    }
-
-private:
-    constexpr void append(const Step& step) {
-        if (size == max_steps) {
-            refuse(Problem::too_long, nobody, Site(step.file, step.line));
-        } else {
-            steps[size] = step;
-            stops[kernel] = ++size;
-        }
+    /// For a step on a buffer.
+    constexpr Party party(std::uint32_t step) const {
+        return party(owners[steps[step].buffer][steps[step].verb >= Verb::wait ? 1 : 0] - 1U, step);
     }
 
     constexpr std::uint32_t first_step_on(Ends end) const {
@@ -215,6 +229,40 @@ private:
             ++i;
         }
         return i;
+    }
+
+    /// The step after `step`, which for a loop is the one after its end.
+    constexpr std::uint32_t after(std::uint32_t step) const {
+        return (steps[step].verb == Verb::loop ? steps[step].other : step) + 1;
+    }
+
+    constexpr std::uint32_t passes(const Step& loop, const Counts& counts) const {
+        return loop.symbol == 0 ? loop.count : counts.of[loop.symbol - 1];
+    }
+
+private:
+    constexpr void note_content(Verb verb, std::uint32_t buffer, std::uint32_t count, Content content) {
+        const std::uint32_t bit = 1U << buffer;
+        const bool reads = verb != Verb::push && verb != Verb::pop;
+        if (reads && content.kind() == Content::tile) {
+            read_as[Content::tile] |= content.needed() != 0 ? bit : 0;
+            return;
+        }
+        read_as[content.kind()] |= reads ? bit : 0;
+        first_content_[buffer] = (seen_ & bit) != 0 ? first_content_[buffer] : content;
+        seen_ |= bit;
+        const bool alike =
+            verb == Verb::pop ? count % first_content_[buffer].group() == 0 : content == first_content_[buffer];
+        mixed |= alike ? 0 : bit;
+    }
+
+    constexpr void append(const Step& step) {
+        if (size == max_steps) {
+            refuse(Problem::too_long, nobody, Site(step.file, step.line));
+        } else {
+            steps[size] = step;
+            stops[kernel] = ++size;
+        }
     }
 
     constexpr std::uint8_t symbol_for(std::uint32_t argument, Site site) {
@@ -250,7 +298,7 @@ private:
             order_nest(head + 1);
         }
         outer.has_symbol = false;
-        for (std::uint32_t i = head + 1; i < outer.other; i = (steps[i].verb == Verb::loop ? steps[i].other : i) + 1) {
+        for (std::uint32_t i = head + 1; i < outer.other; i = after(i)) {
             outer.ends |= steps[i].ends;
             outer.flows |= steps[i].flows;
             outer.has_symbol = outer.has_symbol || steps[i].has_symbol;
@@ -258,6 +306,8 @@ private:
         outer.has_symbol = outer.has_symbol || (outer.symbol != 0 && outer.flows != 0);
     }
 
+    Content first_content_[max_buffers] = {};
+    std::uint32_t seen_ = 0;  ///< A bit for each of those that is set.
     std::uint32_t depth_ = 0;
     bool blames_next_ = false;
 };

@@ -54,6 +54,28 @@ inline u32 check_placement(const Launch& launch) {
     return plan.buffers_end + u64{plan.guards} * guard_bytes <= lowest ? guard_bytes : 0;
 }
 
+/// A fault that the proof rules out, in kernels that it accepted, can only come from what the proof does not see.
+[[noreturn]] inline void rethrow_explained(const Program& program, const std::exception_ptr& error) try {
+    std::rethrow_exception(error);
+} catch (const KernelFault& fault) {
+    const auto proved = [](const KernelSpec& kernel) {
+        return is_of_op(kernel) && kernel.source.find(unproved_note) == std::string::npos;
+    };
+    const auto covered = {Rule::deadlock, Rule::imbalance, Rule::push_without_reserve, Rule::use_without_wait};
+    if (std::ranges::count(covered, fault.rule()) == 0 || !std::ranges::all_of(program.kernels, proved)) {
+        throw;
+    }
+    const std::string report = fault.what();
+    throw KernelFault(
+        fault.rule(),
+        report.substr(report.find("]: ") + 3) +
+            "\n  The proof accepted these kernels, so they do something that it cannot see. Look for a call with two "
+            "arguments that both use buffers: C++ leaves their order open, the proof takes them left to right, and g++ "
+            "on "
+            "x86 right to left, so give each a statement of its own. Or look for a raw call or a semaphore inside "
+            "produce, consume, transfer or apply.");
+}
+
 class Emulator final : public CountingBackend {
 public:
     explicit Emulator(EmulatorOptions options)
@@ -122,7 +144,7 @@ private:
         save(options_.graph, draw, launch, record);
         save(options_.trace, write_timeline, launch, record);
         if (launch.error) {
-            std::rethrow_exception(launch.error);
+            rethrow_explained(plan.program, launch.error);
         }
     }
 

@@ -19,9 +19,30 @@ struct InvalidArgument : Error {
     using Error::Error;
 };
 
-/// A kernel did not compile. The message holds the compiler's output.
+namespace detail {
+
+/// Puts the first of Sluice's own messages among a compiler's errors ahead of `output`, which holds them.
+inline std::string with_refusal_first(const std::string& output) {
+    std::istringstream lines(output);
+    std::string refusal;
+    for (std::string line; std::getline(lines, line);) {
+        if (refusal.empty()) {
+            const std::size_t start = line.find("sluice [", line.find("error"));
+            refusal = start == std::string::npos ? "" : line.substr(start, line.find_last_not_of('"') + 1 - start);
+        } else if (line.starts_with("    ") && line.size() > 4 && line[4] >= 'A' && line[4] <= 'Z') {
+            refusal += '\n' + line;
+        } else {
+            break;
+        }
+    }
+    return refusal.empty() || output.starts_with(refusal) ? output : refusal + "\n\n" + output;
+}
+
+}  // namespace detail
+
+/// A kernel did not compile. The message starts with the checker's, if it gave one, and holds the compiler's output.
 struct CompileError : Error {
-    using Error::Error;
+    explicit CompileError(const std::string& output) : Error(detail::with_refusal_first(output)) {}
 };
 
 /// The device could not be opened, ran out of memory, died or timed out.

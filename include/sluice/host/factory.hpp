@@ -3,10 +3,12 @@
 
 #include <sluice/host/describe.hpp>
 #include <sluice/host/include_dir.hpp>
+#include <sluice/host/on_shard.hpp>
 #include <sluice/host/plan.hpp>
 #include <sluice/host/program.hpp>
 #include <sluice/host/reflect.hpp>
 #include <sluice/kernel.hpp>
+#include <sluice/kernel/buffers/misdeclared.hpp>
 #include <sluice/kernel/buffers/outline.hpp>
 
 #include <boost/core/demangle.hpp>
@@ -15,7 +17,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <iostream>
 #include <map>
+#include <mutex>
 #include <string>
 #include <type_traits>
 #include <typeinfo>
@@ -131,10 +135,37 @@ inline KernelSpec kernel_source(const KernelType& kernels, const std::vector<Ker
     return kernel;
 }
 
+/// A search for `SLUICE_UNPROVED` should find every op that opts out, and would miss one that only inherits it.
+template <class Kernels, class Base>
+void warn_if_inherited(void (Base::* /*marker*/)() const) {
+    if constexpr (!std::is_same_v<Kernels, Base>) {
+        static std::once_flag once;
+        std::call_once(once, [] {
+            std::cerr << concat("sluice: warning: ", boost::core::demangle(typeid(Kernels).name()),
+                                " is not proved, since it inherits SLUICE_UNPROVED from ",
+                                boost::core::demangle(typeid(Base).name()), " (", Base::sluice_unproved,
+                                "). Fix: put that line only in the ops that need it.\n");
+        });
+    }
+}
+
 }  // namespace detail
 
 template <class Kernels>
 class ProgramFactory {
+    static_assert(!detail::misdeclares_kernel<Kernels, Processor::reader>,
+                  "sluice [usage]: reader lacks `static`, or has another wrong signature. Fix: declare it as template "
+                  "<const Params& p, class Cb, class Args> static constexpr void reader(Cb cb, Args args).");
+    static_assert(!detail::misdeclares_kernel<Kernels, Processor::compute>,
+                  "sluice [usage]: compute lacks `static`, or has another wrong signature. Fix: declare it as template "
+                  "<const Params& p, class Cb, class Args> static constexpr void compute(Cb cb, Args args).");
+    static_assert(!detail::misdeclares_kernel<Kernels, Processor::writer>,
+                  "sluice [usage]: writer lacks `static`, or has another wrong signature. Fix: declare it as template "
+                  "<const Params& p, class Cb, class Args> static constexpr void writer(Cb cb, Args args).");
+    static_assert(!detail::misdeclares_config<Kernels>,
+                  "sluice [usage]: compute_config cannot be called with the parameters, and so would be ignored. Fix: "
+                  "declare it as static constexpr ComputeConfig compute_config(const Params& p), with no template.");
+
 public:
     using Params = typename Kernels::Params;
     using Arguments = typename Kernels::template Arguments<Argument>;
@@ -151,10 +182,15 @@ public:
         require(arguments_.emplace(core, std::move(words)).second, "core ", core, " got its arguments twice");
     }
 
-    /// Lays a buffer on each core's shard of `tensor`. Its pages then need a push or a pop, but no transfer.
+    /// Lays a buffer on each core's shard of `tensor`. Its pages then need a push or a pop, but no transfer. It must
+    /// have the tensor's dtype and layout.
     void on_shard(typename Kernels::buffer buffer, const Operand& tensor) {
         require(tensor.spec().memory.is_sharded(), "a buffer can lie only on a sharded tensor, not on ", tensor);
-        shards_[static_cast<std::uint32_t>(buffer)] = tensor.index();
+        const auto index = static_cast<std::uint32_t>(buffer);
+        const Buffer ring = Kernels::buffers(params_).sluice_table().at[index];
+        const bool may_not_wrap = detail::check_on_shard(ring, tensor) && ring.is_recycled == 0;
+        partial_shards_ |= may_not_wrap ? 1U << index : 0;
+        shards_[index] = tensor.index();
     }
 
     Program program() const {
@@ -164,8 +200,13 @@ public:
         }
         std::sort(cores.begin(), cores.end(), [](auto a, auto b) { return a.y != b.y ? a.y < b.y : a.x < b.x; });
         const KernelType type = KernelType::of<Kernels>();
-        KernelSpec kernel = detail::kernel_source(type, template_arguments_, sizeof(Params),
-                                                  detail::assertion_as_built<Kernels>(params_));
+        KernelSpec kernel = detail::kernel_source(
+            type, template_arguments_, sizeof(Params),
+            detail::assertion_as_built<Kernels>(params_) + detail::partial_shards_source(partial_shards_, arguments_));
+        if constexpr (!detail::is_proved<Kernels>) {
+            detail::warn_if_inherited<Kernels>(&Kernels::sluice_unproved_in);
+            kernel.source += detail::unproved_note;
+        }
         kernel.cores = CoreRangeSet::of(cores);
         kernel.compile_args = detail::compile_time_arguments(params_);
         kernel.args = arguments_;
@@ -182,7 +223,8 @@ public:
             if (buffer.pages != 0) {
                 program.buffers.push_back({index, std::string(name), kernel.cores, buffer.dtype, buffer.page_bytes,
                                            buffer.pages, buffer.is_constant, buffer.is_exact,
-                                           shard == shards_.end() ? std::nullopt : std::optional(shard->second)});
+                                           shard == shards_.end() ? std::nullopt : std::optional(shard->second),
+                                           buffer.is_recycled != 0});
             }
             ++index;
         });
@@ -202,6 +244,7 @@ private:
     std::vector<KernelType> template_arguments_;
     std::map<CoreCoord, std::vector<Argument>> arguments_;
     std::map<std::uint32_t, std::uint32_t> shards_;
+    std::uint32_t partial_shards_ = 0;  ///< A bit for each buffer that covers only the start of its shard.
 };
 
 /// The bytes of L1 that an op's buffers take with these parameters, to compare with `Plan::free_l1`.

@@ -44,6 +44,13 @@ struct KernelSpec {
     ComputeConfig compute{};  ///< Only for `Processor::compute`.
 };
 
+namespace detail {
+
+/// The line that marks the generated source of an op that opts out of the proof.
+inline constexpr const char* unproved_note = "// SLUICE_UNPROVED\n";
+
+}  // namespace detail
+
 struct CircularBufferSpec {
     std::uint32_t index = 0;
     std::string name{};  ///< For reports.
@@ -54,6 +61,7 @@ struct CircularBufferSpec {
     bool constant = false;                  ///< Its pages may stay unpopped at the end.
     bool unpack_to_dest = false;            ///< Float32 tiles go to DEST whole, past the 19-bit source registers.
     std::optional<std::uint32_t> tensor{};  ///< It lies on this sharded tensor's shard, and takes no L1 of its own.
+    bool recycled = false;                  ///< A page may be pushed again with its old contents, unwritten.
 };
 
 /// Semaphores are numbered by their position in the program.

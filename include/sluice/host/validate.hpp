@@ -5,6 +5,7 @@
 #include <sluice/host/error.hpp>
 #include <sluice/host/program.hpp>
 #include <sluice/host/tensor_spec.hpp>
+#include <sluice/kernel/buffers/buffer.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -63,6 +64,10 @@ inline void validate_buffers(const Program& program, const Chip& chip) {
     for (const auto& [core, total] : bytes) {
         require(total <= chip.l1_bytes, "sluice [", name_of(Rule::l1_budget), "]: the CBs of core ", core, " take ",
                 total, " bytes, and its L1 has ", chip.l1_bytes);
+    }
+    for (const CircularBufferSpec& buffer : program.buffers) {
+        require(buffer.pages <= Buffer::max_pages, "sluice [", name_of(Rule::over_capacity), "]: CB ", buffer.index,
+                " has ", buffer.pages, " pages, and tt-metal's 16-bit counters hold ", Buffer::max_pages);
     }
 }
 

@@ -23,7 +23,6 @@ enum class Rule : std::uint8_t {
     dest_overflow,
     l1_budget,
     undecidable,
-    // Only raw calls can break the rest, so only the emulator reports them.
     wrong_init,
     stale_format,
     dest_order,
@@ -33,6 +32,9 @@ enum class Rule : std::uint8_t {
     unset_argument,
     endless_spin,
     failed_assert,
+    unwritten,
+    usage,
+    crash,
 };
 
 constexpr const char* name_of(Rule rule) {
@@ -63,6 +65,9 @@ constexpr const char* name_of(Rule rule) {
         case Rule::unset_argument: return "unset-argument";
         case Rule::endless_spin: return "endless-spin";
         case Rule::failed_assert: return "failed-assert";
+        case Rule::unwritten: return "unwritten";
+        case Rule::usage: return "usage";
+        case Rule::crash: return "crash";
     }
     return "";
 }

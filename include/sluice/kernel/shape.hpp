@@ -13,6 +13,7 @@ struct TileShape {
     std::uint32_t cols = 1;
     std::uint32_t last_height = tile_side;  ///< Real rows of elements in the last row of tiles.
     std::uint32_t last_width = tile_side;   ///< Real columns of elements in the last column of tiles.
+    std::uint32_t folded_cols = 0;          ///< Further columns of tiles that `fold_squares` has added into these.
 
     static constexpr TileShape single() { return {1, 1}; }
     static constexpr TileShape row(std::uint32_t cols) { return {1, cols}; }

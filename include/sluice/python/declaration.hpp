@@ -41,7 +41,7 @@ struct Declaration {
 
 /// A module hands its declarations to the package in capsules of this name. Raise the number whenever a type that
 /// `Declaration` reaches changes its layout, so that a module built earlier is refused.
-inline constexpr const char* capsule_name = "sluice.declaration.2";
+inline constexpr const char* capsule_name = "sluice.declaration.3";
 
 template <class Field>
 concept MayBeEmpty = std::is_base_of_v<std::optional<typename Field::value_type>, Field>;

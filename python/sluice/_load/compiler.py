@@ -74,4 +74,4 @@ class Compiler:
         cause = first[0] if first else f"{self._program} failed with status {done.returncode}"
         if re.search(r"error: '?boost/.*(No such file|not found)", cause):
             cause += "\nSluice needs Boost's headers: install them (libboost-dev), or name their folder in CPATH."
-        raise CompileError(f"{cause}\n\n{self._header} does not compile:\n{printed}")
+        raise CompileError(_core.with_refusal_first(f"{cause}\n\n{self._header} does not compile:\n{printed}"))

@@ -11,6 +11,7 @@ from typing import Any
 
 import ttnn
 
+from .. import _core
 from .._errors import CompileError, DeviceError
 from .tensors import DTYPES, core_ranges, without_backtrace
 
@@ -160,5 +161,7 @@ class Program:
         except RuntimeError as error:
             message = without_backtrace(error)
             if re.search("build failed|Failed to generate binaries|(compile|link) failure", message):
-                raise CompileError(f"tt-metal cannot compile {self._name}: {message}") from None
+                raise CompileError(
+                    _core.with_refusal_first(f"tt-metal cannot compile {self._name}: {message}")
+                ) from None
             raise DeviceError(f"tt-metal cannot run {self._name}: {message}") from None

@@ -12,20 +12,9 @@ namespace user {
 
 SLUICE_USING_NAMES;
 
-constexpr TensorMap in_dram(Layout layout, std::uint32_t width, DataType dtype = DataType::bfloat16) {
-    TensorMap map;
-    map.dtype = dtype;
-    map.layout = layout;
-    map.alignment = 32;
-    map.width = width;
-    map.page_bytes = map.page_stride = layout == Layout::tile ? tile_bytes(dtype) : width * element_bytes(dtype);
-    map.columns = layout == Layout::tile ? tiles_in(width) : 1;
-    return map;
-}
-
 struct Tensors {
-    TensorMap tiles = in_dram(Layout::tile, 64);
-    TensorMap sticks = in_dram(Layout::row_major, 64);
+    TensorMap tiles = TensorMap::in_dram(Layout::tile, 64);
+    TensorMap sticks = TensorMap::in_dram(Layout::row_major, 64);
 };
 
 template <const Tensors& p>

@@ -53,6 +53,54 @@ struct Kernels {
 };
 }  // namespace user::slots
 
+namespace user::loaded_slots {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(in, out);
+    SLUICE_ARGUMENTS(input, steps);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(1).constant(), Buffer::tiles(2).constant()};
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+        read_pages(cb.in, 1, Tiles<p>(args.input), 0);
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, [[maybe_unused]] Args args) {
+        wait(cb.in, 1);
+#if defined(PACKS_EMPTY_SLOT)
+        // [unwritten]
+        // PACKS_EMPTY_SLOT [unwritten]: compute packs or reads a slot of DEST that it may not have loaded (slot 1).
+        // Fix: load or fill each slot first
+        in_dest(cb.out, 2, [=](auto dest) { dest.load(0, cb.in); });
+        // [/unwritten]
+#elif defined(ADDS_EMPTY_SLOT)
+        // ADDS_EMPTY_SLOT [unwritten]: compute packs or reads a slot of DEST that it may not have loaded (slot 2).
+        // Fix: load or fill each slot first
+        in_dest(cb.out, 1, [=](auto dest) { dest.load(0, cb.in).add(dest[2]); });
+#elif defined(LOADS_IN_A_LOOP)
+        // LOADS_IN_A_LOOP [unwritten]: compute packs or reads a slot of DEST that it may not have loaded (slot 0).
+        // Fix: outside any loop that may make no pass
+        in_dest(cb.out, 1, [=](auto dest) { repeat(cb, args.steps, [=] { dest.load(0, cb.in); }); });
+#elif defined(EMPTY_PRODUCT)
+        // EMPTY_PRODUCT [unwritten]: compute packs or reads a slot of DEST that it may not have loaded (slot 0).
+        // Fix: load or fill each slot first
+        matmul<Preloaded, Preloaded>(cb.in, cb.in, cb.out, {1, 0, 1});
+#elif defined(RAW_PAST_DEST)
+        // RAW_PAST_DEST [dest-overflow]: compute uses a tile past the end of DEST, which holds 8, or 4 in float32
+        // (index 8, limit 8). Fix: work on fewer tiles at once
+        in_dest(cb.out, 0, [](auto dest) { dest[8].apply([](auto /*index*/) {}); });
+#else
+        // [unwritten-fix]
+        in_dest(cb.out, 2, [=](auto dest) { dest.load(0, cb.in), dest[1].fill(0.0F); });
+        // [/unwritten-fix]
+#endif
+    }
+};
+}  // namespace user::loaded_slots
+
 namespace user::column_sums {
 struct Kernels {
     using Params = Tensors;
@@ -129,8 +177,8 @@ struct Kernels {
         constexpr TileShape one = TileShape::single();
 #if defined(ROW_REDUCE_TO_ROW)
         reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.in, cb.scaler, cb.largest, one);
-        // ROW_REDUCE_TO_ROW [broadcast]: compute broadcasts elements of `largest` that the reduce before it left empty.
-        // Fix: pair REDUCE_ROW with COL
+        // ROW_REDUCE_TO_ROW [broadcast]: compute broadcasts elements of `largest` that a reduce or read_vector left
+        // empty. Fix: pair REDUCE_ROW with COL
         sub<ROW>(cb.in, cb.largest, cb.out, one);
 #elif defined(SCALAR_TO_ROW)
         reduce<MAX, REDUCE_SCALAR, PERSISTENT>(cb.in, cb.scaler, cb.largest, one);

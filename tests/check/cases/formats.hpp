@@ -29,6 +29,10 @@ struct Kernels {
         cb.in = Buffer::sticks(32, 128);
 #elif defined(OTHER_DTYPE)
         cb.in = Buffer::row_major(2, DataType::float32);
+#elif defined(DTYPE_BY_HAND)
+        cb.tiled.dtype = DataType::float32;
+#elif defined(BLOCK_FORMAT_ROWS)
+        cb.in = Buffer::row_major(2, DataType::bfloat8_b);
 #endif
         return cb;
     }
@@ -45,6 +49,8 @@ struct Kernels {
         // (needed bytes 2048, page bytes 128). Fix: Buffer::row_major
         // OTHER_DTYPE [page-unit]: reader moves a tensor of another format than `in` has
         // (needed bytes 2048, page bytes 4096). Fix: give the buffer the tensor's dtype
+        // BLOCK_FORMAT_ROWS [layout]: reader keeps rows in `in`, whose format shares exponents and so exists only in
+        // tiles. Fix: declare the row-major buffer as bfloat16
         read_sticks(cb.in, 2, Sticks<p>(args.input), 0);
 #endif
     }
@@ -63,6 +69,8 @@ struct Kernels {
         square<Streaming, OutputRowMajor<2>>(cb.in, cb.out, TileShape::row(2));
         // [/layout]
 #else
+        // DTYPE_BY_HAND [page-unit]: compute moves units of another size than the pages of `tiled`
+        // (needed bytes 4096, page bytes 2048). Fix: declare it with Buffer::tiles
         // [layout-fix]
         tilize(cb.in, 2, cb.tiled);
         square<Streaming, OutputRowMajor<2>>(cb.tiled, cb.out, TileShape::row(2));
@@ -108,7 +116,8 @@ struct Kernels {
         // registers. Fix: drop .exact()
         square(cb.in, cb.out, TileShape::single());
 #else
-        // EXACT_IN_NARROW_DEST [layout]: compute loads `in`, which is .exact(), into a 16-bit DEST. Fix: set fp32_dest
+        // EXACT_IN_NARROW_DEST [layout]: compute takes `in`, which is .exact() or holds integers, through a 16-bit
+        // DEST. Fix: set fp32_dest
         copy(cb.in, cb.out, TileShape::single(), [](auto tile) { tile.square(); });
 #endif
     }
@@ -119,3 +128,43 @@ struct Kernels {
     }
 };
 }  // namespace user::exact_float32
+
+namespace user::integer_tiles {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(in, out);
+    SLUICE_ARGUMENTS(none);
+    static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        Buffers cb{Buffer::tiles(1, DataType::uint32), Buffer::tiles(1, DataType::int32).constant()};
+#if defined(INTEGERS_TO_FLOATS)
+        cb.out = Buffer::tiles(1).constant();
+#elif defined(NARROW_INTEGERS)
+        cb.in = Buffer::tiles(1, DataType::uint16);
+#endif
+        return cb;
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args /*args*/) {
+        produce(cb.in, 1, [](auto address) { l1::start_zeroing(address, 2048); });
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args /*args*/) {
+#if defined(INTEGER_PRODUCT)
+        // INTEGER_PRODUCT [layout]: compute reads `in` with the matrix unit, which takes no integers.
+        // Fix: give the buffer a float format
+        square(cb.in, cb.out, TileShape::single());
+#elif defined(INTEGER_POST_OP)
+        // INTEGER_POST_OP [layout]: compute applies a function of floats to tiles of integers. Fix: work on a float
+        copy(cb.in, cb.out, TileShape::single(), [](auto tile) { tile.add(1.0F); });
+#else
+        // INTEGERS_TO_FLOATS [layout]: compute packs floats into `out` as integers, or integers as floats, and the
+        // packer converts neither. Fix: give the output a format of the same kind
+        // NARROW_INTEGERS [layout]: compute computes with `in`, which holds uint16. Fix: move uint16 in a reader
+        copy(cb.in, cb.out, TileShape::single());
+#endif
+    }
+};
+}  // namespace user::integer_tiles

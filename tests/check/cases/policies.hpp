@@ -50,6 +50,14 @@ struct Kernels {
         // STREAMED_TRANSPOSE [policy]: compute streams `sum` into a transpose, which reads down its columns.
         // Fix: use Consumed, Persistent or Preloaded
         transpose<Streaming>(cb.sum, cb.out, TileShape::grid(2, 2));
+#elif defined(SECOND_ROW_UNWAITED)
+        // SECOND_ROW_UNWAITED [use-without-wait]: compute reads or pops pages of `sum` that it has not waited for
+        // (pages 4, waited 0). Fix: wait for all of them first
+        matmul<InputPolicy<WaitPerChunk, PopAtEnd>, Preloaded>(cb.sum, cb.sum, cb.out, {2, 2, 2});
+#elif defined(POPS_UNDER_ITS_TWIN)
+        // POPS_UNDER_ITS_TWIN [policy]: compute takes two operands from `sum`, and pops for one while it still reads
+        // the other. Fix: pop at the end
+        mul<NONE, Streaming, Persistent>(cb.sum, cb.sum, cb.out, TileShape::row(2));
 #elif defined(NOBODY_WAITED)
         // NOBODY_WAITED [use-without-wait]: compute reads or pops pages of `sum` that it has not waited for
         // (pages 4, waited 0). Fix: as WaitUpfront does

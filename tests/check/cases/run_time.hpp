@@ -136,18 +136,22 @@ struct Kernels {
         copy<Preloaded>(cb.table, cb.out, TileShape::row(4), [=](auto /*tile*/) { pop(cb.table, 1); });
 #endif
 #ifdef UNBOUNDED_INDEX
-        // UNBOUNDED_INDEX [undecidable]: compute indexes `table` with a run-time value that has no bound.
-        // Fix: bound it with % or smaller()
+        // UNBOUNDED_INDEX [undecidable]: compute indexes `table` with a run-time value that has no bound, or may be
+        // negative. Fix: bound it with % or smaller()
         in_dest(cb.out, 1, [=](auto dest) { dest.load(0, cb.table, args.entry); });
+#elif defined(SIGNED_INDEX)
+        // SIGNED_INDEX [undecidable]: compute indexes `table` with a run-time value that has no bound, or may be
+        // negative. Fix: on unsigned numbers
+        in_dest(cb.out, 1, [=](auto dest) { dest.load(0, cb.table, (args.entry - std::int64_t{1}) % 4); });
 #else
-        in_dest(cb.out, 1, [=](auto dest) { dest.load(0, cb.table, args.entry % 4); });
+        in_dest(cb.out, 1, [=](auto dest) { dest.load(0, cb.table, ((args.entry - 1) + std::int64_t{1}) % 4); });
 #endif
     }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
 #ifdef RAW_CALL
-        // RAW_CALL [undecidable]: the checker cannot run a kernel that makes a raw call or uses a global.
+        // RAW_CALL [undecidable]: is not declared `constexpr`, or outside its loops it makes a raw call.
         // Fix: use the helpers
         noc_async_write_barrier();
 #endif
@@ -155,6 +159,40 @@ struct Kernels {
     }
 };
 }  // namespace user::table
+
+namespace user::own_shard {
+inline constexpr TensorMap shards = [] {
+    TensorMap map = TensorMap::in_dram(Layout::tile, 32);
+    map.home = TensorMap::Home::shards;
+    map.rows = map.shard_rows = map.shard_columns = map.shards = 1;
+    return map;
+}();
+
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(in);
+    SLUICE_ARGUMENTS(input, other);
+    static constexpr Buffers buffers(const Params& /*p*/) { return {Buffer::tiles(2).constant()}; }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+        const std::uint32_t here = TensorAccessor<shards>(args.input).local_address(0);
+#if defined(BRANCH_ON_ADDRESS)
+        if (here != 0) {
+#elif defined(TWO_ADDRESSES)
+        if (here != TensorAccessor<shards>(args.other).local_address(0)) {
+#else
+        {
+#endif
+            // BRANCH_ON_ADDRESS [undecidable]: at or just before this call, what reader does depends on a tensor's
+            // address. Fix: use local_address() only inside produce()
+            // TWO_ADDRESSES [undecidable]: at or just before this call, what reader does depends on a tensor's
+            // address. Fix: tell an absent tensor by a field of Params
+            produce(cb.in, 1, [=](auto address) { l1::start_copy(here, address, 2048); });
+        }
+    }
+};
+}  // namespace user::own_shard
 
 // With the proof off, a loop may do as it likes.
 namespace user::opted_out {

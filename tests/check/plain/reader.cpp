@@ -9,8 +9,8 @@
 
 namespace user {
 
-inline constexpr TensorMap tiled = in_dram(Layout::tile, 64);
-inline constexpr TensorMap row_major = in_dram(Layout::row_major, 64);
+inline constexpr TensorMap tiled = TensorMap::in_dram(Layout::tile, 64);
+inline constexpr TensorMap row_major = TensorMap::in_dram(Layout::row_major, 64);
 
 template <class Cb>
 void use_every_helper(const Cb& cb, std::uint32_t count) {

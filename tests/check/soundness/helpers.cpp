@@ -16,7 +16,7 @@ namespace {
 SLUICE_USING_NAMES;
 
 /// The checker's engine, which can also make every pass, as the device does.
-struct Engine : detail::Recorder {
+struct Engine : detail::ComputeRecorder {
     bool unrolls;
 
     template <class Body>

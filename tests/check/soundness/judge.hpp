@@ -30,33 +30,28 @@ struct Handles {
     detail::Proving sluice_mode;
 };
 
-struct TileTensor {
-    static constexpr sluice::TensorMap map{.layout = sluice::Layout::tile};
-    void read(std::uint32_t /*page*/, std::uint32_t /*to*/) const {}
-    void write(std::uint32_t /*page*/, std::uint32_t /*from*/) const {}
-};
-
 inline detail::Opaque argument(int index) {
     return {{0, detail::Bounds::unbounded, static_cast<std::uint32_t>(index + 1)}, {}};
 }
 
-/// Makes the calls that a user's kernel would.
+/// Makes the steps that a user's kernel would. Any kernel here may make any of them.
 inline void perform(const Kernel& nodes, detail::Recording* recording) {
     for (const Node& node : nodes) {
         const detail::Probe cb{recording, node.buffer};
         const detail::Site site("", node.line);
+        const detail::MovementRecorder mover(recording, site);
         const auto body = [inner = &node.body, recording] { perform(*inner, recording); };
         switch (node.call) {
             case Call::reserve: sluice::reserve(cb, node.number, site); break;
             case Call::push: sluice::push(cb, node.number, site); break;
             case Call::wait: sluice::wait(cb, node.number, site); break;
             case Call::pop: sluice::pop(cb, node.number, site); break;
-            case Call::store: cb.compute(site).pack(0, cb, node.number); break;
-            case Call::load: cb.compute(site).load(cb, node.number, 0); break;
-            case Call::read: sluice::start_read(cb, node.number, TileTensor{}, 0, site); break;
-            case Call::write: sluice::start_write(cb, node.number, TileTensor{}, 0, site); break;
-            case Call::barrier: sluice::read_barrier(cb, site); break;
-            case Call::flush: sluice::write_flush(cb, site); break;
+            case Call::store: recording->trace.add(detail::Verb::store, node.buffer, node.number + 1, site); break;
+            case Call::load: recording->trace.add(detail::Verb::load, node.buffer, node.number + 1, site); break;
+            case Call::read: mover.fill(cb, node.number, 1, nullptr); break;
+            case Call::write: mover.drain(cb, node.number, 1, nullptr); break;
+            case Call::barrier: mover.read_barrier(); break;
+            case Call::flush: mover.write_flush(); break;
             case Call::loop:
                 node.count < 0 ? sluice::repeat(Handles{{cb}}, node.number, body, site)
                                : sluice::repeat(Handles{{cb}}, argument(node.count), body, site);

@@ -1,6 +1,7 @@
 // What the host's compiler is told about a kernel, and what it tells of the files that it read.
 #pragma once
 
+#include <sluice/emulator/compiler/kernel_cache.hpp>
 #include <sluice/emulator/core/abi.hpp>
 #include <sluice/host/chip.hpp>
 #include <sluice/host/error.hpp>
@@ -63,6 +64,8 @@ inline Strings shared_options(Arch arch, const KernelSpec& kernel) {
                   "-Wno-unused-function", "-Wno-error=parentheses", "-Wno-error=unused-but-set-variable",
                   // Kernels treat L1 as memory of any type, at 32-bit addresses.
                   "-Wno-int-to-pointer-cast", "-fno-strict-aliasing",
+                  // A frame of any size must touch the guard below its stack.
+                  "-fstack-clash-protection",
                   // All globals must lie in one writable segment, with no library behind them.
                   "-fno-threadsafe-statics", "-fvisibility=hidden", "-fPIC", "-DSLUICE_EMULATOR",
                   arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE", "-I" + firmware_folder().string(),
@@ -99,13 +102,31 @@ inline Strings own_options(const Program& program, const KernelSpec& kernel) {
     return words;
 }
 
-/// Whether another kernel of the program holds the same proof. Compute keeps it, as only that sees all of its own code.
+/// Whether another kernel of the program holds the same proof. Compute keeps it, as it has the most code of its own.
 inline bool proved_by_peer(const Program& program, const KernelSpec& kernel) {
     const auto rank = [](Processor on) { return on == Processor::compute ? -1 : static_cast<int>(on); };
     return is_of_op(kernel) && std::any_of(program.kernels.begin(), program.kernels.end(), [&](const KernelSpec& peer) {
                return rank(peer.processor) < rank(kernel.processor) && is_of_op(peer) && peer.source == kernel.source &&
                       peer.compile_args == kernel.compile_args && peer.include_dirs == kernel.include_dirs;
            });
+}
+
+/// Whether one of the op's own files may read differently on each processor. A peer's proof then does not cover it.
+inline bool tells_processors_apart(const Strings& inputs) {
+    return std::any_of(inputs.begin(), inputs.end(), [](const std::string& file) {
+        const bool ours = file.find("/sluice/kernel/") != std::string::npos ||
+                          file.find("/sluice/check/") != std::string::npos ||
+                          file.find("/sluice/emulator/") != std::string::npos;
+        const std::string text = ours ? "" : read_file(file);
+        const auto names = {"SLUICE_MOVEMENT_KERNEL",
+                            "SLUICE_COMPUTE_KERNEL",
+                            "SLUICE_ON_COMPUTE",
+                            "COMPILE_FOR_",
+                            "TRISC",
+                            "NOC_INDEX"};
+        return std::any_of(names.begin(), names.end(),
+                           [&](const char* name) { return text.find(name) != std::string::npos; });
+    });
 }
 
 /// The prerequisites in a rule that the compiler wrote for make.

@@ -213,14 +213,18 @@ private:
 
     std::string finish_kernel(const Program& program, const Missing& each, Job& job, Time started) const {
         std::string object = job.result(options_);
-        if (object.empty() && (has_header(each) || proved_by_peer(program, *each.kernel))) {
-            // Once more without the short cuts: the proof's report says more, and the header may be at fault.
+        const bool unproved = proved_by_peer(program, *each.kernel);
+        const bool failed = object.empty();
+        if (failed ? has_header(each) || unproved : unproved && tells_processors_apart(job.inputs())) {
+            // Once more without the short cuts. After a failure the proof's report says more, and the header may be at
+            // fault.
             const Missing plain{each.kernel, each.key, joined({program_}, shared_options(options_.arch, *each.kernel)),
                                 nullptr};
             Job again(cache_, joined(plain.shared, own_options(program, *each.kernel)), each.kernel);
             object = keep_kernel(program, plain, again, again.result(options_), started);
-            std::error_code ignored;
-            std::filesystem::remove(cache_.precompiled(key_of(each.shared)), ignored);
+            if (std::error_code ignored; failed) {
+                std::filesystem::remove(cache_.precompiled(key_of(each.shared)), ignored);
+            }
             return object;
         }
         return keep_kernel(program, each, job, std::move(object), started);

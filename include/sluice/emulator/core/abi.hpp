@@ -9,14 +9,10 @@ using u8 = std::uint8_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
-/// A line of a kernel. As a default argument, `Site::here()` is the caller's line.
+/// A line of a kernel.
 struct Site {
     const char* file = nullptr;
     u32 line = 0;
-
-    static constexpr Site here(const char* file = __builtin_FILE(), u32 line = __builtin_LINE()) {
-        return {file, line};
-    }
 };
 
 // A core's L1 is a window of the address space, so that a 32-bit address is also a pointer.
@@ -166,6 +162,7 @@ struct Calls {
     u32 (*read_address)(Kernel&, Site, u32 cb);
     u32 (*page_bytes)(Kernel&, Site, u32 cb);
     u32 (*capacity)(Kernel&, Site, u32 cb);
+    void (*allow_padding)(Kernel&, Site, u32 cb);
 
     void (*read)(Kernel&, Site, u64 from, u32 to, Extent);
     void (*write)(Kernel&, Site, u32 from, u64 to, u32 bytes, Route);
@@ -193,8 +190,9 @@ struct Calls {
 struct Link {
     const Calls* calls = nullptr;
     Kernel* self = nullptr;
-    u32 window = 0;     ///< The address of this core's L1.
-    u32 arguments = 0;  ///< The address of the run-time arguments.
+    Site* site = nullptr;  ///< The line that a crash or a spin is reported after.
+    u32 window = 0;        ///< The address of this core's L1.
+    u32 arguments = 0;     ///< The address of the run-time arguments.
     u32 argument_count = 0;
     u8 x = 0;  ///< Logical.
     u8 y = 0;

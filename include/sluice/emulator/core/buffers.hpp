@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/core/state.hpp>
+#include <sluice/emulator/core/unwritten.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -78,8 +79,15 @@ inline void advance(Kernel& kernel, Buffer& buffer, End& end, u32 pages) {
     }
 }
 
-inline bool overlap(const std::byte* a, std::size_t a_bytes, const std::byte* b, std::size_t b_bytes) {
-    return a < b + b_bytes && b < a + a_bytes;
+/// A ring that covers only the start of a shard comes back to the shard's first page, and never reaches the others.
+[[gnu::noinline]] inline void check_wrap_on_shard(Kernel& kernel, const Buffer& buffer) {
+    const u64 shard = kernel.core->launch->tensor(*buffer.spec->tensor).shard_bytes();
+    if (buffer.bytes() < shard && !buffer.spec->recycled) {
+        fault(kernel, Rule::ring_end, "cb_push_back wraps round ", buffer, ", which covers only ", buffer.bytes(),
+              " of the ", shard,
+              " bytes of its shard, and so gives the shard's first pages again; make it as large as the shard, or "
+              "declare it recycled");
+    }
 }
 
 inline void reserve(Kernel& kernel, u32 index, u32 pages) {
@@ -117,6 +125,10 @@ inline void push(Kernel& kernel, u32 index, u32 pages) {
         buffer.last_filled = pages == 1 ? buffer.filled : 0;
         buffer.filled = 0;
     }
+    if (buffer.spec->tensor && buffer.back.moved + pages > buffer.pages) {
+        check_wrap_on_shard(kernel, buffer);
+    }
+    note_pushed(kernel, buffer, pages);
     buffer.packed = 0;
     advance(kernel, buffer, buffer.back, pages);
 }
@@ -149,7 +161,15 @@ inline void pop(Kernel& kernel, u32 index, u32 pages) {
                       " still reads it; call noc_async_writes_flushed or noc_async_write_barrier first");
             }
         }
+        for (const Read& read : noc.reads) {
+            if (overlap(read.from, read.bytes, buffer.page(buffer.front.position),
+                        std::size_t{pages} * buffer.page_bytes)) {
+                fault(kernel, Rule::missing_barrier, buffer, " is popped while the copy from ", read.site(),
+                      " still reads it; call noc_async_read_barrier first");
+            }
+        }
     }
+    note_popped(buffer, pages);
     kernel.core->busy = true;
     advance(kernel, buffer, buffer.front, pages);
 }
@@ -177,8 +197,21 @@ inline u32 address_at(Kernel& kernel, u32 index, End Buffer::*side) {
     return kernel.link.window + buffer.offset + (end.owner == &kernel ? end.position * buffer.page_bytes : 0);
 }
 
-inline u32 write_address(Kernel& kernel, u32 index) { return address_at(kernel, index, &Buffer::back); }
-inline u32 read_address(Kernel& kernel, u32 index) { return address_at(kernel, index, &Buffer::front); }
+inline u32 write_address(Kernel& kernel, u32 index) {
+    Buffer& buffer = buffer_of(kernel, index);
+    buffer.unmarkable = buffer.unmarkable || (kernel.processor == Processor::compute && buffer.back.owner == &kernel);
+    return address_at(kernel, index, &Buffer::back);
+}
+
+inline u32 read_address(Kernel& kernel, u32 index) {
+    const Buffer& buffer = buffer_of(kernel, index);
+    if (buffer.had_unwritten && buffer.front.owner == &kernel) {
+        check_written(kernel, buffer, u64{buffer.front.position} * buffer.page_bytes,
+                      u64{buffer.front.granted} * buffer.page_bytes);
+    }
+    return address_at(kernel, index, &Buffer::front);
+}
+
 inline u32 page_bytes(Kernel& kernel, u32 index) { return buffer_of(kernel, index).page_bytes; }
 inline u32 capacity(Kernel& kernel, u32 index) { return buffer_of(kernel, index).pages; }
 

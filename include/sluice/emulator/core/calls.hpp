@@ -31,6 +31,11 @@ inline void print(Kernel& kernel, const char* text, u32 length) {
     }
 }
 
+inline void poll_l1(Kernel& kernel) {
+    poll(kernel);
+    trust_writes(*kernel.core);
+}
+
 [[noreturn]] inline void leave(Kernel& kernel) {
     kernel.status = Status::ended;
     kernel.fiber.suspend(true);
@@ -58,7 +63,7 @@ inline constexpr Calls calls{
     .unset_argument = Entry<unset_argument>::call,
     .failed_assert = Entry<failed_assert>::call,
     .print = Entry<print>::call,
-    .poll = Entry<poll>::call,
+    .poll = Entry<poll_l1>::call,
     .reserve = Entry<reserve>::call,
     .push = Entry<push>::call,
     .wait = Entry<wait>::call,
@@ -69,6 +74,7 @@ inline constexpr Calls calls{
     .read_address = Entry<read_address>::call,
     .page_bytes = Entry<page_bytes>::call,
     .capacity = Entry<capacity>::call,
+    .allow_padding = Entry<allow_padding>::call,
     .read = Entry<read>::call,
     .write = Entry<write>::call,
     .write_word = Entry<write_word>::call,

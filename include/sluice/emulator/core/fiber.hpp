@@ -6,6 +6,7 @@
 #include <boost/context/detail/fcontext.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers' own names, null unless one is linked
 extern "C" {
@@ -66,6 +67,10 @@ public:
             __tsan_switch_to_fiber(tsan_outside_, 0);
         }
         arrive(boost::context::detail::jump_fcontext(outside_, nullptr).fctx, fake_stack);
+    }
+
+    bool overflowed_at(std::uintptr_t address) const {
+        return address - reinterpret_cast<std::uintptr_t>(stack_.data()) < guard_bytes;
     }
 
 private:

@@ -22,6 +22,7 @@ namespace sluice::detail::emu {
     if (u64{back.position} * buffer.page_bytes + offset + bytes > buffer.bytes()) {
         fault_ring_end(kernel, buffer, back, ceil_div(offset + bytes, buffer.page_bytes), "a pack");
     }
+    note_written(buffer, u64{back.position} * buffer.page_bytes + offset, bytes);
     return buffer.page(back.position) + offset;
 }
 
@@ -113,6 +114,18 @@ inline std::size_t element_size(Kernel& kernel, const Buffer& buffer) {
     return element_bytes(dtype);
 }
 
+/// Rows that lie on a shard are as wide as the shard.
+inline void check_row_bytes(Kernel& kernel, const Buffer& buffer, std::size_t bytes) {
+    if (buffer.spec->tensor) {
+        const TensorStorage& tensor = kernel.core->launch->tensor(*buffer.spec->tensor);
+        if (tensor.spec().layout == Layout::row_major && tensor.stride() != bytes) {
+            fault(kernel, Rule::page_unit, buffer, " is taken for rows of ", bytes,
+                  " bytes, but those of the shard that it lies on have ", tensor.stride(),
+                  "; give the block the shard's width");
+        }
+    }
+}
+
 inline void check_dest_is_free(Kernel& kernel, const char* call) {
     const Tensix& tensix = kernel.core->tensix;
     if (tensix.math_holds || tensix.committed != 0) {
@@ -137,6 +150,9 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
     check_mode(kernel, {op});
     check_dest_is_free(kernel, "tilize_block");
     Tensix& tensix = kernel.core->tensix;
+    if (width == 0) {
+        fault(kernel, Rule::out_of_bounds, "a tilize of no tiles; leave the call out");
+    }
     if (width != tensix.tilize_width) {
         fault(kernel, Rule::wrong_init, "a tilize of ", counted(width, "tile"), " follows an init for ",
               tensix.tilize_width);
@@ -147,6 +163,7 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
     in.tilized = true;
     const std::size_t size = element_size(kernel, in);
     const std::size_t stride = std::size_t{width} * 32 * size;
+    check_row_bytes(kernel, in, stride);
     const std::size_t offset = operands.a_tile / width * 32 * stride + std::size_t{operands.a_tile % width} * 32 * size;
     // With a page for each row, the last block may have fewer than 32, and the rest of the tile is padding.
     const bool short_block = in.page_bytes == stride && in.bytes() >= in.front.position * stride + offset + 32 * stride;
@@ -191,6 +208,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
     Buffer& out = buffer_of(kernel, cb);
     const std::size_t size = element_size(kernel, out);
     const std::size_t stride = std::size_t{block.full_width} * 32 * size;
+    check_row_bytes(kernel, out, stride);
     const std::size_t left =
         std::size_t{block.index} * block.width * 32 * size + std::size_t{block.first_page} * out.page_bytes;
     const bool plain_bfloat16 = out.format.dtype == DataType::bfloat16 && packs_plainly(tensix);

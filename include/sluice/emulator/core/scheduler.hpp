@@ -87,6 +87,7 @@ private:
         explicit Thread(unsigned index) : worker(index) {}
 
         Worker worker;
+        Mapping signal_stack{SignalStack::bytes};
         bool has_work = false;
         u64 seen = 0;  ///< Its progress at the last tick.
         std::condition_variable wake;
@@ -130,6 +131,7 @@ private:
     }
 
     void serve(Thread& thread) {
+        const SignalStack stack(thread.signal_stack);
         adopt_thread(thread.worker);
         std::unique_lock lock(mutex_);
         while (thread.wake.wait(lock, [&] { return thread.has_work || closing_; }), !closing_) {

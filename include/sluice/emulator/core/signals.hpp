@@ -1,10 +1,11 @@
-// Takes the thread back from a kernel that spins or crashes in its own code, where it makes no call to the runtime.
+// Takes the thread back from a kernel that crashes, or that spins in its own code and makes no call to the runtime.
 #pragma once
 
 #include <sluice/emulator/core/worker.hpp>
 
 #include <pthread.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdint>
@@ -31,9 +32,13 @@ inline void flush_denormals() {
 #endif
 }
 
-/// The kernel whose own code the signal interrupted, if any.
-inline Kernel* interrupted_kernel(void* context) {
+/// The kernel that a signal is meant for, if any. A nudge may stop only the kernel's own code. A crash is the kernel's
+/// wherever it has called or jumped to, unless another process sent the signal.
+inline Kernel* interrupted_kernel(const siginfo_t& info, void* context) {
     Kernel* kernel = this_worker != nullptr ? this_worker->running.load(std::memory_order_relaxed) : nullptr;
+    if (info.si_signo != nudge_signal) {
+        return info.si_code > 0 || (info.si_code == SI_TKILL && info.si_pid == getpid()) ? kernel : nullptr;
+    }
 #ifdef __x86_64__
     const auto counter = static_cast<u64>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
 #else
@@ -51,8 +56,8 @@ public:
         action.sa_sigaction = handle;
         action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART;
         sigaction(Signal, nullptr, &earlier);
-        // A handler for stack overflows needs its own stack. Workers have none, so they stay on the kernel's.
-        action.sa_flags |= Signal == SIGSEGV ? earlier.sa_flags & SA_ONSTACK : 0;
+        // A stack that has overflowed has no room for the handler. A nudge stays on the kernel's, which it returns to.
+        action.sa_flags |= Signal == SIGSEGV ? SA_ONSTACK : 0;
         sigaction(Signal, &action, nullptr);
     }
 
@@ -60,11 +65,12 @@ public:
 
 private:
     static void handle(int number, siginfo_t* info, void* context) {
-        if (Kernel* kernel = interrupted_kernel(context)) {
+        if (Kernel* kernel = interrupted_kernel(*info, context)) {
             if (Signal == nudge_signal) {
                 poll(*kernel);
             } else {
-                kernel->bad_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+                kernel->crash_signal = Signal;
+                kernel->crash_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
                 leave(*kernel);
             }
         } else if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
@@ -83,31 +89,49 @@ private:
 };
 
 /// The handlers are in place only while a launch runs, since test runners and interpreters keep setting their own.
-class Handlers {
+template <int... Signals>
+class HandlersFor {
 public:
-    Handlers() {
+    HandlersFor() {
         // A child that is forked while another thread holds the mutex could never launch.
         [[maybe_unused]] static const int guarded =
             pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
         const std::scoped_lock lock(mutex);
         if (launches++ == 0) {
-            Handler<nudge_signal>::install();
-            Handler<SIGSEGV>::install();
+            (Handler<Signals>::install(), ...);
         }
     }
-    Handlers(const Handlers&) = delete;
-    Handlers& operator=(const Handlers&) = delete;
-    ~Handlers() {
+    HandlersFor(const HandlersFor&) = delete;
+    HandlersFor& operator=(const HandlersFor&) = delete;
+    ~HandlersFor() {
         const std::scoped_lock lock(mutex);
         if (--launches == 0) {
-            Handler<nudge_signal>::uninstall();
-            Handler<SIGSEGV>::uninstall();
+            (Handler<Signals>::uninstall(), ...);
         }
     }
 
 private:
     static inline std::mutex mutex;
     static inline unsigned launches = 0;
+};
+
+using Handlers = HandlersFor<nudge_signal, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT>;
+
+/// The stack on which the calling thread handles a kernel's overflow, while this lives.
+class SignalStack {
+public:
+    explicit SignalStack(const Mapping& memory) {
+        const stack_t stack{memory.data(), 0, memory.size()};
+        sigaltstack(&stack, &earlier_);
+    }
+    SignalStack(const SignalStack&) = delete;
+    SignalStack& operator=(const SignalStack&) = delete;
+    ~SignalStack() { sigaltstack(&earlier_, nullptr); }
+
+    static constexpr std::size_t bytes = std::size_t{128} << 10U;
+
+private:
+    stack_t earlier_{};
 };
 
 /// Makes the calling thread `worker`'s. The process's own signals, such as Ctrl-C, go to its other threads.

@@ -14,7 +14,6 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
-#include <optional>
 #include <ostream>
 #include <set>
 #include <span>
@@ -44,6 +43,15 @@ struct End {
     Site last{};       ///< The last push or pop.
 };
 
+/// Whether a page of a CB has been written since it was last free. core/unwritten.hpp keeps it.
+struct PageState {
+    bool written = false;
+    bool used = false;    ///< It has been popped before, and so holds old data and not poison.
+    bool marked = false;  ///< A mark stands in its first word, in place of `first_word`.
+    u32 first_word = 0;
+    Site pushed_unwritten{};  ///< Empty for a page that is free, or that was written.
+};
+
 struct Buffer {
     const CircularBufferSpec* spec = nullptr;
     std::byte* data = nullptr;
@@ -55,10 +63,14 @@ struct Buffer {
     bool tilized = false;  ///< A tilize has read it.
     End back;
     End front;
-    u32 packed = 0;           ///< The tiles packed in order since the last push.
-    u32 filled = 0;           ///< The bytes read into it since the last push.
-    u32 last_filled = 0;      ///< The same for the last push, for each of its pages.
-    std::vector<Part> parts;  ///< For each page, the part that a reduce filled. Empty until a reduce packs here.
+    u32 packed = 0;                 ///< The tiles packed in order since the last push.
+    u32 filled = 0;                 ///< The bytes read into it since the last push.
+    u32 last_filled = 0;            ///< The same for the last push, for each of its pages.
+    std::vector<Part> parts;        ///< For each page, the part that a reduce filled. Empty until a reduce packs here.
+    std::vector<PageState> states;  ///< Empty for a CB on a tensor.
+    bool had_unwritten = false;
+    bool padded = false;      ///< The next push may have pages that nothing wrote.
+    bool unmarkable = false;  ///< Its producer stores to pages in a way that a mark would miss.
 
     u32 level() const { return static_cast<u32>(back.moved - front.moved); }
     u32 bytes() const { return pages * page_bytes; }
@@ -97,7 +109,11 @@ struct Noc {
     Core* core = nullptr;
     std::vector<Read> reads;
     std::vector<Write> writes;
+    std::vector<Write>
+        landing;  ///< The last writes that a flush landed early. On the chip they may be in flight still.
     std::vector<std::byte> staged;
+    Range read_into;          ///< Host addresses that cover where `reads` go,
+    Range written_into;       ///< and where the writes since the last barrier go.
     std::size_t flushed = 0;  ///< So many of `writes` have left their source.
     bool streaming = false;   ///< More was flushed than the chip could hold in flight.
     Site unacknowledged{};    ///< A write that has had no barrier.
@@ -126,7 +142,8 @@ struct Kernel {
     Link link;
     std::vector<std::byte> globals;
     std::string printed;
-    std::optional<u64> bad_address;  ///< What it crashed on. A signal handler may not build the report.
+    int crash_signal = 0;  ///< What it crashed with. A signal handler may not build the report.
+    u64 crash_address = 0;
     Fiber fiber;
 
     friend std::ostream& operator<<(std::ostream& out, const Kernel& kernel) {
@@ -290,6 +307,7 @@ struct Core {
     u32 window = 0;  ///< The address of its L1.
     std::byte* l1 = nullptr;
     bool busy = false;
+    bool had_unwritten = false;  ///< One of its CBs has.
     Lookahead reading;
     Lookahead writing;
     std::array<Kernel, processors> kernels;
@@ -317,6 +335,10 @@ template <class... Parts>
 template <class... Parts>
 [[noreturn]] void fault(const Kernel& kernel, Rule rule, const Parts&... parts) {
     fault_at(kernel, kernel.site, rule, parts...);
+}
+
+inline bool overlap(const std::byte* a, std::size_t a_bytes, const std::byte* b, std::size_t b_bytes) {
+    return a < b + b_bytes && b < a + a_bytes;
 }
 
 /// Lets other kernels run until the scheduler finds that `kernel` can go on.

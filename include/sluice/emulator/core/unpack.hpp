@@ -28,6 +28,9 @@ inline Precision precision_of(const Tensix& tensix) {
     if (u64{front.position} * buffer.page_bytes + offset + bytes > buffer.bytes()) {
         fault_ring_end(kernel, buffer, front, ceil_div(offset + bytes, buffer.page_bytes), "a read");
     }
+    if (buffer.had_unwritten) {
+        check_written(kernel, buffer, u64{front.position} * buffer.page_bytes + offset, bytes);
+    }
     return buffer.page(front.position) + offset;
 }
 
@@ -166,6 +169,9 @@ inline void reduce_step(Kernel& kernel, Mode mode, const Operands& operands, u32
     Tensix& tensix = kernel.core->tensix;
     const bool swapped = mode.op == Op::sum && mode.part == Part::column;
     const Source data = source_tile(kernel, swapped ? Port::src_b : Port::src_a, operands.a, operands.a_tile, tensix.a);
+    if (const Buffer& held = buffer_of(kernel, operands.b); held.had_unwritten) {
+        check_written(kernel, held, (u64{held.front.position} + operands.b_tile) * held.page_bytes, 1, Rule::scaler);
+    }
     const Source scaler =
         source_tile(kernel, swapped ? Port::src_a : Port::src_b, operands.b, operands.b_tile, tensix.b);
     for (std::size_t face = 0; face < 4; ++face) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/core/calls.hpp>
+#include <sluice/emulator/reports/crash.hpp>
 #include <sluice/emulator/reports/hang.hpp>
 
 #include <algorithm>
@@ -26,16 +27,6 @@ inline bool can_move(const Kernel& kernel) {
         case Status::watching: return word_is_there(kernel);
         default: return false;
     }
-}
-
-inline void report_crash(Kernel& kernel) try {
-    if (const std::optional<u64> address = std::exchange(kernel.bad_address, std::nullopt)) {
-        fault(kernel, Rule::out_of_bounds, "a pointer to ", Hex{*address},
-              " is used some time after this call, and that is not in L1; take addresses from get_write_ptr, "
-              "get_read_ptr, get_semaphore or Argument::address_of");
-    }
-} catch (const KernelFault&) {
-    kernel.core->launch->fail(kernel.core->index, std::current_exception());
 }
 
 class Worker {
@@ -124,11 +115,13 @@ private:
         core.index = index;
         core.window = launch.memory.l1.window(window);
         core.l1 = launch.memory.l1.at(window, 0);
-        core.busy = false;
+        core.busy = core.had_unwritten = false;
         for (Buffer* buffer : core.used) {
             std::vector<Part> parts = std::move(buffer->parts);
+            std::vector<PageState> states = std::move(buffer->states);
             parts.clear();
             *buffer = {};
+            buffer->states = std::move(states);
             buffer->parts = std::move(parts);
         }
         core.used.clear();
@@ -141,6 +134,7 @@ private:
             buffer.pages = plan.spec->pages;
             buffer.format = unpacked_format(*plan.spec);
             buffer.guarded = launch.guard != 0 && !plan.spec->tensor;
+            buffer.states.assign(plan.spec->tensor ? 0 : buffer.pages, {});
         }
         for (Kernel& kernel : core.kernels) {
             kernel.instance = nullptr;
@@ -158,6 +152,7 @@ private:
         for (Noc& noc : kernel.nocs) {
             noc.core = &core;
             noc.reads.clear();
+            noc.read_into = {};
             noc.writes.clear();
             barrier(kernel, Barrier::writes, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
         }
@@ -184,6 +179,7 @@ private:
         }
         kernel.link = {&calls,
                        &kernel,
+                       &kernel.site,
                        window,
                        window + arguments,
                        count,

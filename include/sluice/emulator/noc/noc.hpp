@@ -1,6 +1,7 @@
 // NoC transfers and semaphores. Each transfer lands as late as the chip allows.
 #pragma once
 
+#include <sluice/emulator/noc/hazards.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 
 #include <algorithm>
@@ -35,6 +36,8 @@ inline Noc& noc_of(Kernel& kernel, u32 noc) {
 [[gnu::always_inline]] inline void start_read(Kernel& kernel, Noc& noc, const std::byte* from, std::byte* to, u32 bytes,
                                               u32 id, bool may_join) {
     const u32 line_and_id = kernel.site.line << 4U | (id & 0xfU);
+    check_source(kernel, from, bytes, true);
+    cover(noc.read_into, to, bytes);
     if (may_join && !noc.reads.empty()) {
         Read& last = noc.reads.back();
         if (last.from + last.bytes == from && last.to + last.bytes == to && last.line_and_id == line_and_id) {
@@ -66,6 +69,7 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
     }
     if (kernel.filling != nullptr) {
         kernel.filling->filled += bytes;
+        note_written(*kernel.filling, near - kernel.filling->offset, bytes);
     }
     if (node >= Memory::first_bank) {
         const u64 address = offset_in(from);
@@ -86,7 +90,9 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
         if ((offset ^ near) % Chip::l1_alignment != 0) {
             fault_alignment(kernel, "a read from L1", offset, near, Chip::l1_alignment);
         }
-        start_read(kernel, noc, l1_bytes(kernel, node, offset, bytes, false), core.l1 + near, bytes, extent.id, false);
+        const std::byte* source = l1_bytes(kernel, node, offset, bytes, false);
+        check_source_written(kernel, source, bytes);
+        start_read(kernel, noc, source, core.l1 + near, bytes, extent.id, false);
     }
     core.ledger->stats.noc_bytes_read += bytes;
 }
@@ -128,6 +134,7 @@ void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visi
     if (!route.signal) {
         noc.unacknowledged.file = kernel.site.file;
         noc.unacknowledged.line = kernel.site.line;
+        cover(noc.written_into, to, bytes);
     }
     kernel.core->busy = true;
     kernel.core->ledger->stats.noc_bytes_written += bytes;
@@ -167,6 +174,8 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
     if ((near ^ to) % Chip::l1_alignment != 0) {
         fault_alignment(kernel, "a write", near, offset_in(to), Chip::l1_alignment);
     }
+    check_source(kernel, core.l1 + near, bytes, false);
+    check_source_written(kernel, core.l1 + near, bytes);
     const auto send_to_core = [&](u32 node) {
         send(kernel, noc, core.l1 + near, l1_bytes(kernel, node, memory.l1.offset_of(offset_in(to)), bytes, true),
              bytes, Write::Kind::l1, route);
@@ -241,6 +250,9 @@ inline void land_all(Noc& noc) {
     for (Write& write : noc.writes) {
         land(noc, write);
     }
+    if (!noc.writes.empty()) {
+        std::swap(noc.landing, noc.writes);
+    }
     noc.writes.clear();
     noc.staged.clear();
     noc.flushed = 0;
@@ -312,10 +324,12 @@ inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
             }
             return chosen;
         });
+        noc.read_into = noc.reads.empty() ? Range{} : noc.read_into;
     } else if (kind == Barrier::atomics) {
         land_some(noc, [](const Write& write) { return write.kind == Write::Kind::add; });
     } else if (id != any_id) {
         land_some(noc, [id](const Write& write) { return write.id == id; });
+        std::erase_if(noc.landing, [id](const Write& write) { return write.id == id; });
         noc.unacknowledged = kind == Barrier::writes && noc.writes.empty() ? Site{} : noc.unacknowledged;
     } else if (kind == Barrier::flush) {
         flush(noc);
@@ -323,6 +337,8 @@ inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
         land_all(noc);
         noc.streaming = false;
         noc.unacknowledged = {};
+        noc.landing.clear();
+        noc.written_into = {};
     }
 }
 
@@ -365,6 +381,7 @@ inline void wait_for_word(Kernel& kernel, const volatile u32* word, u32 value, b
     if (!word_is_there(kernel)) {
         block(kernel, Status::watching);
     }
+    trust_writes(*kernel.core);
 }
 
 }  // namespace sluice::detail::emu

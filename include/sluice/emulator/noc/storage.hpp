@@ -69,6 +69,8 @@ public:
     }
 
     const TensorSpec& spec() const { return spec_; }
+    u32 stride() const { return stride_; }
+    u64 shard_bytes() const { return u64{paging_.shard_rows} * paging_.shard_columns * stride_; }
     bool in_l1() const { return spec_.memory.buffer_type == BufferType::l1; }
     Range range() const { return {address_, address_ + bank_bytes_}; }
 

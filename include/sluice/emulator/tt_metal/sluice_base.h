@@ -11,7 +11,7 @@
 #include <type_traits>
 
 /// The last parameter of a call that reports can name, and how to hand it to the runtime.
-#define SLUICE_SITE ::sluice::detail::emu::Site site = ::sluice::detail::emu::Site::here()
+#define SLUICE_SITE ::sluice::detail::emu::Site site = ::sluice_emu::site_of_call()
 #define SLUICE_CALL(name, ...) ::sluice_emu::link.calls->name(*::sluice_emu::link.self, site, ##__VA_ARGS__)
 
 #include "internal/risc_attribs.h"
@@ -21,6 +21,27 @@ namespace sluice_emu {
 using namespace ::sluice::detail::emu;
 
 inline Link link;
+
+// A report should name the user's line, and not the one in Sluice's headers that makes a call for it.
+inline Site caller;
+
+__attribute__((always_inline)) inline bool is_in_library(const char* file) {
+    return __builtin_strstr(file, "/sluice/kernel/") != nullptr;
+}
+
+__attribute__((always_inline)) inline void work_for(Site site) {
+    if (!is_in_library(site.file)) {
+        *link.site = caller = site;
+    }
+}
+
+__attribute__((always_inline)) constexpr Site site_of_call(const char* file = __builtin_FILE(),
+                                                           u32 line = __builtin_LINE()) {
+    return !__builtin_is_constant_evaluated() && is_in_library(file) && caller.file != nullptr ? caller
+                                                                                               : Site{file, line};
+}
+
+inline void allow_padding(u32 cb) { link.calls->allow_padding(*link.self, caller, cb); }
 
 #ifdef ARCH_BLACKHOLE
 inline constexpr bool blackhole = true;

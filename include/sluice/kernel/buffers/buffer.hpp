@@ -7,7 +7,8 @@
 
 namespace sluice {
 
-/// One that is left as it is takes no memory, and no kernel may use it.
+/// A circular buffer's size, format and page layout. A default-constructed `Buffer` is unused: nothing is allocated for
+/// it, and using it is a compile error.
 struct Buffer {
     enum class Kind : std::uint8_t { tiles, row_major, sticks, scratch };
 
@@ -17,6 +18,10 @@ struct Buffer {
     Kind kind = Kind::tiles;
     bool is_constant = false;
     bool is_exact = false;
+    std::uint32_t is_recycled = 0;  ///< A whole word, so that a `Buffer` in an op's parameters has no padding.
+
+    /// tt-metal counts a buffer's pages in 16 bits.
+    static constexpr std::uint32_t max_pages = 65535;
 
     /// Each page is a tile.
     static constexpr Buffer tiles(std::uint32_t pages, DataType dtype = DataType::bfloat16) {
@@ -45,6 +50,14 @@ struct Buffer {
     constexpr Buffer constant() const {
         Buffer buffer = *this;
         buffer.is_constant = true;
+        return buffer;
+    }
+
+    /// A page that comes round again still holds what was last written to it, and the producer counts on that: it may
+    /// push the page without writing it. For other buffers the emulator reports such a page.
+    constexpr Buffer recycled() const {
+        Buffer buffer = *this;
+        buffer.is_recycled = 1;
         return buffer;
     }
 

@@ -14,24 +14,27 @@
 
 /// Names the buffers. It gives the struct `Buffers`, with a `Buffer` under each name, for `buffers(params)` to fill
 /// in. The kernels get a handle under each name. A buffer's place in the list is its CB index.
-#define SLUICE_BUFFERS(...)                                            \
-    enum class buffer : std::uint8_t { __VA_ARGS__ };                  \
-    struct Buffers {                                                   \
-        ::sluice::Buffer __VA_ARGS__;                                  \
-        constexpr ::sluice::detail::BufferTable sluice_table() const { \
-            return {SLUICE_DETAIL_COUNT(__VA_ARGS__), {__VA_ARGS__}};  \
-        }                                                              \
-    };                                                                 \
-    template <class SluiceMode>                                        \
-    struct Handles {                                                   \
-        SLUICE_DETAIL_EACH(SLUICE_DETAIL_HANDLE, __VA_ARGS__)          \
-        SluiceMode sluice_mode;                                        \
-    };                                                                 \
-    static constexpr const char* sluice_buffer_names = #__VA_ARGS__;   \
-    static constexpr const char* sluice_header = __FILE__
+#define SLUICE_BUFFERS(...)                                                           \
+    enum class buffer : std::uint8_t { __VA_ARGS__ };                                 \
+    struct Buffers {                                                                  \
+        ::sluice::Buffer __VA_ARGS__;                                                 \
+        constexpr ::sluice::detail::BufferTable sluice_table() const {                \
+            return {SLUICE_DETAIL_COUNT(__VA_ARGS__), {__VA_ARGS__}};                 \
+        }                                                                             \
+    };                                                                                \
+    template <class SluiceMode>                                                       \
+    struct Handles {                                                                  \
+        SLUICE_DETAIL_EACH(SLUICE_DETAIL_HANDLE, __VA_ARGS__)                         \
+        SluiceMode sluice_mode;                                                       \
+    };                                                                                \
+    [[maybe_unused]] static constexpr const char* sluice_buffer_names = #__VA_ARGS__; \
+    [[maybe_unused]] static constexpr std::uint32_t sluice_line = __LINE__;           \
+    [[maybe_unused]] static constexpr const char* sluice_header = __FILE__
 
 /// Turns the proof off for these kernels. They can then hang, and only the emulator will say why.
-#define SLUICE_UNPROVED(reason) static constexpr const char* sluice_unproved = reason
+#define SLUICE_UNPROVED(reason)        \
+    void sluice_unproved_in() const {} \
+    static constexpr const char* sluice_unproved = reason
 
 namespace sluice::detail {
 
@@ -50,10 +53,14 @@ inline constexpr bool is_proved = true;
 template <class Kernels>
 inline constexpr bool is_proved<Kernels, std::void_t<decltype(Kernels::sluice_unproved)>> = false;
 
+template <class Kernels>
+inline constexpr typename Kernels::Params blank_params{};
+
 template <class Kernels, class = void>
 inline constexpr bool has_compute_config = false;
 template <class Kernels>
-inline constexpr bool has_compute_config<Kernels, std::void_t<decltype(&Kernels::compute_config)>> = true;
+inline constexpr bool
+    has_compute_config<Kernels, std::void_t<decltype(Kernels::compute_config(blank_params<Kernels>))>> = true;
 
 template <class Kernels>
 constexpr ComputeConfig compute_config_of([[maybe_unused]] const typename Kernels::Params& params) {
@@ -63,9 +70,6 @@ constexpr ComputeConfig compute_config_of([[maybe_unused]] const typename Kernel
         return {};
     }
 }
-
-template <class Kernels>
-inline constexpr typename Kernels::Params blank_params{};
 
 // A call inside decltype finds a kernel, and does not instantiate its body.
 template <class Kernels, Processor On, class = void>

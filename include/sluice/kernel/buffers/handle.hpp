@@ -10,24 +10,26 @@
 
 namespace sluice::detail {
 
-template <class...>
-inline constexpr bool never = false;
-
 struct NativeHandle {
     using IsHandle = void;
 
-    static constexpr NativeCore core(Site /*site*/) { return {}; }
+    SLUICE_INLINE static NativeCore core(Site site) {
+        port::called_from(site);
+        return {};
+    }
 
     template <class Engine = NativeCompute>
-    static constexpr Engine compute(Site /*site*/) {
+    SLUICE_INLINE static constexpr Engine compute(Site site) {
         static_assert(SLUICE_COMPUTE_KERNEL || never<Engine>, "sluice: only the compute kernel can call this helper");
+        port::called_from(site);
         return {};
     }
 
     template <class Engine = NativeMovement>
-    static constexpr Engine movement(Site /*site*/) {
+    SLUICE_INLINE static constexpr Engine movement(Site site) {
         static_assert(SLUICE_MOVEMENT_KERNEL || never<Engine>,
                       "sluice: only a reader or a writer can call this helper");
+        port::called_from(site);
         return {};
     }
 };

@@ -28,7 +28,8 @@ constexpr Outline outline_of(const typename Kernels::Params& params) {
         const Buffer& buffer = table.at[i];
         outline.words[1 + 3 * i] = buffer.pages;
         outline.words[2 + 3 * i] = buffer.page_bytes;
-        outline.words[3 + 3 * i] = digits(buffer.dtype, buffer.is_constant, buffer.is_exact);
+        outline.words[3 + 3 * i] =
+            digits(buffer.dtype, buffer.kind, buffer.is_constant, buffer.is_exact, buffer.is_recycled);
     }
     return outline;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/functions/dest_tile.hpp>
 #include <sluice/kernel/repeat.hpp>
@@ -23,17 +23,13 @@ public:
     /// Copies tile `index` of those waited for in `buffer` to `slot`. The index may come from a `repeat`.
     template <class Cb, class Index = std::uint32_t>
     SLUICE_INLINE constexpr DestTile<Core> load(std::uint32_t slot, const Cb& buffer, const Index& index = 0,
-                                                [[maybe_unused]] detail::Site site = {}) const {
+                                                detail::Site site = {}) const {
         const auto in = detail::handle(buffer);
-        if constexpr (Core::is_native) {
-            core_.load_init(in);
-            core_.load(in, index, slot);
-            return {core_, slot};
-        } else {
-            const auto core = in.compute(site);
-            core.load(in, core.highest(in, index), slot);
-            return {core, slot};
-        }
+        Core core = core_;
+        core.move_to(site);
+        core.load_init(in);
+        core.load_one(in, index, slot);
+        return {core, slot};
     }
 
 private:
@@ -58,14 +54,14 @@ struct FromZero {};
 
 /// Applies a helper's post-op to the first `size` tiles of DEST. One without state treats them all alike, so it is
 /// called once and each of its steps needs one init.
-template <class Cb, class Core, class Post>
-SLUICE_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused]] const Post& post,
-                                      [[maybe_unused]] std::uint32_t size) {
-    if constexpr (!std::is_same_v<Post, NoPost>) {
-        if constexpr (Cb::is_declared) {
-            require_stateless<Post>(core);
-        }
-        if constexpr (Core::is_native && holds_only_values<Post>) {
+template <class Core, class Cb, class Post>
+SLUICE_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused]] Cb out,
+                                      [[maybe_unused]] const Post& post, [[maybe_unused]] std::uint32_t size) {
+    if constexpr (lacks_parameter<Post, DestTile<Core>>) {
+        core.template forbid<Problem::no_parameter>(out);
+    } else if constexpr (!std::is_same_v<Post, NoPost>) {
+        core.template needs_no_handle<Post>();
+        if constexpr (holds_only_values<Post>) {
             call_afresh(post, DestTile<Core>(core, 0, size));
         } else {
             core.loop(size, [&](std::uint32_t slot) SLUICE_INLINE { call_afresh(post, DestTile<Core>(core, slot)); });
@@ -76,9 +72,7 @@ SLUICE_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused
 /// Moves `size` tiles from the front of a buffer to DEST, from `slot` on.
 template <class Core, class Cb>
 SLUICE_INLINE constexpr void take_into_dest(Core core, Cb cb, std::uint32_t slot, std::uint32_t size) {
-    if constexpr (Core::is_native) {
-        core.load_init(cb);
-    }
+    core.load_init(cb);
     core.loop(size, [&](std::uint32_t i) SLUICE_INLINE {
         core.wait(cb, 1);
         core.load(cb, 0, slot + i);
@@ -93,17 +87,16 @@ SLUICE_INLINE constexpr void take_into_dest(Core core, Cb cb, std::uint32_t slot
 template <class Out, class Body>
 SLUICE_INLINE constexpr void in_dest(const Out& output, std::uint32_t tiles, const Body& body, detail::Site site = {}) {
     const auto out = detail::handle(output);
-    const auto core = out.compute(site);
-    using Core = std::remove_const_t<decltype(core)>;
+    auto core = out.compute(site);
     const auto to = detail::output<OutputPerTile>(core, out, tiles);
     to.begin();
     core.acquire();
-    if constexpr (Core::is_native && decltype(out)::is_declared) {
-        using Sparing = std::conditional_t<Core::is_native, detail::SparingCompute, Core>;  // complete only in compute
-        body(Dest<Sparing>(Sparing{}));
+    if constexpr (detail::lacks_parameter<Body, Dest<decltype(core)>>) {
+        core.template forbid<detail::Problem::no_parameter>(out);
     } else {
-        body(Dest<Core>(core));
+        core.template lend_dest<Dest>(out, body);
     }
+    core.move_to(site);
     to.pack_chunk(0, tiles);
 }
 

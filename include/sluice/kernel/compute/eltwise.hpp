@@ -5,7 +5,7 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
 #include <sluice/kernel/compute/dest.hpp>
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/shape.hpp>
@@ -30,26 +30,9 @@ constexpr Problem misfit() {
     return too_fine ? Problem::broadcast_per_tile : Problem::none;
 }
 
-/// Where there is a proof it names the buffer and the line, so this speaks only where there is none.
-template <Broadcast Kind, class Policy, class Core, class Cb>
-constexpr void check_policy([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) {
-    constexpr Problem problem = misfit<Kind, Policy>();
-    if constexpr (!Core::is_native) {
-        core.refuse_if(problem != Problem::none, problem, cb);
-    } else if constexpr (!Cb::is_proved) {
-        static_assert(problem != Problem::broadcast_per_tile,
-                      "sluice [policy]: this waits or pops per tile for a tile that comes once per row, or once in "
-                      "all. Fix: give the broadcast operand the policy Consumed.");
-        static_assert(problem != Problem::reused_tiles_popped,
-                      "sluice [policy]: this pops tiles of a ROW broadcast that the next row needs again. Fix: pop "
-                      "the broadcast operand with PopAtEnd.");
-    }
-}
-
 /// The rows in which a helper goes through `shape`. Unless something follows them, chunks run on across their ends.
 template <bool ByRows, class To>
-SLUICE_INLINE constexpr TileShape walk_of(const To& to, TileShape shape) {
-    check_row_width(to, shape.cols);
+SLUICE_INLINE constexpr TileShape walk_of(const To& /*to*/, TileShape shape) {
     return ByRows || To::row_width != 0 ? shape : TileShape::row(shape.tiles());
 }
 
@@ -57,7 +40,6 @@ template <Arithmetic Op, Broadcast Kind, class PolicyA, class PolicyB, class Pol
           class Post>
 SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Post& post, Site site) {
     const auto core = a.compute(site);
-    check_policy<Kind, PolicyB>(core, b);
     const auto to = output<PolicyOut>(core, out, shape.tiles());
     const TileShape walk = walk_of < Kind == ROW || Kind == COL > (to, shape);
     const std::uint32_t rows = walk.rows;
@@ -66,8 +48,11 @@ SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Po
     const auto from_a = input<PolicyA>(core, a, shape.tiles());
     const auto from_b = input<PolicyB>(core, b, tiles_b);
     constexpr bool b_advances = Kind == NONE || Kind == ROW;
+    const bool one_chunk = rows <= 1 && cols <= to.chunk();
 
-    if constexpr (decltype(core)::is_native) {
+    core.template forbid<misfit<Kind, decltype(from_b)>()>(b);
+    core.needs_apart_if(from_a.pops_early(one_chunk) || from_b.pops_early(one_chunk), a, b);
+    if (shape.tiles() != 0) {
         core.template binary_init<Op, Kind>(a, b);
     }
     to.begin();
@@ -96,7 +81,7 @@ SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Po
             if constexpr (b_advances) {
                 from_b.end_chunk(size);
             }
-            run_post<A>(core, post, size);
+            run_post(core, out, post, size);
             to.pack_chunk(row * cols + first, size);
         });
         if constexpr (!b_advances) {
@@ -106,7 +91,7 @@ SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Po
     to.end();
     from_a.end();
     from_b.end();
-    if constexpr (decltype(core)::is_native) {
+    if (shape.tiles() != 0) {
         core.binary_uninit(a, b);
     }
 }
@@ -116,12 +101,13 @@ SLUICE_INLINE constexpr void unary(In in, Out out, TileShape shape, const Post& 
     const auto core = in.compute(site);
     const auto from = input<PolicyIn>(core, in, shape.tiles());
     const auto to = output<PolicyOut>(core, out, shape.tiles());
-    if constexpr (decltype(core)::is_native) {
-        if constexpr (Square) {
-            core.template binary_init<Arithmetic::mul, NONE>(in, in);
-        } else {
-            core.load_init(in);
-        }
+    if (shape.tiles() == 0) {
+        return;
+    }
+    if constexpr (Square) {
+        core.template binary_init<Arithmetic::mul, NONE>(in, in);
+    } else {
+        core.load_init(in);
     }
     const TileShape walk = walk_of<false>(to, shape);
     to.begin();
@@ -141,7 +127,7 @@ SLUICE_INLINE constexpr void unary(In in, Out out, TileShape shape, const Post& 
                 from.end_tile();
             });
             from.end_chunk(size);
-            run_post<In>(core, post, size);
+            run_post(core, out, post, size);
             to.pack_chunk(first, size);
         });
     });

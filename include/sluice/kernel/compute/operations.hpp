@@ -28,6 +28,11 @@ namespace detail {
 /// What the matrix unit does with two tiles.
 enum class Arithmetic : std::uint8_t { add, sub, mul };
 
+/// A tile of DEST, as an operand of a vector function.
+struct Slot {
+    std::uint32_t index;
+};
+
 /// The largest divisor of `count` up to `limit`, which is at most 16. It is no loop, so that it always folds: tt-metal
 /// 0.59 takes only constant sizes.
 template <std::uint32_t Size = 16>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
 #include <sluice/kernel/compute/dest.hpp>
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/movement/scaler.hpp>
@@ -32,20 +32,12 @@ struct Reduction {
     Scaler scaler;
     Out out;
     TileShape shape;
+    std::uint32_t divisor;  ///< What is left to divide by after the scaler.
 
     static constexpr bool by_row_batches = Mode == STREAMING_BATCHED && Axis == REDUCE_ROW;
 
-    SLUICE_INLINE constexpr void init() const {
-        if constexpr (Core::is_native) {
-            core.template reduce_init<Op, Axis>(in, scaler, out);
-        }
-    }
-
-    SLUICE_INLINE constexpr void uninit() const {
-        if constexpr (Core::is_native) {
-            core.template reduce_uninit<Op, Axis>(in, scaler, out);
-        }
-    }
+    SLUICE_INLINE constexpr void init() const { core.template reduce_init<Op, Axis>(in, scaler, out); }
+    SLUICE_INLINE constexpr void uninit() const { core.template reduce_uninit<Op, Axis>(in, scaler, out); }
 
     /// Folds one tile into `slot`, with its padding left out.
     SLUICE_INLINE constexpr void fold(std::uint32_t row, std::uint32_t col, std::uint32_t slot) const {
@@ -57,7 +49,7 @@ struct Reduction {
         if constexpr (Mode == STREAMING) {
             core.wait(in, 1);
         }
-        if constexpr (Core::is_native && !scaler_masks) {
+        if constexpr (!scaler_masks) {
             if (partial) {
                 core.mask(in, index, height, width, Op != MAX);
             }
@@ -89,8 +81,6 @@ struct Reduction {
         if constexpr (by_row_batches) {
             core.pop(in, shape.cols);
         }
-        const std::uint32_t divisor =
-            Op == AVG ? reduced_elements<Axis>(shape) / scaler_need<Op, Axis>(shape).divisor : 1;
         core.loop(size, [&](std::uint32_t slot) SLUICE_INLINE {
             if (divisor != 1) {
                 // Rounded up, or the mean of equal values could fall just short and lose a whole place as TF32.
@@ -102,14 +92,12 @@ struct Reduction {
                            DestTile<Core>(core, size + slot));
             }
         });
-        run_post<In>(core, post, size);
+        run_post(core, out, post, size);
         output<OutputPerTile>(core, out, size).pack_chunk(first, size);
         if constexpr (accumulates) {
             uninit();
-        } else if constexpr (Core::is_native) {
-            if (shape.rows > 1 && (divisor != 1 || !std::is_same_v<Post, NoPost>)) {
-                core.template reduce_resume<Op, Axis>(in, scaler);
-            }
+        } else if (shape.rows > 1 && (divisor != 1 || !std::is_same_v<Post, NoPost>)) {
+            core.template reduce_resume<Op, Axis>(in, scaler);
         }
     }
 };
@@ -119,17 +107,25 @@ SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, TileShape sha
                                     Site site) {
     const auto core = in.compute(site);
     using Steps = Reduction<Op, Axis, Mode, std::remove_const_t<decltype(core)>, In, Scaler, Out>;
-    const Steps steps{core, in, scaler, out, shape};
+    const ScalerNeed need = scaler_need<Op, Axis>(shape);
+    // Not const: GCC would keep it in memory, where each fence hides its value and so costs a division at run time.
+    Steps steps{core, in, scaler, out, shape, Op == AVG ? reduced_elements<Axis>(shape) / need.divisor : 1};
     constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
     constexpr bool whole_batch = Mode == STREAMING_BATCHED && !Steps::by_row_batches;
-    const ScalerNeed need = scaler_need<Op, Axis>(shape);
-    if constexpr (!decltype(core)::is_native) {
-        core.needs_scaler(scaler, need);
+    if ((Axis == REDUCE_ROW && shape.rows == 0) || (Axis == REDUCE_COL && shape.cols == 0)) {
+        return;
     }
-    if constexpr (!accumulates) {
+    check_edges<Axis>(core, shape);
+    core.refuse_if(shape.tiles() == 0, Problem::empty_reduce, in);
+    core.needs_apart_if(Mode == STREAMING || Mode == STREAMING_BATCHED, in, scaler);
+    if constexpr (accumulates) {
+        core.needs_apart_if(Mode != STREAMING, start.buffer, in);
+        core.needs_apart_if(true, start.buffer, scaler);
+    } else {
         steps.init();
     }
     core.wait(scaler, need.tiles());
+    core.needs_scaler(scaler, need);
     if constexpr (Mode == PERSISTENT || whole_batch) {
         core.wait(in, shape.tiles());
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/shape.hpp>
 
@@ -12,7 +12,7 @@ namespace sluice {
 
 /// Squares each row of tiles and adds them, element by element, into one tile. A last tile with padding gets a second
 /// tile to itself. Returns the shape of what it pushed, over which `reduce<SUM, REDUCE_ROW>` gives each row's sum of
-/// squares with the scaler for `shape`.
+/// squares, and `AVG` their mean, with the scaler for `shape`.
 ///
 /// Beside `square` and `reduce`, it saves packing and reducing every tile. A chunk of `in` is a row of tiles. Wide rows
 /// need `fp32_dest`.
@@ -24,7 +24,7 @@ SLUICE_INLINE constexpr TileShape fold_squares(const In& input, const Out& outpu
     const std::uint32_t size = shape.cols > 1 && shape.last_width < tile_side ? 2 : 1;
     const auto from = detail::input<PolicyIn>(core, in, shape.tiles());
     const auto to = detail::output<OutputPerTile>(core, detail::handle(output), shape.rows * size);
-    if constexpr (decltype(core)::is_native) {
+    if (shape.tiles() != 0) {
         core.template binary_init<detail::Arithmetic::mul, NONE>(in, in);
     }
     to.begin();
@@ -43,7 +43,7 @@ SLUICE_INLINE constexpr TileShape fold_squares(const In& input, const Out& outpu
         to.pack_chunk(row * size, size);
     });
     from.end();
-    return {shape.rows, size, shape.last_height, shape.last_width};
+    return {shape.rows, size, shape.last_height, shape.last_width, shape.cols - size};
 }
 
 }  // namespace sluice

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
+#include <sluice/kernel/repeat.hpp>
 
 #include <cstdint>
 
@@ -17,9 +18,10 @@ SLUICE_INLINE constexpr void tilize(const In& input, std::uint32_t width, const 
     const auto in = detail::handle(input);
     const auto out = detail::handle(output);
     const auto core = in.compute(site);
-    if constexpr (decltype(core)::is_native) {
-        core.tilize_init(in, width, out);
+    if (width == 0 || detail::is_none(blocks)) {
+        return;
     }
+    core.tilize_init(in, width, out);
     core.loop(blocks, [&](std::uint32_t /*block*/) SLUICE_INLINE {
         core.wait(in, width);
         core.reserve(out, width);
@@ -27,9 +29,7 @@ SLUICE_INLINE constexpr void tilize(const In& input, std::uint32_t width, const 
         core.push(out, width);
         core.pop(in, width);
     });
-    if constexpr (decltype(core)::is_native) {
-        core.tilize_uninit(in, width, out);
-    }
+    core.tilize_uninit(in, width, out);
 }
 
 /// For each of `blocks` blocks: waits for `Width` tiles of `input`, pushes `Width` pages to `output` and pops the
@@ -40,9 +40,10 @@ SLUICE_INLINE constexpr void untilize(const In& input, const Out& output, const 
     const auto in = detail::handle(input);
     const auto core = in.compute(site);
     const auto to = detail::output<OutputRowMajor<Width>>(core, detail::handle(output), Width);
-    if constexpr (decltype(core)::is_native) {
-        core.load_init(in);
+    if (detail::is_none(blocks)) {
+        return;
     }
+    core.load_init(in);
     to.begin();
     core.loop(blocks, [&](std::uint32_t /*block*/) SLUICE_INLINE {
         core.wait(in, Width);

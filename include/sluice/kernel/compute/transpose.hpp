@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/buffers/policy.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
 #include <sluice/kernel/compute/dest.hpp>
 #include <sluice/kernel/shape.hpp>
 
@@ -20,14 +20,12 @@ SLUICE_INLINE constexpr void transpose(const In& input, const Out& output, TileS
     const auto core = in.compute(site);
     const auto from = detail::input<PolicyIn>(core, in, shape.tiles());
     const auto to = detail::output<PolicyOut>(core, detail::handle(output), shape.tiles());
-    constexpr bool streams = PolicyIn::finest < detail::When::once;
-    if constexpr (decltype(core)::is_native) {
-        static_assert(!streams, "sluice [policy]: transpose cannot stream its input. Fix: use Consumed or Persistent.");
-        core.transpose_init(in);
-    } else {
-        core.refuse_if(streams, detail::Problem::transpose_streams, in);
+    constexpr bool streams = decltype(from)::finest < detail::When::once;
+    core.template forbid<streams ? detail::Problem::transpose_streams : detail::Problem::none>(in);
+    if (shape.tiles() == 0) {
+        return;
     }
-    detail::check_row_width(to, shape.rows);
+    core.transpose_init(in);
     to.begin();
     from.begin();
     core.loop(shape.cols, [&](std::uint32_t col) SLUICE_INLINE {
@@ -35,7 +33,7 @@ SLUICE_INLINE constexpr void transpose(const In& input, const Out& output, TileS
             core.acquire();
             core.loop(size,
                       [&](std::uint32_t i) SLUICE_INLINE { core.transpose(in, (first + i) * shape.cols + col, i); });
-            detail::run_post<decltype(in)>(core, post, size);
+            detail::run_post(core, to.cb, post, size);
             to.pack_chunk(col * shape.rows + first, size);
         });
     });

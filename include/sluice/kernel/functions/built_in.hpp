@@ -12,6 +12,7 @@ namespace sluice::detail {
 template <class Port, std::uint32_t Tiles, std::uint32_t Floats>
 struct BuiltIn {
     SLUICE_FUNCTION(Tiles, Floats);
+    using IsBuiltIn = void;
 
     SLUICE_INLINE static void init() { Port::init(); }
     template <class... Operands>

@@ -82,36 +82,21 @@ public:
         constexpr std::uint32_t tiles = (1U + ... + (std::is_same_v<Operands, DestTile> ? 1U : 0U));
         static_assert(tiles == Function::arity && 1 + sizeof...(Operands) == tiles + Function::numbers,
                       "sluice: this vector function takes other counts of tiles and numbers: see its SLUICE_FUNCTION");
-        if constexpr (Core::is_native) {
-            core_.template function_init<Function>();
-            for (std::uint32_t i = 0; i < count_; ++i) {
-                Function::call(slot_ + i, word_for(operands, i)...);
-            }
-        } else {
-            core_.function(slot_, std::is_same_v<Function, functions::Fill>);
-            (note(operands), ...);
-        }
+        core_.template function_init<Function>();
+        core_.template function<Function>(slot_, count_, operand(operands)...);
         return *this;
     }
 
     /// Calls `raw(index)` for a vector-unit call of one's own. In an op's header, wrap it in `SLUICE_ON_COMPUTE`.
     template <class Raw, std::enable_if_t<!detail::is_vector_function<Raw>, int> = 0>
-    SLUICE_INLINE constexpr DestTile apply([[maybe_unused]] const Raw& raw) const {
-        if constexpr (Core::is_native) {
-            core_.loop(count_, [&](std::uint32_t i) SLUICE_INLINE { raw(slot_ + i); });
-            core_.forget_inits();
-        } else {
-            detail::require_no_handle<Raw>(core_);
-        }
+    SLUICE_INLINE constexpr DestTile apply(const Raw& raw) const {
+        core_.raw_function(slot_, count_, raw);
         return *this;
     }
 
 private:
-    SLUICE_INLINE static constexpr std::uint32_t word_for(DestTile tile, std::uint32_t i) { return tile.slot_ + i; }
-    SLUICE_INLINE static constexpr std::uint32_t word_for(Number n, std::uint32_t /*i*/) { return detail::bits_of(n); }
-
-    constexpr void note(DestTile other) const { core_.combine(slot_, other.slot_); }
-    constexpr void note(Number /*number*/) const {}
+    SLUICE_INLINE static constexpr detail::Slot operand(DestTile tile) { return {tile.slot_}; }
+    SLUICE_INLINE static constexpr Number operand(Number number) { return number; }
 
     Core core_;
     std::uint32_t slot_;

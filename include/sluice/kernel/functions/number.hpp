@@ -16,15 +16,20 @@ inline constexpr bool is_opaque = false;
 template <class T>
 inline constexpr bool is_opaque<T, typename T::IsOpaque> = true;
 
-/// A run-time value for a place where the checker has no use for it.
+/// A run-time value for a place where the checker has no use for it. The checker gives a stand-in.
 template <class Value>
-SLUICE_INLINE constexpr std::uint32_t unseen([[maybe_unused]] const Value& value) {
+SLUICE_INLINE constexpr std::uint32_t unseen(const Value& value) {
     if constexpr (is_opaque<Value>) {
-        return 0;
+        return stand_in_for(value);
     } else {
         return static_cast<std::uint32_t>(value);
     }
 }
+
+/// The stand-in of a proof. A kernel that reads it is no constant expression.
+inline constexpr std::uint32_t unreadable = 0xffffffffU;
+/// The stand-in with which the checker looks for an accessor's own transfers. They then do nothing.
+inline constexpr std::uint32_t inert = 0xfffffffeU;
 
 constexpr std::uint32_t bits_of(Number number);
 
@@ -37,6 +42,12 @@ public:
     constexpr Number() = default;
     // NOLINTNEXTLINE(google-explicit-constructor): `tile.mul(0.5F)`
     constexpr Number(float value) : bits_(__builtin_bit_cast(std::uint32_t, value)) {}
+
+    template <class Word, class = typename Word::IsOpaque>
+    Number(const Word& word)  // NOLINT(google-explicit-constructor): `tile.mul(args.scale)`
+        SLUICE_DETAIL_SLIP(
+            "this run-time argument is an integer, and a vector function takes a float. Fix: declare it as `(Number) "
+            "name` in SLUICE_ARGUMENTS.");
 
     template <class Bits>
     static constexpr Number from_bits(const Bits& bits) {

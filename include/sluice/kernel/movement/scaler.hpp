@@ -21,8 +21,16 @@ struct ScalerNeed {
 };
 
 template <ReduceAxis Axis>
-constexpr std::uint32_t reduced_elements(TileShape shape) {
-    return (Axis == REDUCE_ROW ? 1 : shape.height()) * (Axis == REDUCE_COL ? 1 : shape.width());
+SLUICE_INLINE constexpr std::uint32_t reduced_elements(TileShape shape) {
+    return (Axis == REDUCE_ROW ? 1 : shape.height()) *
+           (Axis == REDUCE_COL ? 1 : shape.width() + shape.folded_cols * tile_side);
+}
+
+/// The last tiles have from 1 to 32 real rows and columns, as far as a reduce looks at them.
+template <ReduceAxis Axis, class Core>
+SLUICE_INLINE constexpr void check_edges(Core core, TileShape shape) {
+    core.refuse_if(Axis != REDUCE_COL && shape.last_width - 1 >= tile_side, Problem::wrong_edge, shape.last_width);
+    core.refuse_if(Axis != REDUCE_ROW && shape.last_height - 1 >= tile_side, Problem::wrong_edge, shape.last_height);
 }
 
 template <ReduceOp Op, ReduceAxis Axis>
@@ -32,7 +40,7 @@ SLUICE_INLINE constexpr ScalerNeed scaler_need(TileShape shape) {
         return {1, tile_side, Axis};
     }
     const std::uint32_t count = reduced_elements<Axis>(shape);
-    return {Op == AVG && (count & (count - 1)) == 0 ? count : 1,
+    return {Op == AVG && count != 0 && (count & (count - 1)) == 0 ? count : 1,
             Axis == REDUCE_ROW ? shape.last_width : shape.last_height, Axis};
 }
 
@@ -72,24 +80,22 @@ SLUICE_INLINE constexpr void write_scaler(const Cb& buffer, TileShape shape, det
     auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
     auto need = detail::scaler_need<Op, Axis>(shape);
-    if constexpr (!decltype(core)::is_native) {
-        core.holds_scaler(cb, need);
-    }
+    detail::check_edges<Axis>(core, shape);
+    core.moves_scaler(cb, need);
     core.reserve(cb, need.tiles());
     core.fill(cb, 0, need.tiles(), [=](std::uint32_t address) SLUICE_INLINE {
+        detail::port::read_zeros(address, need.tiles() * detail::scaler_bytes(cb));
+    });
+    core.read_barrier();
+    core.store(cb, need.tiles(), [=](std::uint32_t address) SLUICE_INLINE {
         const std::uint32_t bytes = detail::scaler_bytes(cb);
         const std::uint32_t element_size = bytes / (tile_side * tile_side);
         const auto bits = static_cast<std::uint32_t>(127 - __builtin_ctz(need.divisor)) << 23U;
-        detail::port::read_zeros(address, need.tiles() * bytes);
-        detail::port::read_barrier();
         detail::store_scaler(address, element_size, bits, tile_side, Axis);
         if (need.tiles() == 2) {
             detail::store_scaler(address + bytes, element_size, bits, need.real, Axis);
         }
     });
-    if constexpr (!decltype(core)::is_native) {
-        core.read_barrier();  // the one that `fill` made
-    }
     core.push(cb, need.tiles());
 }
 

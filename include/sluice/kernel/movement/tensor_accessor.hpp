@@ -21,6 +21,8 @@ constexpr const TensorMap& map_in(const Params& params) {
     }
 }
 
+inline void the_checker_does_not_know_this_address() {}
+
 /// The parts of a `TensorMap` that are indexed at run time, and so take room in a kernel that uses them.
 template <std::uint32_t Count>
 struct ShardCores {
@@ -105,30 +107,38 @@ public:
     }
 
     /// Starts to read `bytes` of a page, from `offset` on, to the L1 address `to`.
-    SLUICE_INLINE void read(std::uint32_t page, std::uint32_t to, std::uint32_t bytes = map.page_bytes,
-                            std::uint32_t offset = 0) const {
-        detail::port::read(noc_address(page, offset), to, bytes);
+    SLUICE_INLINE constexpr void read(std::uint32_t page, std::uint32_t to, std::uint32_t bytes = map.page_bytes,
+                                      std::uint32_t offset = 0, detail::Site site = {}) const {
+        if (begins_transfer(site)) {
+            detail::port::read(noc_address(page, offset), to, bytes);
+        }
     }
 
     /// Starts to write `bytes` from the L1 address `from` into a page, from `offset` on.
-    SLUICE_INLINE void write(std::uint32_t page, std::uint32_t from, std::uint32_t bytes = map.page_bytes,
-                             std::uint32_t offset = 0) const {
-        detail::port::write(from, noc_address(page, offset), bytes);
+    SLUICE_INLINE constexpr void write(std::uint32_t page, std::uint32_t from, std::uint32_t bytes = map.page_bytes,
+                                       std::uint32_t offset = 0, detail::Site site = {}) const {
+        if (begins_transfer(site)) {
+            detail::port::write(from, noc_address(page, offset), bytes);
+        }
     }
 
     /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on 16 bytes.
-    SLUICE_INLINE void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
-                                std::uint32_t offset = 0) const {
-        for_pieces(row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) SLUICE_INLINE {
-            detail::port::read(piece, to + done, size);
-        });
+    SLUICE_INLINE constexpr void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
+                                          std::uint32_t offset = 0, detail::Site site = {}) const {
+        if (begins_transfer(site)) {
+            for_pieces(row, bytes, offset,
+                       [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size)
+                           SLUICE_INLINE { detail::port::read(piece, to + done, size); });
+        }
     }
 
-    SLUICE_INLINE void write_row(std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
-                                 std::uint32_t offset = 0) const {
-        for_pieces(row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) SLUICE_INLINE {
-            detail::port::write(from + done, piece, size);
-        });
+    SLUICE_INLINE constexpr void write_row(std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
+                                           std::uint32_t offset = 0, detail::Site site = {}) const {
+        if (begins_transfer(site)) {
+            for_pieces(row, bytes, offset,
+                       [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size)
+                           SLUICE_INLINE { detail::port::write(from + done, piece, size); });
+        }
     }
 
     /// How many banks a tensor in DRAM has. Pages that are this many apart lie one after another in their bank.
@@ -163,6 +173,9 @@ public:
 
     /// Where a page of a sharded tensor lies in the L1 of the core that holds it.
     constexpr std::uint32_t local_address(std::uint32_t page) const {
+        if (__builtin_is_constant_evaluated() && address_ == detail::unreadable) {
+            detail::the_checker_does_not_know_this_address();
+        }
         return address_ + place_of(page).slot * map.page_stride;
     }
 
@@ -170,6 +183,15 @@ private:
     struct Place {
         std::uint32_t shard, slot;
     };
+
+    /// True but for one run of the checker's, which tells a transfer outside ordinary code from a raw call.
+    SLUICE_INLINE constexpr bool begins_transfer(detail::Site site) const {
+        if (__builtin_is_constant_evaluated()) {
+            return address_ != detail::inert;
+        }
+        detail::port::called_from(site);
+        return true;
+    }
 
     static constexpr std::uint32_t across() {
         static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded");

@@ -30,6 +30,19 @@ struct TensorMap {
     std::uint8_t noc_x[max_side] = {};          ///< As in `Chip`.
     std::uint8_t noc_y[max_side] = {};
 
+    /// A sample for `proves`: a tensor that is interleaved in DRAM, aligned as both chips need.
+    static constexpr TensorMap in_dram(Layout layout, std::uint32_t width, DataType dtype = DataType::bfloat16) {
+        TensorMap map;
+        map.dtype = dtype;
+        map.layout = layout;
+        map.alignment = 64;
+        map.width = width;
+        map.page_bytes = layout == Layout::tile ? tile_bytes(dtype) : map.row_bytes();
+        map.page_stride = detail::round_up(map.page_bytes, map.alignment);
+        map.columns = layout == Layout::tile ? tiles_in(width) : 1;
+        return map;
+    }
+
     /// The real bytes of a row of a row-major tensor.
     constexpr std::uint32_t row_bytes() const { return width * element_bytes(dtype); }
 

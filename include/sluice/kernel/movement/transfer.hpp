@@ -2,6 +2,8 @@
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/pages.hpp>
+#include <sluice/kernel/movement/slips.hpp>
 #include <sluice/kernel/movement/tensor_accessor.hpp>
 #include <sluice/kernel/repeat.hpp>
 #include <sluice/kernel/shape.hpp>
@@ -11,25 +13,31 @@
 namespace sluice {
 namespace detail {
 
-template <class Core, class Cb, class Fill>
-SLUICE_INLINE constexpr void produce(Core core, Cb cb, std::uint32_t pages, const Fill& fill) {
-    core.reserve(cb, pages);
-    core.fill(cb, 0, pages, fill);
-    core.read_barrier();
-    core.push(cb, pages);
+// A body may name lines of its own, so the steps after it take the engine afresh.
+
+template <class Cb, class Fill>
+SLUICE_INLINE constexpr void produce(Site site, Cb cb, std::uint32_t pages, const Fill& fill) {
+    const auto before = cb.movement(site);
+    before.reserve(cb, pages);
+    before.fill(cb, 0, pages, fill);
+    const auto after = cb.movement(site);
+    after.read_barrier();
+    after.push(cb, pages);
 }
 
-template <class Core, class Cb, class Drain>
-SLUICE_INLINE constexpr void consume(Core core, Cb cb, std::uint32_t pages, const Drain& drain) {
-    core.wait(cb, pages);
-    core.drain(cb, 0, pages, drain);
+template <class Cb, class Drain>
+SLUICE_INLINE constexpr void consume(Site site, Cb cb, std::uint32_t pages, const Drain& drain) {
+    const auto before = cb.movement(site);
+    before.wait(cb, pages);
+    before.drain(cb, 0, pages, drain);
+    const auto after = cb.movement(site);
     // An op's kernel ends with a write barrier of Sluice's making. A plain one may not.
     if constexpr (Cb::is_declared) {
-        core.write_flush();
+        after.write_flush();
     } else {
-        core.write_barrier();
+        after.write_barrier();
     }
-    core.pop(cb, pages);
+    after.pop(cb, pages);
 }
 
 /// Starts to move the real part of `count` rows at `address`, each `width` tiles wide.
@@ -61,7 +69,7 @@ SLUICE_INLINE inline void move_sticks(const Tensor& tensor, std::uint32_t addres
 /// From one page of a buffer to the next. For tiles it is a constant in a plain kernel too.
 template <class Tensor, class Cb>
 SLUICE_INLINE constexpr std::uint32_t page_step(Cb cb) {
-    return Tensor::map.layout == Layout::tile ? Tensor::map.page_bytes : cb.page_bytes();
+    return Tensor::map.layout == Layout::tile && !Cb::is_declared ? Tensor::map.page_bytes : cb.page_bytes();
 }
 
 }  // namespace detail
@@ -69,22 +77,24 @@ SLUICE_INLINE constexpr std::uint32_t page_step(Cb cb) {
 /// Pushes `shape.rows` row-major blocks for `tilize`, each `shape.cols` tiles wide: rows of `tensor` from `first_row`
 /// on, and columns from tile `first_tile` on. It reads `rows` rows, at most 32 for each block, and no column past the
 /// tensor's. The rest is padding. The blocks share one barrier, and so one wait for DRAM.
-template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, TileShape shape, const Tensor& tensor, const Row& first_row,
                                          const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
-    if constexpr (!decltype(core)::is_native) {
-        core.moves_blocks(cb, Tensor::map);
+    if (!detail::moves_any(cb, shape.tiles())) {
+        return;
     }
-    detail::produce(core, cb, shape.tiles(), [&](auto address) SLUICE_INLINE {
+    cb.movement(site).moves_blocks(cb, Tensor::map, shape.cols);
+    detail::produce(site, cb, shape.tiles(), [&](auto address) SLUICE_INLINE {
+        detail::port::allow_padding(cb.id());
         detail::move_sticks<detail::port::Direction::read>(tensor, address, shape.cols, first_row,
                                                            smaller(rows, shape.rows * tile_side), first_tile);
     });
 }
 
 /// The same for one block, `width` tiles wide.
-template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t>
+template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t,
+          detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
                                          const Row& first_row, const Rows& rows = tile_side, const Tile& first_tile = 0,
                                          detail::Site site = {}) {
@@ -92,31 +102,32 @@ SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, 
 }
 
 /// Pops one block that `untilize` made, and writes its real part to `tensor`. The arguments are those of `read_sticks`.
-template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t>
+template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t,
+          detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void write_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
                                           const Row& first_row, const Rows& rows = tile_side,
                                           const Tile& first_tile = 0, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
-    if constexpr (!decltype(core)::is_native) {
-        core.moves_blocks(cb, Tensor::map);
+    if (!detail::moves_any(cb, width)) {
+        return;
     }
-    detail::consume(core, cb, width, [&](auto address) SLUICE_INLINE {
+    cb.movement(site).moves_blocks(cb, Tensor::map, width);
+    detail::consume(site, cb, width, [&](auto address) SLUICE_INLINE {
         detail::move_sticks<detail::port::Direction::write>(tensor, address, width, first_row, smaller(rows, tile_side),
                                                             first_tile);
     });
 }
 
 /// Pushes `count` pages of `tensor`, from page `first` on: tiles into a buffer of tiles, or rows into one of sticks.
-template <class Cb, class Tensor, class Page>
+template <class Cb, class Tensor, class Page, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_pages(const Cb& buffer, std::uint32_t count, const Tensor& tensor, const Page& first,
                                         detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
-    if constexpr (!decltype(core)::is_native) {
-        core.moves_pages(cb, Tensor::map);
+    if (!detail::moves_any(cb, count)) {
+        return;
     }
-    detail::produce(core, cb, count, [&](auto address) SLUICE_INLINE {
+    cb.movement(site).moves_pages(cb, Tensor::map);
+    detail::produce(site, cb, count, [&](auto address) SLUICE_INLINE {
         const std::uint32_t step = detail::page_step<Tensor>(cb);
         for (std::uint32_t i = 0; i < count; ++i) {
             tensor.read(first + i, address + i * step);
@@ -125,15 +136,15 @@ SLUICE_INLINE constexpr void read_pages(const Cb& buffer, std::uint32_t count, c
 }
 
 /// Pops `count` pages and writes them to `tensor`, from page `first` on.
-template <class Cb, class Tensor, class Page>
+template <class Cb, class Tensor, class Page, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void write_pages(const Cb& buffer, std::uint32_t count, const Tensor& tensor, const Page& first,
                                          detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
-    if constexpr (!decltype(core)::is_native) {
-        core.moves_pages(cb, Tensor::map);
+    if (!detail::moves_any(cb, count)) {
+        return;
     }
-    detail::consume(core, cb, count, [&](auto address) SLUICE_INLINE {
+    cb.movement(site).moves_pages(cb, Tensor::map);
+    detail::consume(site, cb, count, [&](auto address) SLUICE_INLINE {
         const std::uint32_t step = detail::page_step<Tensor>(cb);
         for (std::uint32_t i = 0; i < count; ++i) {
             tensor.write(first + i, address + i * step);
@@ -147,10 +158,12 @@ template <class Cb, class Fill>
 SLUICE_INLINE constexpr void produce(const Cb& buffer, std::uint32_t pages, const Fill& fill, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
-    if constexpr (!decltype(core)::is_native) {
-        detail::require_no_handle<Fill>(core);
+    core.template needs_no_handle<Fill>();
+    if constexpr (detail::lacks_parameter<Fill, std::uint32_t>) {
+        core.template forbid<detail::Problem::no_parameter>(cb);
+    } else if (detail::moves_any(cb, pages)) {
+        detail::produce(site, cb, pages, fill);
     }
-    detail::produce(core, cb, pages, fill);
 }
 
 /// Waits for `pages` pages, calls `drain(address)`, waits until the writes that it started have left, and pops the
@@ -160,21 +173,20 @@ SLUICE_INLINE constexpr void consume(const Cb& buffer, std::uint32_t pages, cons
                                      detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
     const auto core = cb.movement(site);
-    if constexpr (!decltype(core)::is_native) {
-        detail::require_no_handle<Drain>(core);
+    core.template needs_no_handle<Drain>();
+    if constexpr (detail::lacks_parameter<Drain, std::uint32_t>) {
+        core.template forbid<detail::Problem::no_parameter>(cb);
+    } else if (detail::moves_any(cb, pages)) {
+        detail::consume(site, cb, pages, drain);
     }
-    detail::consume(core, cb, pages, drain);
 }
 
 /// Calls `move()`, which is ordinary code as in `produce`, and waits for all the reads and writes that it started.
 template <class Handles, class Move>
-SLUICE_INLINE constexpr void transfer(const Handles& cb, [[maybe_unused]] const Move& move, detail::Site site = {}) {
+SLUICE_INLINE constexpr void transfer(const Handles& cb, const Move& move, detail::Site site = {}) {
     const auto core = cb.sluice_mode.movement(site);
-    if constexpr (decltype(core)::is_native) {
-        move();
-    } else {
-        detail::require_no_handle<Move>(core);
-    }
+    core.template needs_no_handle<Move>();
+    core.run(move);
     core.read_barrier();
     core.write_barrier();
 }
@@ -185,5 +197,14 @@ SLUICE_INLINE constexpr auto scratch_address(const Cb& buffer, detail::Site site
     const auto cb = detail::handle(buffer);
     return cb.movement(site).scratch(cb);
 }
+
+SLUICE_DETAIL_TENSOR_SLIPS(read_sticks);
+SLUICE_DETAIL_TENSOR_SLIPS(write_sticks);
+SLUICE_DETAIL_TENSOR_SLIPS(read_pages);
+SLUICE_DETAIL_TENSOR_SLIPS(write_pages);
+SLUICE_DETAIL_COUNT_SLIP(read_sticks);
+SLUICE_DETAIL_COUNT_SLIP(write_sticks);
+SLUICE_DETAIL_COUNT_SLIP(read_pages);
+SLUICE_DETAIL_COUNT_SLIP(write_pages);
 
 }  // namespace sluice

@@ -24,16 +24,6 @@ SLUICE_INLINE inline void for_block_tiles(TileShape block, std::uint32_t rows, s
     }
 }
 
-template <class Tensor, class Core, class Cb>
-constexpr void check_moves_tiles([[maybe_unused]] Core core, [[maybe_unused]] Cb cb) {
-    if constexpr (!Core::is_native) {
-        TensorMap as_tiles = Tensor::map;
-        as_tiles.layout = Layout::tile;
-        as_tiles.page_bytes = tile_bytes(as_tiles.dtype);
-        core.moves_pages(cb, as_tiles);
-    }
-}
-
 }  // namespace detail
 
 /// Pushes a `block` of tiles of a tiled `tensor`: rows of tiles from `first_row` on, and columns from `first_tile` on.
@@ -41,14 +31,17 @@ constexpr void check_moves_tiles([[maybe_unused]] Core core, [[maybe_unused]] Cb
 ///
 /// Where 16 elements share an exponent, a row's padding becomes a copy of its last element, which no
 /// element-wise step can make larger than the real results.
-template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
                                         const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
     static_assert(Tensor::map.layout == Layout::tile, "sluice [layout]: this tensor is row-major. Fix: read_sticks.");
-    detail::check_moves_tiles<Tensor>(core, cb);
-    detail::produce(core, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
+    if (!detail::moves_any(cb, block.tiles())) {
+        return;
+    }
+    cb.movement(site).moves_tiles(cb, Tensor::map);
+    detail::produce(site, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
+        detail::port::allow_padding(cb.id());
         const auto at = [&](auto row, auto col) { return address + (row * block.cols + col) * cb.page_bytes(); };
         detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
             tensor.read((first_row + row) * Tensor::map.columns + first_tile + col, at(row, col));
@@ -66,14 +59,16 @@ SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const
 }
 
 /// Pops a `block` of tiles, and writes those that `tensor` has. The arguments are those of `read_tiles`.
-template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t>
+template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void write_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
                                          const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
     static_assert(Tensor::map.layout == Layout::tile, "sluice [layout]: this tensor is row-major. Fix: write_sticks.");
-    detail::check_moves_tiles<Tensor>(core, cb);
-    detail::consume(core, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
+    if (!detail::moves_any(cb, block.tiles())) {
+        return;
+    }
+    cb.movement(site).moves_tiles(cb, Tensor::map);
+    detail::consume(site, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
         detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
             tensor.write((first_row + row) * Tensor::map.columns + first_tile + col,
                          address + (row * block.cols + col) * cb.page_bytes());
@@ -83,13 +78,16 @@ SLUICE_INLINE constexpr void write_tiles(const Cb& buffer, TileShape block, cons
 
 /// Pushes `count` tiles for a ROW broadcast. Their row 0 holds the first row of `tensor`, in either layout, from tile
 /// `first_tile` on, and zeros after its end in the tile where it ends. All else is padding.
-template <class Cb, class Tensor, class Tile = std::uint32_t>
+template <class Cb, class Tensor, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t count, const Tensor& tensor,
                                          const Tile& first_tile = 0, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
-    const auto core = cb.movement(site);
-    detail::check_moves_tiles<Tensor>(core, cb);
-    detail::produce(core, cb, count, [&](auto address) SLUICE_INLINE {
+    if (!detail::moves_any(cb, count)) {
+        return;
+    }
+    cb.movement(site).moves_vector(cb, Tensor::map);
+    detail::produce(site, cb, count, [&](auto address) SLUICE_INLINE {
+        detail::port::allow_padding(cb.id());
         constexpr std::uint32_t size = element_bytes(Tensor::map.dtype);
         constexpr std::uint32_t width = Tensor::map.width;
         const auto for_each_tile = [&](const auto& visit) {
@@ -118,5 +116,10 @@ SLUICE_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t count, 
         }
     });
 }
+
+SLUICE_DETAIL_TENSOR_SLIPS(read_tiles);
+SLUICE_DETAIL_TENSOR_SLIPS(write_tiles);
+SLUICE_DETAIL_TENSOR_SLIPS(read_vector);
+SLUICE_DETAIL_COUNT_SLIP(read_vector);
 
 }  // namespace sluice

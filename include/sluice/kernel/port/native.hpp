@@ -1,22 +1,41 @@
 // The engine that helpers run on in a real kernel: each step is tt-metal's call.
 //
 // A helper is written once, against an engine that it gets from its buffer handle. The other engine is the checker's
-// `Recorder`, which has the same steps and writes them down.
+// recorder, which has the same steps and writes them down. Some steps only state what must hold, and are empty here.
+// tests/check/engines.cpp spells out what the two have in common.
 #pragma once
 
+#include <sluice/kernel/bodies.hpp>
 #include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/functions/number.hpp>
 #include <sluice/kernel/movement/padding.hpp>
 #include <sluice/kernel/port/port.hpp>
 #include <sluice/kernel/port/setup.hpp>
+#include <sluice/kernel/port/unproved.hpp>
 #include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace sluice::detail {
 
 /// The steps that every processor has.
 struct NativeCore {
-    static constexpr bool is_native = true;
+    /// The checker refuses the kernel if `wrong` holds. A buffer and two numbers for its message may follow.
+    template <class... Facts>
+    SLUICE_INLINE static void refuse_if(bool /*wrong*/, Problem /*problem*/, const Facts&... /*facts*/) {}
+
+    /// A fault that the types alone show, or `Problem::none`. A proof names it better, so this speaks only without one.
+    template <Problem Found, class Cb>
+    SLUICE_INLINE static constexpr void forbid(Cb /*cb*/) {
+        if constexpr (Found != Problem::none && !Cb::is_proved) {
+            [[maybe_unused]] const WithoutProof<Found> error{};
+        }
+    }
+
+    /// `Body` must have no way to push or pop.
+    template <class Body>
+    SLUICE_INLINE static void needs_no_handle() {}
 
     template <class Cb>
     SLUICE_INLINE static void reserve(Cb cb, std::uint32_t pages) {
@@ -35,8 +54,17 @@ struct NativeCore {
         port::pop(cb.id(), pages);
     }
 
+    /// `pages` pages must have been waited for by now.
+    template <class Cb>
+    SLUICE_INLINE static void needs_waited(Cb /*cb*/, std::uint32_t /*pages*/) {}
+
+    /// If one operand `moves` the front of its buffer while the other is still read, they must be two buffers.
+    template <class A, class B>
+    SLUICE_INLINE static void needs_apart_if(bool /*moves*/, A /*a*/, B /*b*/) {}
+
     /// A helper's own loop. The checker runs only its last pass, so pushes and pops must be the same in every pass,
-    /// and waits and page indices must be at their largest in the last.
+    /// and waits and page indices must be at their largest in the last. A wait that grows may cover no reads but its
+    /// own operand's. Pass `i` may write the slots of DEST from that of pass 0 up to `i` more.
     template <class Body>
     SLUICE_INLINE static void loop(std::uint32_t count, const Body& body) {
         for (std::uint32_t i = 0; i < count; ++i) {
@@ -51,19 +79,50 @@ struct NativeCore {
             body(first, count % size == 0 ? size : least(size, count - first));
         }
     }
+
+    template <class Count, class Body, class Mode>
+    SLUICE_INLINE static constexpr void repeat(const Count& count, const Body& body, const Mode& /*mode*/) {
+        for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
+            call_pass(body, i);
+        }
+    }
 };
 
 struct NativeMovement : NativeCore {
+    // What the next push or drain moves: row-major blocks of a width, whole pages, tiles, a vector or a scaler.
+    template <class Cb, class Map>
+    SLUICE_INLINE static void moves_blocks(Cb /*cb*/, const Map& /*map*/, std::uint32_t /*width*/) {}
+    template <class Cb, class Map>
+    SLUICE_INLINE static void moves_pages(Cb /*cb*/, const Map& /*map*/) {}
+    template <class Cb, class Map>
+    SLUICE_INLINE static void moves_tiles(Cb /*cb*/, const Map& /*map*/) {}
+    template <class Cb, class Map>
+    SLUICE_INLINE static void moves_vector(Cb /*cb*/, const Map& /*map*/) {}
+    template <class Cb, class Need>
+    SLUICE_INLINE static void moves_scaler(Cb /*cb*/, Need /*need*/) {}
+
     /// `fill(address)` gets the first reserved page. It may store to `pages` pages from `first` on, and read into them.
     template <class Cb, class Fill>
     SLUICE_INLINE static void fill(Cb cb, std::uint32_t /*first*/, std::uint32_t /*pages*/, const Fill& fill) {
         fill(port::back_address(cb.id()));
     }
 
+    /// The same for a body that starts no read.
+    template <class Cb, class Store>
+    SLUICE_INLINE static void store(Cb cb, std::uint32_t /*pages*/, const Store& store) {
+        store(port::back_address(cb.id()));
+    }
+
     /// `drain(address)` gets the first waited page. It may load `pages` pages from `first` on, and write from them.
     template <class Cb, class Drain>
     SLUICE_INLINE static void drain(Cb cb, std::uint32_t /*first*/, std::uint32_t /*pages*/, const Drain& drain) {
         drain(port::front_address(cb.id()));
+    }
+
+    /// Calls ordinary code that uses no pages.
+    template <class Body>
+    SLUICE_INLINE static void run(const Body& body) {
+        body();
     }
 
     template <class Cb>
@@ -78,8 +137,20 @@ struct NativeMovement : NativeCore {
 
 #if SLUICE_COMPUTE_KERNEL
 
+struct SparingCompute;
+
 struct NativeCompute : NativeCore {
     static constexpr std::uint32_t dest_tiles() { return port::dest_tiles; }
+
+    /// Calls the body of `in_dest` with its `Dest`.
+    template <template <class> class Dest, class Cb, class Body>
+    SLUICE_INLINE static void lend_dest(Cb /*out*/, const Body& body) {
+        using Engine = std::conditional_t<Cb::is_declared, SparingCompute, NativeCompute>;
+        body(Dest<Engine>(Engine{}));
+    }
+
+    /// The steps that follow belong to another line.
+    SLUICE_INLINE static void move_to(Site site) { port::called_from(site); }
 
     template <class In, class Out>
     SLUICE_INLINE static void start(In in, Out out) {
@@ -112,6 +183,11 @@ struct NativeCompute : NativeCore {
     }
     template <class In>
     SLUICE_INLINE static void load(In in, std::uint32_t tile, std::uint32_t slot) {
+        port::load(in.id(), tile, slot);
+    }
+    /// As `load`, of one tile whose index may arrive at run time.
+    template <class In>
+    SLUICE_INLINE static void load_one(In in, std::uint32_t tile, std::uint32_t slot) {
         port::load(in.id(), tile, slot);
     }
 
@@ -151,6 +227,8 @@ struct NativeCompute : NativeCore {
         port::pack_rows_uninit(out.id(), width);
     }
 
+    template <class Scaler, class Need>
+    SLUICE_INLINE static void needs_scaler(Scaler /*scaler*/, Need /*need*/) {}
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler, class Out>
     SLUICE_INLINE static void reduce_init(In in, Scaler scaler, Out out) {
         Setup<In> setup;
@@ -240,14 +318,31 @@ struct NativeCompute : NativeCore {
         port::matmul(a.id(), tile_a, b.id(), tile_b, slot, step);
     }
 
-    /// After a raw call of the user's.
-    SLUICE_INLINE static void forget_inits() { detail::forget_inits(); }
-
     template <class Function>
     SLUICE_INLINE static void function_init() {
         ready_function = nullptr;
         Function::init();
     }
+    /// Applies a vector function to `count` tiles from `slot` on. Each operand is a `Slot` or a `Number`.
+    template <class Function, class... Operands>
+    SLUICE_INLINE static void function(std::uint32_t slot, std::uint32_t count, Operands... operands) {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            Function::call(slot + i, word_for(operands, i)...);
+        }
+    }
+
+    /// The same for raw calls of the user's, after which no init can be trusted.
+    template <class Raw>
+    SLUICE_INLINE static void raw_function(std::uint32_t slot, std::uint32_t count, const Raw& raw) {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            raw(slot + i);
+        }
+        forget_inits();
+    }
+
+private:
+    SLUICE_INLINE static std::uint32_t word_for(Slot tile, std::uint32_t i) { return tile.index + i; }
+    SLUICE_INLINE static std::uint32_t word_for(Number n, std::uint32_t /*i*/) { return bits_of(n); }
 };
 
 /// The engine of `in_dest` in an op, where no raw call comes between its steps: it skips an init that still holds.
@@ -276,7 +371,6 @@ struct SparingCompute : NativeCompute {
 #else
 
 struct NativeCompute;
-struct SparingCompute;
 
 #endif
 

@@ -1,6 +1,7 @@
 // Picks the port for this processor and generation. The calls here are spelled alike on all of them.
 #pragma once
 
+#include <sluice/kernel/port/emulator.hpp>
 #include <sluice/kernel/port/movement.hpp>
 #include <sluice/kernel/port/target.hpp>
 

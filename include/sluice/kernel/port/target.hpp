@@ -48,6 +48,13 @@
 /// Makes a function or a lambda inline, as tt-metal's own calls are, so that its counts and indices fold to constants.
 #define SLUICE_INLINE __attribute__((always_inline))
 
+/// Ends the declaration of an overload that only a slip can reach. The error is then `message`, at the caller's line.
+#if __has_attribute(unavailable)
+#define SLUICE_DETAIL_SLIP(message) __attribute__((unavailable("sluice [usage]: " message)))
+#else
+#define SLUICE_DETAIL_SLIP(message) = delete
+#endif
+
 namespace sluice::detail::port {
 
 #ifdef ARCH_BLACKHOLE

@@ -28,9 +28,9 @@ struct EngineKernels {
         Buffers cb;
         cb.taps = Buffer::tiles(2 * p.step_taps, p.input.dtype);
         // These three go round once for each block, so a page comes back with what the next block needs in it.
-        cb.start = Buffer::tiles(1, p.has_bias() ? p.bias.dtype : p.input.dtype);
-        cb.weights = Buffer::tiles(p.weight_steps * p.step_taps, p.weights.dtype);
-        cb.counts = Buffer::tiles(p.divides ? 1 : 0, DataType::float32);
+        cb.start = Buffer::tiles(1, p.has_bias() ? p.bias.dtype : p.input.dtype).recycled();
+        cb.weights = Buffer::tiles(p.weight_steps * p.step_taps, p.weights.dtype).recycled();
+        cb.counts = Buffer::tiles(p.divides ? 1 : 0, DataType::float32).recycled();
         cb.out = Buffer::tiles(2, p.output.dtype);
         cb.scratch = Buffer::scratch(tile_bytes(p.input.dtype) + p.gather_bytes);
         return cb;

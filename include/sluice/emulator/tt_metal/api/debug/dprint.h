@@ -67,7 +67,7 @@ void print(Site site, const char* format, Values... values) {
 
 }  // namespace sluice_emu
 
-#define DPRINT(...) ::sluice_emu::print(::sluice_emu::Site::here(), __VA_ARGS__)
+#define DPRINT(...) ::sluice_emu::print(::sluice_emu::site_of_call(), __VA_ARGS__)
 #define DEVICE_PRINT DPRINT
 
 #ifdef COMPILE_FOR_TRISC

@@ -1,0 +1,160 @@
+// The verdict on an op's kernels. A proof that is no constant expression says nothing of why, so further runs of the
+// kernels, each with one difference, look for the cause and its line.
+#pragma once
+
+#include <sluice/check/record.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice::detail {
+
+template <class Attempt>
+std::integral_constant<Problem, Attempt::run().problem> find_outcome(int /*preferred*/);
+template <class Attempt>
+std::integral_constant<Problem, Problem::not_constant> find_outcome(...);
+
+/// The problem of the `Fault` that `Attempt::run()` gives, or `not_constant` if the compiler cannot evaluate that.
+template <class Attempt>
+inline constexpr Problem outcome_of = decltype(find_outcome<Attempt>(0))::value;
+
+template <class Attempt>
+inline constexpr bool is_constant = outcome_of<Attempt> != Problem::not_constant;
+
+template <class Kernels, const typename Kernels::Params& Params>
+struct PlainProof {
+    static constexpr Fault run() { return prove<Kernels, Params>(); }
+};
+
+/// The first step in which two traces differ, as a fault.
+constexpr Fault difference(const Trace& a, const Trace& b) {
+    constexpr std::uint32_t order[] = {0, 2, 1};
+    for (const std::uint32_t k : order) {
+        for (std::uint32_t i = a.starts[k]; i < most(a.stops[k], b.stops[k]); ++i) {
+            const Step& x = a.steps[i];
+            const Step& y = b.steps[i];
+            if (i >= least(a.stops[k], b.stops[k]) || x.verb != y.verb || x.buffer != y.buffer ||
+                x.symbol != y.symbol || x.count != y.count || x.other != y.other || !(x.content == y.content)) {
+                return {Problem::address_decides, {(a.stops[k] < b.stops[k] ? b : a).party(k, i), Party{}, Party{}}};
+            }
+        }
+    }
+    return b.fault;
+}
+
+/// `TensorAccessor::local_address` gives a plain integer, which a kernel may keep for the body of a `transfer`. Nothing
+/// shows what else it does with it, so it must record the same steps for addresses of each kind.
+template <class Kernels, const typename Kernels::Params& Params>
+struct ProofWithAddresses {
+    static constexpr Fault run() {
+        constexpr Trial others[] = {{0x40, false}, {0x23450, true}, {0x16ffc0, false}};
+        Recording first;
+        record<Kernels, Params, Proving>(first, {0});
+        for (const Trial& trial : others) {
+            Recording next;
+            record<Kernels, Params, Proving>(next, trial);
+            if (const Fault fault = difference(first.trace, next.trace); fault && !first.trace.fault) {
+                return next.trace.fault ? next.trace.fault : fault;
+            }
+        }
+        return prove<Kernels, Params>({0});
+    }
+};
+
+/// Only records, with values that note where a kernel needs one. After `Bodies` bodies it skips the rest, and gives the
+/// first of those as the place of no fault.
+template <class Kernels, const typename Kernels::Params& Params, std::uint32_t StandIn,
+          std::uint32_t Bodies = Trial::all_bodies>
+struct WatchedRun {
+    static constexpr Fault run() {
+        Recording recording;
+        record<Kernels, Params, Watching>(recording, {StandIn, false, Bodies});
+        return Bodies == Trial::all_bodies ? recording.trace.fault
+                                           : Fault{Problem::none, {recording.first_skipped, Party{}, Party{}}};
+    }
+};
+
+/// The body that the checker cannot run, by bisection: it can run the first `Low` bodies, and not the first `High`.
+template <class Kernels, const typename Kernels::Params& Params, std::uint32_t Low = 0, std::uint32_t High = 256>
+constexpr Party unrunnable_body() {
+    constexpr std::uint32_t middle = (Low + High) / 2;
+    if constexpr (middle == Low) {
+        return WatchedRun<Kernels, Params, 0, Low>::run().parties[0];
+    } else if constexpr (is_constant<WatchedRun<Kernels, Params, 0, middle>>) {
+        return unrunnable_body<Kernels, Params, middle, High>();
+    } else {
+        return unrunnable_body<Kernels, Params, Low, middle>();
+    }
+}
+
+template <class Kernels, const typename Kernels::Params& Params>
+constexpr Fault why_not_constant() {
+    using Watch = WatchedRun<Kernels, Params, 0>;
+    if constexpr (outcome_of<Watch> == Problem::none) {
+        return {Problem::no_proof};  // The kernels ran, so the prover met the compiler's limit.
+    } else if constexpr (is_constant<Watch>) {
+        return Watch::run();
+    } else if constexpr (!is_constant<WatchedRun<Kernels, Params, 0, 0>>) {
+        return {Problem::buffers_not_constant};
+    } else {
+        Fault fault{Problem::not_constant, {unrunnable_body<Kernels, Params>(), Party{}, Party{}}};
+        if (is_constant<WatchedRun<Kernels, Params, inert>>) {
+            fault.problem = Problem::accessor_outside;
+        } else if (fault.parties[0].line == 0) {
+            fault.problem = Problem::kernel_not_constant;
+        }
+        if (fault.parties[0].line == 0) {
+            fault.parties[0].file = Kernels::sluice_header;
+            fault.parties[0].line = Kernels::sluice_line;
+        }
+        return fault;
+    }
+}
+
+template <class Kernels>
+constexpr Fault misdeclaration(Problem problem, Processor kernel) {
+    return {problem,
+            {Party{static_cast<std::uint8_t>(kernel), nobody, Verb::end, Kernels::sluice_header, Kernels::sluice_line},
+             Party{}, Party{}}};
+}
+
+template <class Kernels, const typename Kernels::Params& Params, Processor On>
+constexpr Fault misdeclared_kernel() {
+    if constexpr (!misdeclares_kernel<Kernels, On>) {
+        return misdeclared_kernel < Kernels, Params,
+               On == Processor::reader ? Processor::compute : Processor::writer > ();
+    } else if constexpr (!lacks_static<Kernels, On>) {
+        return misdeclaration<Kernels>(Problem::wrong_signature, On);
+    } else if constexpr (is_proved<Kernels>) {
+        return outcome_of<PlainProof<Kernels, Params>> == Problem::not_static
+                   ? PlainProof<Kernels, Params>::run()
+                   : misdeclaration<Kernels>(Problem::not_static, On);
+    } else {
+        return misdeclaration<Kernels>(Problem::not_static, On);
+    }
+}
+
+template <class Kernels, const typename Kernels::Params& Params>
+constexpr Fault find_fault() {
+    if constexpr (misdeclares_config<Kernels>) {
+        return misdeclaration<Kernels>(Problem::wrong_config, Processor::compute);
+    } else if constexpr (misdeclares_a_kernel<Kernels>) {
+        return misdeclared_kernel<Kernels, Params, Processor::reader>();
+    } else if constexpr (!is_proved<Kernels>) {  // NOLINT(bugprone-branch-clone): it must not reach the next test
+        return {};
+    } else if constexpr (outcome_of<PlainProof<Kernels, Params>> == Problem::none) {
+        return {};
+    } else if constexpr (is_constant<PlainProof<Kernels, Params>>) {
+        return PlainProof<Kernels, Params>::run();
+    } else if constexpr (is_constant<ProofWithAddresses<Kernels, Params>>) {
+        return ProofWithAddresses<Kernels, Params>::run();
+    } else {
+        return why_not_constant<Kernels, Params>();
+    }
+}
+
+/// The kernels' first fault, or none. Those that opt out of the proof can have one only in their declarations.
+template <class Kernels, const typename Kernels::Params& Params>
+inline constexpr Fault fault_of = find_fault<Kernels, Params>();
+
+}  // namespace sluice::detail

@@ -1,0 +1,69 @@
+// Transfers of one core that race each other, since the NoC keeps no order between them.
+#pragma once
+
+#include <sluice/emulator/core/state.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace sluice::detail::emu {
+
+inline u64 number_of(const std::byte* place) { return reinterpret_cast<std::uintptr_t>(place); }
+
+/// Widens `range` over these bytes. A transfer outside such a range needs no closer look.
+inline void cover(Range& range, const std::byte* place, u32 bytes) {
+    range.begin = range.end == 0 ? number_of(place) : std::min(range.begin, number_of(place));
+    range.end = std::max(range.end, number_of(place) + bytes);
+}
+
+[[gnu::noinline]] inline void check_not_being_read_into(Kernel& kernel, const Noc& noc, const std::byte* from,
+                                                        u32 bytes) {
+    for (const Read& read : noc.reads) {
+        if (overlap(read.to, read.bytes, from, bytes)) {
+            fault(kernel, Rule::missing_barrier, "a transfer takes bytes that the read from ", read.site(),
+                  " may not have brought yet; call noc_async_read_barrier first");
+        }
+    }
+}
+
+[[gnu::noinline]] inline void check_not_being_written(Kernel& kernel, const Noc& noc, const std::byte* from,
+                                                      u32 bytes) {
+    for (const std::vector<Write>* writes : {&noc.landing, &noc.writes}) {
+        for (const Write& write : *writes) {
+            if (!write.signal && overlap(write.to, write.bytes, from, bytes)) {
+                fault(kernel, Rule::missing_barrier, "a read takes bytes that the write from ", write.site,
+                      " may not have reached yet; call noc_async_write_barrier first, since a flush only frees the "
+                      "source");
+            }
+        }
+    }
+}
+
+/// A transfer's source must not be where a read of this kernel is still going, nor a read's where a write of this core
+/// is.
+[[gnu::always_inline]] inline void check_source(Kernel& kernel, const std::byte* from, u32 bytes, bool is_read) {
+    for (const Noc& noc : kernel.nocs) {
+        if (noc.read_into.meets(number_of(from), bytes)) {
+            check_not_being_read_into(kernel, noc, from, bytes);
+        }
+    }
+    for (std::size_t i = 0; is_read && i < processors; i += 2) {  // the reader and the writer
+        for (const Noc& noc : kernel.core->kernels[i].nocs) {
+            if (noc.written_into.meets(number_of(from), bytes)) {
+                check_not_being_written(kernel, noc, from, bytes);
+            }
+        }
+    }
+}
+
+/// A signal from another core may mean that it has seen this core's writes, and so that they have landed.
+inline void trust_writes(Core& core) {
+    for (Kernel& kernel : core.kernels) {
+        for (Noc& noc : kernel.nocs) {
+            noc.written_into = {};
+            noc.landing.clear();
+        }
+    }
+}
+
+}  // namespace sluice::detail::emu
