@@ -2,8 +2,10 @@ sluice_add_pytest(diagnostics test_diagnostics.py TIMEOUT 900)
 sluice_add_pytest(snippets test_snippets.py)
 
 set(programs 1000)
+set(fuzz_seconds 900)
 if(SLUICE_TEST_LONG)
   set(programs 10000)
+  set(fuzz_seconds 14400)
 endif()
 foreach(part programs helpers)
   add_executable(test_sound_${part} soundness/${part}.cpp)
@@ -15,6 +17,10 @@ endforeach()
 # One spends its time in the search, and the other in the compiler.
 target_compile_options(test_sound_programs PRIVATE -O2)
 target_compile_options(test_sound_helpers PRIVATE -O0)
+
+add_executable(test_fuzz_runner fuzz/runner.cpp)
+target_link_libraries(test_fuzz_runner PRIVATE sluice_test_device nlohmann_json::nlohmann_json)
+sluice_add_pytest(fuzz test_fuzz.py TIMEOUT ${fuzz_seconds})
 
 # These two hold only static_asserts.
 add_library(check_proves OBJECT proves.cpp)
