@@ -87,6 +87,17 @@ constexpr Party unrunnable_body() {
     }
 }
 
+/// The place of a fault that has no line of its own: where the op declares its buffers.
+template <class Kernels>
+constexpr Party declaration_of(std::uint8_t kernel) {
+    return {kernel, nobody, Verb::end, Kernels::sluice_header, Kernels::sluice_line};
+}
+
+template <class Kernels>
+constexpr Fault misdeclaration(Problem problem, Processor kernel) {
+    return {problem, {declaration_of<Kernels>(static_cast<std::uint8_t>(kernel)), Party{}, Party{}}};
+}
+
 template <class Kernels, const typename Kernels::Params& Params>
 constexpr Fault why_not_constant() {
     using Watch = WatchedRun<Kernels, Params, 0>;
@@ -104,18 +115,10 @@ constexpr Fault why_not_constant() {
             fault.problem = Problem::kernel_not_constant;
         }
         if (fault.parties[0].line == 0) {
-            fault.parties[0].file = Kernels::sluice_header;
-            fault.parties[0].line = Kernels::sluice_line;
+            fault.parties[0] = declaration_of<Kernels>(fault.parties[0].kernel);
         }
         return fault;
     }
-}
-
-template <class Kernels>
-constexpr Fault misdeclaration(Problem problem, Processor kernel) {
-    return {problem,
-            {Party{static_cast<std::uint8_t>(kernel), nobody, Verb::end, Kernels::sluice_header, Kernels::sluice_line},
-             Party{}, Party{}}};
 }
 
 template <class Kernels, const typename Kernels::Params& Params, Processor On>

@@ -71,8 +71,7 @@ inline u32 check_placement(const Launch& launch) {
         report.substr(report.find("]: ") + 3) +
             "\n  The proof accepted these kernels, so they do something that it cannot see. Look for a call with two "
             "arguments that both use buffers: C++ leaves their order open, the proof takes them left to right, and g++ "
-            "on "
-            "x86 right to left, so give each a statement of its own. Or look for a raw call or a semaphore inside "
+            "on x86 right to left, so give each a statement of its own. Or look for a raw call or a semaphore inside "
             "produce, consume, transfer or apply.");
 }
 

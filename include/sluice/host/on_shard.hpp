@@ -15,7 +15,6 @@ namespace sluice::detail {
 inline bool check_on_shard(const Buffer& buffer, const Operand& tensor) {
     const TensorSpec& spec = tensor.spec();
     const Paging paging = spec.paging();
-    const std::uint32_t stride = round_up(paging.page_bytes, Chip::l1_alignment);
     if (buffer.feeds_compute()) {
         const bool tiles = buffer.kind == Buffer::Kind::tiles;
         require(buffer.dtype == spec.dtype && tiles == (spec.layout == Layout::tile), "sluice [",
@@ -25,11 +24,11 @@ inline bool check_on_shard(const Buffer& buffer, const Operand& tensor) {
         require(tiles || paging.page_width % tile_side == 0, "sluice [", name_of(Rule::page_unit),
                 "]: a row-major buffer cannot lie on ", tensor, ", whose shards are not a whole number of tiles wide");
     } else if (buffer.kind == Buffer::Kind::sticks) {
+        const std::uint32_t stride = round_up(paging.page_bytes, Chip::l1_alignment);
         require(buffer.page_bytes == stride, "sluice [", name_of(Rule::page_unit), "]: sticks of ", buffer.page_bytes,
                 " bytes cannot lie on ", tensor, ", whose pages are ", stride, " bytes apart");
     }
-    return std::uint64_t{buffer.pages} * buffer.page_bytes <
-           std::uint64_t{paging.shard_rows} * paging.shard_columns * stride;
+    return std::uint64_t{buffer.pages} * buffer.page_bytes < shard_bytes(paging);
 }
 
 /// Tells the checker which buffers may not wrap, and the arguments to check that for: see `PartialShards`.

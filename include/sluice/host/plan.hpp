@@ -138,12 +138,7 @@ public:
         std::uint64_t taken = 0;
         for (const TensorSpec& spec : tensors_) {
             if (spec.memory.buffer_type == BufferType::l1) {
-                const Paging paging = spec.paging();
-                const std::uint64_t pages = spec.memory.is_sharded()
-                                                ? std::uint64_t{paging.shard_rows} * paging.shard_columns
-                                                : detail::ceil_div(paging.pages(), CoreRangeSet(chip_.grid()).size());
-                taken += detail::round_up(pages * detail::page_stride(paging, BufferType::l1, chip_),
-                                          chip_.dram_alignment());
+                taken += detail::bank_bytes(spec, CoreRangeSet(chip_.grid()).size(), chip_);
             }
         }
         return static_cast<std::uint32_t>(chip_.l1_bytes - std::min<std::uint64_t>(taken, chip_.l1_bytes));

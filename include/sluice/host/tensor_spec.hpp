@@ -84,6 +84,19 @@ inline std::uint32_t page_stride(const Paging& paging, BufferType type, const Ch
     return round_up(paging.page_bytes, type == BufferType::dram ? chip.dram_alignment() : Chip::l1_alignment);
 }
 
+/// The bytes that one shard's pages span in L1.
+inline std::uint64_t shard_bytes(const Paging& paging) {
+    return std::uint64_t{paging.shard_rows} * paging.shard_columns * round_up(paging.page_bytes, Chip::l1_alignment);
+}
+
+/// The bytes that a tensor takes in each bank, where its kind of memory has `banks` of them.
+inline std::uint64_t bank_bytes(const TensorSpec& spec, std::uint32_t banks, const Chip& chip) {
+    const Paging paging = spec.paging();
+    const std::uint64_t stride = page_stride(paging, spec.memory.buffer_type, chip);
+    return round_up(spec.memory.is_sharded() ? shard_bytes(paging) : ceil_div(paging.pages(), banks) * stride,
+                    chip.dram_alignment());
+}
+
 inline void check_size(const TensorSpec& spec) {
     // Kernels count bytes, rows and pages in 32 bits.
     constexpr double limit = std::numeric_limits<std::uint32_t>::max();

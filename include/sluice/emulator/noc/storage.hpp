@@ -17,10 +17,8 @@ public:
           spec_(spec),
           paging_(spec.paging()),
           stride_(page_stride(paging_, spec.memory.buffer_type, memory.chip)),
-          banks_(in_l1() ? memory.cores() : memory.dram.banks()) {
-        const u64 pages = spec.memory.is_sharded() ? u64{paging_.shard_rows} * paging_.shard_columns
-                                                   : ceil_div(paging_.pages(), banks_);
-        bank_bytes_ = round_up(pages * stride_, memory.chip.dram_alignment());
+          banks_(in_l1() ? memory.cores() : memory.dram.banks()),
+          bank_bytes_(bank_bytes(spec, banks_, memory.chip)) {
         const std::optional<u32> address = memory.tensors(spec.memory.buffer_type).take(bank_bytes_);
         if (!address) {
             refuse();
@@ -70,7 +68,7 @@ public:
 
     const TensorSpec& spec() const { return spec_; }
     u32 stride() const { return stride_; }
-    u64 shard_bytes() const { return u64{paging_.shard_rows} * paging_.shard_columns * stride_; }
+    u64 shard_bytes() const { return detail::shard_bytes(paging_); }
     bool in_l1() const { return spec_.memory.buffer_type == BufferType::l1; }
     Range range() const { return {address_, address_ + bank_bytes_}; }
 
@@ -110,7 +108,7 @@ private:
     Paging paging_;
     u32 stride_;
     u32 banks_;
-    u64 bank_bytes_ = 0;
+    u64 bank_bytes_;
     u32 address_ = 0;
 };
 

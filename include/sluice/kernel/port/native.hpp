@@ -188,7 +188,7 @@ struct NativeCompute : NativeCore {
     /// As `load`, of one tile whose index may arrive at run time.
     template <class In>
     SLUICE_INLINE static void load_one(In in, std::uint32_t tile, std::uint32_t slot) {
-        port::load(in.id(), tile, slot);
+        load(in, tile, slot);
     }
 
     template <class In, class Out>
