@@ -2,7 +2,7 @@ sluice_add_pytest(diagnostics test_diagnostics.py TIMEOUT 900)
 sluice_add_pytest(snippets test_snippets.py)
 
 set(programs 1000)
-set(fuzz_seconds 900)
+set(fuzz_seconds 1300)
 if(SLUICE_TEST_LONG)
   set(programs 10000)
   set(fuzz_seconds 14400)

@@ -109,8 +109,13 @@ def refuse(case, compiler, folder):
     return output
 
 
-@pytest.mark.parametrize("compiler", HOSTS)
-@pytest.mark.parametrize("macro", CASES)
+def tries(macro, compiler):
+    """A quick run gives clang a third of the cases, and all whose message takes another way."""
+    special = macro in BY_TRACE + AT_THE_CALL + UNPLACED + AT_THE_STRUCT
+    return LONG or compiler == "g++" or special or macro in list(CASES)[::3]
+
+
+@pytest.mark.parametrize(("macro", "compiler"), [(m, c) for m in CASES for c in HOSTS if tries(m, c)])
 def test_a_fault_is_refused_in_few_lines(macro, compiler, tmp_path):
     output = refuse(CASES[macro], compiler, tmp_path)
     if "the next errors" in output:  # The compiler's own account follows ours.

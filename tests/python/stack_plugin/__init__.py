@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ def pytest_addoption(parser):
     parser.addoption("--arch", choices=("wormhole", "blackhole"), help="default blackhole under ttnn, else wormhole")
     parser.addoption("--simulator", choices=("wolfpine", "ttsim", "card"), default="wolfpine", help="under tt-metal")
     parser.addoption("--full", action="store_true", help="add the full sweeps, and on Wolfpine the larger cases")
+    parser.addoption("--half", action="store_true", help="leave half of the device's cases to the other chip")
     parser.addoption("--fast-dispatch", action="store_true", help="with ttnn on ttsim: dispatch as on a card")
     parser.addoption("--seven-banks", action="store_true", help="with ttnn on ttsim: a Blackhole of seven DRAM banks")
     parser.addoption("--watcher", action="store_true", help="with ttnn on ttsim: turn on tt-metal's Watcher")
@@ -72,6 +74,11 @@ def pytest_make_parametrize_id(val):
     return None
 
 
+def chip_of(item):
+    """The chip that takes this case under --half. Its name decides, so a new case moves no other."""
+    return ("wormhole", "blackhole")[zlib.crc32(item.nodeid.encode()) % 2]
+
+
 def is_wanted(item, option):
     if "stack" not in item.fixturenames:  # it would do the same in every run
         stacks = ("emulator",) if option.arch == "wormhole" else ()
@@ -79,7 +86,7 @@ def is_wanted(item, option):
         stacks = (option.stack,)
     if marker := item.get_closest_marker("stacks"):
         stacks = marker.args
-    if option.stack not in stacks:
+    if option.stack not in stacks or (option.half and "stack" in item.fixturenames and chip_of(item) != option.arch):
         return False
     only_small = simulator_of(item.config) == "wolfpine"
     return option.full or not (item.get_closest_marker("full") or (only_small and not item.get_closest_marker("small")))
