@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -18,15 +19,26 @@ Kind = Literal["emulator", "metalium"]
 class Device:
     """The emulator, or tt-metal on a card or a simulator. It closes when it and its tensors are gone.
 
+    The emulator stops a kernel that is only untidy, unless `strict` is false: it then lists such kernels when it closes.
+    It does not check the rules that `allow` names.
+
     >>> sluice.Device(arch="wormhole").grid
     (8, 8)
     """
 
-    def __init__(self, kind: Kind = "emulator", *, arch: Arch | None = None) -> None:
+    def __init__(
+        self, kind: Kind = "emulator", *, arch: Arch | None = None, strict: bool = True, allow: Iterable[str] = ()
+    ) -> None:
         self._kind = choice("kind", kind, Kind)
         if arch is not None and kind != "emulator":
             raise ValueError("only the emulator can choose its arch")
-        self._handle = _core.Device(kind, "wormhole" if arch is None else choice("arch", arch, Arch))
+        rules = [allow] if isinstance(allow, str) else list(allow)
+        if (rules or not strict) and kind != "emulator":
+            raise ValueError("only the emulator checks rules, and so takes strict and allow")
+        for rule in rules:
+            if rule not in _core.rules:
+                raise ValueError(f"allow takes names of rules, not {rule!r}: {', '.join(_core.rules)}")
+        self._handle = _core.Device(kind, "wormhole" if arch is None else choice("arch", arch, Arch), strict, rules)
 
     @property
     def arch(self) -> Arch:

@@ -76,21 +76,26 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
 }
 
 /// Either device looks for Python's interrupts while it works.
-inline Device open_device(const std::string& kind, Arch arch) {
+inline Device open_device(const std::string& kind, Arch arch, bool strict, const std::vector<Rule>& allow) {
     const auto interrupted = [] {
         check_for_interrupt();
         return false;
     };
-    return kind == "metalium" ? open_metalium({.poll = check_for_interrupt})
-                              : open_emulator({.arch = arch, .interrupted = interrupted});
+    return kind == "metalium"
+               ? open_metalium({.poll = check_for_interrupt})
+               : open_emulator({.arch = arch, .interrupted = interrupted, .strict = strict, .allow = allow});
 }
 
 inline void bind_tensor(nb::module_& module) {
     nb::class_<Held<Device>>(module, "Device")
         .def("__init__",
-             [](Held<Device>* self, const std::string& kind, nb::handle arch) {
+             [](Held<Device>* self, const std::string& kind, nb::handle arch, bool strict, const nb::list& allowed) {
                  const Arch chosen = named(arch, Arch::blackhole);
-                 new (self) Held(without_gil([&] { return open_device(kind, chosen); }));
+                 std::vector<Rule> allow;
+                 for (const nb::handle rule : allowed) {
+                     allow.push_back(named(rule, last_rule));
+                 }
+                 new (self) Held(without_gil([&] { return open_device(kind, chosen, strict, allow); }));
              })
         .def("arch", [](Held<Device>& self) { return name_of(self->chip().arch); })
         .def("grid",
@@ -122,6 +127,11 @@ inline void bind_tensor(nb::module_& module) {
         formats.append(nb::make_tuple(format.name, format.bits, format.is_float, format.shares_exponent));
     }
     module.attr("formats") = formats;
+    nb::list rules;
+    for (int rule = 1; rule <= static_cast<int>(last_rule); ++rule) {
+        rules.append(name_of(static_cast<Rule>(rule)));
+    }
+    module.attr("rules") = rules;
     module.def("resolve", [](nb::handle described) {
         const TensorSpec spec = to_spec(described);
         require(!spec.memory.shard.cores.empty(), "a sharded memory config needs at least one core");

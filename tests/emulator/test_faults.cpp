@@ -3,6 +3,8 @@
 #include "support.hpp"
 
 #include <chrono>
+#include <iostream>
+#include <optional>
 
 namespace sluice::test {
 namespace {
@@ -144,6 +146,40 @@ TEST_CASE("faults in addresses and signals are named") {
     };
     for (const Expected& expected : all) {
         check_report(emulator(), expected);
+    }
+}
+
+TEST_CASE("a device that is not strict lists what is untidy once, and still stops what corrupts") {
+    std::optional<Device> device = open_emulator({.strict = false});
+    const Program untidy = program_of(Case::compiled_out, {}, device->chip().grid());
+    CHECK(fault_of(*device, untidy, {tensor_on(*device)}) == "no fault");
+    CHECK(fault_of(*device, untidy, {tensor_on(*device)}) == "no fault");
+    check_report(*device, {CASE(read_at_exit), Rule::missing_barrier, "returns with a read"});
+    std::ostringstream listed;
+    std::streambuf* const errors = std::cerr.rdbuf(listed.rdbuf());
+    device.reset();
+    std::cerr.rdbuf(errors);
+    CHECK_THAT(listed.str(), says("1 line is untidy"));
+    CHECK_THAT(listed.str(), says("sluice [imbalance]: CB 'in' (0) ends with 1 page left"));
+    CHECK_THAT(listed.str(), says(marked_line("compiled_out")));
+}
+
+TEST_CASE("a rule that is allowed is not checked, and the others are") {
+    const std::vector<std::pair<Case, Rule>> all{{Case::compiled_out, Rule::imbalance},
+                                                 {Case::push_before_barrier, Rule::missing_barrier},
+                                                 {Case::read_at_exit, Rule::missing_barrier},
+                                                 {Case::unset_argument, Rule::unset_argument},
+                                                 {Case::failed_assert, Rule::failed_assert},
+                                                 {Case::still_masking, Rule::wrong_init},
+                                                 {Case::math_unacquired, Rule::dest_order},
+                                                 {Case::pop_unwaited, Rule::use_without_wait},
+                                                 {Case::pack_unreserved, Rule::push_without_reserve},
+                                                 {Case::write_by_8, Rule::noc_alignment}};
+    for (const auto& [which, rule] : all) {
+        const Device device = open_emulator({.allow = {rule}});
+        CHECK_THAT(fault_of(device, program_of(which, {}), {tensor_on(device)}),
+                   !says(detail::concat('[', name_of(rule), ']')));
+        check_report(device, {CASE(reserve_too_many), Rule::over_capacity, "3 pages of CB 'in' (0), which holds 2"});
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/compiler/compiler.hpp>
+#include <sluice/emulator/core/firmware.hpp>
 #include <sluice/emulator/core/scheduler.hpp>
 #include <sluice/emulator/noc/storage.hpp>
 #include <sluice/emulator/options.hpp>
@@ -9,26 +10,14 @@
 #include <sluice/emulator/stats.hpp>
 #include <sluice/host/device.hpp>
 
-#include <sched.h>
-
 #include <algorithm>
+#include <iostream>
 #include <memory>
 #include <set>
 #include <span>
 #include <utility>
 
 namespace sluice::detail::emu {
-
-inline EmulatorOptions with_threads(EmulatorOptions options) {
-    cpu_set_t cpus;
-    if (options.threads == 0) {
-        const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
-        options.threads = known ? static_cast<unsigned>(CPU_COUNT(&cpus)) : 1;
-    }
-    const bool blackhole = options.arch == Arch::blackhole;
-    options.threads = std::min(options.threads, grid_width(blackhole) * grid_height(blackhole));
-    return options;
-}
 
 /// The CBs must lie below every L1 tensor, and those on a shard must fit it. Returns the gap to leave behind each.
 inline u32 check_placement(const Launch& launch) {
@@ -78,7 +67,10 @@ inline u32 check_placement(const Launch& launch) {
 class Emulator final : public CountingBackend {
 public:
     explicit Emulator(EmulatorOptions options)
-        : options_(with_threads(std::move(options))), compiler_(options_), memory_(options_.arch) {}
+        : options_(with_threads(std::move(options))), compiler_(options_), memory_(options_.arch, true) {}
+    Emulator(const Emulator&) = delete;
+    Emulator& operator=(const Emulator&) = delete;
+    ~Emulator() override { findings_.list(std::cerr); }
 
     const Chip& chip() const override { return memory_.chip; }
 
@@ -100,7 +92,8 @@ private:
     public:
         Compiled(Emulator& emulator, const Program& program)
             : emulator_(emulator),
-              plan_(program, emulator.compiler_.compile(program), emulator.memory_, emulator.options_.threads) {
+              plan_(firmware, program, emulator.compiler_.compile(program), emulator.memory_,
+                    emulator.options_.threads) {
             emulator_.plans_.insert(&plan_);
         }
         Compiled(const Compiled&) = delete;
@@ -128,7 +121,7 @@ private:
 
     void run(const Plan& plan, std::span<Storage* const> tensors, bool first) {
         bound_loaded_kernels();
-        Launch launch(plan, memory_, options_, tensors);
+        Launch launch(plan, memory_, options_, findings_, tensors);
         launch.charting = !options_.graph.empty() || (first && options_.explain != nullptr);
         launch.guard = check_placement(launch);
         const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
@@ -150,6 +143,7 @@ private:
     EmulatorOptions options_;
     Compiler compiler_;
     Memory memory_;
+    Findings findings_;
     Scheduler scheduler_;
     std::set<const Plan*> plans_;
     LaunchStats stats_;

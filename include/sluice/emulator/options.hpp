@@ -2,12 +2,14 @@
 #pragma once
 
 #include <sluice/host/chip.hpp>
+#include <sluice/kernel/rules.hpp>
 
 #include <chrono>
 #include <filesystem>
 #include <functional>
 #include <ostream>
 #include <string>
+#include <vector>
 
 namespace sluice {
 
@@ -25,6 +27,9 @@ struct EmulatorOptions {
     std::ostream* explain = nullptr;  ///< Gets a description of each program, after its first launch.
     std::filesystem::path trace{};    ///< Each launch writes its timeline here, as JSON that Perfetto opens.
     std::filesystem::path graph{};    ///< Each launch draws its dataflow here, for Graphviz.
+    /// Without it, a kernel that is only untidy runs on, and the standard error gets a list when the device closes.
+    bool strict = true;
+    std::vector<Rule> allow{};  ///< Rules that are not checked, wherever the emulator can go on without them.
 };
 
 }  // namespace sluice

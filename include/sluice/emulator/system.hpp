@@ -10,6 +10,8 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <filesystem>
+#include <fstream>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -27,6 +29,17 @@ namespace sluice::detail::emu {
     const bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
     fail_system(concat("map ", bytes, " bytes", limited ? concat(" under ulimit -v ", limit.rlim_cur / 1024) : ""),
                 code);
+}
+
+/// Empty if the file cannot be read.
+inline std::string read_file(const std::filesystem::path& file) {
+    std::error_code code;
+    std::ifstream stream(file, std::ios::binary);
+    const std::uintmax_t size = std::filesystem::file_size(file, code);
+    std::string text(code ? 0 : size, '\0');
+    stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+    text.resize(static_cast<std::size_t>(stream.gcount()));
+    return text;
 }
 
 /// Address space that takes memory only where it is touched.

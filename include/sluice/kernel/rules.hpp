@@ -35,7 +35,12 @@ enum class Rule : std::uint8_t {
     unwritten,
     usage,
     crash,
+    not_covered,
 };
+
+namespace detail {
+inline constexpr Rule last_rule = Rule::not_covered;
+}
 
 constexpr const char* name_of(Rule rule) {
     switch (rule) {
@@ -68,6 +73,7 @@ constexpr const char* name_of(Rule rule) {
         case Rule::unwritten: return "unwritten";
         case Rule::usage: return "usage";
         case Rule::crash: return "crash";
+        case Rule::not_covered: return "not-covered";
     }
     return "";
 }

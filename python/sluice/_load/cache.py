@@ -9,7 +9,7 @@ from .._errors import Error
 
 
 def _folder() -> Path:
-    """The same choice as in emulator/compiler/compiler.hpp."""
+    """The same choice as in emulator/compiler/toolchain.hpp."""
     for variable, below in (("SLUICE_CACHE_DIR", ""), ("XDG_CACHE_HOME", "sluice"), ("HOME", ".cache/sluice")):
         if value := os.environ.get(variable):
             return Path(value, below).absolute()

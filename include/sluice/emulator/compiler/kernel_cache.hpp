@@ -24,17 +24,6 @@ inline std::string digest(std::string_view bytes) {
     return concat(std::hex, std::setfill('0'), std::setw(16), hash.high64, std::setw(16), hash.low64);
 }
 
-/// Empty if the file cannot be read.
-inline std::string read_file(const std::filesystem::path& file) {
-    std::error_code code;
-    std::ifstream stream(file, std::ios::binary);
-    const std::uintmax_t size = std::filesystem::file_size(file, code);
-    std::string text(code ? 0 : size, '\0');
-    stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-    text.resize(static_cast<std::size_t>(stream.gcount()));
-    return text;
-}
-
 /// Someone deleted the cache while it was in use. Users may do that at any time, so the work is tried again.
 struct CacheVanished : DeviceError {
     using DeviceError::DeviceError;

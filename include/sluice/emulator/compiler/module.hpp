@@ -21,8 +21,8 @@ namespace sluice::detail::emu {
 /// One loaded copy of a kernel. A thread has its own, and swaps the globals when it turns to another core.
 class Instance {
 public:
-    explicit Instance(const std::string& object) {
-        const MemoryFile file("sluice-kernel", object);
+    explicit Instance(std::shared_ptr<const std::string> compiled) : object(std::move(compiled)) {
+        const MemoryFile file("sluice-kernel", *object);
         // The loader takes a path that it has seen for the same library, and descriptors are reused. So the path is
         // spelled with one step for each bit of this object's address.
         std::string path = concat("/proc/", getpid(), "/fd/");
@@ -37,7 +37,8 @@ public:
         entry = reinterpret_cast<decltype(entry)>(dlsym(handle_.get(), "sluice_enter"));
         link_map* map = nullptr;
         dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map));
-        find_segments(object, map->l_addr);
+        base = map->l_addr;
+        find_segments();
         initial.assign(globals.begin(), globals.end());
         ++loaded;
     }
@@ -51,7 +52,9 @@ public:
     /// Each copy takes about five of the 65,530 mappings that Linux gives a process, so their number must be bounded.
     static bool are_too_many() { return loaded > 2048; }
 
-    void (*entry)(const Link&) = nullptr;
+    void (*entry)(const void* link) = nullptr;
+    std::shared_ptr<const std::string> object;
+    u64 base = 0;  ///< Where the object's address 0 lies.
     Range code;
     std::span<std::byte> globals;
     std::vector<std::byte> initial;
@@ -62,12 +65,12 @@ private:
         void operator()(void* handle) const { dlclose(handle); }
     };
 
-    void find_segments(const std::string& object, u64 base) {
+    void find_segments() {
         Elf64_Ehdr header;
-        std::memcpy(&header, object.data(), sizeof header);
+        std::memcpy(&header, object->data(), sizeof header);
         for (std::size_t i = 0; i < header.e_phnum; ++i) {
             Elf64_Phdr segment;
-            std::memcpy(&segment, &object[header.e_phoff + i * sizeof segment], sizeof segment);
+            std::memcpy(&segment, object->data() + header.e_phoff + i * sizeof segment, sizeof segment);
             const u64 begin = base + segment.p_vaddr;
             if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
                 code = {begin, begin + segment.p_memsz};
@@ -84,7 +87,10 @@ private:
 
 class Module {
 public:
-    Module(std::string object, unsigned threads) : object_(std::move(object)), instances_(threads) { instance(0); }
+    Module(std::string object, unsigned threads)
+        : object_(std::make_shared<const std::string>(std::move(object))), instances_(threads) {
+        instance(0);
+    }
 
     Instance& instance(unsigned thread) {
         if (!instances_[thread]) {
@@ -101,7 +107,7 @@ public:
     }
 
 private:
-    std::string object_;
+    std::shared_ptr<const std::string> object_;
     std::vector<std::unique_ptr<Instance>> instances_;
 };
 

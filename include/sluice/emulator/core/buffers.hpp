@@ -19,8 +19,8 @@ inline Buffer& buffer_of(Kernel& kernel, u32 index) {
 [[gnu::noinline]] inline void claim_end(Kernel& kernel, Buffer& buffer, End Buffer::*side, const char* call) {
     End& end = buffer.*side;
     if (end.owner != nullptr) {
-        fault(kernel, Rule::two_owners, buffer, " has two ", side == &Buffer::back ? "producers" : "consumers", ": ",
-              *end.owner, " (at ", end.last, ") and ", kernel, ", which calls ", call, "; give each its own CB");
+        breach(kernel, Rule::two_owners, buffer, " has two ", side == &Buffer::back ? "producers" : "consumers", ": ",
+               *end.owner, " (at ", end.last, ") and ", kernel, ", which calls ", call, "; give each its own CB");
     }
     end.owner = &kernel;
     end.last = kernel.site;
@@ -75,7 +75,7 @@ inline void advance(Kernel& kernel, Buffer& buffer, End& end, u32 pages) {
     if (core.launch->tracing) {
         const u64 now = core.launch->now();
         core.ledger->note(
-            {now, now, core.index, kernel.processor, Status::absent, buffer.spec, buffer.level(), kernel.site});
+            {now, now, core.index, kernel.role, Status::absent, buffer.spec, buffer.level(), kernel.site});
     }
 }
 
@@ -105,8 +105,8 @@ inline void push(Kernel& kernel, u32 index, u32 pages) {
     // A shard is already in place, so its pages need no reserve while there is room for them.
     const u32 allowed = buffer.spec->tensor ? buffer.pages - buffer.level() : buffer.back.granted;
     if (pages > allowed) {
-        fault(kernel, Rule::push_without_reserve, "cb_push_back pushes ", counted(pages, "page"), " of ", buffer,
-              " with ", allowed, " reserved; call cb_reserve_back first");
+        breach(kernel, Rule::push_without_reserve, "cb_push_back pushes ", counted(pages, "page"), " of ", buffer,
+               " with ", allowed, " reserved; call cb_reserve_back first");
     }
     if (buffer.back.position + pages > buffer.pages) {
         fault_ring_end(kernel, buffer, buffer.back, pages, "cb_push_back");
@@ -115,8 +115,8 @@ inline void push(Kernel& kernel, u32 index, u32 pages) {
         for (const Read& read : noc.reads) {
             if (overlap(read.to, read.bytes, buffer.page(buffer.back.position),
                         std::size_t{pages} * buffer.page_bytes)) {
-                fault(kernel, Rule::missing_barrier, buffer, " is pushed while the read from ", read.site(),
-                      " is in flight; call noc_async_read_barrier first");
+                breach(kernel, Rule::missing_barrier, buffer, " is pushed while the read from ", read.site(),
+                       " is in flight; call noc_async_read_barrier first");
             }
         }
     }
@@ -146,8 +146,8 @@ inline void wait(Kernel& kernel, u32 index, u32 pages) {
 inline void pop(Kernel& kernel, u32 index, u32 pages) {
     Buffer& buffer = take_end(kernel, index, &Buffer::front, pages, "cb_pop_front");
     if (pages > buffer.front.granted) {
-        fault(kernel, Rule::use_without_wait, "cb_pop_front pops ", counted(pages, "page"), " of ", buffer, " with ",
-              buffer.front.granted, " waited for; call cb_wait_front first");
+        breach(kernel, Rule::use_without_wait, "cb_pop_front pops ", counted(pages, "page"), " of ", buffer, " with ",
+               buffer.front.granted, " waited for; call cb_wait_front first");
     }
     if (buffer.front.position + pages > buffer.pages) {
         fault_ring_end(kernel, buffer, buffer.front, pages, "cb_pop_front");
@@ -157,15 +157,15 @@ inline void pop(Kernel& kernel, u32 index, u32 pages) {
             const Write& write = noc.writes[i];
             if (write.from != nullptr && overlap(write.from, write.bytes, buffer.page(buffer.front.position),
                                                  std::size_t{pages} * buffer.page_bytes)) {
-                fault(kernel, Rule::missing_barrier, buffer, " is popped while the write from ", write.site,
-                      " still reads it; call noc_async_writes_flushed or noc_async_write_barrier first");
+                breach(kernel, Rule::missing_barrier, buffer, " is popped while the write from ", write.site,
+                       " still reads it; call noc_async_writes_flushed or noc_async_write_barrier first");
             }
         }
         for (const Read& read : noc.reads) {
             if (overlap(read.from, read.bytes, buffer.page(buffer.front.position),
                         std::size_t{pages} * buffer.page_bytes)) {
-                fault(kernel, Rule::missing_barrier, buffer, " is popped while the copy from ", read.site(),
-                      " still reads it; call noc_async_read_barrier first");
+                breach(kernel, Rule::missing_barrier, buffer, " is popped while the copy from ", read.site(),
+                       " still reads it; call noc_async_read_barrier first");
             }
         }
     }

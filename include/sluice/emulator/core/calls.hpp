@@ -1,63 +1,15 @@
 // The table through which kernels reach the runtime.
 #pragma once
 
+#include <sluice/emulator/core/entry.hpp>
 #include <sluice/emulator/core/pack.hpp>
-#include <sluice/emulator/noc/noc.hpp>
-
-#include <exception>
-#include <iostream>
-#include <mutex>
 
 namespace sluice::detail::emu {
 
 inline void unset_argument(Kernel& kernel, u32 index) {
-    fault(kernel, Rule::unset_argument, "run-time argument ", index, " is read, but this core was given ",
-          kernel.link.argument_count);
+    breach(kernel, Rule::unset_argument, "run-time argument ", index, " is read, but this core was given ",
+           kernel.link.argument_count);
 }
-
-inline void failed_assert(Kernel& kernel, const char* condition) {
-    fault(kernel, Rule::failed_assert, "ASSERT(", condition, ") does not hold");
-}
-
-/// Writes out whole lines, each under the name of its core and kernel.
-inline void print(Kernel& kernel, const char* text, u32 length) {
-    kernel.printed.append(text, length);
-    Launch& launch = *kernel.core->launch;
-    for (std::size_t end = 0; (end = kernel.printed.find('\n')) != std::string::npos;
-         kernel.printed.erase(0, end + 1)) {
-        const std::scoped_lock lock(launch.mutex);
-        (launch.options.print != nullptr ? *launch.options.print : std::cout)
-            << kernel.core->coord() << ' ' << kernel << ": " << kernel.printed.substr(0, end + 1) << std::flush;
-    }
-}
-
-inline void poll_l1(Kernel& kernel) {
-    poll(kernel);
-    trust_writes(*kernel.core);
-}
-
-[[noreturn]] inline void leave(Kernel& kernel) {
-    kernel.status = Status::ended;
-    kernel.fiber.suspend(true);
-    __builtin_unreachable();
-}
-
-/// No exception can pass through a kernel. So one ends the launch here, and the kernel is never resumed.
-template <auto Function>
-struct Entry;
-
-template <class Result, class... Parameters, Result (*Function)(Kernel&, Parameters...)>
-struct Entry<Function> {
-    static Result call(Kernel& kernel, Site site, Parameters... parameters) {
-        kernel.site = site;
-        try {
-            return Function(kernel, parameters...);
-        } catch (...) {
-            kernel.core->launch->fail(kernel.core->index, std::current_exception());
-        }
-        leave(kernel);
-    }
-};
 
 inline constexpr Calls calls{
     .unset_argument = Entry<unset_argument>::call,
@@ -95,21 +47,5 @@ inline constexpr Calls calls{
     .vector = Entry<vector_step>::call,
     .dest_tile = Entry<dest_tile>::call,
 };
-
-inline void end_kernel(Kernel& kernel) {
-    if (!kernel.printed.empty()) {
-        print(kernel, "\n", 1);
-    }
-    kernel.processor == Processor::compute ? end_compute(kernel) : end_transfers(kernel);
-    kernel.core->ledger->advance();
-}
-
-/// What a kernel's fiber runs.
-inline void run_kernel(void* argument) {
-    Kernel& kernel = *static_cast<Kernel*>(argument);
-    kernel.instance->entry(kernel.link);
-    Entry<end_kernel>::call(kernel, kernel.site);
-    leave(kernel);
-}
 
 }  // namespace sluice::detail::emu

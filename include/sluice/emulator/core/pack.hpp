@@ -16,8 +16,8 @@ namespace sluice::detail::emu {
     const u32 granted =
         buffer.spec->tensor ? buffer.pages - buffer.level() : (back.owner == &kernel ? back.granted : 0);
     if (offset + bytes > u64{granted} * buffer.page_bytes) {
-        fault(kernel, Rule::push_without_reserve, "page ", (offset + bytes - 1) / buffer.page_bytes, " of ", buffer,
-              " is packed with ", counted(granted, "page"), " reserved; call cb_reserve_back first");
+        breach(kernel, Rule::push_without_reserve, "page ", (offset + bytes - 1) / buffer.page_bytes, " of ", buffer,
+               " is packed with ", counted(granted, "page"), " reserved; call cb_reserve_back first");
     }
     if (u64{back.position} * buffer.page_bytes + offset + bytes > buffer.bytes()) {
         fault_ring_end(kernel, buffer, back, ceil_div(offset + bytes, buffer.page_bytes), "a pack");
@@ -29,8 +29,8 @@ namespace sluice::detail::emu {
 [[gnu::always_inline]] inline std::byte* back_tile(Kernel& kernel, Buffer& buffer, u32 tile) {
     const Tensix& tensix = kernel.core->tensix;
     if (tensix.untilize_width != 0) {
-        fault(kernel, Rule::wrong_init,
-              "a tile is packed while the packer still untilizes; call pack_untilize_uninit first");
+        breach(kernel, Rule::wrong_init,
+               "a tile is packed while the packer still untilizes; call pack_untilize_uninit first");
     }
     check_tile_pages(kernel, buffer);
     std::byte* to = back_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, tile_bytes(buffer.format.dtype));
@@ -51,8 +51,8 @@ inline const float* masked(Kernel& kernel, const float* values, bool reduced) {
         kept[place] = values[place];
     }
     if (!reduced && !std::equal(kept, kept + tile_size, values, [](float a, float b) { return a == b || a != a; })) {
-        fault(kernel, Rule::wrong_init, "the packer still masks for a reduce, and would drop part of this tile; ",
-              "call reduce_uninit first");
+        breach(kernel, Rule::wrong_init, "the packer still masks for a reduce, and would drop part of this tile; ",
+               "call reduce_uninit first");
     }
     return kept;
 }
@@ -129,7 +129,7 @@ inline void check_row_bytes(Kernel& kernel, const Buffer& buffer, std::size_t by
 inline void check_dest_is_free(Kernel& kernel, const char* call) {
     const Tensix& tensix = kernel.core->tensix;
     if (tensix.math_holds || tensix.committed != 0) {
-        fault(kernel, Rule::dest_order, call, " takes DEST by itself; call it after tile_regs_release");
+        breach(kernel, Rule::dest_order, call, " takes DEST by itself; call it after tile_regs_release");
     }
 }
 
@@ -154,8 +154,8 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
         fault(kernel, Rule::out_of_bounds, "a tilize of no tiles; leave the call out");
     }
     if (width != tensix.tilize_width) {
-        fault(kernel, Rule::wrong_init, "a tilize of ", counted(width, "tile"), " follows an init for ",
-              tensix.tilize_width);
+        breach(kernel, Rule::wrong_init, "a tilize of ", counted(width, "tile"), " follows an init for ",
+               tensix.tilize_width);
     }
     Buffer& in = buffer_of(kernel, operands.a);
     Buffer& out = buffer_of(kernel, operands.b);
@@ -197,8 +197,8 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
     check_started(kernel);
     Tensix& tensix = kernel.core->tensix;
     if (tensix.untilize_width != (block.width | block.full_width << 16U)) {
-        fault(kernel, Rule::wrong_init, "the packer is not set up to untilize blocks of ", block.width, " in ",
-              counted(block.full_width, "tile"), "; call pack_untilize_init with those widths first");
+        breach(kernel, Rule::wrong_init, "the packer is not set up to untilize blocks of ", block.width, " in ",
+               counted(block.full_width, "tile"), "; call pack_untilize_init with those widths first");
     }
     check_dest_index(kernel, block.width - 1);
     if (in != no_buffer) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,10 +16,30 @@
 namespace sluice::detail::emu {
 
 inline constexpr std::size_t processors = 3;
+inline constexpr std::size_t most_kernels = 5;  ///< On a core, when compute runs as unpack, math and pack.
 inline constexpr u32 max_buffers = 64;
 
 /// The poisoned gap behind a CB, which shows a write past its end. It is left out when L1 is too full for it.
 inline constexpr u32 guard_bytes = 64;
+
+struct Core;
+struct Kernel;
+struct KernelPlan;
+
+/// One of the kernels that a core may run.
+struct Role {
+    const char* name;
+    Processor processor;
+};
+
+/// What starts and ends kernels. There is one for Sluice's programs, and one for those that tt-metal launches.
+struct Firmware {
+    std::span<const Role> roles;  ///< In the order of their turns. The first and the last move data.
+    bool knows_tensors;           ///< If not, any part of L1 may hold one, and so must keep its contents.
+    void (*start_core)(Core&);
+    void (*start_kernel)(Kernel&, const KernelPlan&);
+    void (*end_core)(Core&);
+};
 
 struct KernelPlan {
     const KernelSpec* spec = nullptr;
@@ -30,17 +51,24 @@ struct BufferPlan {
     const CircularBufferSpec* spec = nullptr;
     u32 offset = 0;  ///< In L1, without guards.
     u32 rank = 0;    ///< How many guards lie below it.
+    // For a launch of tt-metal's:
+    u8 format = 0;       ///< Its `DataFormat`.
+    bool given = false;  ///< It seems to lie on a tensor.
 };
 
 struct CorePlan {
-    std::array<KernelPlan, processors> kernels{};
+    std::array<KernelPlan, most_kernels> kernels{};  ///< By role.
     std::vector<BufferPlan> buffers;
     std::vector<u32> semaphores;
 };
 
 struct Plan {
-    Plan(Program source, std::vector<std::string> objects, const Memory& memory, unsigned threads)
-        : program(std::move(source)), cores(memory.cores()) {
+    /// A plan that the caller fills in.
+    Plan(const Firmware& starter, const Memory& memory) : firmware(starter), cores(memory.cores()) {}
+
+    Plan(const Firmware& starter, Program source, std::vector<std::string> objects, const Memory& memory,
+         unsigned threads)
+        : firmware(starter), program(std::move(source)), cores(memory.cores()) {
         for (std::size_t i = 0; i < objects.size(); ++i) {
             const KernelSpec& kernel = program.kernels[i];
             modules.push_back(std::make_unique<Module>(std::move(objects[i]), threads));
@@ -67,6 +95,7 @@ struct Plan {
     Plan& operator=(const Plan&) = delete;
     ~Plan() = default;
 
+    const Firmware& firmware;
     Program program;
     std::vector<std::unique_ptr<Module>> modules;
     std::vector<CorePlan> cores;

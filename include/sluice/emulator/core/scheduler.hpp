@@ -1,9 +1,11 @@
 // Spreads a launch over threads, and ends it when it is done, stuck or interrupted.
 #pragma once
 
-#include <sluice/emulator/compiler/compiler.hpp>
+#include <sluice/emulator/compiler/job.hpp>
 #include <sluice/emulator/core/signals.hpp>
 #include <sluice/emulator/core/worker.hpp>
+
+#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -14,6 +16,17 @@
 #include <vector>
 
 namespace sluice::detail::emu {
+
+inline EmulatorOptions with_threads(EmulatorOptions options) {
+    cpu_set_t cpus;
+    if (options.threads == 0) {
+        const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
+        options.threads = known ? static_cast<unsigned>(CPU_COUNT(&cpus)) : 1;
+    }
+    const bool blackhole = options.arch == Arch::blackhole;
+    options.threads = std::min(options.threads, grid_width(blackhole) * grid_height(blackhole));
+    return options;
+}
 
 /// Workers run the kernels. The calling thread only watches them, so that it can end a spin and see an interrupt.
 class Scheduler {

@@ -7,12 +7,15 @@
 #include <sluice/emulator/core/tensix.hpp>
 #include <sluice/emulator/noc/storage.hpp>
 #include <sluice/emulator/options.hpp>
+#include <sluice/emulator/reports/findings.hpp>
 #include <sluice/emulator/stats.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <ostream>
 #include <set>
@@ -22,10 +25,8 @@
 
 namespace sluice::detail::emu {
 
-struct Core;
-
-inline std::ostream& operator<<(std::ostream& out, Site site) {
-    return site.file == nullptr ? out << "its start" : out << site.file << ':' << site.line;
+namespace stock {
+struct Units;
 }
 
 inline std::string label_of(const CircularBufferSpec& spec) {
@@ -41,6 +42,7 @@ struct End {
     u32 granted = 0;   ///< The pages from there on that are reserved, or waited for.
     u64 moved = 0;     ///< All pages pushed, or popped.
     Site last{};       ///< The last push or pop.
+    Site asked{};      ///< The last reserve or wait.
 };
 
 /// Whether a page of a CB has been written since it was last free. core/unwritten.hpp keeps it.
@@ -119,17 +121,24 @@ struct Noc {
     Site unacknowledged{};    ///< A write that has had no barrier.
 };
 
-enum class Status : u8 { absent, ready, reserving, waiting, watching, polling, ended };
+enum class Status : u8 { absent, ready, reserving, waiting, watching, stalled, polling, ended };
 
 struct Kernel {
     Core* core = nullptr;
     Processor processor = Processor::reader;
+    u8 role = 0;
+    const char* name = "";
     Status status = Status::absent;
     Site site{};  ///< The call that it is in, or made last.
     Buffer* blocked_on = nullptr;
     const u32* word = nullptr;  ///< The semaphore that it watches.
     u32 wanted = 0;
     bool at_least = false;
+    const u32* counter = nullptr;  ///< If it is set, the kernel is blocked until that is no longer `count`.
+    u32 count = 0;
+    const char* stall = "";       ///< What a stalled kernel waits for,
+    Rule stall_rule{};            ///< and the rule that it breaks if that never comes.
+    const void* frame = nullptr;  ///< The stack frame of the call that it is in, if `site` is still to be worked out.
     bool started = false;
     std::array<Noc, 2> nocs;
     Range near_read;  ///< The last regions that its transfers were checked against.
@@ -146,9 +155,7 @@ struct Kernel {
     u64 crash_address = 0;
     Fiber fiber;
 
-    friend std::ostream& operator<<(std::ostream& out, const Kernel& kernel) {
-        return out << name_of(kernel.processor);
-    }
+    friend std::ostream& operator<<(std::ostream& out, const Kernel& kernel) { return out << kernel.name; }
 };
 
 /// A stretch in which a kernel ran, or a CB's new level.
@@ -156,7 +163,7 @@ struct Event {
     u64 begin;  ///< In nanoseconds from the launch.
     u64 end;
     u32 core;
-    Processor processor;
+    u8 role;
     Status status;  ///< How the stretch ended; `absent` for a level.
     const CircularBufferSpec* buffer;
     u32 level;
@@ -193,8 +200,9 @@ struct alignas(64) Ledger {
 };
 
 struct Launch {
-    Launch(const Plan& planned, Memory& chip, const EmulatorOptions& chosen, std::span<Storage* const> given)
-        : plan(planned), memory(chip), options(chosen), tensors(given), seats(chip.cores()) {
+    Launch(const Plan& planned, Memory& chip, const EmulatorOptions& chosen, Findings& found,
+           std::span<Storage* const> given)
+        : plan(planned), memory(chip), options(chosen), findings(found), tensors(given), seats(chip.cores()) {
         for (u32 window = chip.cores(); window-- > 0;) {
             free_windows.push_back(window);
         }
@@ -259,6 +267,7 @@ struct Launch {
     const Plan& plan;
     Memory& memory;
     const EmulatorOptions& options;
+    Findings& findings;
     std::span<Storage* const> tensors;
     u32 guard = 0;
     bool tracing = !options.trace.empty();
@@ -266,7 +275,8 @@ struct Launch {
     std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
     std::vector<Seat> seats;
     std::vector<u32> free_windows;
-    bool windows_are_alike = memory.l1_tensors.lowest() == memory.l1_tensors.space().end;  ///< L1 holds no tensor.
+    /// L1 holds no tensor.
+    bool windows_are_alike = plan.firmware.knows_tensors && memory.l1_tensors.lowest() == memory.l1_tensors.space().end;
     std::atomic<u32> limit{no_limit};  ///< Cores from this one on must stop.
     std::mutex mutex;
     std::exception_ptr error;
@@ -279,6 +289,9 @@ private:
             return window;
         }
         window = core;
+        if (!plan.firmware.knows_tensors) {
+            return window;
+        }
         if (windows_are_alike) {
             const std::scoped_lock lock(mutex);
             window = free_windows.back();
@@ -300,6 +313,15 @@ private:
 
 /// A core while it runs. A thread reuses these, so that stacks and DEST stay in its cache.
 struct Core {
+    explicit Core(std::span<const Role> roles) : kernels(roles.size()) {
+        for (std::size_t i = 0; i < roles.size(); ++i) {
+            kernels[i].core = this;
+            kernels[i].processor = roles[i].processor;
+            kernels[i].role = static_cast<u8>(i);
+            kernels[i].name = roles[i].name;
+        }
+    }
+
     Launch* launch = nullptr;
     Memory* memory = nullptr;
     Ledger* ledger = nullptr;
@@ -310,10 +332,11 @@ struct Core {
     bool had_unwritten = false;  ///< One of its CBs has.
     Lookahead reading;
     Lookahead writing;
-    std::array<Kernel, processors> kernels;
+    std::vector<Kernel> kernels;
     std::array<Buffer, max_buffers> buffers;
     std::vector<Buffer*> used;
     Tensix tensix;
+    std::shared_ptr<stock::Units> units;  ///< They take the place of `tensix` under tt-metal's own kernel API.
 
     CoreCoord coord() const { return memory->coord_of(index); }
 
@@ -324,17 +347,48 @@ struct Core {
 };
 
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fault_at(const Kernel& kernel, Site site, Rule rule,
-                                                     const Parts&... parts) {
+[[gnu::cold, gnu::noinline]] KernelFault report_at(const Kernel& kernel, Site site, Rule rule, const Parts&... parts) {
     const std::string& program = kernel.core->launch->plan.program.name;
-    throw KernelFault(rule, concat(parts..., "\n  in the ", kernel, " kernel", program.empty() ? "" : " of ", program,
-                                   ", on core ", kernel.core->coord(), ", at ", site));
+    return {rule, concat(parts..., "\n  in the ", kernel, " kernel", program.empty() ? "" : " of ", program,
+                         ", on core ", kernel.core->coord(), ", at ", site)};
 }
 
-/// Stops the launch at the call that `kernel` is in.
+/// Stops the launch at the call that `kernel` is in, which the emulator cannot carry out.
 template <class... Parts>
-[[noreturn]] void fault(const Kernel& kernel, Rule rule, const Parts&... parts) {
-    fault_at(kernel, kernel.site, rule, parts...);
+[[noreturn, gnu::cold, gnu::noinline]] void fault(const Kernel& kernel, Rule rule, const Parts&... parts) {
+    throw report_at(kernel, kernel.site, rule, parts...);
+}
+
+inline bool is_allowed(const Kernel& kernel, Rule rule) {
+    return std::ranges::count(kernel.core->launch->options.allow, rule) != 0;
+}
+
+/// Stops the launch, unless the user has allowed `rule`. The caller must be able to go on.
+template <class... Parts>
+[[gnu::cold, gnu::noinline]] void breach_at(const Kernel& kernel, Site site, Rule rule, const Parts&... parts) {
+    if (!is_allowed(kernel, rule)) {
+        throw report_at(kernel, site, rule, parts...);
+    }
+}
+
+template <class... Parts>
+void breach(const Kernel& kernel, Rule rule, const Parts&... parts) {
+    breach_at(kernel, kernel.site, rule, parts...);
+}
+
+/// The same for what neither hangs nor corrupts. It stops only a strict launch, and is otherwise noted.
+template <class... Parts>
+[[gnu::cold, gnu::noinline]] void untidy_at(const Kernel& kernel, Site site, Rule rule, const Parts&... parts) {
+    if (Launch& launch = *kernel.core->launch; launch.options.strict || is_allowed(kernel, rule)) {
+        breach_at(kernel, site, rule, parts...);
+    } else {
+        launch.findings.note(rule, site, [&] { return std::string(report_at(kernel, site, rule, parts...).what()); });
+    }
+}
+
+template <class... Parts>
+void untidy(const Kernel& kernel, Rule rule, const Parts&... parts) {
+    untidy_at(kernel, kernel.site, rule, parts...);
 }
 
 inline bool overlap(const std::byte* a, std::size_t a_bytes, const std::byte* b, std::size_t b_bytes) {
@@ -345,6 +399,14 @@ inline bool overlap(const std::byte* a, std::size_t a_bytes, const std::byte* b,
 inline void block(Kernel& kernel, Status status) {
     kernel.status = status;
     kernel.fiber.suspend();
+}
+
+/// The same, until another kernel of the core changes `counter`.
+inline void block_on(Kernel& kernel, Status status, const u32& counter) {
+    kernel.counter = &counter;
+    kernel.count = counter;
+    block(kernel, status);
+    kernel.counter = nullptr;
 }
 
 }  // namespace sluice::detail::emu

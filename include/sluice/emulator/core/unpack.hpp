@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/core/dest.hpp>
-#include <sluice/emulator/settings.hpp>
+#include <sluice/emulator/core/settings.hpp>
 
 #include <algorithm>
 #include <array>
@@ -22,8 +22,8 @@ inline Precision precision_of(const Tensix& tensix) {
     const bool given = buffer.spec->tensor && buffer.back.moved == 0;
     const u32 granted = given ? buffer.pages : (front.owner == &kernel ? front.granted : 0);
     if (offset + bytes > u64{granted} * buffer.page_bytes) {
-        fault(kernel, Rule::use_without_wait, "page ", (offset + bytes - 1) / buffer.page_bytes, " of ", buffer,
-              " is read with ", counted(granted, "page"), " waited for; waits count from the front and do not add up");
+        breach(kernel, Rule::use_without_wait, "page ", (offset + bytes - 1) / buffer.page_bytes, " of ", buffer,
+               " is read with ", counted(granted, "page"), " waited for; waits count from the front and do not add up");
     }
     if (u64{front.position} * buffer.page_bytes + offset + bytes > buffer.bytes()) {
         fault_ring_end(kernel, buffer, front, ceil_div(offset + bytes, buffer.page_bytes), "a read");
@@ -111,8 +111,8 @@ inline void check_broadcast(Kernel& kernel, const Buffer& buffer, u32 tile, Part
         constexpr std::array parts{"", "column 0", "row 0", "one element"};
         constexpr std::array fixes{"", "COL", "ROW", "SCALAR"};
         const auto index = static_cast<std::size_t>(filled);
-        fault(kernel, Rule::broadcast, "a ", fixes[static_cast<std::size_t>(read)], " broadcast reads ", buffer,
-              ", where a reduce left only ", parts[index], " valid; use a ", fixes[index], " broadcast");
+        breach(kernel, Rule::broadcast, "a ", fixes[static_cast<std::size_t>(read)], " broadcast reads ", buffer,
+               ", where a reduce left only ", parts[index], " valid; use a ", fixes[index], " broadcast");
     }
 }
 
@@ -176,8 +176,8 @@ inline void reduce_step(Kernel& kernel, Mode mode, const Operands& operands, u32
         source_tile(kernel, swapped ? Port::src_a : Port::src_b, operands.b, operands.b_tile, tensix.b);
     for (std::size_t face = 0; face < 4; ++face) {
         if ((std::bit_cast<u32>(scaler.at(face * face_size)) ^ poison_word) >> 16U == 0) {
-            fault(kernel, Rule::scaler, "row 0 of face ", face, " of the scaler in ", kernel.core->buffers[operands.b],
-                  " was never written; a scaler is zeros, with its value in row 0 of each face");
+            breach(kernel, Rule::scaler, "row 0 of face ", face, " of the scaler in ", kernel.core->buffers[operands.b],
+                   " was never written; a scaler is zeros, with its value in row 0 of each face");
         }
     }
     tensix.reduced |= 1U << slot;

@@ -64,7 +64,7 @@ inline void note_pushed(Kernel& kernel, Buffer& buffer, u32 pages) {
 
 /// Compute's pages get no mark, since the packer may add to what they hold.
 inline void note_popped(Buffer& buffer, u32 pages) {
-    if (buffer.states.empty() || buffer.spec->recycled || pages == 0) {
+    if (buffer.states.empty() || buffer.spec->recycled || buffer.back.owner == nullptr) {
         return;
     }
     const bool marks =
@@ -90,10 +90,10 @@ inline void allow_padding(Kernel& kernel, u32 index) { kernel.core->buffers[inde
     const auto end = page_at(ceil_div(offset + bytes, buffer.page_bytes));
     if (first < end &&
         std::all_of(first, end, [](const PageState& page) { return page.pushed_unwritten.file != nullptr; })) {
-        fault(kernel, rule, "page ", offset / buffer.page_bytes, " of ", buffer, " is read, but was never written",
-              first->used ? " since its last pop" : "", ": ", *buffer.back.owner, " pushes it at ",
-              first->pushed_unwritten, "; write it before that",
-              first->used ? ", or declare the buffer recycled if its old contents are meant" : "");
+        breach(kernel, rule, "page ", offset / buffer.page_bytes, " of ", buffer, " is read, but was never written",
+               first->used ? " since its last pop" : "", ": ", *buffer.back.owner, " pushes it at ",
+               first->pushed_unwritten, "; write it before that",
+               first->used ? ", or declare the buffer recycled if its old contents are meant" : "");
     }
 }
 

@@ -1,7 +1,7 @@
 // One thread's cores: how they start, take turns and end.
 #pragma once
 
-#include <sluice/emulator/core/calls.hpp>
+#include <sluice/emulator/core/entry.hpp>
 #include <sluice/emulator/reports/crash.hpp>
 #include <sluice/emulator/reports/hang.hpp>
 
@@ -13,12 +13,10 @@
 
 namespace sluice::detail::emu {
 
-inline Format unpacked_format(const CircularBufferSpec& spec) {
-    const bool to_dest = spec.dtype == DataType::float32 && spec.unpack_to_dest;
-    return {spec.dtype, to_dest ? Format::Route::float32_to_dest : Format::Route::usual};
-}
-
 inline bool can_move(const Kernel& kernel) {
+    if (kernel.counter != nullptr) {
+        return *kernel.counter != kernel.count;
+    }
     switch (kernel.status) {
         case Status::ready:
         case Status::polling: return true;
@@ -56,7 +54,7 @@ public:
                 return;
             }
             if (spare_.empty()) {
-                spare_.push_back(std::make_unique<Core>());
+                spare_.push_back(std::make_unique<Core>(launch.plan.firmware.roles));
             }
             waiting_.push_back(std::move(spare_.back()));
             spare_.pop_back();
@@ -132,23 +130,20 @@ private:
             buffer.data = core.l1 + buffer.offset;
             buffer.page_bytes = plan.spec->page_bytes;
             buffer.pages = plan.spec->pages;
-            buffer.format = unpacked_format(*plan.spec);
-            buffer.guarded = launch.guard != 0 && !plan.spec->tensor;
-            buffer.states.assign(plan.spec->tensor ? 0 : buffer.pages, {});
         }
+        launch.plan.firmware.start_core(core);
         for (Kernel& kernel : core.kernels) {
             kernel.instance = nullptr;
         }
-        for (std::size_t i = 0; i < processors; ++i) {
-            core.kernels[i].core = &core;
-            core.kernels[i].processor = static_cast<Processor>(i);
-            set_up(core.kernels[i], launch.plan.cores[index].kernels[i]);
+        for (Kernel& kernel : core.kernels) {
+            set_up(kernel, launch.plan.cores[index].kernels[kernel.role]);
         }
     }
 
     void set_up(Kernel& kernel, const KernelPlan& plan) const {
         Core& core = *kernel.core;
         kernel.status = plan.spec != nullptr ? Status::ready : Status::absent;
+        kernel.counter = nullptr;
         for (Noc& noc : kernel.nocs) {
             noc.core = &core;
             noc.reads.clear();
@@ -165,31 +160,7 @@ private:
         kernel.dram_read = kernel.dram_write = {};
         kernel.printed.clear();
         kernel.instance = &plan.module->instance(thread_);
-        const u32 window = core.window;
-        const u32 arguments = arguments_offset + static_cast<u32>(kernel.processor) * arguments_bytes;
-        const auto count = static_cast<u32>(plan.args != nullptr ? plan.args->size() : 0);
-        for (u32 i = 0; i < count; ++i) {
-            const Argument& argument = (*plan.args)[i];
-            u32 value = argument.value;
-            if (argument.tensor) {
-                const TensorStorage& tensor = core.launch->tensor(*argument.tensor);
-                value += tensor.address() + (tensor.in_l1() ? window : 0);
-            }
-            std::memcpy(core.l1 + arguments + i * sizeof value, &value, sizeof value);
-        }
-        kernel.link = {&calls,
-                       &kernel,
-                       &kernel.site,
-                       window,
-                       window + arguments,
-                       count,
-                       static_cast<u8>(core.coord().x),
-                       static_cast<u8>(core.coord().y)};
-        kernel.fiber.start(run_kernel, &kernel);
-        if (kernel.processor == Processor::compute) {
-            static_cast<Settings&>(core.tensix) = {.config = plan.spec->compute};
-            core.tensix.vector_inits.clear();
-        }
+        core.launch->plan.firmware.start_kernel(kernel, plan);
     }
 
     static void swap_globals(Kernel& kernel) {
@@ -219,7 +190,7 @@ private:
             report_crash(kernel);
         }
         if (launch.tracing && !(was_polling && kernel.status == Status::polling)) {
-            ledger.note({begin, launch.now(), kernel.core->index, kernel.processor, kernel.status,
+            ledger.note({begin, launch.now(), kernel.core->index, kernel.role, kernel.status,
                          is_blocked_on_buffer(kernel) ? kernel.blocked_on->spec : nullptr, 0, kernel.site});
         }
     }
@@ -251,7 +222,7 @@ private:
             return false;
         }
         try {
-            check_leftovers(core);
+            core.launch->plan.firmware.end_core(core);
         } catch (const KernelFault&) {
             core.launch->fail(core.index, std::current_exception());
         }

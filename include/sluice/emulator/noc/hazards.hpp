@@ -20,8 +20,8 @@ inline void cover(Range& range, const std::byte* place, u32 bytes) {
                                                         u32 bytes) {
     for (const Read& read : noc.reads) {
         if (overlap(read.to, read.bytes, from, bytes)) {
-            fault(kernel, Rule::missing_barrier, "a transfer takes bytes that the read from ", read.site(),
-                  " may not have brought yet; call noc_async_read_barrier first");
+            breach(kernel, Rule::missing_barrier, "a transfer takes bytes that the read from ", read.site(),
+                   " may not have brought yet; call noc_async_read_barrier first");
         }
     }
 }
@@ -31,9 +31,9 @@ inline void cover(Range& range, const std::byte* place, u32 bytes) {
     for (const std::vector<Write>* writes : {&noc.landing, &noc.writes}) {
         for (const Write& write : *writes) {
             if (!write.signal && overlap(write.to, write.bytes, from, bytes)) {
-                fault(kernel, Rule::missing_barrier, "a read takes bytes that the write from ", write.site,
-                      " may not have reached yet; call noc_async_write_barrier first, since a flush only frees the "
-                      "source");
+                breach(kernel, Rule::missing_barrier, "a read takes bytes that the write from ", write.site,
+                       " may not have reached yet; call noc_async_write_barrier first, since a flush only frees the "
+                       "source");
             }
         }
     }
@@ -47,8 +47,11 @@ inline void cover(Range& range, const std::byte* place, u32 bytes) {
             check_not_being_read_into(kernel, noc, from, bytes);
         }
     }
-    for (std::size_t i = 0; is_read && i < processors; i += 2) {  // the reader and the writer
-        for (const Noc& noc : kernel.core->kernels[i].nocs) {
+    if (!is_read) {
+        return;
+    }
+    for (const Kernel* mover : {&kernel.core->kernels.front(), &kernel.core->kernels.back()}) {
+        for (const Noc& noc : mover->nocs) {
             if (noc.written_into.meets(number_of(from), bytes)) {
                 check_not_being_written(kernel, noc, from, bytes);
             }

@@ -196,11 +196,11 @@ private:
     std::map<u64, DramRegion> regions_;
 };
 
-/// A window for each core, in the low 4 GiB. Each is a private view of one poisoned file, and so free until it is
-/// written.
+/// A window for each core, in the low 4 GiB. A poisoned one is a private view of one file, and so free until
+/// it is written.
 class L1 {
 public:
-    explicit L1(u32 cores) {
+    L1(u32 cores, bool poisoned) {
         const u64 bytes = u64{cores} * window_bytes;
         // Addresses under 2 GiB come first, since they also survive a kernel's `int`.
         constexpr u64 step = u64{16} << 20U;
@@ -214,6 +214,9 @@ public:
         if (base_ == 0) {
             const Mapping anywhere(bytes);  // if there is no room at all, this says so
             throw DeviceError("too many emulators are open: the low 4 GiB have no room for another chip's L1");
+        }
+        if (!poisoned) {
+            return;
         }
         std::string image(window_bytes, '\0');
         poison(reinterpret_cast<std::byte*>(image.data()), image.size());
@@ -245,11 +248,11 @@ private:
 
 /// Sizes are those of tt-metal's SoC descriptors. The firmware's share of L1 is rounded up.
 struct Memory {
-    explicit Memory(Arch arch)
+    Memory(Arch arch, bool poisoned)
         : blackhole(arch == Arch::blackhole),
           l1_tensors({blackhole ? 114'688U : 106'496U, blackhole ? 1'572'864U : 1'499'136U}, true),
           dram_tensors({4096, blackhole ? 4'278'190'080U : 1'073'741'824U}, false),
-          l1(cores()),
+          l1(cores(), poisoned),
           dram(dram_banks(blackhole), dram_tensors.space().end) {
         chip.arch = arch;
         chip.l1_bytes = static_cast<u32>(l1_tensors.space().end - l1_tensors.space().begin);

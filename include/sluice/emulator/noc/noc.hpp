@@ -74,7 +74,7 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
     if (node >= Memory::first_bank) {
         const u64 address = offset_in(from);
         if (((address ^ near) & (memory.chip.dram_alignment() - 1)) != 0) {
-            fault_alignment(kernel, "a read from DRAM", address, near, memory.chip.dram_alignment());
+            breach_alignment(kernel, "a read from DRAM", address, near, memory.chip.dram_alignment());
         }
         if (!kernel.dram_read.range.holds(address, bytes)) {
             kernel.dram_read = dram_region(kernel, address, bytes, false);
@@ -88,7 +88,7 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
     } else {
         const u64 offset = memory.l1.offset_of(offset_in(from));
         if ((offset ^ near) % Chip::l1_alignment != 0) {
-            fault_alignment(kernel, "a read from L1", offset, near, Chip::l1_alignment);
+            breach_alignment(kernel, "a read from L1", offset, near, Chip::l1_alignment);
         }
         const std::byte* source = l1_bytes(kernel, node, offset, bytes, false);
         check_source_written(kernel, source, bytes);
@@ -172,7 +172,7 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
         kernel.near_write = l1_region(kernel, core.index, near, bytes, false);
     }
     if ((near ^ to) % Chip::l1_alignment != 0) {
-        fault_alignment(kernel, "a write", near, offset_in(to), Chip::l1_alignment);
+        breach_alignment(kernel, "a write", near, offset_in(to), Chip::l1_alignment);
     }
     check_source(kernel, core.l1 + near, bytes, false);
     check_source_written(kernel, core.l1 + near, bytes);
@@ -346,12 +346,17 @@ inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
 inline void end_transfers(Kernel& kernel) {
     for (Noc& noc : kernel.nocs) {
         if (!noc.reads.empty()) {
-            fault_at(kernel, noc.reads.back().site(), Rule::missing_barrier,
-                     "the kernel returns with a read in flight; call noc_async_read_barrier first");
+            breach_at(kernel, noc.reads.back().site(), Rule::missing_barrier,
+                      "the kernel returns with a read in flight; call noc_async_read_barrier first");
+            barrier(kernel, Barrier::reads, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
         }
-        if (noc.unacknowledged.file != nullptr) {
-            fault_at(kernel, noc.unacknowledged, Rule::missing_barrier,
-                     "the kernel returns with a write in flight; call noc_async_write_barrier first");
+        // A write that has left its source lands long before the next launch can start.
+        constexpr const char* in_flight =
+            "the kernel returns with a write in flight; call noc_async_write_barrier first";
+        if (noc.unacknowledged.file != nullptr && noc.flushed < noc.writes.size()) {
+            breach_at(kernel, noc.unacknowledged, Rule::missing_barrier, in_flight);
+        } else if (noc.unacknowledged.file != nullptr) {
+            untidy_at(kernel, noc.unacknowledged, Rule::missing_barrier, in_flight);
         }
         land_all(noc);
     }

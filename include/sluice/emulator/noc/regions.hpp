@@ -146,9 +146,9 @@ inline u32 node_of(Kernel& kernel, u64 address) {
 
 constexpr u64 offset_in(u64 noc_address) { return noc_address & ((u64{1} << noc_offset_bits) - 1); }
 
-[[noreturn]] inline void fault_alignment(Kernel& kernel, const char* what, u64 from, u64 to, u32 alignment) {
-    fault(kernel, Rule::noc_alignment, what, " goes from ", Hex{from}, " to ", Hex{to}, ", but on ",
-          name_of(kernel.core->memory->chip.arch), " the two must agree modulo ", alignment);
+[[gnu::noinline]] inline void breach_alignment(Kernel& kernel, const char* what, u64 from, u64 to, u32 alignment) {
+    breach(kernel, Rule::noc_alignment, what, " goes from ", Hex{from}, " to ", Hex{to}, ", but on ",
+           name_of(kernel.core->memory->chip.arch), " the two must agree modulo ", alignment);
 }
 
 }  // namespace sluice::detail::emu

@@ -31,17 +31,17 @@ inline std::string wrong_unit(const Buffer& buffer) {
 /// The rule for a core whose kernels have all returned.
 inline void check_leftovers(Core& core) {
     for (const Buffer* buffer : core.used) {
-        if (buffer->level() == 0 || buffer->spec->constant || buffer->spec->tensor) {
+        if (buffer->back.moved <= buffer->front.moved || buffer->spec->constant || buffer->spec->tensor) {
             continue;
         }
         if (pushed_by_the_stick(*buffer)) {
-            fault_at(*buffer->back.owner, buffer->back.last, Rule::page_unit, wrong_unit(*buffer));
+            breach_at(*buffer->back.owner, buffer->back.last, Rule::page_unit, wrong_unit(*buffer));
         }
         const End& front = buffer->front;
-        fault_at(*buffer->back.owner, buffer->back.last, Rule::imbalance, *buffer, " ends with ",
-                 counted(buffer->level(), "page"), " left: ", buffer->back.moved, " pushed and ", front.moved,
-                 " popped", front.owner == nullptr ? "" : concat(" (", *front.owner, " takes it at ", front.last, ')'),
-                 "; pop what is pushed, or declare the CB constant");
+        untidy_at(*buffer->back.owner, buffer->back.last, Rule::imbalance, *buffer, " ends with ",
+                  counted(buffer->level(), "page"), " left: ", buffer->back.moved, " pushed and ", front.moved,
+                  " popped", front.owner == nullptr ? "" : concat(" (", *front.owner, " takes it at ", front.last, ')'),
+                  "; pop what is pushed, or declare the CB constant");
     }
 }
 
@@ -69,6 +69,9 @@ inline std::string describe_state(const Kernel& kernel) {
                       index < kernel.core->launch->plan.program.semaphores.size() ? concat("semaphore ", index)
                                                                                   : concat("the word at ", Hex{offset}),
                       ", which holds ", *kernel.word);
+    }
+    if (kernel.status == Status::stalled) {
+        return concat(kernel.site, ": waits for ", kernel.stall);
     }
     return kernel.status == Status::ended ? "has returned" : concat("spins after ", kernel.site);
 }
@@ -120,6 +123,10 @@ inline Diagnosis diagnose(const Core& core) {
         } else if (kernel.status == Status::watching) {
             found = {Rule::deadlock,
                      concat(kernel, " waits for a signal that no kernel sends, at ", describe_state(kernel)), 3};
+        } else if (kernel.status == Status::stalled) {
+            // A compute thread mostly stalls because another is blocked on a CB.
+            found = {kernel.stall_rule,
+                     concat(kernel, " waits for ", kernel.stall, ", which never comes, at ", kernel.site), 0};
         } else if (kernel.status == Status::polling || kernel.status == Status::ready) {
             found = {Rule::endless_spin,
                      concat(kernel, " has run for ", core.launch->options.watchdog.count(),

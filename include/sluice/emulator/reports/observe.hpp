@@ -125,6 +125,7 @@ inline std::string why_it_stopped(const Event& event) {
         case Status::reserving: return "until " + short_name(*event.buffer) + " is full";
         case Status::waiting: return "until it needs " + short_name(*event.buffer);
         case Status::watching: return "until a semaphore";
+        case Status::stalled: return "until it needs another compute thread";
         case Status::polling: return "until it polls";
         default: return "to its end";
     }
@@ -133,12 +134,11 @@ inline std::string why_it_stopped(const Event& event) {
 /// Chrome's trace format: a process for each core, a thread for each kernel and a counter for each CB.
 inline void write_timeline(std::ostream& out, const Launch& launch, const Record& record) {
     const char* separator = "";
-    const auto emit = [&](const char* phase, const std::string& name, u32 core, Processor processor,
-                          nlohmann::json event) {
+    const auto emit = [&](const char* phase, const std::string& name, u32 core, u32 role, nlohmann::json event) {
         event["ph"] = phase;
         event["name"] = name;
         event["pid"] = core + 1;
-        event["tid"] = (core + 1) * 10 + static_cast<u32>(processor);
+        event["tid"] = (core + 1) * 10 + role;
         out << std::exchange(separator, ",\n") << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     };
     const auto with = [](const char* key, nlohmann::json value) {
@@ -149,9 +149,9 @@ inline void write_timeline(std::ostream& out, const Launch& launch, const Record
     out << "{\"traceEvents\":[\n";
     for (const u32 core : launch.plan.active) {
         emit("M", "process_name", core, {}, with("name", concat("core ", launch.memory.coord_of(core))));
-        for (const KernelPlan& kernel : launch.plan.cores[core].kernels) {
-            if (kernel.spec != nullptr) {
-                emit("M", "thread_name", core, kernel.spec->processor, with("name", name_of(kernel.spec->processor)));
+        for (u32 role = 0; role < most_kernels; ++role) {
+            if (launch.plan.cores[core].kernels[role].spec != nullptr) {
+                emit("M", "thread_name", core, role, with("name", launch.plan.firmware.roles[role].name));
             }
         }
     }
@@ -162,8 +162,8 @@ inline void write_timeline(std::ostream& out, const Launch& launch, const Record
         if (!is_level) {
             fields["dur"] = static_cast<double>(event.end - event.begin) / 1000;
         }
-        emit(is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event), event.core,
-             event.processor, std::move(fields));
+        emit(is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event), event.core, event.role,
+             std::move(fields));
     }
     out << "\n]}\n";
 }

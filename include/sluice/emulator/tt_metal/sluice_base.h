@@ -100,7 +100,8 @@ inline void invalidate_l1_cache(SLUICE_SITE) { SLUICE_CALL(poll); }
 
 void kernel_main();
 
-extern "C" __attribute__((visibility("default"))) void sluice_enter(const sluice_emu::Link& link) {
+extern "C" __attribute__((visibility("default"))) void sluice_enter(const void* given) {
+    const auto& link = *static_cast<const sluice_emu::Link*>(given);
     sluice_emu::link = link;
     my_x[0] = my_x[1] = sluice_emu::noc_x_of(sluice_emu::blackhole, link.x);
     my_y[0] = my_y[1] = sluice_emu::noc_y_of(sluice_emu::blackhole, link.y);

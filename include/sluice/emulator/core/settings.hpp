@@ -56,7 +56,7 @@ inline void start_up(Kernel& kernel, u32 a, u32 b, u32 out) {
 
 inline void check_format(Kernel& kernel, Port port, const Buffer& buffer) {
     if (buffer.format.dtype == DataType::uint16) {
-        fault(kernel, Rule::stale_format, buffer,
+        fault(kernel, Rule::not_covered, buffer,
               " holds uint16, which the emulator covers only in readers and writers");
     }
     if (setting_of(kernel, port) == format_at(port, buffer)) {
@@ -65,13 +65,13 @@ inline void check_format(Kernel& kernel, Port port, const Buffer& buffer) {
     constexpr std::array ports{"SrcA", "SrcB", "the packer"};
     constexpr std::array fixes{"reconfig_data_format_srca", "reconfig_data_format_srcb", "pack_reconfig_data_format"};
     const auto index = static_cast<std::size_t>(port);
-    fault(kernel, Rule::stale_format, buffer, " holds ", format_name(format_at(port, buffer)), ", but ", ports[index],
-          " is set for ", format_name(setting_of(kernel, port)), "; call ", fixes[index], " first");
+    breach(kernel, Rule::stale_format, buffer, " holds ", format_name(format_at(port, buffer)), ", but ", ports[index],
+           " is set for ", format_name(setting_of(kernel, port)), "; call ", fixes[index], " first");
 }
 
 inline void check_started(Kernel& kernel) {
     if (!kernel.core->tensix.started) {
-        fault(kernel, Rule::wrong_init, "the compute engine is not started; call compute_kernel_hw_startup first");
+        breach(kernel, Rule::wrong_init, "the compute engine is not started; call compute_kernel_hw_startup first");
     }
 }
 
@@ -96,12 +96,12 @@ inline void end_tilize(Kernel& kernel) {
     const Tensix& tensix = kernel.core->tensix;
     check_started(kernel);
     if (tensix.mode.op != mode.op || tensix.mode.part != mode.part || tensix.mode.reuse != mode.reuse) {
-        fault(kernel, Rule::wrong_init, describe(mode), " runs while the engine is set up for ", describe(tensix.mode),
-              " (since ", tensix.mode_site, "); call its init first");
+        breach(kernel, Rule::wrong_init, describe(mode), " runs while the engine is set up for ", describe(tensix.mode),
+               " (since ", tensix.mode_site, "); call its init first");
     }
     if (tensix.tilize_width != 0 && mode.op != Op::tilize && mode.op != Op::fast_tilize) {
-        fault(kernel, Rule::wrong_init, describe(mode),
-              " runs while the unpacker still tilizes; call tilize_uninit first");
+        breach(kernel, Rule::wrong_init, describe(mode),
+               " runs while the unpacker still tilizes; call tilize_uninit first");
     }
 }
 
@@ -122,7 +122,7 @@ inline void dest_step(Kernel& kernel, DestStep step) {
     const u32 other_half = tensix.config.full_sync ? 0 : tiles;
     const auto expect = [&](bool holds, const char* problem) {
         if (!holds) {
-            fault(kernel, Rule::dest_order, problem, "; the order is acquire, compute, commit, wait, pack, release");
+            breach(kernel, Rule::dest_order, problem, "; the order is acquire, compute, commit, wait, pack, release");
         }
     };
     switch (step) {
@@ -168,7 +168,7 @@ inline void check_dest_index(Kernel& kernel, u32 index) {
 inline u32 math_slot(Kernel& kernel, u32 index) {
     check_dest_index(kernel, index);
     if (!kernel.core->tensix.math_holds) {
-        fault(kernel, Rule::dest_order, "math uses DEST without holding it; call tile_regs_acquire first");
+        breach(kernel, Rule::dest_order, "math uses DEST without holding it; call tile_regs_acquire first");
     }
     return kernel.core->tensix.math_base + index;
 }
@@ -176,7 +176,7 @@ inline u32 math_slot(Kernel& kernel, u32 index) {
 inline u32 pack_slot(Kernel& kernel, u32 index) {
     check_dest_index(kernel, index);
     if (!kernel.core->tensix.pack_holds) {
-        fault(kernel, Rule::dest_order, "the packer reads DEST without holding it; call tile_regs_wait first");
+        breach(kernel, Rule::dest_order, "the packer reads DEST without holding it; call tile_regs_wait first");
     }
     return kernel.core->tensix.pack_base + index;
 }
@@ -202,17 +202,17 @@ inline void check_vector_init(Kernel& kernel, VectorInit which) {
     const Tensix& tensix = kernel.core->tensix;
     if (which.loads_constants ? !same_name(tensix.constants, which.name) : !had_init(tensix, which.name)) {
         const bool replaced = which.loads_constants && tensix.constants != nullptr;
-        fault(kernel, Rule::wrong_init, "the vector unit is not set up for this op",
-              replaced ? concat(": it holds the constants of ", tensix.constants) : "", "; call ", which.name,
-              " first");
+        breach(kernel, Rule::wrong_init, "the vector unit is not set up for this op",
+               replaced ? concat(": it holds the constants of ", tensix.constants) : "", "; call ", which.name,
+               " first");
     }
 }
 
 inline void end_compute(Kernel& kernel) {
     const Tensix& tensix = kernel.core->tensix;
     if (tensix.math_holds || tensix.pack_holds || tensix.committed != 0) {
-        fault(kernel, Rule::dest_order, "the kernel returns without ",
-              tensix.math_holds ? "tile_regs_commit" : "tile_regs_release");
+        breach(kernel, Rule::dest_order, "the kernel returns without ",
+               tensix.math_holds ? "tile_regs_commit" : "tile_regs_release");
     }
 }
 
