@@ -12,7 +12,7 @@ include(cmake/SluicePythonModule.cmake)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/sluice")
 file(GLOB sources CONFIGURE_DEPENDS sluice/*.py sluice/*.pyi sluice/py.typed sluice/golden sluice/_doctor sluice/_load
-     sluice/_ttnn)
+     sluice/_run sluice/_ttnn)
 file(MAKE_DIRECTORY "${package}")
 foreach(source IN LISTS sources ITEMS "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
   get_filename_component(name "${source}" NAME)
@@ -50,8 +50,20 @@ set_target_properties(_core _ops PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}
 target_compile_options(_ops PRIVATE -O0)
 target_link_options(_ops PRIVATE $<$<CONFIG:Release>:-s>)
 
+# The two stand-ins of `sluice run`. The chip's loops rely on the compiler to make vector code of them.
+add_library(sluice-chip MODULE "${PROJECT_SOURCE_DIR}/src/stock/chip.cpp")
+target_link_libraries(sluice-chip PRIVATE sluice::host Boost::context nlohmann_json::nlohmann_json
+                                          "${SLUICE_HIGHWAY_LIBRARY}")
+target_include_directories(sluice-chip SYSTEM PRIVATE "${SLUICE_HIGHWAY_INCLUDE_DIR}" "${SLUICE_XXHASH_INCLUDE_DIR}")
+target_compile_options(sluice-chip PRIVATE -O3)
+target_link_options(sluice-chip PRIVATE -Wl,-z,nodelete) # tt-metal unloads it, and its findings must last
+add_executable(sluice-compiler "${PROJECT_SOURCE_DIR}/src/stock/compiler.cpp")
+target_link_libraries(sluice-compiler PRIVATE sluice::host)
+set_target_properties(sluice-chip sluice-compiler PROPERTIES CXX_VISIBILITY_PRESET hidden
+                      LIBRARY_OUTPUT_DIRECTORY "${package}" RUNTIME_OUTPUT_DIRECTORY "${package}")
+
 if(SKBUILD)
-  install(TARGETS _core _ops LIBRARY DESTINATION sluice)
+  install(TARGETS _core _ops sluice-chip sluice-compiler LIBRARY DESTINATION sluice RUNTIME DESTINATION sluice)
   install(FILES "${package}/_ops.pyi" DESTINATION sluice)
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/include" cmake DESTINATION sluice)
 else()

@@ -8,7 +8,7 @@ from pathlib import Path
 from .._errors import Error
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     """The same choice as in emulator/compiler/toolchain.hpp."""
     for variable, below in (("SLUICE_CACHE_DIR", ""), ("XDG_CACHE_HOME", "sluice"), ("HOME", ".cache/sluice")):
         if value := os.environ.get(variable):
@@ -18,7 +18,7 @@ def _folder() -> Path:
 
 def scratch_folder() -> Path:
     """Where compilations work. The emulator removes what a killed one leaves there."""
-    folder = _folder() / "building"
+    folder = cache_folder() / "building"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -36,7 +36,7 @@ class Entry:
 
     def __init__(self, header: Path, key: bytes) -> None:
         name = hashlib.sha256(bytes(header) + os.fsencode(sysconfig.get_config_var("EXT_SUFFIX"))).hexdigest()
-        self._file = _folder() / f"{name[:32]}.module"
+        self._file = cache_folder() / f"{name[:32]}.module"
         self._key = hashlib.sha256(key).digest()
 
     def _seal(self, library: bytes) -> bytes:

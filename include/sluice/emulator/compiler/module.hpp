@@ -13,6 +13,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -58,6 +59,7 @@ public:
     Range code;
     std::span<std::byte> globals;
     std::vector<std::byte> initial;
+    std::unordered_map<u64, Site> sites;  ///< By a hash of the call stack.
     Kernel* owner = nullptr;  ///< The unfinished kernel whose globals are in place.
 
 private:

@@ -90,6 +90,37 @@ inline void advance(Kernel& kernel, Buffer& buffer, End& end, u32 pages) {
     }
 }
 
+/// Pages that are pushed must have no read still going to them.
+inline void check_arrived(Kernel& kernel, const Buffer& buffer, const std::byte* pages, std::size_t bytes) {
+    for (const Noc& noc : kernel.nocs) {
+        for (const Read& read : noc.reads) {
+            if (overlap(read.to, read.bytes, pages, bytes)) {
+                breach(kernel, Rule::missing_barrier, buffer, " is pushed while the read from ", read.site(),
+                       " is in flight; call noc_async_read_barrier first");
+            }
+        }
+    }
+}
+
+/// Pages that are popped must be the source of no transfer.
+inline void check_departed(Kernel& kernel, const Buffer& buffer, const std::byte* pages, std::size_t bytes) {
+    for (const Noc& noc : kernel.nocs) {
+        for (std::size_t i = noc.flushed; i < noc.writes.size(); ++i) {
+            const Write& write = noc.writes[i];
+            if (write.from != nullptr && overlap(write.from, write.bytes, pages, bytes)) {
+                breach(kernel, Rule::missing_barrier, buffer, " is popped while the write from ", write.site,
+                       " still reads it; call noc_async_writes_flushed or noc_async_write_barrier first");
+            }
+        }
+        for (const Read& read : noc.reads) {
+            if (overlap(read.from, read.bytes, pages, bytes)) {
+                breach(kernel, Rule::missing_barrier, buffer, " is popped while the copy from ", read.site(),
+                       " still reads it; call noc_async_read_barrier first");
+            }
+        }
+    }
+}
+
 inline void reserve(Kernel& kernel, u32 index, u32 pages) {
     Buffer& buffer = take_end(kernel, index, &Buffer::back, pages, "cb_reserve_back");
     if (buffer.pages - buffer.level() < pages) {
@@ -111,15 +142,7 @@ inline void push(Kernel& kernel, u32 index, u32 pages) {
     if (buffer.back.position + pages > buffer.pages) {
         fault_ring_end(kernel, buffer, buffer.back, pages, "cb_push_back");
     }
-    for (const Noc& noc : kernel.nocs) {
-        for (const Read& read : noc.reads) {
-            if (overlap(read.to, read.bytes, buffer.page(buffer.back.position),
-                        std::size_t{pages} * buffer.page_bytes)) {
-                breach(kernel, Rule::missing_barrier, buffer, " is pushed while the read from ", read.site(),
-                       " is in flight; call noc_async_read_barrier first");
-            }
-        }
-    }
+    check_arrived(kernel, buffer, buffer.page(buffer.back.position), std::size_t{pages} * buffer.page_bytes);
     if (kernel.processor != Processor::compute) {
         check_guard(kernel, buffer);
         buffer.last_filled = pages == 1 ? buffer.filled : 0;
@@ -152,23 +175,7 @@ inline void pop(Kernel& kernel, u32 index, u32 pages) {
     if (buffer.front.position + pages > buffer.pages) {
         fault_ring_end(kernel, buffer, buffer.front, pages, "cb_pop_front");
     }
-    for (const Noc& noc : kernel.nocs) {
-        for (std::size_t i = noc.flushed; i < noc.writes.size(); ++i) {
-            const Write& write = noc.writes[i];
-            if (write.from != nullptr && overlap(write.from, write.bytes, buffer.page(buffer.front.position),
-                                                 std::size_t{pages} * buffer.page_bytes)) {
-                breach(kernel, Rule::missing_barrier, buffer, " is popped while the write from ", write.site,
-                       " still reads it; call noc_async_writes_flushed or noc_async_write_barrier first");
-            }
-        }
-        for (const Read& read : noc.reads) {
-            if (overlap(read.from, read.bytes, buffer.page(buffer.front.position),
-                        std::size_t{pages} * buffer.page_bytes)) {
-                breach(kernel, Rule::missing_barrier, buffer, " is popped while the copy from ", read.site(),
-                       " still reads it; call noc_async_read_barrier first");
-            }
-        }
-    }
+    check_departed(kernel, buffer, buffer.page(buffer.front.position), std::size_t{pages} * buffer.page_bytes);
     note_popped(buffer, pages);
     kernel.core->busy = true;
     advance(kernel, buffer, buffer.front, pages);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <memory>
 #include <span>
 #include <string>
@@ -39,6 +40,8 @@ struct Firmware {
     void (*start_core)(Core&);
     void (*start_kernel)(Kernel&, const KernelPlan&);
     void (*end_core)(Core&);
+    /// May mend what made a kernel crash, in the signal's context, and says whether it can go on.
+    bool (*mend)(Kernel&, const siginfo_t&, void* context) = nullptr;
 };
 
 struct KernelPlan {
@@ -52,7 +55,7 @@ struct BufferPlan {
     u32 offset = 0;  ///< In L1, without guards.
     u32 rank = 0;    ///< How many guards lie below it.
     // For a launch of tt-metal's:
-    u8 format = 0;       ///< Its `DataFormat`.
+    u8 format = 0;       ///< Its `DataFormat`, in place of the spec's `dtype`.
     bool given = false;  ///< It seems to lie on a tensor.
 };
 
@@ -103,6 +106,7 @@ struct Plan {
     u64 buffers_end = 0;      ///< Where the highest CB ends, without guards.
     const CircularBufferSpec* highest = nullptr;
     u32 guards = 0;
+    std::vector<const char*> format_names;  ///< For each CB of a launch of tt-metal's.
 
 private:
     /// As in tt-metal, a CB has one address on all its cores: above the earlier CBs of each of them.

@@ -68,7 +68,8 @@ private:
         if (Kernel* kernel = interrupted_kernel(*info, context)) {
             if (Signal == nudge_signal) {
                 poll(*kernel);
-            } else {
+            } else if (const auto mend = kernel->core->launch->plan.firmware.mend;
+                       mend == nullptr || !mend(*kernel, *info, context)) {
                 kernel->crash_signal = Signal;
                 kernel->crash_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
                 leave(*kernel);

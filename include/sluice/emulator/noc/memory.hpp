@@ -132,15 +132,18 @@ public:
 
     void claim(Range range, u32 stride) {
         const Range all{range.begin * banks_, range.end * banks_};
-        if (all.end > space_.size()) {
-            space_.resize(round_up(all.end, huge_page_bytes));
-            madvise(space_.data(), space_.size(), MADV_HUGEPAGE);
-        }
+        grow_to(all.end);
         const Range whole = whole_chunks(all);
         poison(space_.data() + all.begin, whole.begin - all.begin);
         poison(space_.data() + whole.end, all.end - whole.end);
         mark(whole, owed);
         regions_[range.begin] = {range, stride, banks_};
+    }
+
+    /// For a host that does not say where its tensors lie: each bank is one page, and starts as zeros.
+    void claim_everything(u32 bank_bytes) {
+        grow_to(u64{bank_bytes} * banks_);
+        regions_[0] = {{0, bank_bytes}, bank_bytes, banks_};
     }
 
     /// Small tensors keep their memory for the next one, which saves its page faults.
@@ -164,6 +167,13 @@ private:
     static constexpr u8 ready = 0;
     static constexpr u8 owed = 1;
     static constexpr u8 busy = 2;
+
+    void grow_to(u64 bytes) {
+        if (bytes > space_.size()) {
+            space_.resize(round_up(bytes, huge_page_bytes));
+            madvise(space_.data(), space_.size(), MADV_HUGEPAGE);
+        }
+    }
 
     static Range whole_chunks(Range range) {
         const u64 begin = std::min(round_up(range.begin, chunk_bytes), range.end);
@@ -246,34 +256,56 @@ private:
     u32 base_ = 0;
 };
 
+/// Where a chip's cores and banks of DRAM lie on the NoC.
+struct Floor {
+    Chip chip;
+    std::vector<std::vector<CoreCoord>> banks;  ///< A bank may answer in several places.
+    u64 bank_bytes = 0;
+};
+
+/// The chip that a `Program` runs on.
+inline Floor floor_of(Arch arch) {
+    const bool blackhole = arch == Arch::blackhole;
+    Floor floor{{.arch = arch, .noc_x = {}, .noc_y = {}}, {}, blackhole ? 4'278'190'080U : 1'073'741'824U};
+    for (u32 x = 0; x < grid_width(blackhole); ++x) {
+        floor.chip.noc_x.push_back(noc_x_of(blackhole, x));
+    }
+    for (u32 y = 0; y < grid_height(blackhole); ++y) {
+        floor.chip.noc_y.push_back(noc_y_of(blackhole, y));
+    }
+    for (u32 bank = 0; bank < dram_banks(blackhole); ++bank) {
+        floor.banks.push_back({{first_dram_x + bank, 0}});
+    }
+    return floor;
+}
+
 /// Sizes are those of tt-metal's SoC descriptors. The firmware's share of L1 is rounded up.
 struct Memory {
-    Memory(Arch arch, bool poisoned)
-        : blackhole(arch == Arch::blackhole),
+    Memory(Arch arch, bool poisoned) : Memory(floor_of(arch), poisoned) {}
+
+    Memory(const Floor& floor, bool poisoned)
+        : blackhole(floor.chip.arch == Arch::blackhole),
+          chip(floor.chip),
           l1_tensors({blackhole ? 114'688U : 106'496U, blackhole ? 1'572'864U : 1'499'136U}, true),
-          dram_tensors({4096, blackhole ? 4'278'190'080U : 1'073'741'824U}, false),
+          dram_tensors({4096, floor.bank_bytes}, false),
           l1(cores(), poisoned),
-          dram(dram_banks(blackhole), dram_tensors.space().end) {
-        chip.arch = arch;
+          dram(static_cast<u32>(floor.banks.size()), floor.bank_bytes) {
         chip.l1_bytes = static_cast<u32>(l1_tensors.space().end - l1_tensors.space().begin);
-        for (u32 x = 0; x < grid_width(blackhole); ++x) {
-            chip.noc_x.push_back(noc_x_of(blackhole, x));
-        }
-        for (u32 y = 0; y < grid_height(blackhole); ++y) {
-            chip.noc_y.push_back(noc_y_of(blackhole, y));
-        }
         nodes.assign(1U << (2 * noc_side_bits), nothing);
         for (u32 core = 0; core < cores(); ++core) {
             nodes[chip.noc_y[coord_of(core).y] << noc_side_bits | chip.noc_x[coord_of(core).x]] = static_cast<u8>(core);
         }
         for (u32 bank = 0; bank < dram.banks(); ++bank) {
-            nodes[first_dram_x + bank] = static_cast<u8>(first_bank + bank);
+            for (const CoreCoord place : floor.banks[bank]) {
+                nodes[place.y << noc_side_bits | place.x] = static_cast<u8>(first_bank + bank);
+            }
         }
     }
 
-    u32 cores() const { return grid_width(blackhole) * grid_height(blackhole); }
-    u32 index_of(CoreCoord core) const { return core.y * grid_width(blackhole) + core.x; }
-    CoreCoord coord_of(u32 core) const { return {core % grid_width(blackhole), core / grid_width(blackhole)}; }
+    u32 width() const { return static_cast<u32>(chip.noc_x.size()); }
+    u32 cores() const { return width() * static_cast<u32>(chip.noc_y.size()); }
+    u32 index_of(CoreCoord core) const { return core.y * width() + core.x; }
+    CoreCoord coord_of(u32 core) const { return {core % width(), core / width()}; }
     Allocator& tensors(BufferType type) { return type == BufferType::dram ? dram_tensors : l1_tensors; }
 
     static constexpr u8 first_bank = 200;

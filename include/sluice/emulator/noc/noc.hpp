@@ -97,9 +97,9 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
     core.ledger->stats.noc_bytes_read += bytes;
 }
 
-/// Calls `visit` with the index of each core that a multicast reaches.
+/// Calls `visit` with the index of each core that a multicast reaches, and counts them.
 template <class Visit>
-void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visit) {
+u32 for_each_reached(Kernel& kernel, u64 to, Route route, const Visit& visit) {
     const auto field = [&](u32 i) { return static_cast<u32>(to >> (noc_offset_bits + i * noc_side_bits)) % 64; };
     // NoC 1 runs the other way, so its rectangles start at the far corner.
     const CoreCoord first{field(2), field(3)};
@@ -122,7 +122,12 @@ void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visi
             }
         }
     }
-    if (count != route.destinations) {
+    return count;
+}
+
+template <class Visit>
+void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visit) {
+    if (const u32 count = for_each_reached(kernel, to, route, visit); count != route.destinations) {
         fault(kernel, Rule::deadlock, "a multicast reaches ", counted(count, "core"), " but num_dests is ",
               route.destinations, ", so its barrier would never end; the sender counts only with loopback");
     }

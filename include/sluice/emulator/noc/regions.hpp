@@ -16,6 +16,8 @@ struct Hex {
     }
 };
 
+inline constexpr const char* into_l1 = "a transfer into L1";
+
 inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
     const Launch& launch = *kernel.core->launch;
     for (std::size_t i = 0; launch.charting && i < launch.tensors.size(); ++i) {
@@ -29,6 +31,10 @@ inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
 [[gnu::noinline]] inline DramRegion dram_region(Kernel& kernel, u64 address, u32 bytes, bool writing) {
     const DramRegion found = kernel.core->memory->dram.find(address);
     const Range region = found.range;
+    if (!region.holds(address, bytes) && !kernel.core->launch->plan.firmware.knows_tensors) {
+        fault(kernel, Rule::out_of_bounds, "a ", writing ? "write" : "read", " of ", bytes, " bytes at DRAM address ",
+              Hex{address}, " is past the end of its bank; check the page number and the page size");
+    }
     if (!region.holds(address, bytes)) {
         fault(kernel, Rule::out_of_bounds, "a ", writing ? "write" : "read", " of ", bytes, " bytes at DRAM address ",
               Hex{address},
@@ -71,10 +77,39 @@ template <class Visit>
           spec.page_bytes, " bytes in the format ", name_of(spec.dtype));
 }
 
+/// Where tensors are not known, a transfer may go anywhere in L1, but must end inside a CB that it starts in.
+inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, const char* what) {
+    const Launch& launch = *kernel.core->launch;
+    const BufferPlan* overrun = nullptr;
+    for (const BufferPlan& buffer : launch.plan.cores[core].buffers) {
+        const u64 size = round_up(buffer.spec->pages * buffer.spec->page_bytes, launch.memory.chip.dram_alignment());
+        const Range range{buffer.offset, buffer.offset + size};
+        if (range.holds(offset, bytes)) {
+            return range;
+        }
+        overrun = !buffer.given && range.meets(offset, 1) ? &buffer : overrun;
+    }
+    if (offset + bytes > launch.memory.l1_tensors.space().end) {
+        fault(kernel, Rule::out_of_bounds, what, " of ", bytes, " bytes, at address ", Hex{offset}, " of core ",
+              launch.memory.coord_of(core), ", is past the end of L1");
+    }
+    if (overrun != nullptr) {
+        const CircularBufferSpec& spec = *overrun->spec;
+        const std::string text = concat(what, " of ", bytes, " bytes, from byte ", offset - overrun->offset, " of ",
+                                        label_of(spec), ", runs past its end: it holds ", counted(spec.pages, "page"),
+                                        " of ", spec.page_bytes, " bytes");
+        what == into_l1 ? breach(kernel, Rule::out_of_bounds, text) : untidy(kernel, Rule::out_of_bounds, text);
+    }
+    return {offset, offset + bytes};
+}
+
 /// The CB, tensor or part of the firmware's memory that holds these bytes of a core's L1.
 [[gnu::noinline]] inline Range l1_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, bool writing) {
     const Launch& launch = *kernel.core->launch;
-    const char* what = writing ? "a transfer into L1" : "a transfer out of L1";
+    const char* what = writing ? into_l1 : "a transfer out of L1";
+    if (!launch.plan.firmware.knows_tensors) {
+        return unlisted_region(kernel, core, offset, bytes, what);
+    }
     const Range tensor = launch.memory.l1_tensors.find(offset);
     if (tensor.holds(offset, bytes)) {
         note_flow(kernel, true, tensor, writing);

@@ -27,6 +27,10 @@ inline void report_crash(Kernel& kernel) try {
         fault(kernel, Rule::crash, "the kernel's stack overflows", when,
               "; keep large arrays in a CB, and bound any recursion");
     }
+    if (constexpr Range registers{0xffb00000, u64{1} << 32U}; registers.meets(kernel.crash_address, 1)) {
+        fault(kernel, Rule::not_covered, "the emulator does not cover the chip's register at ",
+              Hex{kernel.crash_address}, ", which is used", when);
+    }
     fault(kernel, Rule::out_of_bounds, "a pointer to ", Hex{kernel.crash_address}, " is used", when,
           ", and that is not in L1; take addresses from get_write_ptr, get_read_ptr, get_semaphore or "
           "Argument::address_of");

@@ -54,6 +54,11 @@ inline const Kernel* peer_of(const Kernel& kernel) {
     return (kernel.status == Status::waiting ? kernel.blocked_on->back : kernel.blocked_on->front).owner;
 }
 
+/// Whether one of compute's three threads is held up by a data mover's CB, and not by the other two.
+inline bool waits_for_others(const Kernel& kernel) {
+    return is_blocked_on_buffer(kernel) && (peer_of(kernel) == nullptr || peer_of(kernel)->processor != kernel.processor);
+}
+
 inline std::string describe_state(const Kernel& kernel) {
     if (is_blocked_on_buffer(kernel)) {
         const Buffer& buffer = *kernel.blocked_on;
@@ -84,7 +89,7 @@ inline Diagnosis diagnose_starved(const Kernel& kernel) {
     if (producer != nullptr && producer->status == Status::ended) {
         return {Rule::deadlock, concat(need, ": ", *producer, " has returned after pushing ", buffer.back.moved), 4};
     }
-    if (producer == &kernel) {
+    if (producer != nullptr && producer->processor == kernel.processor && !waits_for_others(*producer)) {
         return {Rule::deadlock, concat(need, ", but it is itself the producer"), 5};
     }
     if (producer == nullptr) {
@@ -103,13 +108,19 @@ inline Diagnosis diagnose_full(const Kernel& kernel) {
     const std::string need = concat(kernel, " finds no room at ", kernel.site, " in ", buffer, ", which ",
                                     buffer.front.moved == 0 ? "is never popped" : "is not popped enough", " (",
                                     buffer.back.moved, " pushed, ", buffer.front.moved, " popped)");
+    const std::string unpopped = buffer.front.asked.file != nullptr && buffer.front.granted != 0
+                                     ? concat(". No cb_pop_front follows the cb_wait_front at ", buffer.front.asked)
+                                     : "";
     if (consumer == &kernel) {
         return {Rule::deadlock, concat(need, ": it is itself the consumer, so it must pop first"), 6};
     }
     if (consumer != nullptr && consumer->status == Status::ended) {
-        return {Rule::deadlock, concat(need, ": ", *consumer, " has returned"), 5};
+        return {Rule::deadlock, concat(need, ": ", *consumer, " has returned", unpopped), 5};
     }
-    return {Rule::deadlock, need, consumer == nullptr ? 1 : 0};
+    if (consumer != nullptr && consumer->processor == kernel.processor && !waits_for_others(*consumer)) {
+        return {Rule::deadlock, need + unpopped, 6};
+    }
+    return {Rule::deadlock, need + unpopped, consumer == nullptr ? 1 : unpopped.empty() ? 0 : 2};
 }
 
 /// Of the core's blocked kernels, the one whose trouble does not come from another's.

@@ -55,8 +55,15 @@ inline void explain(std::ostream& out, const Launch& launch, const Record& recor
     const Memory& memory = launch.memory;
     out << title_of(program) << " on " << name_of(memory.chip.arch) << ": " << launch.plan.active.size() << " of "
         << memory.cores() << " cores, " << record.stats.busy_cores << " busy\n";
+    const bool is_own = launch.plan.firmware.knows_tensors;
+    std::set<std::string> named;
     for (const KernelSpec& kernel : program.kernels) {
-        out << "  " << name_of(kernel.processor) << " on " << kernel.cores;
+        // Compute's three threads are one kernel to its author.
+        const std::string line = concat("  ", name_of(kernel.processor), is_own ? "" : " " + kernel.file.string(), " on ", kernel.cores);
+        if (!named.insert(line).second) {
+            continue;
+        }
+        out << line;
         if (kernel.processor == Processor::compute) {
             constexpr std::array fidelities{"LoFi", "HiFi2", "HiFi3", "HiFi4"};
             out << ", DEST of " << kernel.compute.dest_tiles() << (kernel.compute.fp32_dest ? " float32" : " 16-bit")
@@ -70,24 +77,24 @@ inline void explain(std::ostream& out, const Launch& launch, const Record& recor
     for (std::size_t i = 0; i < program.buffers.size(); ++i) {
         const CircularBufferSpec& buffer = program.buffers[i];
         out << "  " << label_of(buffer) << ": " << buffer.pages << " x " << buffer.page_bytes << " B of "
-            << name_of(buffer.dtype) << ", " << record.who(Flow::Kind::pushes, i) << " -> "
+            << (is_own ? name_of(buffer.dtype) : launch.plan.format_names[i]) << ", " << record.who(Flow::Kind::pushes, i) << " -> "
             << record.who(Flow::Kind::pops, i) << (buffer.constant ? ", constant" : "")
             << (buffer.tensor ? concat(", on tensor ", *buffer.tensor) : "") << '\n';
     }
     const Range space = memory.l1_tensors.space();
-    out << "  L1 of a core: " << std::max(launch.plan.buffers_end, space.begin) - space.begin << " B of CBs and "
-        << space.end - memory.l1_tensors.lowest() << " B of tensors, out of " << memory.chip.l1_bytes << " B\n"
+    out << "  L1 of a core: " << std::max(launch.plan.buffers_end, space.begin) - space.begin << " B of CBs"
+        << (is_own ? concat(" and ", space.end - memory.l1_tensors.lowest(), " B of tensors") : "") << ", out of " << memory.chip.l1_bytes << " B\n"
         << "  NoC: " << record.stats.noc_bytes_read << " B read, " << record.stats.noc_bytes_written << " B written\n"
         << "  DRAM: " << record.stats.dram_bytes_read << " B read, " << record.stats.dram_bytes_written
         << " B written\n";
 }
 
-inline void draw(std::ostream& out, const Launch& launch, const Record& record) {
+/// The names of the nodes start with `prefix`.
+inline void draw_parts(std::ostream& out, const Launch& launch, const Record& record, const std::string& prefix) {
     const Program& program = launch.plan.program;
-    out << "digraph " << std::quoted(title_of(program))
-        << " {\n  rankdir=LR;\n  node [fontname=Helvetica, fontsize=11];\n";
     for (const KernelSpec& kernel : program.kernels) {
-        out << "  " << name_of(kernel.processor) << " [shape=box, style=\"rounded,filled\", fillcolor=\"#d6e6f7\"];\n";
+        out << "  " << prefix << name_of(kernel.processor) << " [shape=box, style=\"rounded,filled\", fillcolor=\"#d6e6f7\""
+            << (prefix.empty() ? "" : concat(", label=", std::quoted(kernel.file.string()))) << "];\n";
     }
     for (std::size_t i = 0; i < launch.tensors.size(); ++i) {
         const TensorSpec& spec = launch.tensor(i).spec();
@@ -97,7 +104,7 @@ inline void draw(std::ostream& out, const Launch& launch, const Record& record) 
     }
     for (std::size_t i = 0; i < program.buffers.size(); ++i) {
         const CircularBufferSpec& buffer = program.buffers[i];
-        out << "  cb" << i << " [shape=box, style=filled, fillcolor=\"#fdf0d0\", label="
+        out << "  " << prefix << "cb" << i << " [shape=box, style=filled, fillcolor=\"#fdf0d0\", label="
             << std::quoted(concat(short_name(buffer), '\n', buffer.pages, " x ", buffer.page_bytes, " B")) << "];\n";
         if (buffer.tensor) {
             out << "  cb" << i << " -> tensor" << *buffer.tensor << " [style=dashed, dir=none];\n";
@@ -106,8 +113,8 @@ inline void draw(std::ostream& out, const Launch& launch, const Record& record) 
     for (const Flow& flow : record.flows) {
         const bool of_buffer = flow.kind == Flow::Kind::pushes || flow.kind == Flow::Kind::pops;
         const bool outward = flow.kind == Flow::Kind::pushes || flow.kind == Flow::Kind::writes;
-        const std::string thing = concat(of_buffer ? "cb" : "tensor", flow.thing);
-        const std::string kernel = name_of(flow.processor);
+        const std::string thing = concat(prefix, of_buffer ? "cb" : "tensor", flow.thing);
+        const std::string kernel = prefix + name_of(flow.processor);
         // A CB from a kernel to itself stands beside it.
         const bool loops =
             of_buffer && record.who(Flow::Kind::pushes, flow.thing) == record.who(Flow::Kind::pops, flow.thing);
@@ -117,6 +124,13 @@ inline void draw(std::ostream& out, const Launch& launch, const Record& record) 
             out << "  " << (outward ? kernel : thing) << " -> " << (outward ? thing : kernel) << ";\n";
         }
     }
+}
+
+inline constexpr const char* graph_style = "  rankdir=LR;\n  node [fontname=Helvetica, fontsize=11];\n";
+
+inline void draw(std::ostream& out, const Launch& launch, const Record& record) {
+    out << "digraph " << std::quoted(title_of(launch.plan.program)) << " {\n" << graph_style;
+    draw_parts(out, launch, record, "");
     out << "}\n";
 }
 
@@ -131,41 +145,59 @@ inline std::string why_it_stopped(const Event& event) {
     }
 }
 
+inline constexpr const char* timeline_opening = "{\"traceEvents\":[\n";
+inline constexpr const char* timeline_closing = "\n]}\n";
+
 /// Chrome's trace format: a process for each core, a thread for each kernel and a counter for each CB.
-inline void write_timeline(std::ostream& out, const Launch& launch, const Record& record) {
-    const char* separator = "";
-    const auto emit = [&](const char* phase, const std::string& name, u32 core, u32 role, nlohmann::json event) {
+class Timeline {
+public:
+    /// `start` is when the launch began, in nanoseconds.
+    void add(std::ostream& out, const Launch& launch, const Record& record, u64 start) {
+        for (const u32 core : launch.plan.active) {
+            if (named_.emplace(core, most_kernels).second) {
+                emit(out, "M", "process_name", core, {}, with("name", concat("core ", launch.memory.coord_of(core))));
+            }
+            for (u32 role = 0; role < most_kernels; ++role) {
+                if (launch.plan.cores[core].kernels[role].spec != nullptr && named_.emplace(core, role).second) {
+                    emit(out, "M", "thread_name", core, role, with("name", launch.plan.firmware.roles[role].name));
+                }
+            }
+        }
+        for (const Event& event : record.events) {
+            const bool is_level = event.status == Status::absent;
+            nlohmann::json fields = is_level ? with("pages", event.level) : with("line", concat(event.site));
+            fields["ts"] = static_cast<double>(start + event.begin) / 1000;
+            if (!is_level) {
+                fields["dur"] = static_cast<double>(event.end - event.begin) / 1000;
+                fields["cat"] = title_of(launch.plan.program);
+            }
+            emit(out, is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event), event.core,
+                 event.role, std::move(fields));
+        }
+    }
+
+private:
+    static nlohmann::json with(const char* key, nlohmann::json value) {
+        nlohmann::json event;
+        event["args"][key] = std::move(value);
+        return event;
+    }
+
+    void emit(std::ostream& out, const char* phase, const std::string& name, u32 core, u32 role, nlohmann::json event) {
         event["ph"] = phase;
         event["name"] = name;
         event["pid"] = core + 1;
         event["tid"] = (core + 1) * 10 + role;
-        out << std::exchange(separator, ",\n") << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    };
-    const auto with = [](const char* key, nlohmann::json value) {
-        nlohmann::json event;
-        event["args"][key] = std::move(value);
-        return event;
-    };
-    out << "{\"traceEvents\":[\n";
-    for (const u32 core : launch.plan.active) {
-        emit("M", "process_name", core, {}, with("name", concat("core ", launch.memory.coord_of(core))));
-        for (u32 role = 0; role < most_kernels; ++role) {
-            if (launch.plan.cores[core].kernels[role].spec != nullptr) {
-                emit("M", "thread_name", core, role, with("name", launch.plan.firmware.roles[role].name));
-            }
-        }
+        out << std::exchange(separator_, ",\n") << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     }
-    for (const Event& event : record.events) {
-        const bool is_level = event.status == Status::absent;
-        nlohmann::json fields = is_level ? with("pages", event.level) : with("line", concat(event.site));
-        fields["ts"] = static_cast<double>(event.begin) / 1000;
-        if (!is_level) {
-            fields["dur"] = static_cast<double>(event.end - event.begin) / 1000;
-        }
-        emit(is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event), event.core, event.role,
-             std::move(fields));
-    }
-    out << "\n]}\n";
+
+    const char* separator_ = "";
+    std::set<std::pair<u32, u32>> named_;
+};
+
+inline void write_timeline(std::ostream& out, const Launch& launch, const Record& record) {
+    Timeline().add(out << timeline_opening, launch, record, 0);
+    out << timeline_closing;
 }
 
 inline void save(const std::filesystem::path& file, void (*contents)(std::ostream&, const Launch&, const Record&),

@@ -4,24 +4,8 @@ using HalfTag = hn::Rebind<std::uint16_t, FloatTag>;
 
 inline constexpr std::size_t face_rows = tile_size / face_width;
 
-/// A narrower element is the top bits of a bfloat8_b.
 inline void unpack_blocks(const std::byte* from, u32 element_bits, float* to) {
-    const auto* bytes = reinterpret_cast<const u8*>(from);
-    const u8* elements = bytes + face_rows;
-    std::array<u8, tile_size> whole;
-    if (element_bits < 8) {
-        for (std::size_t i = 0, bit = 0; i < tile_size; ++i, bit += element_bits) {
-            whole[i] = static_cast<u8>(u32{elements[bit / 8]} >> (bit % 8) << (8 - element_bits));
-        }
-        elements = whole.data();
-    }
-    for (std::size_t i = 0; i < tile_size; i += lanes) {
-        const Words element = hn::PromoteTo(WordTag(), hn::LoadU(hn::Rebind<u8, FloatTag>(), elements + i));
-        const Floats steps = hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), hn::And(element, word(0x7f))));
-        const Floats scale = floats(word(u32{bytes[i / face_width]} << 23U));
-        const Floats magnitude = hn::Mul(hn::Mul(steps, splat(0x1p-6F)), finite(scale));
-        store(floats(hn::Or(bits(magnitude), hn::And(hn::ShiftLeft<24>(element), word(sign_bit)))), to + i);
-    }
+    unpack_block_rows(from, from + face_rows, element_bits, face_rows, to);
 }
 
 // For sizes that it knows, g++ would make these two into string instructions, which start slowly.
@@ -58,27 +42,7 @@ inline void widen(Source from, float* to) {
 }
 
 inline void pack_blocks(const float* from, u32 element_bits, std::byte* to, bool rounds_twice) {
-    std::byte* const elements = to + face_rows;
-    std::fill_n(elements, tile_size / 8 * element_bits, std::byte{0});
-    for (std::size_t row = 0; row < face_rows; ++row) {
-        std::array<u32, face_width> halves{};
-        u32 largest = 0;
-        for (std::size_t i = 0; i < face_width; ++i) {
-            const u32 magnitude = std::min(std::bit_cast<u32>(from[row * face_width + i]) & ~sign_bit, exponent_bits);
-            halves[i] = rounds_twice ? ((magnitude >> 16U) + 1) & ~1U : magnitude >> 16U;
-            largest = std::max(largest, halves[i] >> 7U);
-        }
-        to[row] = static_cast<std::byte>(largest);
-        for (std::size_t i = 0; i < face_width; ++i) {
-            const u32 shift = std::min(largest - (halves[i] >> 7U), 8U);
-            const u32 steps = halves[i] < 128 ? 0 : std::min(((((halves[i] & 127U) | 128U) >> shift) + 1) >> 1U, 127U);
-            const u32 kept = steps >> (8 - element_bits);
-            const u32 sign =
-                kept != 0 ? std::bit_cast<u32>(from[row * face_width + i]) >> 31U << (element_bits - 1) : 0;
-            const std::size_t bit = (row * face_width + i) * element_bits;
-            elements[bit / 8] |= static_cast<std::byte>((kept | sign) << (bit % 8));
-        }
-    }
+    pack_block_rows(from, element_bits, face_rows, to, to + face_rows, rounds_twice);
 }
 
 /// What the packer makes of a bfloat16 with this magnitude and the sign of `value`: a NaN becomes an infinity, and a

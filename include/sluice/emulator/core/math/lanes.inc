@@ -9,8 +9,6 @@ using Floats = hn::Vec<FloatTag>;
 using Words = hn::Vec<WordTag>;
 
 inline constexpr std::size_t lanes = hn::MaxLanes(FloatTag());
-inline constexpr u32 sign_bit = 0x80000000;
-inline constexpr u32 exponent_bits = 0x7f800000;
 
 HWY_INLINE Floats load(const float* from) { return hn::LoadU(FloatTag(), from); }
 HWY_INLINE void store(Floats value, float* to) { hn::StoreU(value, FloatTag(), to); }

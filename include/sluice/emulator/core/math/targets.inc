@@ -6,6 +6,9 @@ namespace sluice::detail::emu::HWY_NAMESPACE {
 
 #include <sluice/emulator/core/math/lanes.inc>
 
+#include <sluice/emulator/core/math/blocks.inc>
+#include <sluice/emulator/core/math/sums.inc>
+
 #include <sluice/emulator/core/math/formats.inc>
 #include <sluice/emulator/core/math/matrix_unit.inc>
 #include <sluice/emulator/core/math/quick.inc>

@@ -1,6 +1,7 @@
 // Tile arithmetic, in the best instruction set that this CPU has.
 #pragma once
 
+#include <sluice/emulator/core/math/common.hpp>
 #include <sluice/emulator/core/tensix.hpp>
 
 #include <algorithm>
@@ -20,9 +21,6 @@ struct Precision {
     bool fp32_dest;
     u32 phases;
 };
-
-inline constexpr u32 bfloat16_bits = 0xffff0000;
-inline constexpr u32 tf32_bits = 0xffffe000;
 
 /// A tile as a register takes it: bfloat16s, or floats of which it keeps the bits in `mask`.
 struct Source {
@@ -73,10 +71,6 @@ struct TileMath {
 
 }  // namespace sluice::detail::emu
 
-// Older x86 sets would only add to the build time, and scalable vectors cannot be held in arrays.
-#ifndef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
-#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sluice/emulator/core/math/targets.inc"
 #include <hwy/foreach_target.h>

@@ -1,0 +1,134 @@
+// The card that tt-metal drives under `sluice run`: it holds memory, and runs the cores that have had their go signal.
+#pragma once
+
+#include <sluice/emulator/core/scheduler.hpp>
+#include <sluice/emulator/stock/journal.hpp>
+#include <sluice/emulator/stock/bus.hpp>
+#include <sluice/emulator/stock/floor.hpp>
+#include <sluice/emulator/stock/launch.hpp>
+
+#include <exception>
+#include <memory>
+#include <set>
+#include <utility>
+
+namespace sluice::detail::emu::stock {
+
+/// What outlives a card, as a program may open and close one many times.
+struct Session {
+    Session(EmulatorOptions chosen, const std::filesystem::path& root, const std::filesystem::path& headers)
+        : options(with_threads(std::move(chosen))), kernels(options, root, headers), journal(options) {}
+
+    EmulatorOptions options;
+    Kernels kernels;
+    Module mailbox = kernels.mailbox_reader();
+    Findings findings;
+    Journal journal;
+    std::exception_ptr error;  ///< The first that nobody has been told of.
+};
+
+class Card {
+public:
+    explicit Card(Session& session) : session_(session), memory_(card_of(session.options.arch), false) {
+        memory_.dram.claim_everything(static_cast<u32>(memory_.dram_tensors.space().end));
+        session.mailbox.instance(0).entry(&layout_);
+    }
+
+    void write(const Aim& aim, const std::byte* from, u32 bytes) {
+        for (u32 y = aim.nodes.start.y; y <= aim.nodes.end.y; ++y) {
+            for (u32 x = aim.nodes.start.x; x <= aim.nodes.end.x; ++x) {
+                const u32 node = node_at({x, y});
+                if (node < Memory::first_bank ? started_.contains(node) : node != Memory::nothing) {
+                    finish();
+                }
+                if (std::byte* to = place(node, aim.address, bytes); to != nullptr) {
+                    std::memcpy(to, from, bytes);
+                    if (node < Memory::first_bank && is_signal(aim.address, bytes)) {
+                        take_signal(node);
+                    }
+                }
+            }
+        }
+    }
+
+    /// What is neither L1 nor DRAM reads as zeros, which to the host means that it is idle. Call `finish` first.
+    void read(const Aim& aim, std::byte* to, u32 bytes) {
+        const u32 node = node_at(aim.nodes.end);
+        const std::byte* from = place(node, aim.address, bytes);
+        from != nullptr ? std::memcpy(to, from, bytes) : std::memset(to, 0, bytes);
+        // tt-metal does not recover from an exception while it polls, but no result of a failed launch may get out.
+        const bool is_data = node >= Memory::first_bank || aim.address >= memory_.l1_tensors.space().begin;
+        if (session_.error && from != nullptr && is_data) {
+            std::rethrow_exception(std::exchange(session_.error, nullptr));
+        }
+    }
+
+    bool is_started() const { return !started_.empty(); }
+
+    /// The host starts the cores of a launch one by one, and has started them all before it looks at any.
+    void finish() {
+        if (started_.empty()) {
+            return;
+        }
+        const std::set<u32> cores = std::exchange(started_, {});
+        try {
+            if (!session_.error) {
+                run(cores);
+            }
+        } catch (...) {
+            session_.error = std::current_exception();
+        }
+        for (const u32 core : cores) {
+            *memory_.l1.at(core, layout_.signal_offset) = {};
+        }
+    }
+
+private:
+    u32 node_at(CoreCoord coord) const { return memory_.nodes[coord.y << noc_side_bits | coord.x]; }
+    bool is_signal(u64 address, u32 bytes) const { return Range{address, address + bytes}.meets(layout_.signal_offset, 1); }
+
+    std::byte* place(u32 node, u64 address, u32 bytes) const {
+        if (node < Memory::first_bank) {
+            return address + bytes <= memory_.l1_tensors.space().end ? memory_.l1.at(node, address) : nullptr;
+        }
+        const u64 bank_bytes = memory_.dram_tensors.space().end;
+        return node != Memory::nothing && address + bytes <= bank_bytes
+                   ? memory_.dram.pages_at(0) + (node - Memory::first_bank) * bank_bytes + address
+                   : nullptr;
+    }
+
+    /// There is no firmware to start, so that signal is answered at once.
+    void take_signal(u32 core) {
+        std::byte& signal = *memory_.l1.at(core, layout_.signal_offset);
+        if (signal == std::byte{layout_.go_signal}) {
+            started_.insert(core);
+        } else if (signal == std::byte{layout_.start_signal}) {
+            signal = {};
+        }
+    }
+
+    void run(const std::set<u32>& cores) {
+        Plan plan(firmware, memory_);
+        LaunchReader(memory_, session_.mailbox.instance(0), cores).fill(plan, session_.kernels);
+        Launch launch(plan, memory_, session_.options, session_.findings, {});
+        const bool is_new = session_.journal.is_new(plan);
+        launch.charting = is_new;
+        const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
+        const std::unique_ptr<Scheduler, decltype(forget)> at_exit(&scheduler_, forget);
+        scheduler_.run(launch);
+        Record record;
+        scheduler_.for_each_worker([&](const Worker& worker) { record.add(worker.ledger); });
+        session_.journal.add(launch, record, is_new);
+        if (launch.error) {
+            std::rethrow_exception(launch.error);
+        }
+    }
+
+    Session& session_;
+    Memory memory_;
+    Scheduler scheduler_;
+    Message layout_{};
+    std::set<u32> started_;
+};
+
+}  // namespace sluice::detail::emu::stock

@@ -1,0 +1,101 @@
+"""A tt-metal root of links to the installed one, with the stand-ins and a few edited headers in it."""
+
+import hashlib
+import importlib.util
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from .._errors import Error
+from .._load.cache import cache_folder, scratch_folder
+from .._versions import installed
+from .edits import EDITS, TESTED_TTNN, Mismatch, without_named_unrolls
+
+_PACKAGE = Path(__file__).absolute().parent.parent
+_CHIP = _PACKAGE / "libsluice-chip.so"
+_COMPILER = _PACKAGE / "sluice-compiler"
+_CARDS = Path(__file__).with_name("cards")
+# Headers include their neighbours by relative paths, so these folders cannot be links.
+_SOURCES = ("tt_metal/hw", "tt_metal/tt-llk", "ttnn")
+_DESCRIPTORS = {"wormhole": "wormhole_b0_80_arch.yaml", "blackhole": "blackhole_140_arch.yaml"}
+
+
+def _wheel() -> Path:
+    """Found without an import, which would take seconds."""
+    spec = importlib.util.find_spec("ttnn")
+    if spec is None or spec.origin is None:
+        raise Error(f"`sluice run` needs TT-NN in the same Python: run `pip install ttnn=={TESTED_TTNN}`")
+    return Path(spec.origin).resolve().parent
+
+
+def _edited(wheel: Path) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    try:
+        for name, edit in EDITS:
+            texts[name] = edit(texts.get(name) or (wheel / name).read_text(encoding="utf-8"))
+    except (Mismatch, FileNotFoundError) as error:
+        cause = f"has no {error}" if isinstance(error, Mismatch) else "is missing"
+        raise Error(
+            f"`sluice run` cannot follow ttnn {installed('ttnn') or 'of no version'}: its {name} {cause}. "
+            f"It was written for {TESTED_TTNN}: run `pip install ttnn=={TESTED_TTNN}`."
+        ) from None
+    for folder in _SOURCES:
+        for file in (wheel / folder).rglob("*.[chi]*"):
+            name = str(file.relative_to(wheel))
+            if file.is_file() and b"GCC unroll" in (data := file.read_bytes()):
+                text = texts.get(name) or data.decode()
+                if (plain := without_named_unrolls(text)) != text:
+                    texts[name] = plain
+    return texts
+
+
+def _link_children(source: Path, target: Path, but: tuple[str, ...]) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for child in source.iterdir():
+        if child.name not in but:
+            (target / child.name).symlink_to(child)
+
+
+def _lay_out(root: Path, wheel: Path) -> None:
+    texts = _edited(wheel)
+    _link_children(wheel, root, but=("tt_metal", "runtime", "ttnn"))
+    _link_children(wheel / "runtime", root / "runtime", but=("sfpi",))
+    _link_children(wheel / "tt_metal", root / "tt_metal", but=("hw", "tt-llk", "pre-compiled"))
+    for folder in _SOURCES:
+        shutil.copytree(wheel / folder, root / folder, copy_function=os.symlink)
+    for name, text in texts.items():
+        (root / name).unlink()
+        (root / name).write_text(text, encoding="utf-8")
+    tools = root / "runtime/sfpi/compiler/bin"
+    tools.mkdir(parents=True)
+    (root / "runtime/sfpi/include").mkdir()
+    (tools / "riscv-tt-elf-g++").symlink_to(_COMPILER)
+    sfpi = dict(re.findall(r"^sfpi_(\w+)='(.*)'", (wheel / "tt_metal/sfpi-version").read_text(), re.MULTILINE))
+    (tools / "version").write_text(f"riscv-tt-elf-g++ (tenstorrent/sfpi:{sfpi['version']}[{sfpi['build']}]) 15.1.0\n")
+    for arch, descriptor in _DESCRIPTORS.items():
+        (root / arch).mkdir()
+        (root / arch / "libttsim.so").symlink_to(_CHIP)
+        (root / arch / "soc_descriptor.yaml").symlink_to(wheel / "tt_metal/soc_descriptors" / descriptor)
+        shutil.copy(_CARDS / f"{arch}.yaml", root / arch / "cluster_descriptor.yaml")
+
+
+def prepared_root() -> Path:
+    """It lies in the cache, under a name that changes with all that goes into it. It appears by a rename."""
+    if shutil.which("g++") is None:
+        raise Error("`sluice run` compiles kernels with g++, which is not on the PATH: install g++ 12 or later")
+    wheel = _wheel()
+    recipe = [file.read_bytes() for file in (Path(__file__), Path(__file__).with_name("edits.py"), *sorted(_CARDS.iterdir()))]
+    key = repr((wheel, (wheel / "__init__.py").stat().st_mtime_ns, installed("ttnn"), _PACKAGE, recipe))
+    root = cache_folder() / "roots" / hashlib.sha256(key.encode()).hexdigest()[:16]
+    if not root.exists():
+        with tempfile.TemporaryDirectory(dir=scratch_folder()) as scratch:
+            _lay_out(Path(scratch, "root"), wheel)
+            root.parent.mkdir(exist_ok=True)
+            try:
+                Path(scratch, "root").rename(root)
+            except OSError:
+                if not root.exists():  # otherwise another process was first
+                    raise
+    return root
