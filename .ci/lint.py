@@ -26,6 +26,8 @@ COMPUTE = "-DCOMPILE_FOR_TRISC=1 -DSLUICE_FP32_DEST=0 -DSLUICE_FULL_SYNC=0 -DSLU
 # What clang cannot compile, and why.
 NOT_FOR_CLANG = {
     "bench/device/kernels/*": "it needs the headers of tt-metal, and defines from the benchmark",
+    "include/sluice/emulator/stock/kernel/*": "it is compiled with the headers of tt-metal, which only GCC takes",
+    "tests/stock/kernels/*": "it is compiled with the headers of tt-metal, which only GCC takes",
     "include/sluice/kernel/port/blackhole_packer.hpp": "it is written on tt-metal's low-level headers, which need SFPI",
     "include/sluice/kernel/port/vector_*.hpp": "it is written in the vector unit's instructions, which need SFPI",
     "include/sluice/metalium/worker/unit_mesh.hpp": "it needs the host headers of current tt-metal",

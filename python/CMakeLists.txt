@@ -55,7 +55,7 @@ add_library(sluice-chip MODULE "${PROJECT_SOURCE_DIR}/src/stock/chip.cpp")
 target_link_libraries(sluice-chip PRIVATE sluice::host Boost::context nlohmann_json::nlohmann_json
                                           "${SLUICE_HIGHWAY_LIBRARY}")
 target_include_directories(sluice-chip SYSTEM PRIVATE "${SLUICE_HIGHWAY_INCLUDE_DIR}" "${SLUICE_XXHASH_INCLUDE_DIR}")
-target_compile_options(sluice-chip PRIVATE -O3)
+target_compile_options(sluice-chip PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 target_link_options(sluice-chip PRIVATE -Wl,-z,nodelete) # tt-metal unloads it, and its findings must last
 add_executable(sluice-compiler "${PROJECT_SOURCE_DIR}/src/stock/compiler.cpp")
 target_link_libraries(sluice-compiler PRIVATE sluice::host)

@@ -147,7 +147,9 @@ const char* sluice_finish(int* kind) {
         return nullptr;
     } catch (const std::exception& error) {
         const auto* fault = dynamic_cast<const KernelFault*>(&error);
-        *kind = fault != nullptr ? static_cast<int>(fault->rule()) : dynamic_cast<const CompileError*>(&error) != nullptr ? 0 : -1;
+        *kind = fault != nullptr                                       ? static_cast<int>(fault->rule())
+                : dynamic_cast<const CompileError*>(&error) != nullptr ? 0
+                                                                       : -1;
         return (state().message = error.what()).c_str();
     }
 }

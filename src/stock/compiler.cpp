@@ -53,8 +53,19 @@ std::string program_with(std::string text) {
          {name(".strtab"), SHT_STRTAB, 0, 0, names_offset, static_cast<u32>(names.size()), 0, 0, 1, 0},
          {name(".rela.text"), SHT_RELA, SHF_INFO_LINK, 0, symbols_offset, 0, 3, 1, 4, sizeof(Elf32_Rela)}}};
     const Elf32_Ehdr header{{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
-                            ET_EXEC, EM_RISCV, EV_CURRENT, text_address, sizeof header, sections_offset, 0,
-                            sizeof header, sizeof(Elf32_Phdr), segments.size(), sizeof(Elf32_Shdr), sections.size(), 4};
+                            ET_EXEC,
+                            EM_RISCV,
+                            EV_CURRENT,
+                            text_address,
+                            sizeof header,
+                            sections_offset,
+                            0,
+                            sizeof header,
+                            sizeof(Elf32_Phdr),
+                            segments.size(),
+                            sizeof(Elf32_Shdr),
+                            sections.size(),
+                            4};
     std::string file = bytes_of(header) + bytes_of(segments);
     file.resize(text_offset);
     file += text;
@@ -80,7 +91,8 @@ void stand_in(const std::filesystem::path& self, const std::vector<std::string>&
         std::cout << read_file(self.parent_path() / "version");
     } else if (output.extension() == ".elf") {
         const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
-        const auto object = std::find_if(words.rbegin(), words.rend(), [](const auto& word) { return word.ends_with(".o"); });
+        const auto object =
+            std::find_if(words.rbegin(), words.rend(), [](const auto& word) { return word.ends_with(".o"); });
         require(object != words.rend(), "a link has no object file");
         write(folder / stock::command_file, read_file(*object));
         write(output, program_with(stock::text_marker + folder.string()));

@@ -1,5 +1,6 @@
 """The package as users get it: built by pip, in fresh environments, with the sources gone."""
 
+import importlib.util
 import os
 import re
 import shutil
@@ -72,6 +73,20 @@ def test_the_command_is_installed_and_names_what_is_missing(from_git, tmp_path, 
     monkeypatch.delenv("TT_METAL_SIMULATOR", raising=False)
     report = run(from_git[0].with_name("sluice"), "doctor", cwd=tmp_path)
     assert re.search(r"PyTorch +missing.*emulator +runs a kernel.*ttnn +missing", report, re.DOTALL)
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("ttnn"), reason="ttnn is not installed: run tools/stack.py install")
+def test_the_wheel_has_the_stand_ins_for_sluice_run(from_git, tmp_path):
+    """This Python has ttnn, and takes Sluice from the wheel."""
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", from_git[1], cwd=tmp_path)
+    program = (
+        "import torch, ttnn; device = ttnn.open_device(device_id=0)\n"
+        "x = ttnn.from_torch(torch.tensor([[1.0, 2], [3, 4]]), device=device)\n"
+        "print(ttnn.to_torch(ttnn.clone(x)).tolist()); ttnn.close_device(device)"
+    )
+    (tmp_path / "program.py").write_text(program)
+    output = run(sys.executable, "-m", "sluice", "run", tmp_path / "program.py", cwd=tmp_path / "site")
+    assert output.endswith("[[1.0, 2.0], [3.0, 4.0]]")
 
 
 def test_the_wheel_runs(from_git, tmp_path):

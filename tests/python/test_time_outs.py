@@ -57,6 +57,20 @@ def test_kernel_lib_compiles_the_missing_pop_and_hangs_until_the_time_out(stack_
     assert started.read_text() and not any(map(is_running, started.read_text().split()))
 
 
+def test_a_device_may_be_lenient_or_allow_a_rule(capfd):
+    untidy = "void kernel_main() { cb_reserve_back(0, 1); cb_push_back(0, 1); }"
+    with pytest.raises(sluice.KernelFault, match="imbalance"):
+        sluice_test_ops.run_kernel(sluice.Tensor(ONES, device=sluice.Device()), untidy)
+    for options, listed in ({"strict": False}, 1), ({"allow": ["imbalance"]}, 0):
+        device = sluice.Device(**options)
+        for _ in range(2):
+            sluice_test_ops.run_kernel(sluice.Tensor(ONES, device=device), untidy)
+        del device
+        assert capfd.readouterr().err.count("sluice [imbalance]") == listed
+    with pytest.raises(ValueError, match="names of rules"):
+        sluice.Device(allow=["nothing"])
+
+
 def test_a_deadlock_on_the_emulator_raises_with_its_rule():
     with pytest.raises(sluice.KernelFault) as raised:
         sluice_test_ops.run_kernel(ONES, "void kernel_main() { cb_wait_front(0, 1); }")

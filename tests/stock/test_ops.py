@@ -13,11 +13,14 @@ from cases.common import Bench
     "case",
     [pytest.param(case, id=case.name, marks=[getattr(pytest.mark, mark) for mark in case.marks]) for case in CASES],
 )
-def test_op(case, device, record_property):
+def test_op(case, device):
     torch.manual_seed(0)
-    record_property("group", case.group)
+    if case.uncovered:
+        with pytest.raises(RuntimeError, match=rf"\[not-covered\].*{case.uncovered}"):
+            Bench(device).results_of(case)
+        pytest.skip(f"not covered: {case.uncovered}")
     actual, expected = Bench(device).results_of(case)
     if folder := os.environ.get("SLUICE_STOCK_RESULTS"):
-        torch.save(actual, Path(folder, f"{case.name}.pt"))
+        torch.save((actual, expected), Path(folder, f"{case.name}.pt"))
     for got, wanted in zip(actual, expected, strict=True):
         torch.testing.assert_close(got.reshape(wanted.shape), wanted, rtol=case.rtol, atol=case.atol)

@@ -15,9 +15,22 @@ class Mismatch(Exception):
     """A header lacks what an edit looks for."""
 
 
-def without_named_unrolls(text: str) -> str:
-    """Before release 14, g++ refuses to unroll by a template's parameter. Here no loop needs unrolling."""
-    return re.sub(r"^[ \t]*#pragma GCC unroll[ \t]*[A-Za-z_(].*", "", text, flags=re.MULTILINE)
+FOR_OLD_GCC = re.compile(rb"GCC unroll|\.cb_id,")
+
+
+def for_old_gcc(text: str) -> str:
+    """Gets round two faults of g++ 12, in a file where `FOR_OLD_GCC` finds something.
+
+    It refuses to unroll by a template's parameter, and here no loop needs unrolling. And it crashes at those of
+    kernel_lib's aliases whose parameters are structs.
+    """
+    text = re.sub(r"^[ \t]*#pragma GCC unroll[ \t]*[A-Za-z_(].*", "", text, flags=re.MULTILINE)
+
+    def with_deduced_types(alias: re.Match[str]) -> str:
+        loose = re.sub(r"\b\w*putSpec (?=\w+[,>])", "auto ", alias[0])
+        return re.sub(r"(\w+)(?=\.input_spec\b)", r"BroadcastInputSpec(\1)", loose)
+
+    return re.sub(r"\ntemplate <[^;{]*>\nusing \w+ =[^;]*\.cb_id,[^;]*;", with_deduced_types, text)
 
 
 def _replaced(what: str, pattern: str, replacement: Callable[[re.Match[str]], str]) -> Edit:
@@ -69,8 +82,14 @@ def _of_both_chips() -> Iterator[tuple[str, list[Edit]]]:
         f"{inc}/api/dataflow/dataflow_api.h",
         [
             *_verbs(reserve="cb_reserve_back", push="cb_push_back", wait="cb_wait_front", pop="cb_pop_front"),
-            _before("cb_pages_reservable_at_back", "if (!sluice_host::peek(sluice_host::Verb::reserve, {0}, {1})) return false;"),
-            _before("cb_pages_available_at_front", "if (!sluice_host::peek(sluice_host::Verb::wait, {0}, {1})) return false;"),
+            _before(
+                "cb_pages_reservable_at_back",
+                "if (!sluice_host::peek(sluice_host::Verb::reserve, {0}, {1})) return false;",
+            ),
+            _before(
+                "cb_pages_available_at_front",
+                "if (!sluice_host::peek(sluice_host::Verb::wait, {0}, {1})) return false;",
+            ),
             _before("noc_semaphore_wait", "return sluice_host::wait_for_word({0}, {1}, false);"),
             _before("noc_semaphore_wait_min", "return sluice_host::wait_for_word({0}, {1}, true);"),
         ],
@@ -79,9 +98,11 @@ def _of_both_chips() -> Iterator[tuple[str, list[Edit]]]:
         f"{inc}/api/dataflow/semaphore_dm_impl.h",
         [_before("down", "sluice_host::wait_for_word(local_ptr({0}, {1}), {2}, true);")],
     )
-    yield f"{inc}/api/compute/matmul.h", [
-        _replaced("MEM_L1_ARC_FW_SCRATCH", r"\(MEM_L1_ARC_FW_SCRATCH\)", lambda _: "(&sluice_host::no_throttle)")
-    ]
+    yield f"{inc}/api/compute/eltwise_binary.h", [lambda text: text + "\n#include <dropped.h>\n"]
+    yield (
+        f"{inc}/api/compute/matmul.h",
+        [_replaced("MEM_L1_ARC_FW_SCRATCH", r"\(MEM_L1_ARC_FW_SCRATCH\)", lambda _: "(&sluice_host::no_throttle)")],
+    )
 
 
 def _of_chip(chip: str, folder: str) -> Iterator[tuple[str, list[Edit]]]:
@@ -107,7 +128,9 @@ def _of_chip(chip: str, folder: str) -> Iterator[tuple[str, list[Edit]]]:
             _before("NOC_CMD_BUF_READ_REG", "return sluice_host::read_niu({0}, {1}, {2});"),
             _before("NOC_STATUS_READ_REG", "return sluice_host::read_niu_status({0}, {1});"),
             _before("noc_clear_outstanding_req_cnt", "return;"),
-            _before("get_noc_counter_address", "return sluice_host::shared_count({0}, proc_t, unsigned(barrier_type));"),
+            _before(
+                "get_noc_counter_address", "return sluice_host::shared_count({0}, proc_t, unsigned(barrier_type));"
+            ),
         ],
     )
     if chip == "blackhole":

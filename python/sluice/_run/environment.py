@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import sys
 from pathlib import Path
 
 from .. import _core
@@ -32,6 +33,8 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
         "strict": options.strict,
         "allow": [_core.rules.index(rule) + 1 for rule in options.allow],
     }
+    if "TT_METAL_DPRINT_CORES" in os.environ:
+        print("sluice: warning: DPRINT prints nothing under `sluice run`", file=sys.stderr)
     variables = {name: value for name, value in os.environ.items() if not name.startswith(_UNWANTED)}
     variables.setdefault("TT_LOGGER_LEVEL", "error")
     paths = [str(Path(__file__).with_name("site")), *filter(None, [variables.get("PYTHONPATH")])]

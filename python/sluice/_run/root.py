@@ -11,7 +11,7 @@ from pathlib import Path
 from .._errors import Error
 from .._load.cache import cache_folder, scratch_folder
 from .._versions import installed
-from .edits import EDITS, TESTED_TTNN, Mismatch, without_named_unrolls
+from .edits import EDITS, FOR_OLD_GCC, TESTED_TTNN, Mismatch, for_old_gcc
 
 _PACKAGE = Path(__file__).absolute().parent.parent
 _CHIP = _PACKAGE / "libsluice-chip.so"
@@ -44,9 +44,9 @@ def _edited(wheel: Path) -> dict[str, str]:
     for folder in _SOURCES:
         for file in (wheel / folder).rglob("*.[chi]*"):
             name = str(file.relative_to(wheel))
-            if file.is_file() and b"GCC unroll" in (data := file.read_bytes()):
+            if file.is_file() and FOR_OLD_GCC.search(data := file.read_bytes()):
                 text = texts.get(name) or data.decode()
-                if (plain := without_named_unrolls(text)) != text:
+                if (plain := for_old_gcc(text)) != text:
                     texts[name] = plain
     return texts
 
@@ -86,7 +86,9 @@ def prepared_root() -> Path:
     if shutil.which("g++") is None:
         raise Error("`sluice run` compiles kernels with g++, which is not on the PATH: install g++ 12 or later")
     wheel = _wheel()
-    recipe = [file.read_bytes() for file in (Path(__file__), Path(__file__).with_name("edits.py"), *sorted(_CARDS.iterdir()))]
+    recipe = [
+        file.read_bytes() for file in (Path(__file__), Path(__file__).with_name("edits.py"), *sorted(_CARDS.iterdir()))
+    ]
     key = repr((wheel, (wheel / "__init__.py").stat().st_mtime_ns, installed("ttnn"), _PACKAGE, recipe))
     root = cache_folder() / "roots" / hashlib.sha256(key.encode()).hexdigest()[:16]
     if not root.exists():

@@ -20,6 +20,7 @@ class Case:
     rtol: float
     atol: float
     marks: tuple[str, ...]
+    uncovered: str  # what the emulator must name as it refuses the op
 
 
 CASES: list[Case] = []
@@ -28,8 +29,8 @@ CASES: list[Case] = []
 def group(title):
     """Gives the decorator for its cases. A case takes a `Bench`, and gives TT-NN's result and then PyTorch's."""
 
-    def case(name, rtol=2 * ULP, atol=1e-6, marks=""):
-        return lambda run: CASES.append(Case(name, title, run, rtol, atol, tuple(marks.split())))
+    def case(name, rtol=2 * ULP, atol=1e-6, marks="", uncovered=""):
+        return lambda run: CASES.append(Case(name, title, run, rtol, atol, tuple(marks.split()), uncovered))
 
     return case
 

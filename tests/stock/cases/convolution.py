@@ -67,7 +67,7 @@ def add_convolution(name, channels, layout, groups=1, **more):
             padding=(1, 1),
             groups=groups,
             conv_config=ttnn.Conv2dConfig(shard_layout=getattr(ttnn.TensorMemoryLayout, f"{layout}_SHARDED")),
-            compute_config=precise(),
+            compute_config=precise(packer_l1_acc=True),
         )
         return actual, flat(F.conv2d(x, weight, bias.flatten(), padding=1, groups=groups))
 

@@ -145,7 +145,7 @@ def add_ternary(name, reference, **bounds):
 
 add_ternary("where", lambda a, b, c: torch.where(a != 0, b, c), **EXACT, marks="sample")
 add_ternary("lerp", torch.lerp, **NEAR_ZERO)
-add_ternary("mac", lambda a, b, c: a * b + c, **NEAR_ZERO)
+add_ternary("mac", lambda a, b, c: a * b + c, uncovered="SFPI code in a replay buffer")
 add_ternary("addcmul", torch.addcmul, **NEAR_ZERO)
 add_ternary("addcdiv", torch.addcdiv, **NEAR_ZERO)
 

@@ -38,8 +38,18 @@ add("concat", lambda x: ttnn.concat([x, x], -1), lambda x: torch.cat([x, x], -1)
 add("concat-unaligned", lambda x: ttnn.concat([x, x], -1), lambda x: torch.cat([x, x], -1), ODD)
 add("slice", lambda x: x[:, 1:, 32:, :64], lambda x: x[:, 1:, 32:, :64])
 add("slice-strided", lambda x: x[:, :, 3:40:2, 5:60], lambda x: x[:, :, 3:40:2, 5:60], ODD, "rows")
-add("pad", lambda x: ttnn.pad(x, [(0, 0), (0, 1), (0, 32), (0, 32)], 2), lambda x: F.pad(x, (0, 32, 0, 32, 0, 1), value=2))
-add("pad-rows", lambda x: ttnn.pad(x, [(0, 0), (0, 0), (2, 3), (4, 6)], 0), lambda x: F.pad(x, (4, 6, 2, 3)), ODD, "rows")
+add(
+    "pad",
+    lambda x: ttnn.pad(x, [(0, 0), (0, 1), (0, 32), (0, 32)], 2),
+    lambda x: F.pad(x, (0, 32, 0, 32, 0, 1), value=2),
+)
+add(
+    "pad-rows",
+    lambda x: ttnn.pad(x, [(0, 0), (0, 0), (2, 3), (4, 6)], 0),
+    lambda x: F.pad(x, (4, 6, 2, 3)),
+    ODD,
+    "rows",
+)
 add("repeat", lambda x: ttnn.repeat(x, (1, 2, 1, 2)), lambda x: x.repeat(1, 2, 1, 2))
 add("repeat_interleave", lambda x: ttnn.repeat_interleave(x, 2, 1), lambda x: x.repeat_interleave(2, 1))
 add("split", lambda x: ttnn.split(x, 32, -1), lambda x: x.split(32, -1))
@@ -50,7 +60,12 @@ add("clone", ttnn.clone)
 add("zeros_like", ttnn.zeros_like, torch.zeros_like)
 add("to_memory_config", lambda x: ttnn.to_memory_config(x, ttnn.L1_MEMORY_CONFIG))
 add("interleaved_to_sharded", lambda x: ttnn.interleaved_to_sharded(x, HEIGHT), shape=(128, 128))
-add("sharded_to_interleaved", lambda x: ttnn.sharded_to_interleaved(x, ttnn.DRAM_MEMORY_CONFIG), shape=(128, 128), memory=WIDTH)
+add(
+    "sharded_to_interleaved",
+    lambda x: ttnn.sharded_to_interleaved(x, ttnn.DRAM_MEMORY_CONFIG),
+    shape=(128, 128),
+    memory=WIDTH,
+)
 add("reshard", lambda x: ttnn.reshard(x, WIDTH), shape=(128, 128), memory=HEIGHT)
 add("reshard-rows", lambda x: ttnn.reshard(x, WIDTH), shape=(128, 128), place="rows", memory=HEIGHT)
 

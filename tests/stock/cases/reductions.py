@@ -26,7 +26,7 @@ add_reduction("max-columns", torch.amax, -2, **EXACT)
 add_reduction("min", torch.amin, -1, **EXACT)
 add_reduction("var", torch.var, -1, marks="sample")
 add_reduction("std", torch.std, -2)
-add_reduction("prod", torch.prod, 1, low=0.5)
+add_reduction("prod", torch.prod, 1, low=0.5, rtol=3 * ULP, marks="sample")  # each of three factors is cut
 add_reduction("cumsum", torch.cumsum, -1, atol=0.05, marks="sample")
 add_reduction("cumsum-batch", torch.cumsum, 1, atol=ULP)
 add_reduction("cumprod", torch.cumprod, 1, low=0.5)

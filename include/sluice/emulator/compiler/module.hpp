@@ -60,7 +60,7 @@ public:
     std::span<std::byte> globals;
     std::vector<std::byte> initial;
     std::unordered_map<u64, Site> sites;  ///< By a hash of the call stack.
-    Kernel* owner = nullptr;  ///< The unfinished kernel whose globals are in place.
+    Kernel* owner = nullptr;              ///< The unfinished kernel whose globals are in place.
 
 private:
     struct Close {

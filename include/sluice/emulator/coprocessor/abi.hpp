@@ -9,7 +9,7 @@ namespace sluice::detail::emu::stock {
 inline constexpr u32 compute_threads = 3;  ///< Unpack, math and pack, in that order.
 inline constexpr u32 lane_count = 32;
 inline constexpr u32 all_lanes = ~0U;
-inline constexpr u32 config_words = 256;
+inline constexpr u32 config_words = 512;  ///< Two banks, and room to spare.
 
 /// A register of the vector unit: four rows of eight lanes.
 struct Lanes {

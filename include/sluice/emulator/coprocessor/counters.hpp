@@ -7,8 +7,7 @@ namespace sluice::detail::emu::stock {
 
 inline Source& source_to_read(const Instruction& in, u32 which) {
     Source& source = in.units.sources[which];
-    in.stall(source.full, Rule::wrong_init,
-             which == 0 ? "the unpacker to fill SrcA" : "the unpacker to fill SrcB",
+    in.stall(source.full, Rule::wrong_init, which == 0 ? "the unpacker to fill SrcA" : "the unpacker to fill SrcB",
              [&] { return bit_of(source.full, source.read); });
     return source;
 }

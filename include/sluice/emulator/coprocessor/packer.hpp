@@ -44,15 +44,15 @@ private:
     static constexpr u32 most_rows = 64;
 
     Packing packing(u32 words) const {
-        const Packing how{
-            units_.code(config::pack_input_format, words),
-            units_.code(config::pack_output_format, words),
-            units_.get(config::packs_unrounded) == 0,
-            units_.get(config::packs_unsigned) != 0,
-            units_.get(config::pack_accumulates, words) != 0,
-            units_.get(config::relu_mode) & 3U,
-            units_.get(config::relu_threshold),
-            units_.get(config::pack_has_exponent_threshold, words) * units_.get(config::pack_exponent_threshold, words)};
+        const Packing how{units_.code(config::pack_input_format, words),
+                          units_.code(config::pack_output_format, words),
+                          units_.get(config::packs_unrounded) == 0,
+                          units_.get(config::packs_unsigned) != 0,
+                          units_.get(config::pack_accumulates, words) != 0,
+                          units_.get(config::relu_mode) & 3U,
+                          units_.get(config::relu_threshold),
+                          units_.get(config::pack_has_exponent_threshold, words) *
+                              units_.get(config::pack_exponent_threshold, words)};
         const auto is_integer = [](Code code) {
             return code == Code::int32 || code == Code::uint16 || code == Code::int8;
         };

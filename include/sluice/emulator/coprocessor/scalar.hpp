@@ -5,13 +5,15 @@
 
 namespace sluice::detail::emu::stock {
 
-inline u32& general(const Instruction& in, u32 index) { return in.units.registers.general[in.thread_index()][index % 64]; }
+inline u32& general(const Instruction& in, u32 index) {
+    return in.units.registers.general[in.thread_index()][index % 64];
+}
 
 inline u32& config_word(const Instruction& in, u32 index) {
-    if (index >= config_words) {
+    if (index >= config_words / 2) {
         in.refuse("word ", index, " of the configuration");
     }
-    return in.units.registers.config[index];
+    return in.units.registers.config[in.units.config_index(index)];
 }
 
 inline void seed_generator(Registers& registers, u32 seed) {
@@ -53,7 +55,7 @@ inline void copy_to_config(const Instruction& in, u32 from, u32 to, bool four) {
     for (u32 i = 0; i < (four ? 4 : 1); ++i) {
         config_word(in, (four ? to & ~3U : to) + i) = general(in, (four ? from & ~3U : from) + i);
     }
-    if (to == (in.units.blackhole ? config::seed.blackhole : config::seed.wormhole).word) {
+    if (to == in.units.place_of(config::seed).word) {
         seed_generator(in.units.registers, in.units.get(config::seed));
     }
 }
@@ -63,16 +65,13 @@ inline void write_mover_config(const Instruction& in) {
     if (in(16, 6) != 0) {
         in.refuse("REG2FLOP to anything but the configuration");
     }
-    const Place first = in.units.blackhole ? config::tile_format.blackhole : config::tile_format.wormhole;
-    copy_to_config(in, in(0, 6), first.word + in(6, 10), in(22, 2) == 0);
+    copy_to_config(in, in(0, 6), in.units.place_of(config::tile_format).word + in(6, 10), in(22, 2) == 0);
 }
 
 /// SETC16
 inline void set_own(const Instruction& in) {
     in.thread.settings[in(16, 8)] = in(0, 16);
-    if (in.own(own::config_bank) != 0) {
-        in.refuse("the second bank of the configuration");
-    }
+    in.units.use_bank_of(in.thread);
 }
 
 /// RMWCIB0 to RMWCIB3

@@ -30,7 +30,8 @@ inline void post_semaphores(const Instruction& in) {
     for_each_semaphore(in, [&](Semaphore& semaphore, bool guards_dest) {
         if (guards_dest && semaphore.value >= semaphore.most) {
             locate(in.kernel);
-            breach(in.kernel, Rule::dest_order, "DEST is committed while the packer has it; call tile_regs_acquire first");
+            breach(in.kernel, Rule::dest_order,
+                   "DEST is committed while the packer has it; call tile_regs_acquire first");
         }
         post(semaphore);
     });

@@ -77,10 +77,19 @@ struct Mailbox {
 struct Units {
     explicit Units(bool is_blackhole) : blackhole(is_blackhole) {}
 
-    u32 get(const Field& field, u32 further = 0) const { return read(registers.config, field, further); }
-    u32 get(const Thread& thread, const Field& field, u32 further = 0) const {
-        return read(thread.settings.data(), field, further);
+    /// Each thread chooses one of two banks of the configuration. The last words of the first serve both.
+    u32 config_index(u32 word) const { return word + (word < (blackhole ? 180 : 152) ? bank_start_ : 0); }
+    void use_bank_of(const Thread& thread) { bank_start_ = get(thread, own::config_bank) * (blackhole ? 224 : 188); }
+
+    u32 get(const Field& field, u32 further = 0) const {
+        const Place place = place_of(field);
+        return bits_of(registers.config[config_index(place.word) + further], place.shift, place.bits);
     }
+    u32 get(const Thread& thread, const Field& field, u32 further = 0) const {
+        const Place place = place_of(field);
+        return bits_of(thread.settings[place.word + further], place.shift, place.bits);
+    }
+    Place place_of(const Field& field) const { return blackhole ? field.blackhole : field.wormhole; }
     Code code(const Field& field, u32 further = 0) const { return static_cast<Code>(get(field, further)); }
 
     bool blackhole;
@@ -99,10 +108,7 @@ struct Units {
     Rings rings;
 
 private:
-    u32 read(const u32* words, const Field& field, u32 further) const {
-        const Place place = blackhole ? field.blackhole : field.wormhole;
-        return bits_of(words[place.word + further], place.shift, place.bits);
-    }
+    u32 bank_start_ = 0;
 };
 
 /// One thread's instruction.
@@ -134,6 +140,7 @@ struct Instruction {
             kernel.stall = awaited;
             kernel.stall_rule = rule;
             block_on(kernel, Status::stalled, counter);
+            units.use_bank_of(thread);
         }
     }
 };
@@ -142,7 +149,9 @@ inline Instruction instruction_of(Kernel& kernel, u32 word) {
     Units& units = *kernel.core->units;
     // Data movers may push instructions too, and theirs go to the first thread.
     const bool computes = kernel.processor == Processor::compute;
-    return {kernel, units, units.threads[computes ? unpack_role - kernel.role : 0], word};
+    Thread& thread = units.threads[computes ? unpack_role - kernel.role : 0];
+    units.use_bank_of(thread);
+    return {kernel, units, thread, word};
 }
 
 }  // namespace sluice::detail::emu::stock

@@ -41,8 +41,8 @@ public:
             case 0x77: return set_and_test(of(LaneOp::exponent, c_, all(bit(0) ? 0 : 127)), bit(1));
             case 0x78: return set(of(LaneOp::blend, all(bit(0) ? 0 : least_normal), c_, all(mantissa_bits)));
             case 0x79:
-                return set_and_test(of(!bit(0) && bit(1) ? LaneOp::subtract : LaneOp::add, c_, bit(0) ? immediate() : d_),
-                                    !bit(2));
+                return set_and_test(
+                    of(!bit(0) && bit(1) ? LaneOp::subtract : LaneOp::add, c_, bit(0) ? immediate() : d_), !bit(2));
             case 0x7a:
                 return set(of(new_bit(1) ? LaneOp::shift_signed : LaneOp::shift, bit(0) && new_bit(2) ? c_ : d_,
                               bit(0) ? immediate() : c_));
@@ -71,7 +71,9 @@ public:
             case 0x8d: return set(of(LaneOp::bit_xor, c_, d_));
             case 0x8e: return round();
             case 0x8f: return;
-            case 0x90: return set(of(new_bit(1) ? (bit(0) ? LaneOp::flip_sign_form : LaneOp::integer_abs) : LaneOp::to_float, c_, c_));
+            case 0x90:
+                return set(of(new_bit(1) ? (bit(0) ? LaneOp::flip_sign_form : LaneOp::integer_abs) : LaneOp::to_float,
+                              c_, c_));
             case 0x91: return configure();
             case 0x92: return swap();
             case 0x94: return shuffle();

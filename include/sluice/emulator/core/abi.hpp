@@ -149,6 +149,7 @@ struct Kernel;
 struct Calls {
     void (*unset_argument)(Kernel&, Site, u32 index);
     void (*failed_assert)(Kernel&, Site, const char* condition);
+    void (*dropped_call)(Kernel&, Site, const char* call, const char* successor);
     void (*print)(Kernel&, Site, const char* text, u32 length);
     void (*poll)(Kernel&, Site);
 

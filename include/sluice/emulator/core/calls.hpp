@@ -14,6 +14,7 @@ inline void unset_argument(Kernel& kernel, u32 index) {
 inline constexpr Calls calls{
     .unset_argument = Entry<unset_argument>::call,
     .failed_assert = Entry<failed_assert>::call,
+    .dropped_call = Entry<dropped_call>::call,
     .print = Entry<print>::call,
     .poll = Entry<poll_l1>::call,
     .reserve = Entry<reserve>::call,

@@ -13,6 +13,15 @@ inline void failed_assert(Kernel& kernel, const char* condition) {
     breach(kernel, Rule::failed_assert, "ASSERT(", condition, ") does not hold");
 }
 
+/// It stops nothing, since a kernel for tt-metal 0.59 has to make such calls.
+inline void dropped_call(Kernel& kernel, const char* call, const char* successor) {
+    Launch& launch = *kernel.core->launch;
+    if (launch.findings.is_first_warning(kernel.site)) {
+        std::cerr << concat("sluice: warning: ", kernel.site, ": current tt-metal has dropped ", call,
+                            ", so this kernel ", "will not compile there; call ", successor, '\n');
+    }
+}
+
 /// Writes out whole lines, each under the name of its core and kernel.
 inline void print(Kernel& kernel, const char* text, u32 length) {
     kernel.printed.append(text, length);

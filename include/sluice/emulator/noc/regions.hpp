@@ -95,9 +95,9 @@ inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, co
     }
     if (overrun != nullptr) {
         const CircularBufferSpec& spec = *overrun->spec;
-        const std::string text = concat(what, " of ", bytes, " bytes, from byte ", offset - overrun->offset, " of ",
-                                        label_of(spec), ", runs past its end: it holds ", counted(spec.pages, "page"),
-                                        " of ", spec.page_bytes, " bytes");
+        const std::string text =
+            concat(what, " of ", bytes, " bytes, from byte ", offset - overrun->offset, " of ", label_of(spec),
+                   ", runs past its end: it holds ", counted(spec.pages, "page"), " of ", spec.page_bytes, " bytes");
         what == into_l1 ? breach(kernel, Rule::out_of_bounds, text) : untidy(kernel, Rule::out_of_bounds, text);
     }
     return {offset, offset + bytes};

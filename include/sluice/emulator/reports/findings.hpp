@@ -28,6 +28,11 @@ public:
         }
     }
 
+    bool is_first_warning(Site site) {
+        const std::scoped_lock lock(mutex_);
+        return warned_.insert(concat(site)).second;
+    }
+
     void list(std::ostream& out) {
         const std::scoped_lock lock(mutex_);
         if (!texts_.empty()) {
@@ -44,6 +49,7 @@ private:
     std::mutex mutex_;
     std::set<std::tuple<Rule, const char*, u32>> seen_;
     std::map<std::pair<std::string, Rule>, std::string> texts_;
+    std::set<std::string> warned_;
 };
 
 }  // namespace sluice::detail::emu

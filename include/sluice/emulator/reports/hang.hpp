@@ -56,7 +56,8 @@ inline const Kernel* peer_of(const Kernel& kernel) {
 
 /// Whether one of compute's three threads is held up by a data mover's CB, and not by the other two.
 inline bool waits_for_others(const Kernel& kernel) {
-    return is_blocked_on_buffer(kernel) && (peer_of(kernel) == nullptr || peer_of(kernel)->processor != kernel.processor);
+    return is_blocked_on_buffer(kernel) &&
+           (peer_of(kernel) == nullptr || peer_of(kernel)->processor != kernel.processor);
 }
 
 inline std::string describe_state(const Kernel& kernel) {
@@ -136,8 +137,14 @@ inline Diagnosis diagnose(const Core& core) {
                      concat(kernel, " waits for a signal that no kernel sends, at ", describe_state(kernel)), 3};
         } else if (kernel.status == Status::stalled) {
             // A compute thread mostly stalls because another is blocked on a CB.
+            const bool follows = std::ranges::any_of(core.kernels, [](const Kernel& other) {
+                return other.processor == Processor::compute && is_blocked_on_buffer(other);
+            });
             found = {kernel.stall_rule,
-                     concat(kernel, " waits for ", kernel.stall, ", which never comes, at ", kernel.site), 0};
+                     concat(kernel, " waits for ", kernel.stall, ", which never comes, at ", kernel.site),
+                     follows                                 ? 0
+                     : kernel.stall_rule == Rule::dest_order ? 7
+                                                             : 6};
         } else if (kernel.status == Status::polling || kernel.status == Status::ready) {
             found = {Rule::endless_spin,
                      concat(kernel, " has run for ", core.launch->options.watchdog.count(),

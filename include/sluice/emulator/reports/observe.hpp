@@ -59,7 +59,8 @@ inline void explain(std::ostream& out, const Launch& launch, const Record& recor
     std::set<std::string> named;
     for (const KernelSpec& kernel : program.kernels) {
         // Compute's three threads are one kernel to its author.
-        const std::string line = concat("  ", name_of(kernel.processor), is_own ? "" : " " + kernel.file.string(), " on ", kernel.cores);
+        const std::string line =
+            concat("  ", name_of(kernel.processor), is_own ? "" : " " + kernel.file.string(), " on ", kernel.cores);
         if (!named.insert(line).second) {
             continue;
         }
@@ -77,13 +78,15 @@ inline void explain(std::ostream& out, const Launch& launch, const Record& recor
     for (std::size_t i = 0; i < program.buffers.size(); ++i) {
         const CircularBufferSpec& buffer = program.buffers[i];
         out << "  " << label_of(buffer) << ": " << buffer.pages << " x " << buffer.page_bytes << " B of "
-            << (is_own ? name_of(buffer.dtype) : launch.plan.format_names[i]) << ", " << record.who(Flow::Kind::pushes, i) << " -> "
-            << record.who(Flow::Kind::pops, i) << (buffer.constant ? ", constant" : "")
-            << (buffer.tensor ? concat(", on tensor ", *buffer.tensor) : "") << '\n';
+            << (is_own ? name_of(buffer.dtype) : launch.plan.format_names[i]) << ", "
+            << record.who(Flow::Kind::pushes, i) << " -> " << record.who(Flow::Kind::pops, i)
+            << (buffer.constant ? ", constant" : "") << (buffer.tensor ? concat(", on tensor ", *buffer.tensor) : "")
+            << '\n';
     }
     const Range space = memory.l1_tensors.space();
     out << "  L1 of a core: " << std::max(launch.plan.buffers_end, space.begin) - space.begin << " B of CBs"
-        << (is_own ? concat(" and ", space.end - memory.l1_tensors.lowest(), " B of tensors") : "") << ", out of " << memory.chip.l1_bytes << " B\n"
+        << (is_own ? concat(" and ", space.end - memory.l1_tensors.lowest(), " B of tensors") : "") << ", out of "
+        << memory.chip.l1_bytes << " B\n"
         << "  NoC: " << record.stats.noc_bytes_read << " B read, " << record.stats.noc_bytes_written << " B written\n"
         << "  DRAM: " << record.stats.dram_bytes_read << " B read, " << record.stats.dram_bytes_written
         << " B written\n";
@@ -93,7 +96,8 @@ inline void explain(std::ostream& out, const Launch& launch, const Record& recor
 inline void draw_parts(std::ostream& out, const Launch& launch, const Record& record, const std::string& prefix) {
     const Program& program = launch.plan.program;
     for (const KernelSpec& kernel : program.kernels) {
-        out << "  " << prefix << name_of(kernel.processor) << " [shape=box, style=\"rounded,filled\", fillcolor=\"#d6e6f7\""
+        out << "  " << prefix << name_of(kernel.processor)
+            << " [shape=box, style=\"rounded,filled\", fillcolor=\"#d6e6f7\""
             << (prefix.empty() ? "" : concat(", label=", std::quoted(kernel.file.string()))) << "];\n";
     }
     for (std::size_t i = 0; i < launch.tensors.size(); ++i) {

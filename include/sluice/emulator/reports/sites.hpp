@@ -77,7 +77,7 @@ private:
         return "";
     }
 
-    /// The innermost line outside the kernel API, and the outermost too if that is in another file.
+    /// The innermost line of the kernel's own file, and the innermost outside the kernel API if that is another.
     static std::string authors_lines(const std::string& all) {
         std::vector<std::pair<std::string, std::string>> found;
         std::istringstream lines(all);
@@ -97,11 +97,10 @@ private:
         if (found.empty()) {
             return all.empty() ? "a line that addr2line (from binutils) would have named" : "a line of tt-metal's";
         }
-        const std::string innermost = found.front().first + found.front().second;
-        return found.front().first == found.back().first
-                   ? innermost
-                   : concat(found.back().first, found.back().second, " (in ",
-                            std::filesystem::path(innermost).filename().string(), ')');
+        const auto own = std::ranges::find(found, found.back().first, &decltype(found)::value_type::first);
+        const std::string innermost =
+            std::filesystem::path(found.front().first).filename().string() + found.front().second;
+        return own->first + own->second + (own == found.begin() ? "" : concat(" (in ", innermost, ')'));
     }
 
     static constexpr char marker = '\0';

@@ -35,6 +35,7 @@ enum class Transfer : u8 { read, write, set, add };
 
 struct Calls {
     void (*failed_assert)(Kernel&, const char* condition);
+    void (*dropped_call)(Kernel&, const char* call, const char* successor);
     void (*not_covered)(Kernel&, const char* what);
     void (*poll)(Kernel&);
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/units.hpp>
-#include <sluice/emulator/reports/hang.hpp>
+#include <sluice/emulator/stock/races.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -41,7 +41,9 @@ public:
     u32 end() const { return own_.limit * unit_ % window_bytes; }
 
     /// How many bytes `offset` lies after `pointer`, going round the ring.
-    u32 distance(u32 pointer, u32 offset) const { return offset - pointer + (offset < pointer ? own_.size * unit_ : 0); }
+    u32 distance(u32 pointer, u32 offset) const {
+        return offset - pointer + (offset < pointer ? own_.size * unit_ : 0);
+    }
 
     u32& reserved() const { return state.reserved[kernel.role]; }
     u32& waited() const { return state.waited[kernel.role]; }
@@ -95,14 +97,19 @@ inline void check_end(const Ring& ring, u32 pointer, u32 pages, const char* call
     }
 }
 
+inline void block_for(const Ring& ring, Status status, u32 pages, const u32& count) {
+    let_writes_land(ring.kernel);
+    ring.kernel.blocked_on = &ring.buffer;
+    ring.kernel.wanted = pages;
+    block_on(ring.kernel, status, count);
+}
+
 inline void reserve(const Ring& ring, u32 pages) {
     note_use(ring, &Buffer::back, false);
     check_capacity(ring, pages, "cb_reserve_back");
     ring.buffer.back.asked = ring.kernel.site;
     while (ring.room() < pages) {
-        ring.kernel.blocked_on = &ring.buffer;
-        ring.kernel.wanted = pages;
-        block_on(ring.kernel, Status::reserving, ring.pops());
+        block_for(ring, Status::reserving, pages, ring.pops());
     }
     ring.reserved() = std::max(ring.reserved(), pages);
 }
@@ -113,9 +120,7 @@ inline void wait(const Ring& ring, u32 pages) {
         check_capacity(ring, pages, "cb_wait_front");
     }
     while (ring.level() < pages) {
-        ring.kernel.blocked_on = &ring.buffer;
-        ring.kernel.wanted = pages;
-        block_on(ring.kernel, Status::waiting, ring.pushes());
+        block_for(ring, Status::waiting, pages, ring.pushes());
     }
     ring.state.waits += pages <= ring.waited() ? 1 : 0;
     ring.waited() = std::max(ring.waited(), pages);
@@ -126,14 +131,16 @@ inline void wait(const Ring& ring, u32 pages) {
 inline void push(const Ring& ring, u32 pages) {
     Kernel& kernel = ring.kernel;
     note_use(ring, &Buffer::back, true);
-    if (pages > ring.reserved() && !(ring.state.given && pages <= ring.room())) {
+    if (pages > ring.reserved() && !ring.state.given) {
         const std::string text = concat("cb_push_back pushes ", counted(pages, "page"), " of ", ring.buffer, " with ",
                                         ring.reserved(), " reserved; call cb_reserve_back first");
-        const bool overruns = pages > ring.room() && ring.buffer.front.owner != nullptr && !ring.state.given;
+        const bool overruns = pages > ring.room() && ring.buffer.front.owner != nullptr;
         overruns ? breach(kernel, Rule::push_without_reserve, text) : untidy(kernel, Rule::push_without_reserve, text);
     }
     check_end(ring, ring.back(), pages, "cb_push_back");
-    check_arrived(kernel, ring.buffer, kernel.core->l1 + ring.back(), std::size_t{pages} * ring.page_bytes());
+    const std::size_t bytes = std::size_t{pages} * ring.page_bytes();
+    let_own_writes_land(kernel, ring.buffer, kernel.core->l1 + ring.back(), bytes);
+    check_arrived(kernel, ring.buffer, kernel.core->l1 + ring.back(), bytes);
     ring.reserved() -= std::min(pages, ring.reserved());
     advance(kernel, ring.buffer, ring.buffer.back, pages);
 }
@@ -141,14 +148,16 @@ inline void push(const Ring& ring, u32 pages) {
 inline void pop(const Ring& ring, u32 pages) {
     Kernel& kernel = ring.kernel;
     note_use(ring, &Buffer::front, true);
-    if (pages > ring.waited()) {
+    if (pages > ring.waited() && !ring.state.given) {
         const std::string text = concat("cb_pop_front pops ", counted(pages, "page"), " of ", ring.buffer, " with ",
                                         ring.waited(), " waited for; call cb_wait_front first");
-        const bool overtakes = pages > ring.level() && !ring.state.given;
+        const bool overtakes = pages > ring.level();
         overtakes ? breach(kernel, Rule::use_without_wait, text) : untidy(kernel, Rule::use_without_wait, text);
     }
     check_end(ring, ring.front(), pages, "cb_pop_front");
-    check_departed(kernel, ring.buffer, kernel.core->l1 + ring.front(), std::size_t{pages} * ring.page_bytes());
+    const std::size_t bytes = std::size_t{pages} * ring.page_bytes();
+    let_multicasts_leave(kernel, ring.buffer, kernel.core->l1 + ring.front(), bytes);
+    check_departed(kernel, ring.buffer, kernel.core->l1 + ring.front(), bytes);
     ring.waited() -= std::min(pages, ring.waited());
     ring.state.waits = 0;
     kernel.core->busy = true;
@@ -171,7 +180,7 @@ inline void use_buffer(Kernel& kernel, Verb verb, u32 index, u32 pages) {
 inline bool peek(Kernel& kernel, Verb verb, u32 index, u32 pages) {
     const Ring ring(kernel, buffer_of(kernel, index));
     const bool can = (verb == Verb::wait ? ring.level() : ring.room()) >= pages;
-    can ? use_buffer(kernel, verb, index, pages) : poll(kernel);
+    can ? use_buffer(kernel, verb, index, pages) : (let_writes_land(kernel), poll(kernel));
     return can;
 }
 
@@ -183,8 +192,8 @@ inline void check_leftovers(Core& core) {
         if (buffer->back.moved <= front.moved || state.given) {
             continue;
         }
-        const std::string text = concat(*buffer, " ends with ", counted(buffer->level(), "page"), " left: ",
-                                        buffer->back.moved, " pushed and ", front.moved, " popped");
+        const std::string text = concat(*buffer, " ends with ", counted(buffer->level(), "page"),
+                                        " left: ", buffer->back.moved, " pushed and ", front.moved, " popped");
         if (front.granted == 0) {
             untidy_at(*buffer->back.owner, buffer->back.last, Rule::imbalance, text, "; pop what is pushed");
         } else if (state.waits != 0 && buffer->level() > front.granted) {

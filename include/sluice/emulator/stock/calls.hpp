@@ -27,6 +27,9 @@ inline u32 transfer(Kernel& kernel, Transfer kind, u64 far, u32 near, u32 bytes,
         kind = Transfer::set;
         near = word_in(word);
     }
+    if (kind != Transfer::write && !route.multicast) {
+        check_signal_follows_data(kernel, far, route);
+    }
     kind == Transfer::write ? write(kernel, near, far, bytes, route)
                             : write_word(kernel, far, near, kind == Transfer::add, route);
     return reached;
@@ -37,9 +40,15 @@ inline void miscounted(Kernel& kernel, u32 answers, u32 expected) {
           answers, "; check num_dests of each multicast, in which the sender counts only with loopback");
 }
 
+inline void wait_a_little(Kernel& kernel) {
+    let_writes_land(kernel);
+    poll_l1(kernel);
+}
+
 /// Run-time arguments hold addresses in L1 as the chip has them, outside any window.
 inline void watch_word(Kernel& kernel, const volatile u32* word, u32 value, bool at_least) {
     const auto address = reinterpret_cast<std::uintptr_t>(word);
+    let_writes_land(kernel);
     wait_for_word(kernel, address < window_bytes ? reinterpret_cast<u32*>(kernel.core->l1 + address) : word, value,
                   at_least);
 }
@@ -96,9 +105,11 @@ struct Call<Function, Located> {
 };
 
 inline constexpr Calls calls{Call<failed_assert, true>::call,
+                             Call<dropped_call, true>::call,
                              Call<not_covered, true>::call,
-                             Call<poll_l1, true>::call,
-                             Call<use_buffer, true>::call, Call<peek, true>::call,
+                             Call<wait_a_little, true>::call,
+                             Call<use_buffer, true>::call,
+                             Call<peek, true>::call,
                              Call<transfer, true>::call,
                              Call<barrier, true>::call,
                              Call<miscounted, true>::call,

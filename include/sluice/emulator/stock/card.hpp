@@ -2,9 +2,9 @@
 #pragma once
 
 #include <sluice/emulator/core/scheduler.hpp>
-#include <sluice/emulator/stock/journal.hpp>
 #include <sluice/emulator/stock/bus.hpp>
 #include <sluice/emulator/stock/floor.hpp>
+#include <sluice/emulator/stock/journal.hpp>
 #include <sluice/emulator/stock/launch.hpp>
 
 #include <exception>
@@ -85,7 +85,9 @@ public:
 
 private:
     u32 node_at(CoreCoord coord) const { return memory_.nodes[coord.y << noc_side_bits | coord.x]; }
-    bool is_signal(u64 address, u32 bytes) const { return Range{address, address + bytes}.meets(layout_.signal_offset, 1); }
+    bool is_signal(u64 address, u32 bytes) const {
+        return Range{address, address + bytes}.meets(layout_.signal_offset, 1);
+    }
 
     std::byte* place(u32 node, u64 address, u32 bytes) const {
         if (node < Memory::first_bank) {

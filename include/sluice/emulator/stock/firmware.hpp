@@ -34,14 +34,11 @@ inline void run_kernel(void* argument) {
     Core& core = *kernel.core;
     Units& units = *core.units;
     const Chip& chip = core.memory->chip;
-    const Start start{nullptr,
-                      &calls,
-                      &kernel,
-                      &units.registers,
-                      &units.math.lanes,
-                      &units.rings.interfaces[kernel.role],
-                      core.window,
-                      chip.noc_y[core.coord().y] << noc_side_bits | chip.noc_x[core.coord().x], kernel.role, instruction_of(kernel, 0).thread_index()};
+    const Start start{nullptr,           &calls,
+                      &kernel,           &units.registers,
+                      &units.math.lanes, &units.rings.interfaces[kernel.role],
+                      core.window,       chip.noc_y[core.coord().y] << noc_side_bits | chip.noc_x[core.coord().x],
+                      kernel.role,       instruction_of(kernel, 0).thread_index()};
     kernel.instance->entry(&start);
     Entry<end_kernel>::call(kernel, kernel.site);
     leave(kernel);

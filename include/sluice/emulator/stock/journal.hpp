@@ -63,8 +63,8 @@ public:
         }
         if (is_new) {
             graph_.add([&](std::ostream& out) {
-                out << "  subgraph cluster" << seen_.size() << " {\n  label=" << std::quoted(title_of(launch.plan.program))
-                    << ";\n";
+                out << "  subgraph cluster" << seen_.size()
+                    << " {\n  label=" << std::quoted(title_of(launch.plan.program)) << ";\n";
                 draw_parts(out, launch, record, concat('p', seen_.size(), '_'));
                 out << "  }\n";
             });

@@ -83,7 +83,8 @@ private:
     std::filesystem::path own_folder() const { return headers_ / "sluice/emulator/stock/kernel"; }
 
     Strings common_options() const {
-        return {program_, "-std=c++20", "-O1", "-g1", "-fno-omit-frame-pointer", "-pipe", "-fno-exceptions", "-fno-rtti",
+        return {program_, "-std=c++20", "-O1", "-g1", "-fno-omit-frame-pointer", "-pipe", "-fno-exceptions",
+                "-fno-rtti",
                 // The chip's pointers have 32 bits, and its chars no sign.
                 "-fpermissive", "-w", "-funsigned-char", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
                 "-fstack-clash-protection", "-fno-threadsafe-statics", "-fvisibility=hidden", "-fPIC",
@@ -91,7 +92,8 @@ private:
                 // A string instruction could not be run again with another segment.
                 "-mstringop-strategy=libcall",
 #endif
-                "-U_FORTIFY_SOURCE", options_.arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE", "-I" + own_folder().string(), "-I" + headers_.string()};
+                "-U_FORTIFY_SOURCE", options_.arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE",
+                "-I" + own_folder().string(), "-I" + headers_.string()};
     }
 
     Strings linked(const Strings& command, const char* source) const {
@@ -118,8 +120,12 @@ private:
         return linked(command, "start.cpp");
     }
 
-    Strings header_command() const { return joined(common_options(), {"-x", "c++-header", own_folder() / "precompiled.h"}); }
-    std::filesystem::path header_file() const { return cache_.precompiled(key_of(header_command())).replace_extension(); }
+    Strings header_command() const {
+        return joined(common_options(), {"-x", "c++-header", own_folder() / "precompiled.h"});
+    }
+    std::filesystem::path header_file() const {
+        return cache_.precompiled(key_of(header_command())).replace_extension();
+    }
 
     /// Starts on the precompiled header, unless it is there.
     void start_header() {
@@ -173,10 +179,12 @@ private:
                     objects[i] = job.result(options_);
                     if (objects[i].empty()) {
                         job.scratch.check();
-                        throw CompileError(concat(orders[i].subject, " did not compile for the emulator:\n", job.log()));
+                        throw CompileError(
+                            concat(orders[i].subject, " did not compile for the emulator:\n", job.log()));
                     }
                     if (const Strings inputs = job.inputs(); !inputs.empty()) {
-                        cache_.keep(key_of(orders[i].command), joined(inputs, header_inputs_), objects[i], started, job.scratch);
+                        cache_.keep(key_of(orders[i].command), joined(inputs, header_inputs_), objects[i], started,
+                                    job.scratch);
                     }
                 });
         });

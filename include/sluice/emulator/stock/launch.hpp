@@ -95,9 +95,11 @@ private:
         free_offset_ = message.free_offset;
         for (u32 slot = 0; slot < processor_slots; ++slot) {
             if (message.texts[slot] != 0) {
-                const std::string_view text = reinterpret_cast<const char*>(message.l1 + message.texts[slot] % window_bytes);
+                const std::string_view text =
+                    reinterpret_cast<const char*>(message.l1 + message.texts[slot] % window_bytes);
                 if (!text.starts_with(text_marker)) {
-                    throw DeviceError(concat("core ", memory_.coord_of(core), " is launched with a kernel that `sluice ",
+                    throw DeviceError(concat("core ", memory_.coord_of(core),
+                                             " is launched with a kernel that `sluice ",
                                              "run` did not compile, or that another has overwritten"));
                 }
                 kernels_[{role_of_slot[slot], std::string(text.substr(sizeof text_marker - 1))}].push_back(core);

@@ -19,7 +19,8 @@ std::pair<Standing, Buffer*> best_standing(Kernel& kernel, u32 offset, u32 bytes
     }
     std::pair<Standing, Buffer*> best{Standing::outside, nullptr};
     for (Buffer* buffer : kernel.core->used) {
-        if (offset - buffer->offset >= buffer->bytes() || kernel.core->units->rings.interfaces[kernel.role] == nullptr) {
+        if (offset - buffer->offset >= buffer->bytes() ||
+            kernel.core->units->rings.interfaces[kernel.role] == nullptr) {
             continue;
         }
         const Ring ring(kernel, *buffer);
@@ -73,7 +74,10 @@ inline std::byte* bytes_to_pack(Kernel& kernel, u32 address, u32 bytes, Code cod
         if (distance < ring.reserved() * ring.page_bytes() || ring.state.given) {
             return Standing::granted;
         }
-        return distance < ring.room() * ring.page_bytes() ? Standing::unasked : Standing::taken;
+        // Compute may change in place what it has pushed to itself.
+        const Kernel* consumer = ring.buffer.front.owner;
+        const bool is_own = consumer == nullptr || consumer->processor == Processor::compute;
+        return distance < ring.room() * ring.page_bytes() || is_own ? Standing::unasked : Standing::taken;
     });
     if (standing == Standing::wrong_format) {
         locate(kernel);

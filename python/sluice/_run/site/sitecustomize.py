@@ -76,7 +76,7 @@ class _Finder:
 
 
 def _run_the_hidden_one() -> None:
-    others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+    others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]  # noqa: PTH120
     spec = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
     if spec is not None and spec.loader is not None:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))

@@ -46,7 +46,8 @@ inline void load_rows(const Dest& dest, u32 first, u32 count, View view, u32 cle
                 values[i] = joined<Seen>(high[i], low[i]);
             }
             for (std::size_t i = 0; i < face_width; i += lanes) {
-                store(dest.defined[place] ? load(floats_in(values) + i) : floats(word(cleared)), floats_in(to[row]) + i);
+                store(dest.defined[place] ? load(floats_in(values) + i) : floats(word(cleared)),
+                      floats_in(to[row]) + i);
             }
         }
     });
@@ -84,8 +85,8 @@ inline void load_lanes(const Dest& dest, u32 address, View view, Lanes& to) {
         const auto* low = is_wide(Seen) ? high + Dest::to_low_half * sizeof dest.cells[0] : high;
         Lanes values;
         for (u32 i = 0; i < lane_count; ++i) {
-            values.at[i] = joined<Seen>(element_at<u32>(high, i) >> shift & 0xffffU,
-                                        element_at<u32>(low, i) >> shift & 0xffffU);
+            values.at[i] =
+                joined<Seen>(element_at<u32>(high, i) >> shift & 0xffffU, element_at<u32>(low, i) >> shift & 0xffffU);
         }
         to = values;
         for (u32 row = 0; row < 4; ++row) {
@@ -117,7 +118,8 @@ inline void store_lanes(Dest& dest, u32 address, View view, const Lanes& from, u
 }
 
 template <class Element, class Convert>
-HWY_INLINE void unpack_each(const std::byte* HWY_RESTRICT from, u32 rows, Row* HWY_RESTRICT to, const Convert& convert) {
+HWY_INLINE void unpack_each(const std::byte* HWY_RESTRICT from, u32 rows, Row* HWY_RESTRICT to,
+                            const Convert& convert) {
     for (std::size_t row = 0; row < rows; ++row) {
 #pragma GCC unroll 1
         for (std::size_t i = 0; i < face_width; ++i) {

@@ -46,7 +46,8 @@ inline void draw_lanes(Lanes& out, Lanes& generator) {
 template <std::size_t... Ops>
 LaneMath lane_table(std::index_sequence<Ops...> /*all*/) {
     return {{compute_lanes<static_cast<LaneOp>(Ops)>...},
-            {test_lanes<LaneTest::negative>, test_lanes<LaneTest::equal>, test_lanes<LaneTest::less>, test_lanes<LaneTest::less_integer>},
+            {test_lanes<LaneTest::negative>, test_lanes<LaneTest::equal>, test_lanes<LaneTest::less>,
+             test_lanes<LaneTest::less_integer>},
             fill_lanes,
             merge_lanes,
             draw_lanes};

@@ -1,4 +1,5 @@
-// Block floats: rows of 16 elements that share an exponent. An element of fewer than 8 bits is the top of a bfloat8_b's.
+// Block floats: rows of 16 elements that share an exponent. An element of fewer than 8 bits is the top of a
+// bfloat8_b's.
 
 inline void unpack_block_rows(const std::byte* exponents, const std::byte* packed, u32 element_bits, std::size_t rows,
                               float* to) {

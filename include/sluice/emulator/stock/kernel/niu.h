@@ -37,7 +37,8 @@ inline Niu nius[NUM_NOCS];
                       is_posted,
                       static_cast<u8>(field(NOC_PACKET_TAG) / NOC_PACKET_TAG_TRANSACTION_ID(1) % 16)};
     idle_rounds = 0;
-    if ((control & NOC_CMD_WR_BE) != 0 || (adds && length >> 2U != (NOC_AT_INS(NOC_AT_INS_INCR_GET) | NOC_AT_WRAP(31)) >> 2U) ||
+    if ((control & NOC_CMD_WR_BE) != 0 ||
+        (adds && length >> 2U != (NOC_AT_INS(NOC_AT_INS_INCR_GET) | NOC_AT_WRAP(31)) >> 2U) ||
         (is_inline && __builtin_popcount(length) != 4) || (reads && node(NOC_RET_ADDR_COORDINATE) != start.node)) {
         SLUICE_CALL(not_covered, "NoC commands other than reads, writes of whole words and 32-bit increments");
     }
@@ -54,8 +55,9 @@ inline Niu nius[NUM_NOCS];
         niu.additions += is_posted ? 0 : reached;
     } else {
         const u32 packets = is_inline || length == 0 ? 1 : (length + NOC_MAX_BURST_SIZE - 1) / NOC_MAX_BURST_SIZE;
-        const u32 reached = is_inline ? SLUICE_CALL(transfer, Transfer::set, far, field(NOC_AT_DATA), 4, route)
-                                      : SLUICE_CALL(transfer, Transfer::write, far, field(NOC_TARG_ADDR_LO), length, route);
+        const u32 reached = is_inline
+                                ? SLUICE_CALL(transfer, Transfer::set, far, field(NOC_AT_DATA), 4, route)
+                                : SLUICE_CALL(transfer, Transfer::write, far, field(NOC_TARG_ADDR_LO), length, route);
         (is_posted ? niu.posted_writes : niu.writes) += packets;
         niu.acknowledged += is_posted ? 0 : packets * reached;
     }
@@ -90,7 +92,8 @@ inline u32 answers_for(u32 noc, u32 answers, u32 expected, NocBarrierType kind) 
     return answers;
 }
 
-/// Kernels read a count only to wait for it. So transfers stay in flight until then, and the first read finds them done.
+/// Kernels read a count only to wait for it. So transfers stay in flight until then, and the first read finds them
+/// done.
 [[gnu::noinline]] inline u32 read_niu_status(u32 noc, u32 status) {
     const Niu& niu = nius[noc % NUM_NOCS];
     idle_rounds = 0;
@@ -100,10 +103,12 @@ inline u32 answers_for(u32 noc, u32 answers, u32 expected, NocBarrierType kind) 
         case NIU_MST_POSTED_WR_REQ_SENT: SLUICE_CALL(barrier, Barrier::flush, noc, any_id); return niu.posted_writes;
         case NIU_MST_WR_ACK_RECEIVED:
             SLUICE_CALL(barrier, Barrier::writes, noc, any_id);
-            return answers_for(noc, niu.acknowledged, noc_nonposted_writes_acked[noc], NocBarrierType::NONPOSTED_WRITES_ACKED);
+            return answers_for(noc, niu.acknowledged, noc_nonposted_writes_acked[noc],
+                               NocBarrierType::NONPOSTED_WRITES_ACKED);
         case NIU_MST_ATOMIC_RESP_RECEIVED:
             SLUICE_CALL(barrier, Barrier::atomics, noc, any_id);
-            return answers_for(noc, niu.additions, noc_nonposted_atomics_acked[noc], NocBarrierType::NONPOSTED_ATOMICS_ACKED);
+            return answers_for(noc, niu.additions, noc_nonposted_atomics_acked[noc],
+                               NocBarrierType::NONPOSTED_ATOMICS_ACKED);
         default: break;
     }
     if (const u32 id = status - NIU_MST_REQS_OUTSTANDING_ID(0); id < 16) {

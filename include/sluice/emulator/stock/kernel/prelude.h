@@ -28,7 +28,9 @@ inline Start start;
 #define SLUICE_CALL(name, ...) ::sluice_host::start.calls->name(*::sluice_host::start.self __VA_OPT__(, ) __VA_ARGS__)
 
 /// Where an offset in this core's L1 lies on the host.
-inline std::uintptr_t in_window(std::uintptr_t address) { return address < window_bytes ? start.window + address : address; }
+inline std::uintptr_t in_window(std::uintptr_t address) {
+    return address < window_bytes ? start.window + address : address;
+}
 
 inline volatile u32* count_of(int cb, u32 popped) {
     return reinterpret_cast<u32*>(in_window(counts_offset)) + 2 * (cb % buffer_slots) + popped;
@@ -38,7 +40,9 @@ inline volatile u32* count_of(int cb, u32 popped) {
 inline u32 scratch() { return in_window(scratch_offset + start.role * scratch_bytes); }
 
 /// Each processor has its NoCs to itself here, so it finds the other one's counts at zero.
-inline u32 shared_count(u32 noc, u32 processor, u32 kind) { return scratch() + 64 + ((noc * 2 + processor) * 8 + kind) * 4; }
+inline u32 shared_count(u32 noc, u32 processor, u32 kind) {
+    return scratch() + 64 + ((noc * 2 + processor) * 8 + kind) * 4;
+}
 
 /// In place of the word by which a hot chip slows its matmuls down.
 inline u32 no_throttle = 0;

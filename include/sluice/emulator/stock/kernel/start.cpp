@@ -1,4 +1,7 @@
 // Wraps one processor's kernel, as tt-metal's firmware and its entry files do on the chip.
+
+// The headers count on this order.
+// clang-format off
 #ifdef COMPILE_FOR_TRISC
 #include "defines_generated.h"
 #include "internal/firmware_common.h"
@@ -22,6 +25,7 @@
 #include "niu.h"
 #endif
 #include "internal/circular_buffer_interface.h"
+// clang-format on
 
 // What tt-metal's headers expect the firmware to define.
 CBInterface cb_interface[NUM_CIRCULAR_BUFFERS];
@@ -48,7 +52,8 @@ int32_t bank_to_dram_offset[NUM_DRAM_BANKS], bank_to_l1_offset[NUM_L1_BANKS];
 
 namespace sluice_host {
 
-static_assert(sizeof(CBInterface) == sizeof(Interface) && offsetof(LocalCBInterface, fifo_rd_ptr) == offsetof(Interface, read) &&
+static_assert(sizeof(CBInterface) == sizeof(Interface) &&
+              offsetof(LocalCBInterface, fifo_rd_ptr) == offsetof(Interface, read) &&
               offsetof(LocalCBInterface, tiles_received) == offsetof(Interface, pushed));
 
 template <class Thing>
@@ -119,7 +124,8 @@ void set_up() {
 #ifdef COMPILE_FOR_TRISC
     ckernel::regfile = start.registers->general[COMPILE_FOR_TRISC];
 #else
-    copy_tables(MEM_BANK_TO_NOC_SCRATCH, dram_bank_to_noc_xy, l1_bank_to_noc_xy, bank_to_dram_offset, bank_to_l1_offset);
+    copy_tables(MEM_BANK_TO_NOC_SCRATCH, dram_bank_to_noc_xy, l1_bank_to_noc_xy, bank_to_dram_offset,
+                bank_to_l1_offset);
     risc_init();
     NOC_MODE == DM_DYNAMIC_NOC ? dynamic_noc_init() : noc_init(MEM_NOC_ATOMIC_RET_VAL_ADDR);
 #endif

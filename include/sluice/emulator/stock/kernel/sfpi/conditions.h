@@ -37,12 +37,9 @@ u32 compare(bool for_order, const A& a, const B& b) {
     }
 }
 
-#define SLUICE_COMPARING(op, lanes)                   \
-    template <class A, class B>                       \
-        requires Operands<A, B>                       \
-    vBool operator op(const A& a, const B& b) {       \
-        return vBool(lanes);                          \
-    }
+#define SLUICE_COMPARING(op, lanes) \
+    template <class A, class B>     \
+    requires Operands<A, B> vBool operator op(const A& a, const B& b) { return vBool(lanes); }
 SLUICE_COMPARING(==, compare(false, a, b))
 SLUICE_COMPARING(!=, ~compare(false, a, b))
 SLUICE_COMPARING(<, compare(true, a, b))

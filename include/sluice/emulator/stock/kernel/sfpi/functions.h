@@ -20,7 +20,8 @@ namespace impl_ {
 
 /// What a function gives back for an argument of this type.
 template <class Type>
-using Same = std::conditional_t<is_a<Type, vSMag> || is_a<Type, vMag> || is_a<Type, vInt> || is_a<Type, vUInt>, Type, vFloat>;
+using Same =
+    std::conditional_t<is_a<Type, vSMag> || is_a<Type, vMag> || is_a<Type, vInt> || is_a<Type, vUInt>, Type, vFloat>;
 
 template <class Type>
 using Signed = std::conditional_t<is_a<Type, vUInt>, vSMag, Same<Type>>;
@@ -41,8 +42,9 @@ Same<Type> extreme(bool larger, const Type& a, const Lanes& b) {
 inline Lanes threshold(RoundMode mode) {
     Lanes random;
     sluice_host::start.lanes->draw(random, registers().generator);
-    return mode == RoundMode::NearestStochastic ? of(LaneOp::bit_and, random, mantissa_bits)
-           : all(mode == RoundMode::Zero ? sluice_host::round_to_zero : sluice_host::round_to_nearest);
+    return mode == RoundMode::NearestStochastic
+               ? of(LaneOp::bit_and, random, mantissa_bits)
+               : all(mode == RoundMode::Zero ? sluice_host::round_to_zero : sluice_host::round_to_nearest);
 }
 
 inline Lanes descaled(const vInt& value, const vUInt& shift, RoundMode mode, u32 most) {
@@ -65,7 +67,8 @@ inline vInt exexp(const vFloat& value, ExponentMode mode = ExponentMode::Unbiase
 }
 
 inline vMag exman(const vFloat& value, MantissaMode mode = MantissaMode::FractionOnly) {
-    return vMag(impl_::blend(impl_::all(mode == MantissaMode::FractionOnly ? 0 : 0x800000), value.get(), impl_::mantissa_bits));
+    return vMag(
+        impl_::blend(impl_::all(mode == MantissaMode::FractionOnly ? 0 : 0x800000), value.get(), impl_::mantissa_bits));
 }
 
 inline vUInt exsgn(const impl_::vVal& value) { return as<vUInt>(value) >> 31; }
@@ -74,8 +77,12 @@ inline vFloat setexp(const vFloat& value, const vInt& exponent) {
     return impl_::of(impl_::LaneOp::set_exponent, value.get(), exponent.get());
 }
 
-inline vFloat copyexp(const vFloat& value, const vFloat& from) { return impl_::blend(value.get(), from.get(), 0x7f800000); }
-inline vFloat addexp(const vFloat& value, int amount) { return impl_::of(impl_::LaneOp::add_exponent, value.get(), amount); }
+inline vFloat copyexp(const vFloat& value, const vFloat& from) {
+    return impl_::blend(value.get(), from.get(), 0x7f800000);
+}
+inline vFloat addexp(const vFloat& value, int amount) {
+    return impl_::of(impl_::LaneOp::add_exponent, value.get(), amount);
+}
 
 template <class Mantissa>
 vFloat setman(const vFloat& value, const Mantissa& mantissa) {
@@ -112,22 +119,25 @@ vFloat ldexp(const vFloat& value, const Scale& scale, LdexpMode mode = LdexpMode
 }
 
 template <class Type>
-    requires impl_::Operands<Type, Type>
+requires impl_::Operands<Type, Type>
 auto abs(const Type& value) {
     using namespace impl_;
     if constexpr (Floats<Type, Type>) {
         return vFloat(of(LaneOp::float_abs, operand<vFloat>(value).get()));
     } else {
-        return vMag(of(gives<Type, vInt> ? LaneOp::integer_abs : LaneOp::bit_and, operand<vInt>(value).get(), ~sign_bit));
+        return vMag(
+            of(gives<Type, vInt> ? LaneOp::integer_abs : LaneOp::bit_and, operand<vInt>(value).get(), ~sign_bit));
     }
 }
 
 inline vMag lz(const impl_::vVal& value, LZMode mode = LZMode::All) {
-    return vMag(impl_::of(impl_::LaneOp::leading_zeros, (as<vUInt>(value) & (mode == LZMode::All ? ~0U : ~impl_::sign_bit)).get()));
+    return vMag(impl_::of(impl_::LaneOp::leading_zeros,
+                          (as<vUInt>(value) & (mode == LZMode::All ? ~0U : ~impl_::sign_bit)).get()));
 }
 
 template <impl_::Vector Type, class Count>
-auto shft(const Type& value, const Count& count, ShiftMode mode = impl_::is_a<Type, vInt> ? ShiftMode::Arithmetic : ShiftMode::Logical) {
+auto shft(const Type& value, const Count& count,
+          ShiftMode mode = impl_::is_a<Type, vInt> ? ShiftMode::Arithmetic : ShiftMode::Logical) {
     using namespace impl_;
     return combine<Bits<Type, Type>>(mode == ShiftMode::Logical ? LaneOp::shift : LaneOp::shift_signed, value, count);
 }
@@ -147,16 +157,12 @@ inline vMag fractional_mul(const impl_::vVal& a, const impl_::vVal& b, Fractiona
 }
 
 template <class A, class B>
-    requires impl_::Operands<A, A>
-auto min(const A& a, const B& b) {
-    return impl_::extreme(false, a, impl_::operand<impl_::Same<A>>(b).get());
-}
+requires impl_::Operands<A, A>
+auto min(const A& a, const B& b) { return impl_::extreme(false, a, impl_::operand<impl_::Same<A>>(b).get()); }
 
 template <class A, class B>
-    requires impl_::Operands<A, A>
-auto max(const A& a, const B& b) {
-    return impl_::extreme(true, a, impl_::operand<impl_::Same<A>>(b).get());
-}
+requires impl_::Operands<A, A>
+auto max(const A& a, const B& b) { return impl_::extreme(true, a, impl_::operand<impl_::Same<A>>(b).get()); }
 
 /// `reversed` has a bit, or a byte, for each row of lanes in which the larger value comes first.
 template <impl_::Vector Type>
@@ -173,10 +179,8 @@ auto min_max(const Type& a, const Type& b, impl_::u32 reversed = 0) {
 }
 
 template <class Type, class Lower, class Upper>
-    requires impl_::Operands<Type, Type>
-auto clamp(const Type& value, const Lower& lower, const Upper& upper) {
-    return min(max(value, lower), upper);
-}
+requires impl_::Operands<Type, Type>
+auto clamp(const Type& value, const Lower& lower, const Upper& upper) { return min(max(value, lower), upper); }
 
 inline vFloat symmetric_clamp(const vFloat& value, float bound) { return copysgn(min(abs(value), bound), value); }
 inline vFloat rectified_linear_unit(const vFloat& value) { return max(value, 0.0F); }
@@ -216,7 +220,8 @@ To convert(const From& value, RoundMode mode = RoundMode::NearestStochastic) {
     } else if constexpr (is_a<From, vFloat>) {
         static_assert(is_a<To, vUInt16> || is_a<To, vSMag16>, "a float converts to at most 16 bits");
         constexpr u32 most = is_a<To, vSMag> ? (is_a<To, vSMag8> ? 127 : 32767) : is_a<To, vUInt8> ? 255 : 65535;
-        return To(of(is_a<To, vSMag> ? LaneOp::to_signed : LaneOp::to_unsigned, value.get(), all(most), threshold(mode)));
+        return To(
+            of(is_a<To, vSMag> ? LaneOp::to_signed : LaneOp::to_unsigned, value.get(), all(most), threshold(mode)));
     } else if constexpr (is_a<To, vFloat>) {
         return convert<To>(vFloat(of(LaneOp::to_float, convert<vSMag>(value).get())), mode);
     } else if constexpr (is_a<From, vSMag> && is_a<To, vInt>) {

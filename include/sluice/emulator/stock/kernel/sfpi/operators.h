@@ -7,7 +7,9 @@ namespace sfpi {
 namespace impl_ {
 
 template <class Type>
-concept Held = requires { typename std::remove_cvref_t<Type>::held; };
+concept Held = requires {
+    typename std::remove_cvref_t<Type>::held;
+};
 
 template <class Type>
 struct Own {
@@ -28,7 +30,7 @@ template <class A, class B, class Base>
 inline constexpr bool either = gives<A, Base> || gives<B, Base>;
 
 template <class A, class B>
-concept Integers = Operands<A, B> && (either<A, B, vInt> || either<A, B, vUInt> || either<A, B, vSMag>);
+concept Integers = Operands<A, B> &&(either<A, B, vInt> || either<A, B, vUInt> || either<A, B, vSMag>);
 
 template <class A, class B>
 concept Floats = Operands<A, B> && !Integers<A, B>;
@@ -98,13 +100,12 @@ Result combine(LaneOp op, const A& a, const B& b) {
 }
 
 template <class A, class B>
-    requires Floats<A, B>
-Product operator*(const A& a, const B& b) {
+requires Floats<A, B> Product operator*(const A& a, const B& b) {
     return {operand<vFloat>(a).get(), operand<vFloat>(b).get()};
 }
 
 template <class A, class B>
-    requires Operands<A, B>
+requires Operands<A, B>
 auto operator+(A&& a, B&& b) {
     if constexpr (Integers<A, B>) {
         return combine<Sum<A, B>>(LaneOp::add, a, b);
@@ -114,7 +115,7 @@ auto operator+(A&& a, B&& b) {
 }
 
 template <class A, class B>
-    requires Operands<A, B>
+requires Operands<A, B>
 auto operator-(A&& a, B&& b) {
     if constexpr (Integers<A, B>) {
         return combine<Sum<A, B>>(LaneOp::subtract, a, b);
@@ -124,7 +125,7 @@ auto operator-(A&& a, B&& b) {
 }
 
 template <class A>
-    requires Operands<A, A>
+requires Operands<A, A>
 auto operator-(const A& a) {
     if constexpr (Integers<A, A>) {
         return 0 - a;
@@ -139,48 +140,40 @@ A operator+(const A& a) {
 }
 
 template <class A, class B>
-    requires Integers<A, B>
+requires Integers<A, B>
 auto operator&(const A& a, const B& b) {
     constexpr bool stays_magnitude = gives<A, vMag> && (gives<B, vMag> || Whole<B>);
     return combine<std::conditional_t<stays_magnitude, vMag, Bits<A, B>>>(LaneOp::bit_and, a, b);
 }
 
 template <class A, class B>
-    requires Integers<A, B>
-auto operator|(const A& a, const B& b) {
-    return combine<Bits<A, B>>(LaneOp::bit_or, a, b);
-}
+requires Integers<A, B>
+auto operator|(const A& a, const B& b) { return combine<Bits<A, B>>(LaneOp::bit_or, a, b); }
 
 template <class A, class B>
-    requires Integers<A, B>
-auto operator^(const A& a, const B& b) {
-    return combine<Bits<A, B>>(LaneOp::bit_xor, a, b);
-}
+requires Integers<A, B>
+auto operator^(const A& a, const B& b) { return combine<Bits<A, B>>(LaneOp::bit_xor, a, b); }
 
 template <class A>
-    requires Integers<A, A>
-auto operator~(const A& a) {
-    return a ^ ~0U;
-}
+requires Integers<A, A>
+auto operator~(const A& a) { return a ^ ~0U; }
 
 template <class A, class B>
-    requires Integers<A, A>
-auto operator<<(const A& a, const B& count) {
-    return combine<Bits<A, A>>(LaneOp::shift, a, count);
-}
+requires Integers<A, A>
+auto operator<<(const A& a, const B& count) { return combine<Bits<A, A>>(LaneOp::shift, a, count); }
 
 template <class A, class B>
-    requires Integers<A, A>
+requires Integers<A, A>
 auto operator>>(const A& a, const B& count) {
     return combine<std::conditional_t<gives<A, vMag>, vMag, Bits<A, A>>>(
         gives<A, vInt> ? LaneOp::shift_signed : LaneOp::shift, a, 0 - count);
 }
 
-#define SLUICE_ASSIGNING(op)                                     \
-    template <Vector A, class B>                                 \
-    A& operator op##=(A& a, B&& b) {                             \
-        a.vVal::operator=(a op static_cast<B&&>(b));             \
-        return a;                                                \
+#define SLUICE_ASSIGNING(op)                         \
+    template <Vector A, class B>                     \
+    A& operator op##=(A& a, B&& b) {                 \
+        a.vVal::operator=(a op static_cast<B&&>(b)); \
+        return a;                                    \
     }
 SLUICE_ASSIGNING(+)
 SLUICE_ASSIGNING(-)

@@ -5,7 +5,24 @@
 
 namespace sfpi {
 
-enum class DataLayout { None = -1, Default, FSrcB, F32, F16a, F16b, I32, U32, U16, U8, SM32, SM16, SM8, M32, LO16, HI16 };
+enum class DataLayout {
+    None = -1,
+    Default,
+    FSrcB,
+    F32,
+    F16a,
+    F16b,
+    I32,
+    U32,
+    U16,
+    U8,
+    SM32,
+    SM16,
+    SM8,
+    M32,
+    LO16,
+    HI16
+};
 enum class LRegs : unsigned char { LReg0, LReg1, LReg2, LReg3, LReg4, LReg5, LReg6, LReg7, LRegCount };
 
 namespace impl_ {
@@ -39,7 +56,7 @@ public:
 
     template <DataLayout Other = DataLayout::Default>
     constexpr auto mode(int step = -1) const {
-        return DestSlot<Other == DataLayout::Default ? Chosen : Other>(row_, step < 0 ? step_ : step);
+        return DestSlot < Other == DataLayout::Default ? Chosen : Other > (row_, step < 0 ? step_ : step);
     }
 
     template <Vector Type>
@@ -51,16 +68,15 @@ public:
 
     template <Vector Type>
     void operator=(const Type& value) const {
-        SLUICE_CALL(store, instruction<Type>(0x72), flips<Type> ? of(LaneOp::flip_sign_form, value.get()) : value.get());
+        SLUICE_CALL(store, instruction<Type>(0x72),
+                    flips<Type> ? of(LaneOp::flip_sign_form, value.get()) : value.get());
     }
 
     void operator=(float value) const { *this = vFloat(value); }
 
     template <class Other>
-        requires Vector<typename Other::held>
-    void operator=(const Other& other) const {
-        *this = other.operator typename Other::held();
-    }
+    requires Vector<typename Other::held>
+    void operator=(const Other& other) const { *this = other.operator typename Other::held(); }
 
 private:
     template <class Type>
@@ -68,8 +84,9 @@ private:
 
     /// The register has the other form of sign than DEST. Wormhole converts 32 bits as it loads and stores.
     template <class Type>
-    static constexpr bool differs = is_a<Type, vInt> ? layout<Type> == DataLayout::SM32 || layout<Type> == DataLayout::SM16
-                                                     : is_a<Type, vSMag> && layout<Type> == DataLayout::I32;
+    static constexpr bool differs =
+        is_a<Type, vInt> ? layout<Type> == DataLayout::SM32 || layout<Type> == DataLayout::SM16
+                         : is_a<Type, vSMag>&& layout<Type> == DataLayout::I32;
     template <class Type>
     static constexpr bool flips = differs<Type> && (on_blackhole || layout<Type> == DataLayout::SM16);
 
@@ -94,7 +111,9 @@ struct DestFile {
 };
 
 struct Register : Holder<void> {
-    const Register& operator=(const Register& other) const { return registers().vectors[index] = registers().vectors[other.index], *this; }
+    const Register& operator=(const Register& other) const {
+        return registers().vectors[index] = registers().vectors[other.index], *this;
+    }
     const Lanes& operator=(const vVal& value) const { return registers().vectors[index] = value.get(); }
 
     template <Vector Type>
@@ -123,10 +142,7 @@ struct Constant : Holder<Type> {
     }
 
     template <class Scalar>
-        requires(!Vector<Scalar>)
-    void operator=(const Scalar& value) const {
-        *this = Type(value);
-    }
+    requires(!Vector<Scalar>) void operator=(const Scalar& value) const { *this = Type(value); }
 };
 
 }  // namespace impl_

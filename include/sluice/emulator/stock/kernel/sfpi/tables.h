@@ -20,14 +20,15 @@ class Pair {
 public:
     Pair(int first, int second) : Pair(static_cast<u32>(first), static_cast<u32>(second), true) {}
     template <class First, class Second>
-        requires std::is_floating_point_v<First>
-    Pair(First first, Second second) : Pair(narrowed(first), narrowed(second), true) {}
+    requires std::is_floating_point_v<First> Pair(First first, Second second)
+        : Pair(narrowed(first), narrowed(second), true) {}
 
     u32 get() const { return word_; }
 
 private:
     Pair(u32 first, u32 second, bool /*bits*/)
-        : word_(Holds == Pairing::slope_and_offset ? first << Bits | second % (1U << Bits) : second << Bits | first % (1U << Bits)) {}
+        : word_(Holds == Pairing::slope_and_offset ? first << Bits | second % (1U << Bits)
+                                                   : second << Bits | first % (1U << Bits)) {}
 
     /// To the nearest. What is too small becomes the format's zero, and what is too large its largest.
     static constexpr u32 narrowed(float value) {
@@ -54,7 +55,8 @@ struct Pairs : vVal {
 };
 
 inline vFloat look_up(sluice_host::TableKind kind, const vFloat& x, const Lanes (&table)[6], LutSign sign) {
-    return sluice_host::look_up(*sluice_host::start.lanes, fused, kind, x.get(), table, table + 3, sign == LutSign::Retain);
+    return sluice_host::look_up(*sluice_host::start.lanes, fused, kind, x.get(), table, table + 3,
+                                sign == LutSign::Retain);
 }
 
 }  // namespace impl_
@@ -81,22 +83,27 @@ template <impl_::u32 Bits>
 using LutPiece = impl_::Pairs<Bits, impl_::Pairing::slope_and_offset>;
 
 template <impl_::u32 Bits>
-vFloat lut(const vFloat& x, const LutPiece<Bits>& a, const LutPiece<Bits>& b, const LutPiece<Bits>& c, LutSign sign = LutSign::Retain) {
+vFloat lut(const vFloat& x, const LutPiece<Bits>& a, const LutPiece<Bits>& b, const LutPiece<Bits>& c,
+           LutSign sign = LutSign::Retain) {
     using sluice_host::TableKind;
     return impl_::look_up(Bits == 8 ? TableKind::bytes : TableKind::halves, x, {a.get(), b.get(), c.get()}, sign);
 }
 
-inline vFloat lut(const vFloat& x, const vLut32si& a, const vLut32si& b, const vLut32si& c, LutSign sign = LutSign::Retain) {
+inline vFloat lut(const vFloat& x, const vLut32si& a, const vLut32si& b, const vLut32si& c,
+                  LutSign sign = LutSign::Retain) {
     return impl_::look_up(sluice_host::TableKind::floats, x,
-                          {a.slope.get(), b.slope.get(), c.slope.get(), a.offset.get(), b.offset.get(), c.offset.get()}, sign);
+                          {a.slope.get(), b.slope.get(), c.slope.get(), a.offset.get(), b.offset.get(), c.offset.get()},
+                          sign);
 }
 
 template <LutMode Mode = LutMode::Fp16x6_HWM3>
 vFloat lut(const vFloat& x, const vLut16ss& slopes0, const vLut16ii& offsets0, const vLut16ss& slopes1,
-           const vLut16ii& offsets1, const vLut16ss& slopes2, const vLut16ii& offsets2, LutSign sign = LutSign::Retain) {
+           const vLut16ii& offsets1, const vLut16ss& slopes2, const vLut16ii& offsets2,
+           LutSign sign = LutSign::Retain) {
     using sluice_host::TableKind;
     return impl_::look_up(Mode == LutMode::Fp16x6_HWM3 ? TableKind::six_to_three : TableKind::six_to_four, x,
-                          {slopes0.get(), slopes1.get(), slopes2.get(), offsets0.get(), offsets1.get(), offsets2.get()}, sign);
+                          {slopes0.get(), slopes1.get(), slopes2.get(), offsets0.get(), offsets1.get(), offsets2.get()},
+                          sign);
 }
 
 }  // namespace sfpi

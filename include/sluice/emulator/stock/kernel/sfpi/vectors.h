@@ -42,7 +42,9 @@ inline sluice_host::Registers& registers() { return *sluice_host::start.register
 
 [[gnu::noinline]] inline Lanes of(LaneOp op, const Lanes& a, const Lanes& b) { return of(op, a, b, b); }
 [[gnu::noinline]] inline Lanes of(LaneOp op, const Lanes& a, u32 b = 0) { return of(op, a, all(b)); }
-[[gnu::noinline]] inline Lanes blend(const Lanes& a, const Lanes& b, u32 taken) { return of(LaneOp::blend, a, b, all(taken)); }
+[[gnu::noinline]] inline Lanes blend(const Lanes& a, const Lanes& b, u32 taken) {
+    return of(LaneOp::blend, a, b, all(taken));
+}
 
 [[gnu::noinline]] inline u32 test(LaneTest kind, const Lanes& a, const Lanes& b) {
     return sluice_host::start.lanes->test[static_cast<u32>(kind)](a, b);
@@ -83,11 +85,10 @@ struct Narrow : Base {
     Narrow() = default;
     explicit Narrow(const Lanes& lanes) : Base(lanes) {}
     template <Vector Wider>
-        requires(!std::is_base_of_v<Narrow, Wider>)
-    explicit Narrow(const Wider& other) : Base(other.get()) {}
+    requires(!std::is_base_of_v<Narrow, Wider>) explicit Narrow(const Wider& other) : Base(other.get()) {}
     template <class Scalar>
-        requires(!Vector<Scalar> && (Whole<Scalar> || requires { Scalar::is_scalar; }))
-    explicit Narrow(Scalar value) : Base(value) {}
+    requires(!Vector<Scalar> && (Whole<Scalar> || requires { Scalar::is_scalar; })) explicit Narrow(Scalar value)
+        : Base(value) {}
 };
 
 template <bool IsBrain>
@@ -99,7 +100,9 @@ public:
     explicit Half(float value) requires IsBrain : bits_(float_as_uint(value) >> 16U) {}
 
     u32 get() const { return bits_; }
-    u32 widened() const { return IsBrain ? bits_ << 16U : (bits_ & 0x8000U) << 16U | ((bits_ & 0x7fffU) + 0x1c000) << 13U; }
+    u32 widened() const {
+        return IsBrain ? bits_ << 16U : (bits_ & 0x8000U) << 16U | ((bits_ & 0x7fffU) + 0x1c000) << 13U;
+    }
 
 private:
     u32 bits_;
@@ -125,8 +128,7 @@ struct vUInt : impl_::vVal {
     vUInt(const impl_::Lanes& lanes) : vVal(lanes) {}
     vUInt(impl_::Whole auto value) : vVal(impl_::all(static_cast<impl_::u32>(value))) {}
     template <class Signed>
-        requires std::is_same_v<Signed, vInt>
-    vUInt(const Signed& other) : vVal(other) {}
+    requires std::is_same_v<Signed, vInt> vUInt(const Signed& other) : vVal(other) {}
 };
 
 struct vInt : impl_::vVal {
@@ -134,8 +136,7 @@ struct vInt : impl_::vVal {
     vInt(const impl_::Lanes& lanes) : vVal(lanes) {}
     vInt(impl_::Whole auto value) : vVal(impl_::all(static_cast<impl_::u32>(value))) {}
     template <class Unsigned>
-        requires std::is_base_of_v<vUInt, Unsigned>
-    vInt(const Unsigned& other) : vVal(other) {}
+    requires std::is_base_of_v<vUInt, Unsigned> vInt(const Unsigned& other) : vVal(other) {}
 };
 
 using vFloat16a = impl_::Narrow<vFloat, 0>;
@@ -149,10 +150,10 @@ struct vSMag : impl_::vVal {
     vSMag() = default;
     explicit vSMag(const impl_::Lanes& lanes) : vVal(lanes) {}
     explicit vSMag(impl_::Whole auto value)
-        : vVal(impl_::all(value < 0 ? impl_::sign_bit - static_cast<impl_::u32>(value) : static_cast<impl_::u32>(value))) {}
+        : vVal(impl_::all(value < 0 ? impl_::sign_bit - static_cast<impl_::u32>(value)
+                                    : static_cast<impl_::u32>(value))) {}
     template <class Magnitude>
-        requires std::is_base_of_v<vMag, Magnitude>
-    vSMag(const Magnitude& other) : vVal(other) {}
+    requires std::is_base_of_v<vMag, Magnitude> vSMag(const Magnitude& other) : vVal(other) {}
 };
 
 using vSMag16 = impl_::Narrow<vSMag, 0>;

@@ -21,6 +21,7 @@ void binary_tiles_init(uint32_t, uint32_t, bool accumulate = false, SLUICE_SITE)
 }
 
 inline void binary_op_init_common(uint32_t a, uint32_t b, uint32_t out, SLUICE_SITE) {
+    SLUICE_CALL(dropped_call, "binary_op_init_common", "compute_kernel_hw_startup");
     compute_kernel_hw_startup(a, b, out, site);
 }
 

@@ -1,0 +1,159 @@
+"""`sluice run`, as users start it. What it runs is in tests/stock."""
+
+import importlib.util
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = [
+    pytest.mark.timeout(900),
+    pytest.mark.skipif(
+        not importlib.util.find_spec("ttnn"), reason="ttnn is not installed: run tools/stack.py install"
+    ),
+]
+
+ROOT = Path(__file__).parents[2]
+STOCK = ROOT / "tests/stock"
+DOUBLING = STOCK / "doubling.py"
+COMMAND = (sys.executable, "-m", "sluice", "run")
+CHIPS = ("wormhole", "blackhole")
+
+
+@pytest.fixture
+def run(tmp_path):
+    def start(*words, status=0, **changes):
+        options = {"cwd": tmp_path, "env": os.environ | changes, "capture_output": True, "text": True}
+        done = subprocess.run((*COMMAND, *map(str, words)), check=False, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return start
+
+
+def suite(*words):
+    return ("-m", "pytest", "-q", "-p", "no:cacheprovider", *words)
+
+
+@pytest.mark.parametrize(("chip", "tests"), [("wormhole", STOCK), ("blackhole", STOCK / "test_ops.py")])
+def test_the_quick_share_passes(run, chip, tests):
+    run("--arch", chip, *suite(tests, "-m", "quick"))
+
+
+@pytest.mark.full
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("chip", CHIPS)
+def test_the_whole_sweep_passes(run, chip):
+    run("--arch", chip, *suite(STOCK))
+
+
+@pytest.mark.full
+def test_smollm2_gives_pytorchs_top_tokens(run):
+    agreed = re.search(r"top token at (\d+) of 50 positions", run(ROOT / "examples/smollm2/smollm2.py").stdout)
+    assert int(agreed[1]) >= 43
+
+
+def test_no_sfpi_is_in_reach_and_the_users_cache_is_not_touched(run, tmp_path):
+    (tmp_path / "look.py").write_text(
+        "import os, pathlib, runpy, sys\n"
+        "sfpi = pathlib.Path(os.environ['TT_METAL_RUNTIME_ROOT'], 'runtime/sfpi')\n"
+        "print(sorted(file.resolve().name for file in sfpi.rglob('*') if file.is_file()))\n"
+        "sys.path.insert(0, os.path.dirname(sys.argv[1]))\n"
+        "del sys.argv[0]\n"
+        "runpy.run_path(sys.argv[0], run_name='__main__')\n"
+    )
+    done = run("look.py", DOUBLING, "none", 4, TT_METAL_CACHE=str(tmp_path / "mine"), TT_METAL_WATCHER="1")
+    assert done.stdout.split("\n") == ["['sluice-compiler', 'version']", "doubled", ""]
+    assert not (tmp_path / "mine").exists()
+
+
+@pytest.mark.parametrize(
+    ("pop", "buffer"),
+    [(-2, "exps"), *(pytest.param(*each, marks=pytest.mark.full) for each in [(0, "in0"), (1, "max"), (-1, "recip")])],
+)
+def test_a_pop_taken_out_of_softmax_is_named_with_its_line(run, pop, buffer):
+    output = run(STOCK / "softmax_without_a_pop.py", pop).stdout
+    named = re.search(rf"CB '{buffer}\w*' .* No cb_pop_front follows .*?softmax.cpp:(\d+)", output)
+    assert named, output
+    # The line is that of the call, whose arguments take several.
+    assert abs(int(named[1]) - int(re.match(r"changed: (\d+)", output)[1])) <= 10
+
+
+def test_what_is_untidy_is_listed_once_or_stops_or_is_allowed(run):
+    lenient = run(DOUBLING, "no_pop", 1)
+    assert (lenient.stdout, lenient.stderr.count("sluice [imbalance]")) == ("doubled\n", 1)
+    assert "KernelFault: sluice [push-without-reserve]" in run("--strict", DOUBLING, "no_reserve", 1, status=1).stderr
+    assert "sluice [" not in run("--strict", "--allow", "push-without-reserve", DOUBLING, "no_reserve", 1).stderr
+
+
+def test_a_run_is_described_drawn_and_traced(run, tmp_path):
+    done = run("--explain", "--trace", "time line.json", "--graph", "flow.dot", DOUBLING, "none", 4)
+    assert done.stderr.count("CB 0: 2 x 2048 B of bfloat16, reader -> compute") == 1
+    assert "p1_compute -> p1_cb2;" in (tmp_path / "flow.dot").read_text()
+    events = json.loads((tmp_path / "time line.json").read_text())["traceEvents"]
+    assert sum(event["name"] == "to its end" for event in events) == 2 * 5
+
+
+def test_arguments_status_and_site_belong_to_the_program(run, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('site')")
+    (tmp_path / "echo.py").write_text("import sys; print(sys.argv[1:]); sys.exit(7)")
+    paths = os.pathsep.join((os.environ["PYTHONPATH"], str(tmp_path)))
+    for program in ["echo.py"], ["-m", "echo"]:
+        done = run(*program, "--arch", "a b", "-m", "--", "-h", status=7, PYTHONPATH=paths)
+        assert done.stdout.endswith("site\nsite\n['--arch', 'a b', '-m', '--', '-h']\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ((), "name a script"),
+        (("--allow", "nothing", "x.py"), "invalid choice"),
+        (("--trace", "no/such/folder.json", "x.py"), "cannot be written"),
+        (("--threads", "0", "x.py"), "above zero"),
+        (("absent.py",), "absent.py"),
+    ],
+)
+def test_a_bad_command_is_refused(run, words, cause):
+    assert cause in run(*words, status=2).stderr
+
+
+def test_a_ttnn_with_other_headers_is_refused_by_version(run, tmp_path):
+    header = tmp_path / "site/ttnn/tt_metal/hw/inc/internal/risc_attribs.h"
+    header.parent.mkdir(parents=True)
+    header.write_text("// all new\n")
+    (tmp_path / "site/ttnn/__init__.py").touch()
+    (tmp_path / "site/ttnn-0.99.0.dist-info").mkdir()
+    (tmp_path / "site/ttnn-0.99.0.dist-info/METADATA").write_text("Name: ttnn\nVersion: 0.99.0\n")
+    paths = os.pathsep.join((os.environ["PYTHONPATH"], str(tmp_path / "site")))
+    report = run("x.py", status=2, PYTHONPATH=paths).stderr
+    assert re.search(r"cannot follow ttnn 0.99.0: .*risc_attribs.h has no macro tt_l1_ptr.*ttnn==0.81.1", report)
+
+
+@pytest.mark.full
+def test_odd_folders_and_a_deleted_cache_do_no_harm(run, tmp_path):
+    cache = tmp_path / "it's a $cache; é"
+    for _ in range(2):
+        assert run(DOUBLING, "none", 2, SLUICE_CACHE_DIR=str(cache)).stdout == "doubled\n"
+        shutil.rmtree(cache / "headers")
+
+
+@pytest.mark.full
+def test_ctrl_c_ends_a_long_launch(tmp_path):
+    (tmp_path / "long.py").write_text(
+        "import torch, ttnn; device = ttnn.open_device(device_id=0)\n"
+        "x = ttnn.from_torch(torch.ones(16384, 16384).bfloat16(), layout=ttnn.TILE_LAYOUT).to(device)\n"
+        "print('ready', flush=True); ttnn.matmul(x, x)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen((*COMMAND, "long.py"), cwd=tmp_path, **pipes) as process:
+        process.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(15)
+        process.send_signal(signal.SIGINT)
+        assert "KeyboardInterrupt" in process.communicate(timeout=30)[1]
