@@ -12,7 +12,7 @@ from typing import Any
 import ttnn
 
 from .. import _core
-from .._errors import CompileError, DeviceError
+from .._errors import CompileError, DeviceError, Error
 from .tensors import DTYPES, core_ranges, without_backtrace
 
 Fields = dict[str, Any]
@@ -158,6 +158,8 @@ class Program:
                     descriptor.runtime_args = _arguments(unbound, addresses)
                 self._addresses = addresses
             ttnn.generic_op(tensors, self._descriptor)
+        except Error:  # under `sluice run`, the emulator raises its own
+            raise
         except RuntimeError as error:
             message = without_backtrace(error)
             if re.search("build failed|Failed to generate binaries|(compile|link) failure", message):

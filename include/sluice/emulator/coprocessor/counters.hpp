@@ -27,22 +27,31 @@ inline void hand_to_matrix_unit(Units& units, u32 which) {
     source.written ^= 1U;
 }
 
+/// On the chip the unpacker is always first, even with a bank that is only a token. Here it may be behind.
+inline void free_bank(const Instruction& in, u32 which) {
+    Source& source = source_to_read(in, which);
+    source.full &= ~(1U << source.read);
+}
+
 /// The top two bits of an instruction's operands free SrcA and SrcB.
 inline void free_sources(const Instruction& in) {
     for (u32 which = 0; which < 2; ++which) {
-        if (Source& source = in.units.sources[which]; in.has(22 + which)) {
-            source.full &= bit_of(in.own(own::keeps_sources), which) ? ~0U : ~(1U << source.read);
-            source.read ^= 1U;
+        if (in.has(22 + which)) {
+            if (!bit_of(in.own(own::keeps_sources), which)) {
+                free_bank(in, which);
+            }
+            in.units.sources[which].read ^= 1U;
         }
     }
 }
 
+/// CLEARDVALID
 inline void clear_valid(const Instruction& in) {
     for (u32 which = 0; which < 2; ++which) {
         if (Source& source = in.units.sources[which]; in.has(0)) {
             source.full = source.read = source.written = 0;
         } else if (in.has(22 + which)) {
-            source.full &= ~(1U << source.read);
+            free_bank(in, which);
             source.read ^= in.has(1) ? 0 : 1;
         }
     }

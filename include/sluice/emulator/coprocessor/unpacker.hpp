@@ -17,7 +17,8 @@ public:
           units_(in.units),
           which_(in(23, 1)),
           words_(config::unpacker_words(units_.blackhole, which_)),
-          context_(bits_of(in.own(own::unpack_contexts), 8 * which_, 4) + in(10, 3)),
+          // Wormhole's libraries write zeros to SrcA in any context, only to reset the unpacker.
+          context_((bits_of(in.own(own::unpack_contexts), 8 * which_, 4) + in(10, 3)) % (in.has(4) ? 2 : 8)),
           channels_(in.thread.addresses[which_]),
           input_(units_.code(config::tile_format, words_)),
           output_(units_.code(config::unpack_output_format, words_)),
@@ -59,7 +60,7 @@ private:
             in_.refuse("this mode of the unpacker");
         }
         const bool narrows = input_ == Code::float32 && (output_ == Code::tf32 || output_ == Code::bfloat16);
-        const bool too_wide = !to_dest_ && (output_ == Code::float32 || output_ == Code::int32);
+        const bool too_wide = !to_dest_ && !in_.has(4) && (output_ == Code::float32 || output_ == Code::int32);
         if (element_bits(input_) == 0 || (input_ != output_ && !narrows) || too_wide ||
             (to_dest_ && input_ == Code::int8)) {
             in_.refuse("unpacking ", code_name(input_), " as ", code_name(output_), " to ",
@@ -83,6 +84,10 @@ private:
 
     /// Converts `count` elements, from the `skipped`th of this instruction's on, into whole rows.
     void fetch(u32 skipped, u32 count, Row* to) const {
+        if (in_.has(4)) {
+            std::fill_n(to, ceil_div(count, 16U), Row{});
+            return;
+        }
         const Channel& from = channels_[0];
         const u32 width = which_ == 0 ? bits_of(get(config::unpack_widths), 16 * context_, 16) : get(config::tile_x);
         const u32 height = get(config::tile_y);
@@ -109,12 +114,7 @@ private:
         const std::byte* l1 = bytes_to_unpack(in_.kernel, start, bytes, input_);
         const std::byte* exponents = l1 - (start - tile) + (first + skipped) / face_width;
         for (u32 done = 0; done < count; done += piece, l1 += stride) {
-            const u32 rows = ceil_div(std::min(piece, count - done), 16U);
-            if (in_.has(4)) {
-                std::fill_n(to + done / face_width, rows, Row{});
-            } else {
-                units_.math.unpack(l1, exponents, input_, output, rows, to + done / face_width);
-            }
+            units_.math.unpack(l1, exponents, input_, output, ceil_div(std::min(piece, count - done), 16U), to + done / face_width);
         }
     }
 
@@ -161,7 +161,7 @@ inline void unpack_nothing(const Instruction& in) {
     const u32 which = in(23, 1);
     const bool blackhole = in.units.blackhole;
     Source& source = in.units.sources[which];
-    const bool hands_over = blackhole ? in(8, 4) != 0 : in(0, 3) == 7;
+    const bool hands_over = blackhole ? in(8, 4) != 0 : in(0, 3) == 7 || in.has(6);
     if (in(0, 2) == 1) {
         if (blackhole && in.has(3)) {
             in.refuse("a source register that is cleared to one");
