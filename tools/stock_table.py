@@ -25,7 +25,8 @@ HEAD = """# TT-NN's own ops under `sluice run`
 A case passes if each element is within `atol + rtol * |expected|` of PyTorch's result in float32. The chip columns give
 the largest error. The last column has a sample, on Wormhole and then on Blackhole. It gives the largest difference
 between the emulator's result and ttsim's, which must be within the same bounds. "Refused" means that ttsim stopped at
-something that it does not model. Of {compared} comparisons, {identical} are the same bit for bit, and {beyond} are out of bounds.
+something that it does not model. Of {compared} comparisons, {identical} are the same bit for bit,
+and {beyond} are out of bounds.
 """
 
 

@@ -20,7 +20,6 @@ using namespace sluice::detail::emu;
 class Interruption {
 public:
     Interruption() {
-        seen = false;
         sigaction(SIGINT, nullptr, &earlier);
         if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN && (earlier.sa_flags & SA_SIGINFO) == 0) {
             struct sigaction own = earlier;
@@ -33,7 +32,10 @@ public:
     }
     Interruption(const Interruption&) = delete;
     Interruption& operator=(const Interruption&) = delete;
-    ~Interruption() { sigaction(SIGINT, &earlier, nullptr); }
+    ~Interruption() {
+        sigaction(SIGINT, &earlier, nullptr);
+        seen = false;
+    }
 
     static inline std::atomic<bool> seen{false};
 
@@ -59,7 +61,8 @@ std::unique_ptr<stock::Session> open_session() {
     for (const int rule : settings.at("allow")) {
         options.allow.push_back(static_cast<Rule>(rule));
     }
-    return std::make_unique<stock::Session>(options, path("TT_METAL_RUNTIME_ROOT"), path("SLUICE_RUN_HEADERS"));
+    return std::make_unique<stock::Session>(options, path("TT_METAL_RUNTIME_ROOT"), path("SLUICE_RUN_HEADERS"),
+                                            settings.at("refusal"));
 }
 
 struct State {

@@ -132,15 +132,19 @@ def test_a_ttnn_with_other_headers_is_refused_by_version(run, tmp_path):
     (tmp_path / "site/ttnn-0.99.0.dist-info/METADATA").write_text("Name: ttnn\nVersion: 0.99.0\n")
     paths = os.pathsep.join((os.environ["PYTHONPATH"], str(tmp_path / "site")))
     report = run("x.py", status=2, PYTHONPATH=paths).stderr
-    assert re.search(r"cannot follow ttnn 0.99.0: .*risc_attribs.h has no macro tt_l1_ptr.*ttnn==0.81.1", report)
+    assert re.search(r"cannot follow ttnn 0.99.0: .*ttnn==0.81.1.*risc_attribs.h has no macro tt_l1_ptr", report)
+
+
+def test_a_cache_that_a_shell_would_misread_is_refused(run, tmp_path):
+    assert "has ' ' in its name" in run(DOUBLING, status=2, SLUICE_CACHE_DIR=str(tmp_path / "my cache")).stderr
 
 
 @pytest.mark.full
-def test_odd_folders_and_a_deleted_cache_do_no_harm(run, tmp_path):
-    cache = tmp_path / "it's a $cache; é"
-    for _ in range(2):
+def test_a_part_of_the_cache_may_be_deleted(run, tmp_path):
+    cache = tmp_path / "caché"
+    for part in "headers", "roots", "building":
         assert run(DOUBLING, "none", 2, SLUICE_CACHE_DIR=str(cache)).stdout == "doubled\n"
-        shutil.rmtree(cache / "headers")
+        shutil.rmtree(cache / part)
 
 
 @pytest.mark.full

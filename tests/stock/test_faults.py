@@ -65,6 +65,13 @@ def test_a_dropped_call_warns_once(device, capfd):
     )
 
 
+def test_a_fault_outside_an_op_is_not_lost(device, monkeypatch):
+    monkeypatch.setattr(ttnn, "generic_op", ttnn.generic_op.function)
+    _, result = double(device, "one_short")
+    with pytest.raises(RuntimeError, match=r"\[deadlock\]"):
+        result.cpu()
+
+
 def test_a_kernel_that_does_not_compile_says_why(device, tmp_path):
     broken = tmp_path / "broken.cpp"
     broken.write_text("void kernel_main() { undeclared(); }\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import _core
 from .._paths import include_dir
-from .root import prepared_root
+from .root import prepared_root, refusal
 
 # They ask for hardware or firmware that the emulator lacks, or would send tt-metal elsewhere.
 _UNWANTED = (
@@ -28,6 +28,7 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
     root = prepared_root()
     settings = {
         "arch": options.arch,
+        "refusal": refusal(),
         "threads": options.threads,
         "explain": options.explain,
         "strict": options.strict,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .._errors import Error
 from .._load.cache import cache_folder, scratch_folder
-from .._versions import installed
+from .._versions import installed, refusal_of_ttnn
 from .edits import EDITS, FOR_OLD_GCC, TESTED_TTNN, Mismatch, for_old_gcc
 
 _PACKAGE = Path(__file__).absolute().parent.parent
@@ -30,6 +30,12 @@ def _wheel() -> Path:
     return Path(spec.origin).resolve().parent
 
 
+def refusal() -> str:
+    """The start of the message for a release that differs too much."""
+    version = installed("ttnn") or "of no version"
+    return f"`sluice run` cannot follow ttnn {version}: run `pip install ttnn=={TESTED_TTNN}`."
+
+
 def _edited(wheel: Path) -> dict[str, str]:
     texts: dict[str, str] = {}
     try:
@@ -37,10 +43,7 @@ def _edited(wheel: Path) -> dict[str, str]:
             texts[name] = edit(texts.get(name) or (wheel / name).read_text(encoding="utf-8"))
     except (Mismatch, FileNotFoundError) as error:
         cause = f"has no {error}" if isinstance(error, Mismatch) else "is missing"
-        raise Error(
-            f"`sluice run` cannot follow ttnn {installed('ttnn') or 'of no version'}: its {name} {cause}. "
-            f"It was written for {TESTED_TTNN}: run `pip install ttnn=={TESTED_TTNN}`."
-        ) from None
+        raise Error(f"{refusal()} Its {name} {cause}.") from None
     for folder in _SOURCES:
         for file in (wheel / folder).rglob("*.[chi]*"):
             name = str(file.relative_to(wheel))
@@ -86,6 +89,13 @@ def prepared_root() -> Path:
     if shutil.which("g++") is None:
         raise Error("`sluice run` compiles kernels with g++, which is not on the PATH: install g++ 12 or later")
     wheel = _wheel()
+    if refusal_of_ttnn(installed("ttnn")):
+        raise Error(refusal())
+    if odd := re.search(r"[^\w/.+@-]", str(cache_folder())):
+        raise Error(
+            f"tt-metal gives its paths to a shell, and the cache {cache_folder()} has {odd[0]!r} in its name: "
+            "choose another with SLUICE_CACHE_DIR"
+        )
     recipe = [
         file.read_bytes() for file in (Path(__file__), Path(__file__).with_name("edits.py"), *sorted(_CARDS.iterdir()))
     ]

@@ -81,16 +81,18 @@ struct Units {
     u32 config_index(u32 word) const { return word + (word < (blackhole ? 180 : 152) ? bank_start_ : 0); }
     void use_bank_of(const Thread& thread) { bank_start_ = get(thread, own::config_bank) * (blackhole ? 224 : 188); }
 
-    u32 get(const Field& field, u32 further = 0) const {
+    [[gnu::always_inline]] u32 get(const Field& field, u32 further = 0) const {
         const Place place = place_of(field);
         return bits_of(registers.config[config_index(place.word) + further], place.shift, place.bits);
     }
-    u32 get(const Thread& thread, const Field& field, u32 further = 0) const {
+    [[gnu::always_inline]] u32 get(const Thread& thread, const Field& field, u32 further = 0) const {
         const Place place = place_of(field);
         return bits_of(thread.settings[place.word + further], place.shift, place.bits);
     }
     Place place_of(const Field& field) const { return blackhole ? field.blackhole : field.wormhole; }
-    Code code(const Field& field, u32 further = 0) const { return static_cast<Code>(get(field, further)); }
+    [[gnu::always_inline]] Code code(const Field& field, u32 further = 0) const {
+        return static_cast<Code>(get(field, further));
+    }
 
     bool blackhole;
     const RowMath& math = row_math();
@@ -122,7 +124,9 @@ struct Instruction {
     bool has(u32 bit) const { return bit_of(word, bit); }
     u32 opcode() const { return word >> 24U; }
     u32 thread_index() const { return static_cast<u32>(&thread - units.threads.data()); }
-    u32 own(const Field& field, u32 further = 0) const { return units.get(thread, field, further); }
+    [[gnu::always_inline]] u32 own(const Field& field, u32 further = 0) const {
+        return units.get(thread, field, further);
+    }
 
     /// Stops the launch, since the emulator would have to guess.
     template <class... Parts>
@@ -134,14 +138,18 @@ struct Instruction {
 
     /// Blocks until `ready`, which can change only with `counter`.
     template <class Ready>
-    void stall(const u32& counter, Rule rule, const char* awaited, const Ready& ready) const {
+    [[gnu::always_inline]] void stall(const u32& counter, Rule rule, const char* awaited, const Ready& ready) const {
         while (!ready()) {
-            locate(kernel);
-            kernel.stall = awaited;
-            kernel.stall_rule = rule;
-            block_on(kernel, Status::stalled, counter);
-            units.use_bank_of(thread);
+            stall(counter, rule, awaited);
         }
+    }
+
+    [[gnu::noinline]] void stall(const u32& counter, Rule rule, const char* awaited) const {
+        locate(kernel);
+        kernel.stall = awaited;
+        kernel.stall_rule = rule;
+        block_on(kernel, Status::stalled, counter);
+        units.use_bank_of(thread);
     }
 };
 

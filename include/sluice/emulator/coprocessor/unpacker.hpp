@@ -50,7 +50,9 @@ public:
     }
 
 private:
-    u32 get(const Field& field, u32 further = 0) const { return units_.get(field, words_ + further); }
+    [[gnu::always_inline]] u32 get(const Field& field, u32 further = 0) const {
+        return units_.get(field, words_ + further);
+    }
 
     void check_covered() const {
         if (in_(1, 3) != 0 || in_.has(5) || !in_.has(7) || in_(8, 2) != 0 || in_.has(13) || context_ > 1 ||
@@ -114,7 +116,8 @@ private:
         const std::byte* l1 = bytes_to_unpack(in_.kernel, start, bytes, input_);
         const std::byte* exponents = l1 - (start - tile) + (first + skipped) / face_width;
         for (u32 done = 0; done < count; done += piece, l1 += stride) {
-            units_.math.unpack(l1, exponents, input_, output, ceil_div(std::min(piece, count - done), 16U), to + done / face_width);
+            units_.math.unpack(l1, exponents, input_, output, ceil_div(std::min(piece, count - done), 16U),
+                               to + done / face_width);
         }
     }
 

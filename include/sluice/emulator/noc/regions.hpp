@@ -16,7 +16,7 @@ struct Hex {
     }
 };
 
-inline constexpr const char* into_l1 = "a transfer into L1";
+inline const char* transfer_name(bool writing) { return writing ? "a transfer into L1" : "a transfer out of L1"; }
 
 inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
     const Launch& launch = *kernel.core->launch;
@@ -78,8 +78,9 @@ template <class Visit>
 }
 
 /// Where tensors are not known, a transfer may go anywhere in L1, but must end inside a CB that it starts in.
-inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, const char* what) {
+inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, bool writing) {
     const Launch& launch = *kernel.core->launch;
+    const char* what = transfer_name(writing);
     const BufferPlan* overrun = nullptr;
     for (const BufferPlan& buffer : launch.plan.cores[core].buffers) {
         const u64 size = round_up(buffer.spec->pages * buffer.spec->page_bytes, launch.memory.chip.dram_alignment());
@@ -98,7 +99,7 @@ inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, co
         const std::string text =
             concat(what, " of ", bytes, " bytes, from byte ", offset - overrun->offset, " of ", label_of(spec),
                    ", runs past its end: it holds ", counted(spec.pages, "page"), " of ", spec.page_bytes, " bytes");
-        what == into_l1 ? breach(kernel, Rule::out_of_bounds, text) : untidy(kernel, Rule::out_of_bounds, text);
+        writing ? breach(kernel, Rule::out_of_bounds, text) : untidy(kernel, Rule::out_of_bounds, text);
     }
     return {offset, offset + bytes};
 }
@@ -106,9 +107,9 @@ inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, co
 /// The CB, tensor or part of the firmware's memory that holds these bytes of a core's L1.
 [[gnu::noinline]] inline Range l1_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, bool writing) {
     const Launch& launch = *kernel.core->launch;
-    const char* what = writing ? into_l1 : "a transfer out of L1";
+    const char* what = transfer_name(writing);
     if (!launch.plan.firmware.knows_tensors) {
-        return unlisted_region(kernel, core, offset, bytes, what);
+        return unlisted_region(kernel, core, offset, bytes, writing);
     }
     const Range tensor = launch.memory.l1_tensors.find(offset);
     if (tensor.holds(offset, bytes)) {

@@ -16,12 +16,16 @@ namespace sluice::detail::emu::stock {
 
 /// What outlives a card, as a program may open and close one many times.
 struct Session {
-    Session(EmulatorOptions chosen, const std::filesystem::path& root, const std::filesystem::path& headers)
-        : options(with_threads(std::move(chosen))), kernels(options, root, headers), journal(options) {}
+    Session(EmulatorOptions chosen, const std::filesystem::path& root, const std::filesystem::path& headers,
+            const std::string& refusal)
+        : options(with_threads(std::move(chosen))),
+          kernels(options, root, headers),
+          mailbox(kernels.mailbox_reader(refusal)),
+          journal(options) {}
 
     EmulatorOptions options;
     Kernels kernels;
-    Module mailbox = kernels.mailbox_reader();
+    Module mailbox;
     Findings findings;
     Journal journal;
     std::exception_ptr error;  ///< The first that nobody has been told of.

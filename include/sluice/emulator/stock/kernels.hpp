@@ -35,15 +35,16 @@ public:
         start_header();  // it is ready by the time the program has opened its device
     }
 
-    /// The code that reads a core's mailbox, by tt-metal's own definition of it.
-    Module mailbox_reader() {
+    /// The code that reads a core's mailbox, by tt-metal's own definition of it. `refusal` starts the
+    /// error for a release whose mailbox lacks something.
+    Module mailbox_reader(const std::string& refusal) {
         Strings command = joined(common_options(), {"-DKERNEL_BUILD", "-DTENSIX_FIRMWARE"});
         const std::string own = concat("hw/inc/internal/tt-1xx/", name_of(options_.arch));
         for (const std::string& folder : Strings{"hw/inc", "api", "hostdevcommon/api", "hw/inc/internal/tt-1xx", own,
                                                  own + "/noc", own + "/wormhole_b0_defines"}) {
             command.push_back("-I" + (root_ / "tt_metal" / folder).string());
         }
-        return {build({{"the reader of tt-metal's mailbox", linked(command, "mailbox.cpp")}}, false).front(), 1};
+        return {build({{refusal + " The reader of its mailbox", linked(command, "mailbox.cpp")}}, false).front(), 1};
     }
 
     /// Makes the kernels that tt-metal built in these folders ready, side by side.

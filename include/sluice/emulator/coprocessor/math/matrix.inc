@@ -16,55 +16,71 @@ HWY_INLINE Floats part_of_b(Floats b, u32 phase) {
     return (phase & 2U) != 0 ? hn::Sub(b, high) : high;
 }
 
-/// Adds to each row of DEST the 16 rows of SrcA, each times its element of that row of SrcB.
-inline void multiply_rows(const MatrixStep& step) {
+/// Adds to each row of DEST the 16 rows of SrcA, each times its element of that row of SrcB. The innermost loops go
+/// over the rows of DEST, whose sums do not wait for each other.
+template <std::size_t Rows>
+HWY_INLINE void multiply_some_rows(const MatrixStep& step) {
     constexpr std::size_t group = 8;
-    alignas(64) std::array<std::array<float, face_width>, 8> parts;
-    alignas(64) std::array<std::array<float, face_width>, 8> scales;
-    for (u32 row = 0; row < step.rows; ++row) {
+    const u32 phase = step.phase;
+    alignas(64) std::array<std::array<float, face_width>, Rows> parts;
+    alignas(64) std::array<std::array<float, face_width>, Rows> scales;
+    for (std::size_t row = 0; row < Rows; ++row) {
         for (std::size_t i = 0; i < face_width; i += lanes) {
             const Floats b = operand(step.b[row], i, step.mask_b);
-            store(away(part_of_b(b, step.phase)), &parts[row][i]);
-            store(hn::Mul(scale_of(b), splat(phase_scales[step.phase])), &scales[row][i]);
+            store(away(part_of_b(b, phase)), &parts[row][i]);
+            store(hn::Mul(scale_of(b), splat(phase_scales[phase])), &scales[row][i]);
         }
     }
     for (std::size_t i = 0; i < face_width; i += lanes) {
-        std::array<std::array<Floats, 8>, 2> sums;
-        std::array<std::array<Floats, 8>, 2> largest;
+        std::array<std::array<Floats, Rows>, 2> sums;
+        std::array<std::array<Floats, Rows>, 2> largest;
+#pragma GCC unroll 2
         for (std::size_t half = 0; half < 2; ++half) {
-            std::array<Floats, group> a_parts;
-            std::array<Floats, group> a_scales;
+            std::array<Floats, group> a;
 #pragma GCC unroll 8
             for (std::size_t k = 0; k < group; ++k) {
-                const Floats a = operand(step.a[half * group + k], i, step.mask_a);
-                a_parts[k] = part_of_a(a, step.phase);
-                a_scales[k] = scale_of(a);
+                a[k] = operand(step.a[half * group + k], i, step.mask_a);
+#pragma GCC unroll 8
+                for (std::size_t row = 0; row < Rows; ++row) {
+                    const Floats scale = hn::Mul(scale_of(a[k]), splat(scales[row][half * group + k]));
+                    largest[half][row] = k == 0 ? scale : hn::Max(largest[half][row], scale);
+                }
             }
-            for (u32 row = 0; row < step.rows; ++row) {
-                std::array<Floats, 2> scale{splat(0), splat(0)};
+            std::array<Floats, Rows> bases;
 #pragma GCC unroll 8
-                for (std::size_t k = 0; k < group; ++k) {
-                    scale[k % 2] = hn::Max(scale[k % 2], hn::Mul(a_scales[k], splat(scales[row][half * group + k])));
-                }
-                largest[half][row] = hn::Max(scale[0], scale[1]);
-                const Floats base = aligner(largest[half][row]);
-                std::array<Floats, 2> sum{base, base};
+            for (std::size_t row = 0; row < Rows; ++row) {
+                sums[half][row] = bases[row] = aligner(largest[half][row]);
+            }
 #pragma GCC unroll 8
-                for (std::size_t k = 0; k < group; ++k) {
-                    sum[k % 2] = hn::MulAdd(a_parts[k], splat(parts[row][half * group + k]), sum[k % 2]);
+            for (std::size_t k = 0; k < group; ++k) {
+                const Floats part = part_of_a(a[k], phase);
+#pragma GCC unroll 8
+                for (std::size_t row = 0; row < Rows; ++row) {
+                    sums[half][row] = hn::MulAdd(part, splat(parts[row][half * group + k]), sums[half][row]);
                 }
-                sums[half][row] = hn::Add(hn::Sub(sum[0], base), hn::Sub(sum[1], base));
+            }
+#pragma GCC unroll 8
+            for (std::size_t row = 0; row < Rows; ++row) {
+                sums[half][row] = hn::Sub(sums[half][row], bases[row]);
             }
         }
-        for (u32 row = 0; row < step.rows; ++row) {
-            float* dest = floats_in(step.dest[row]) + i;
-            const Floats before = finite(load(dest));
-            store(saturated(step.wide ? hn::Add(before, hn::Add(sums[0][row], sums[1][row]))
-                                      : accumulate_narrow(before, sums[0][row], sums[1][row],
-                                                          hn::Max(largest[0][row], largest[1][row]))),
-                  dest);
+        std::array<Floats, Rows> results;
+#pragma GCC unroll 8
+        for (std::size_t row = 0; row < Rows; ++row) {
+            const Floats before = finite(load(floats_in(step.dest[row]) + i));
+            results[row] = step.wide ? hn::Add(before, hn::Add(sums[0][row], sums[1][row]))
+                                     : accumulate_narrow(before, sums[0][row], sums[1][row],
+                                                         hn::Max(largest[0][row], largest[1][row]));
+        }
+#pragma GCC unroll 8
+        for (std::size_t row = 0; row < Rows; ++row) {
+            store(saturated(results[row]), floats_in(step.dest[row]) + i);
         }
     }
+}
+
+inline void multiply_rows(const MatrixStep& step) {
+    step.rows == 8 ? multiply_some_rows<8>(step) : multiply_some_rows<4>(step);
 }
 
 inline void multiply_elements(const MatrixStep& step) {

@@ -7,21 +7,43 @@ HWY_INLINE Element element_at(const std::byte* from, std::size_t i) {
     return element;
 }
 
+HWY_INLINE Words masked(Words value, u32 mask) { return hn::And(value, word(mask)); }
+
+/// `Dest::value_of`, for the cells in the low halves of `high` and `low`.
 template <View Seen>
-HWY_INLINE u32 joined(u32 high, u32 low) {
+HWY_INLINE Words joined(Words high, Words low) {
     if constexpr (Seen == View::raw_narrow) {
         return high;
     }
-    return (Seen == View::raw_wide ? high << 16U : Dest::value_of(high)) | (is_wide(Seen) ? low : 0);
+    Words top = hn::ShiftLeft<16>(high);
+    if constexpr (Seen != View::raw_wide) {
+        top = hn::OrAnd(masked(top, sign_bit), hn::ShiftLeft<23>(high), word(exponent_bits));
+        top = hn::OrAnd(top, hn::ShiftLeft<8>(high), word(0x7f0000));
+    }
+    return is_wide(Seen) ? hn::Or(top, low) : top;
 }
 
+/// The other way.
 template <View Seen>
-HWY_INLINE u32 high_cell(u32 value) {
+HWY_INLINE Words high_cell(Words value) {
     if constexpr (Seen == View::raw_narrow) {
-        return value & 0xffffU;
+        return masked(value, 0xffff);
+    } else if constexpr (Seen == View::raw_wide) {
+        return hn::ShiftRight<16>(value);
+    } else {
+        const Words top = hn::OrAnd(masked(hn::ShiftRight<16>(value), 0x8000), hn::ShiftRight<8>(value), word(0x7f00));
+        return hn::OrAnd(top, hn::ShiftRight<23>(value), word(0xff));
     }
-    return Seen == View::raw_wide ? value >> 16U : Dest::cell_of(value);
 }
+
+using CellTag = hn::Rebind<std::uint16_t, WordTag>;
+
+HWY_INLINE Words load_cells(const std::uint16_t* from) { return hn::PromoteTo(WordTag(), hn::LoadU(CellTag(), from)); }
+HWY_INLINE void store_cells(Words cells, std::uint16_t* to) {
+    hn::StoreU(hn::TruncateTo(CellTag(), cells), CellTag(), to);
+}
+HWY_INLINE Words load_words(const void* from) { return hn::LoadU(WordTag(), static_cast<const u32*>(from)); }
+HWY_INLINE void store_words(Words value, void* to) { hn::StoreU(value, WordTag(), static_cast<u32*>(to)); }
 
 /// Calls `visit` with the view as a constant.
 template <class Visit>
@@ -40,34 +62,24 @@ inline void load_rows(const Dest& dest, u32 first, u32 count, View view, u32 cle
             const u32 place = Dest::place(first + row, is_wide(Seen));
             const auto& high = dest.cells[place];
             const auto& low = dest.cells[is_wide(Seen) ? place + Dest::to_low_half : place];
-            Row values;
-#pragma GCC unroll 1
-            for (std::size_t i = 0; i < face_width; ++i) {
-                values[i] = joined<Seen>(high[i], low[i]);
-            }
             for (std::size_t i = 0; i < face_width; i += lanes) {
-                store(dest.defined[place] ? load(floats_in(values) + i) : floats(word(cleared)),
-                      floats_in(to[row]) + i);
+                store_words(
+                    dest.defined[place] ? joined<Seen>(load_cells(&high[i]), load_cells(&low[i])) : word(cleared),
+                    &to[row][i]);
             }
         }
     });
 }
 
 inline void store_rows(Dest& dest, u32 first, u32 count, View view, const Row* from) {
-    const hn::Rebind<std::uint16_t, WordTag> half;
     with_view(view, [&]<View Seen>() HWY_ATTR {
         for (u32 row = 0; row < count; ++row) {
             const u32 place = Dest::place(first + row, is_wide(Seen));
-            Row cells;
-#pragma GCC unroll 1
-            for (std::size_t i = 0; i < face_width; ++i) {
-                cells[i] = high_cell<Seen>(from[row][i]);
-            }
             for (std::size_t i = 0; i < face_width; i += lanes) {
-                hn::StoreU(hn::TruncateTo(half, hn::LoadU(WordTag(), &cells[i])), half, &dest.cells[place][i]);
+                const Words value = load_words(&from[row][i]);
+                store_cells(high_cell<Seen>(value), &dest.cells[place][i]);
                 if constexpr (is_wide(Seen)) {
-                    hn::StoreU(hn::TruncateTo(half, hn::LoadU(WordTag(), &from[row][i])), half,
-                               &dest.cells[place + Dest::to_low_half][i]);
+                    store_cells(value, &dest.cells[place + Dest::to_low_half][i]);
                 }
             }
             dest.defined[place] = true;
@@ -80,16 +92,15 @@ inline void store_rows(Dest& dest, u32 first, u32 count, View view, const Row* f
 inline void load_lanes(const Dest& dest, u32 address, View view, Lanes& to) {
     with_view(view, [&]<View Seen>() HWY_ATTR {
         const u32 place = Dest::place(address & ~3U, is_wide(Seen));
-        const u32 shift = (address & 2U) * 8;
-        const auto* high = reinterpret_cast<const std::byte*>(&dest.cells[place]);
-        const auto* low = is_wide(Seen) ? high + Dest::to_low_half * sizeof dest.cells[0] : high;
-        Lanes values;
-        for (u32 i = 0; i < lane_count; ++i) {
-            values.at[i] =
-                joined<Seen>(element_at<u32>(high, i) >> shift & 0xffffU, element_at<u32>(low, i) >> shift & 0xffffU);
+        const int shift = bit_of(address, 1) ? 16 : 0;
+        const std::uint16_t* high = dest.cells[place].data();
+        const std::uint16_t* low = dest.cells[is_wide(Seen) ? place + Dest::to_low_half : place].data();
+        for (std::size_t i = 0; i < lane_count; i += lanes) {
+            store_words(joined<Seen>(masked(hn::ShiftRightSame(load_words(high + 2 * i), shift), 0xffff),
+                                     masked(hn::ShiftRightSame(load_words(low + 2 * i), shift), 0xffff)),
+                        &to.at[i]);
         }
-        to = values;
-        for (u32 row = 0; row < 4; ++row) {
+        for (std::size_t row = 0; row < 4; ++row) {
             if (!dest.defined[place + row]) [[unlikely]] {
                 std::fill_n(&to.at[row * 8], 8, 0);
             }
@@ -100,16 +111,18 @@ inline void load_lanes(const Dest& dest, u32 address, View view, Lanes& to) {
 inline void store_lanes(Dest& dest, u32 address, View view, const Lanes& from, u32 mask) {
     with_view(view, [&]<View Seen>() HWY_ATTR {
         const u32 place = Dest::place(address & ~3U, is_wide(Seen));
-        const u32 shift = (address & 2U) * 8;
+        const int shift = bit_of(address, 1) ? 16 : 0;
         for (u32 half = 0; half < (is_wide(Seen) ? 2 : 1); ++half) {
-            auto* cells = reinterpret_cast<std::byte*>(&dest.cells[place + half * Dest::to_low_half]);
-            Lanes words;
-            for (u32 i = 0; i < lane_count; ++i) {
-                const u32 cell = half == 0 ? high_cell<Seen>(from.at[i]) : from.at[i] & 0xffffU;
-                const u32 taken = (mask & lane_bits[i]) != 0 ? 0xffffU << shift : 0;
-                words.at[i] = (element_at<u32>(cells, i) & ~taken) | (cell << shift & taken);
+            std::uint16_t* cells = dest.cells[place + half * Dest::to_low_half].data();
+            for (std::size_t i = 0; i < lane_count; i += lanes) {
+                const Words value = load_words(&from.at[i]);
+                const Words taken =
+                    hn::IfThenElseZero(hn::TestBit(word(mask), load_words(&lane_bits[i])), word(0xffffU << shift));
+                const Words kept = hn::AndNot(taken, load_words(cells + 2 * i));
+                store_words(
+                    hn::OrAnd(kept, hn::ShiftLeftSame(half == 0 ? high_cell<Seen>(value) : value, shift), taken),
+                    cells + 2 * i);
             }
-            std::memcpy(cells, &words, sizeof words);
         }
         for (u32 row = 0; row < 4; ++row) {
             dest.defined[place + row] = dest.defined[place + row] || bits_of(mask, row * 8, 8) != 0;
@@ -133,10 +146,9 @@ inline void unpack_rows(const std::byte* from, const std::byte* exponents, Code 
     if (is_block(input)) {
         unpack_block_rows(exponents, from, element_bits(input), rows, floats_in(*to));
     } else if (input == Code::bfloat16) {
-        const hn::Rebind<std::uint16_t, WordTag> half;
         for (std::size_t i = 0; i < rows * face_width; i += lanes) {
-            const auto halves = hn::LoadU(half, reinterpret_cast<const std::uint16_t*>(from) + i);
-            store(floats(hn::ShiftLeft<16>(hn::PromoteTo(WordTag(), halves))), floats_in(*to) + i);
+            store_words(hn::ShiftLeft<16>(load_cells(reinterpret_cast<const std::uint16_t*>(from) + i)),
+                        to->data() + i);
         }
     } else if (input == Code::uint16) {
         unpack_each<std::uint16_t>(from, rows, to, [](u32 value) { return Dest::value_of(value); });

@@ -34,9 +34,6 @@ struct Dest {
     static constexpr u32 place(u32 row, bool wide) { return wide ? (row & 0x1f8U) << 1U | (row & 0x207U) : row % rows; }
 
     /// DEST keeps a bfloat16's mantissa above its exponent.
-    static constexpr u32 cell_of(u32 value) {
-        return (value >> 16U & 0x8000U) | (value >> 8U & 0x7f00U) | (value >> 23U & 0xffU);
-    }
     static constexpr u32 value_of(u32 cell) {
         return (cell & 0x8000U) << 16U | (cell & 0x7f00U) << 8U | (cell & 0xffU) << 23U;
     }
