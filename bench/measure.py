@@ -48,6 +48,13 @@ def output_of(*command: str | Path, env: dict[str, str] | None = None) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True, timeout=1800, env=environment).stdout
 
 
+def on_ttsim(arch: str) -> tuple[str, ...]:
+    """The words before a command that send its ttnn to ttsim."""
+    if not stack.Setup("ttsim", arch).folder().exists():
+        raise Absent("ttsim is not set up")
+    return (sys.executable, stack.__file__, "run", "ttsim", "--arch", arch)
+
+
 def seconds_of(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()

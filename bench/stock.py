@@ -4,18 +4,19 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
-from measure import ROOT, Absent, Build, output_of, stack
+from measure import ROOT, Build, on_ttsim, output_of
 
 PROGRAM = ROOT / "bench/stock_program.py"
+
+Command = tuple[str | Path, ...]
 
 
 def both_sides(build: Build, work: str) -> tuple[float, float]:
     """Sluice's seconds and then ttsim's. Each starts with an empty cache."""
-    if not stack.Setup("ttsim", "wormhole").folder().exists():
-        raise Absent("ttsim is not set up")
-    ours = (sys.executable, "-m", "sluice", "run", PROGRAM, work, "5")
-    theirs = (sys.executable, stack.__file__, "run", "ttsim", "--arch", "wormhole", sys.executable, PROGRAM, work, "1")
+    ours: Command = (sys.executable, "-m", "sluice", "run", PROGRAM, work, "10")
+    theirs: Command = (*on_ttsim("wormhole"), sys.executable, PROGRAM, work, "1")
     with tempfile.TemporaryDirectory() as cache:
         places = dict.fromkeys(("SLUICE_CACHE_DIR", "TT_METAL_CACHE", "TT_METAL_LOGS_PATH"), cache)
         places["PYTHONPATH"] = str(build.path / "python")

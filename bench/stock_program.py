@@ -25,6 +25,7 @@ def layer(device: Any) -> Callable[[], Any]:
     import smollm2
     from transformers import AutoModelForCausalLM
 
+    smollm2.PRECISE.fp32_dest_acc_en = False  # ttsim's Wormhole stops where float32 sums are unpacked to DEST
     model = AutoModelForCausalLM.from_pretrained(smollm2.MODEL)
     first = smollm2.Layer(model.model.layers[0], device)
     x, rotations = (

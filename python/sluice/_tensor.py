@@ -19,7 +19,7 @@ Kind = Literal["emulator", "metalium"]
 class Device:
     """The emulator, or tt-metal on a card or a simulator. It closes when it and its tensors are gone.
 
-    The emulator stops a kernel that is only untidy, unless `strict` is false: it then lists such kernels when it closes.
+    The emulator stops a kernel that is only untidy, unless `strict` is false: it then lists those when it closes.
     It does not check the rules that `allow` names.
 
     >>> sluice.Device(arch="wormhole").grid

@@ -57,7 +57,7 @@ inline void clear_valid(const Instruction& in) {
     }
 }
 
-inline void step_counter(Counter& counter, u32 amount, bool from_mark, bool clears) {
+[[gnu::always_inline]] inline void step_counter(Counter& counter, u32 amount, bool from_mark, bool clears) {
     if (clears) {
         counter.set(0);
     } else if (from_mark) {

@@ -11,7 +11,7 @@ namespace sluice::detail::emu::stock {
 
 /// The format in which the matrix unit takes a source. Blackhole goes by what the unpacker put in the bank
 /// `implied_by`.
-inline Code source_format(const Instruction& in, u32 which, u32 implied_by) {
+[[gnu::always_inline]] inline Code source_format(const Instruction& in, u32 which, u32 implied_by) {
     const Units& units = in.units;
     Code code = units.code(which == 0 ? config::format_a : config::format_b);
     if (units.blackhole && in.own(own::no_implied_format, which) == 0) {

@@ -19,7 +19,7 @@ HWY_INLINE Floats part_of_b(Floats b, u32 phase) {
 /// Adds to each row of DEST the 16 rows of SrcA, each times its element of that row of SrcB. The innermost loops go
 /// over the rows of DEST, whose sums do not wait for each other.
 template <std::size_t Rows>
-HWY_INLINE void multiply_some_rows(const MatrixStep& step) {
+HWY_INLINE void multiply_some_rows(const MatrixStep step) {
     constexpr std::size_t group = 8;
     const u32 phase = step.phase;
     alignas(64) std::array<std::array<float, face_width>, Rows> parts;

@@ -9,31 +9,33 @@ HWY_INLINE Element element_at(const std::byte* from, std::size_t i) {
 
 HWY_INLINE Words masked(Words value, u32 mask) { return hn::And(value, word(mask)); }
 
-/// `Dest::value_of`, for the cells in the low halves of `high` and `low`.
+// A cell has a bfloat16's order of bits. The chip's has the mantissa above the exponent, which a raw view sees.
+
+HWY_INLINE Words raw_of(Words cell) {
+    return hn::OrAnd(hn::OrAnd(masked(cell, 0x8000), hn::ShiftLeft<8>(cell), word(0x7f00)), hn::ShiftRight<7>(cell),
+                     word(0xff));
+}
+
+HWY_INLINE Words cell_of(Words raw) {
+    return hn::OrAnd(hn::OrAnd(masked(raw, 0x8000), hn::ShiftRight<8>(raw), word(0x7f)), hn::ShiftLeft<7>(raw),
+                     word(0x7f80));
+}
+
 template <View Seen>
 HWY_INLINE Words joined(Words high, Words low) {
     if constexpr (Seen == View::raw_narrow) {
-        return high;
+        return raw_of(high);
     }
-    Words top = hn::ShiftLeft<16>(high);
-    if constexpr (Seen != View::raw_wide) {
-        top = hn::OrAnd(masked(top, sign_bit), hn::ShiftLeft<23>(high), word(exponent_bits));
-        top = hn::OrAnd(top, hn::ShiftLeft<8>(high), word(0x7f0000));
-    }
-    return is_wide(Seen) ? hn::Or(top, low) : top;
+    const Words top = hn::ShiftLeft<16>(Seen == View::raw_wide ? raw_of(high) : high);
+    return is_wide(Seen) ? hn::Or(top, raw_of(low)) : top;
 }
 
-/// The other way.
 template <View Seen>
 HWY_INLINE Words high_cell(Words value) {
     if constexpr (Seen == View::raw_narrow) {
-        return masked(value, 0xffff);
-    } else if constexpr (Seen == View::raw_wide) {
-        return hn::ShiftRight<16>(value);
-    } else {
-        const Words top = hn::OrAnd(masked(hn::ShiftRight<16>(value), 0x8000), hn::ShiftRight<8>(value), word(0x7f00));
-        return hn::OrAnd(top, hn::ShiftRight<23>(value), word(0xff));
+        return cell_of(value);
     }
+    return Seen == View::raw_wide ? cell_of(hn::ShiftRight<16>(value)) : hn::ShiftRight<16>(value);
 }
 
 using CellTag = hn::Rebind<std::uint16_t, WordTag>;
@@ -79,7 +81,7 @@ inline void store_rows(Dest& dest, u32 first, u32 count, View view, const Row* f
                 const Words value = load_words(&from[row][i]);
                 store_cells(high_cell<Seen>(value), &dest.cells[place][i]);
                 if constexpr (is_wide(Seen)) {
-                    store_cells(value, &dest.cells[place + Dest::to_low_half][i]);
+                    store_cells(cell_of(value), &dest.cells[place + Dest::to_low_half][i]);
                 }
             }
             dest.defined[place] = true;
@@ -120,7 +122,8 @@ inline void store_lanes(Dest& dest, u32 address, View view, const Lanes& from, u
                     hn::IfThenElseZero(hn::TestBit(word(mask), load_words(&lane_bits[i])), word(0xffffU << shift));
                 const Words kept = hn::AndNot(taken, load_words(cells + 2 * i));
                 store_words(
-                    hn::OrAnd(kept, hn::ShiftLeftSame(half == 0 ? high_cell<Seen>(value) : value, shift), taken),
+                    hn::OrAnd(kept, hn::ShiftLeftSame(half == 0 ? high_cell<Seen>(value) : cell_of(value), shift),
+                              taken),
                     cells + 2 * i);
             }
         }

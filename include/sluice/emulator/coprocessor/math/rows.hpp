@@ -25,7 +25,7 @@ enum class View : u8 { bfloat16, raw_narrow, float32, raw_wide };
 
 constexpr bool is_wide(View view) { return view == View::float32 || view == View::raw_wide; }
 
-/// DEST as the chip keeps it, since kernels read as integers what they wrote as floats.
+/// DEST in cells of 16 bits, as on the chip, since kernels read as integers what they wrote as floats.
 struct Dest {
     static constexpr u32 rows = 1024;
     static constexpr u32 to_low_half = 8;
@@ -33,7 +33,7 @@ struct Dest {
     /// The narrow row that holds a row, or its high half.
     static constexpr u32 place(u32 row, bool wide) { return wide ? (row & 0x1f8U) << 1U | (row & 0x207U) : row % rows; }
 
-    /// DEST keeps a bfloat16's mantissa above its exponent.
+    /// The float that a raw cell stands for: the chip keeps the mantissa above the exponent.
     static constexpr u32 value_of(u32 cell) {
         return (cell & 0x8000U) << 16U | (cell & 0x7f00U) << 8U | (cell & 0xffU) << 23U;
     }

@@ -3,7 +3,9 @@
 template <LaneOp Op>
 void compute_lanes(Lanes& out, const Lanes& a, const Lanes& b, const Lanes& c) {
     // The result may be an operand, but only lane for lane.
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (u32 i = 0; i < lane_count; ++i) {
         out.at[i] = in_lane(Op, a.at[i], b.at[i], c.at[i]);
     }
