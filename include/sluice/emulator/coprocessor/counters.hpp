@@ -41,6 +41,7 @@ inline void free_sources(const Instruction& in) {
                 free_bank(in, which);
             }
             in.units.sources[which].read ^= 1U;
+            in.units.known_scales = 0;
         }
     }
 }

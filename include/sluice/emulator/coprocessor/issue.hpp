@@ -31,6 +31,10 @@ inline void reset(Units& units) {
 }
 
 inline void execute(const Instruction& in) {
+    // The moves, CLEARDVALID and UNPACR_NOP may change what the matrix unit reads.
+    if (in.opcode() <= 0x18 || in.opcode() == 0x36 || in.opcode() == 0x43) {
+        in.units.known_scales = 0;
+    }
     switch (in.opcode()) {
         case 0x02:  // NOP, RESOURCEDECL, CLREXPHIST, GATESRCRST, FLUSHDMA and DMANOP only take time
         case 0x05:

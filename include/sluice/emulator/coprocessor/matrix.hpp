@@ -117,7 +117,16 @@ inline void multiply_matrices(const Instruction& in, bool pools) {
         in.refuse("this mode of the matrix unit");
     }
     with_operands(in, 16, pools ? 4 : 8, 0, [&](const MatrixStep& step, bool of_integers) {
-        of_integers ? IntegerMath(step).multiply_rows() : in.units.math.multiply_rows(step);
+        if (of_integers) {
+            return IntegerMath(step).multiply_rows();
+        }
+        Units& units = in.units;
+        const u32 index = source_row(in, 0) / 8 * 8 + source_row(in, 1) / 8;
+        if (pools || (units.known_scales >> index) % 2 == 0) {
+            units.math.find_scales(step, units.scales[index]);
+            units.known_scales = pools ? 0 : units.known_scales | u64{1} << index;
+        }
+        units.math.multiply_rows(step, units.scales[index]);
     });
     pools ? step_rows(in, in(15, 3)) : step_rows(in);
 }

@@ -100,6 +100,8 @@ struct Units {
     std::array<Thread, compute_threads> threads{};
     std::array<Source, 2> sources{};
     Dest dest{};
+    std::array<Scales, 64> scales;  ///< By the rows of SrcA and of SrcB, in eights.
+    u64 known_scales = 0;           ///< A bit for each. A change to what the matrix unit reads clears them.
     std::array<Packer, 4> packer{};
     bool packing = false;
     std::array<Semaphore, 8> semaphores{};

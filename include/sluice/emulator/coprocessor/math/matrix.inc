@@ -16,47 +16,67 @@ HWY_INLINE Floats part_of_b(Floats b, u32 phase) {
     return (phase & 2U) != 0 ? hn::Sub(b, high) : high;
 }
 
-/// Adds to each row of DEST the 16 rows of SrcA, each times its element of that row of SrcB. The innermost loops go
-/// over the rows of DEST, whose sums do not wait for each other.
+// A product's terms are summed in two groups of eight. The innermost loops go over the rows of DEST, whose sums do not
+// wait for each other.
+inline constexpr std::size_t group = 8;
+
 template <std::size_t Rows>
-HWY_INLINE void multiply_some_rows(const MatrixStep step) {
-    constexpr std::size_t group = 8;
-    const u32 phase = step.phase;
+HWY_INLINE void find_some_scales(const MatrixStep& step, Scales& found) {
+    alignas(64) std::array<std::array<float, face_width>, Rows> b;
+    for (std::size_t i = 0; i < Rows * face_width; i += lanes) {
+        store(scale_of(operand(step.b[i / face_width], i % face_width, ~0U)), &b[i / face_width][i % face_width]);
+    }
+    for (std::size_t i = 0; i < face_width; i += lanes) {
+        for (std::size_t half = 0; half < 2; ++half) {
+            std::array<Floats, Rows> largest;
+#pragma GCC unroll 8
+            for (std::size_t k = 0; k < group; ++k) {
+                const Floats a = scale_of(operand(step.a[half * group + k], i, ~0U));
+#pragma GCC unroll 8
+                for (std::size_t row = 0; row < Rows; ++row) {
+                    const Floats scale = hn::Mul(a, splat(b[row][half * group + k]));
+                    largest[row] = k == 0 ? scale : hn::Max(largest[row], scale);
+                }
+            }
+#pragma GCC unroll 8
+            for (std::size_t row = 0; row < Rows; ++row) {
+                store(aligner(largest[row]), floats_in(found.aligners[half][row]) + i);
+                float* both = floats_in(found.largest[row]) + i;
+                store(half == 0 ? largest[row] : hn::Max(largest[row], load(both)), both);
+            }
+        }
+    }
+}
+
+inline void find_scales(const MatrixStep& step, Scales& found) {
+    step.rows == 8 ? find_some_scales<8>(step, found) : find_some_scales<4>(step, found);
+}
+
+/// Adds to each row of DEST the 16 rows of SrcA, each times its element of that row of SrcB.
+template <std::size_t Rows>
+HWY_INLINE void multiply_some_rows(const MatrixStep step, const Scales& scales) {
+    const Floats phase_scale = splat(phase_scales[step.phase]);
     alignas(64) std::array<std::array<float, face_width>, Rows> parts;
-    alignas(64) std::array<std::array<float, face_width>, Rows> scales;
     for (std::size_t row = 0; row < Rows; ++row) {
         for (std::size_t i = 0; i < face_width; i += lanes) {
-            const Floats b = operand(step.b[row], i, step.mask_b);
-            store(away(part_of_b(b, phase)), &parts[row][i]);
-            store(hn::Mul(scale_of(b), splat(phase_scales[phase])), &scales[row][i]);
+            store(away(part_of_b(operand(step.b[row], i, step.mask_b), step.phase)), &parts[row][i]);
         }
     }
     for (std::size_t i = 0; i < face_width; i += lanes) {
         std::array<std::array<Floats, Rows>, 2> sums;
-        std::array<std::array<Floats, Rows>, 2> largest;
 #pragma GCC unroll 2
         for (std::size_t half = 0; half < 2; ++half) {
-            std::array<Floats, group> a;
-#pragma GCC unroll 8
-            for (std::size_t k = 0; k < group; ++k) {
-                a[k] = operand(step.a[half * group + k], i, step.mask_a);
-#pragma GCC unroll 8
-                for (std::size_t row = 0; row < Rows; ++row) {
-                    const Floats scale = hn::Mul(scale_of(a[k]), splat(scales[row][half * group + k]));
-                    largest[half][row] = k == 0 ? scale : hn::Max(largest[half][row], scale);
-                }
-            }
             std::array<Floats, Rows> bases;
 #pragma GCC unroll 8
             for (std::size_t row = 0; row < Rows; ++row) {
-                sums[half][row] = bases[row] = aligner(largest[half][row]);
+                sums[half][row] = bases[row] = hn::Mul(load(floats_in(scales.aligners[half][row]) + i), phase_scale);
             }
 #pragma GCC unroll 8
-            for (std::size_t k = 0; k < group; ++k) {
-                const Floats part = part_of_a(a[k], phase);
+            for (std::size_t k = half * group; k < (half + 1) * group; ++k) {
+                const Floats part = part_of_a(operand(step.a[k], i, step.mask_a), step.phase);
 #pragma GCC unroll 8
                 for (std::size_t row = 0; row < Rows; ++row) {
-                    sums[half][row] = hn::MulAdd(part, splat(parts[row][half * group + k]), sums[half][row]);
+                    sums[half][row] = hn::MulAdd(part, splat(parts[row][k]), sums[half][row]);
                 }
             }
 #pragma GCC unroll 8
@@ -64,23 +84,21 @@ HWY_INLINE void multiply_some_rows(const MatrixStep step) {
                 sums[half][row] = hn::Sub(sums[half][row], bases[row]);
             }
         }
-        std::array<Floats, Rows> results;
 #pragma GCC unroll 8
         for (std::size_t row = 0; row < Rows; ++row) {
-            const Floats before = finite(load(floats_in(step.dest[row]) + i));
-            results[row] = step.wide ? hn::Add(before, hn::Add(sums[0][row], sums[1][row]))
-                                     : accumulate_narrow(before, sums[0][row], sums[1][row],
-                                                         hn::Max(largest[0][row], largest[1][row]));
-        }
-#pragma GCC unroll 8
-        for (std::size_t row = 0; row < Rows; ++row) {
-            store(saturated(results[row]), floats_in(step.dest[row]) + i);
+            float* dest = floats_in(step.dest[row]) + i;
+            const Floats before = finite(load(dest));
+            store(saturated(step.wide
+                                ? hn::Add(before, hn::Add(sums[0][row], sums[1][row]))
+                                : accumulate_narrow(before, sums[0][row], sums[1][row],
+                                                    hn::Mul(load(floats_in(scales.largest[row]) + i), phase_scale))),
+                  dest);
         }
     }
 }
 
-inline void multiply_rows(const MatrixStep& step) {
-    step.rows == 8 ? multiply_some_rows<8>(step) : multiply_some_rows<4>(step);
+inline void multiply_rows(const MatrixStep& step, const Scales& scales) {
+    step.rows == 8 ? multiply_some_rows<8>(step, scales) : multiply_some_rows<4>(step, scales);
 }
 
 inline void multiply_elements(const MatrixStep& step) {

@@ -54,6 +54,13 @@ struct MatrixStep {
     bool wide;
 };
 
+/// What all phases of a product share: where each of the two groups of its terms is rounded, and the largest term's
+/// scale.
+struct alignas(64) Scales {
+    std::array<std::array<Row, 8>, 2> aligners;
+    std::array<Row, 8> largest;
+};
+
 /// How the packer turns DEST's values into the format `middle`, and then into `output`.
 struct Packing {
     Code middle;
@@ -77,7 +84,8 @@ struct RowMath {
     void (*pack)(const Row* rows, u32 elements, const Packing&, std::byte* to, std::byte* exponents);
     /// What a move to DEST makes of source rows.
     void (*cut)(const Row* from, u32 count, u32 mask, bool keeps_denormals, Row* to);
-    void (*multiply_rows)(const MatrixStep&);
+    void (*find_scales)(const MatrixStep&, Scales&);
+    void (*multiply_rows)(const MatrixStep&, const Scales&);
     void (*multiply_elements)(const MatrixStep&);
     void (*add_elements)(const MatrixStep&, bool subtracts, bool accumulates);
     void (*take_maximum)(const MatrixStep&);

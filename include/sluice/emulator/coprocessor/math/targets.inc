@@ -14,8 +14,8 @@ namespace sluice::detail::emu::stock::HWY_NAMESPACE {
 #include <sluice/emulator/coprocessor/math/vector.inc>
 
 inline RowMath table() {
-    return {load_rows, store_rows,    load_lanes,        store_lanes,  unpack_rows,  convert_rows, pack_rows,
-            cut_rows,  multiply_rows, multiply_elements, add_elements, take_maximum, lane_table()};
+    return {load_rows, store_rows,  load_lanes,    store_lanes,       unpack_rows,  convert_rows, pack_rows,
+            cut_rows,  find_scales, multiply_rows, multiply_elements, add_elements, take_maximum, lane_table()};
 }
 
 }  // namespace sluice::detail::emu::stock::HWY_NAMESPACE
