@@ -30,7 +30,7 @@ inline void reset(Units& units) {
     }
 }
 
-inline void execute(const Instruction& in) {
+[[gnu::noinline]] inline void execute(const Instruction& in) {
     // The moves, CLEARDVALID and UNPACR_NOP may change what the matrix unit reads.
     if (in.opcode() <= 0x18 || in.opcode() == 0x36 || in.opcode() == 0x43) {
         in.units.known_scales = 0;

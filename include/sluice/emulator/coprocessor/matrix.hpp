@@ -48,7 +48,7 @@ class IntegerMath {
 public:
     explicit IntegerMath(const MatrixStep& step) : step_(step) {}
 
-    void multiply_rows() const {
+    [[gnu::noinline]] void multiply_rows() const {
         update(true, [&](u32 row, u32 column) {
             std::int64_t sum = 0;
             for (u32 k = 0; k < face_width; ++k) {
@@ -111,8 +111,8 @@ void with_operands(const Instruction& in, u32 a_rows, u32 rows, u32 cleared, con
     free_sources(in);
 }
 
-/// MVMUL and GAPOOL
-inline void multiply_matrices(const Instruction& in, bool pools) {
+/// MVMUL and GAPOOL. Most of a model's instructions are these.
+[[gnu::flatten]] inline void multiply_matrices(const Instruction& in, bool pools) {
     if (pools ? in.has(14) : in.has(19)) {
         in.refuse("this mode of the matrix unit");
     }

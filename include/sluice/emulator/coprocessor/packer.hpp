@@ -15,7 +15,7 @@ class Pack {
 public:
     explicit Pack(const Instruction& in) : in_(in), units_(in.units), channels_(in.thread.addresses[packers]) {}
 
-    void run() {
+    [[gnu::noinline]] void run() {
         if (in_(2, 2) != 0 || in_.has(7) || in_(13, 2) != 0 || in_(18, 6) != 0 ||
             units_.get(config::rounds_at_random) != 0) {
             in_.refuse("this mode of the packer");

@@ -132,7 +132,7 @@ struct Instruction {
 
     /// Stops the launch, since the emulator would have to guess.
     template <class... Parts>
-    [[noreturn]] void refuse(const Parts&... parts) const {
+    [[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... parts) const {
         locate(kernel);
         fault(kernel, Rule::not_covered, "the emulator does not cover ", parts..., " (the Tensix instruction ",
               Hex{word}, ')');

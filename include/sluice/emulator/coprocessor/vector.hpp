@@ -25,7 +25,7 @@ public:
           d_(all_[in(4, 4)]),
           c_(all_[in(8, 4)]) {}
 
-    void run() {
+    [[gnu::noinline]] void run() {
         switch (in_.opcode()) {
             case 0x70: {
                 Lanes loaded = all_[in_(20, 4)];
