@@ -21,7 +21,10 @@ using namespace sluice::detail;
 /// The emulator reports its last launch, and an op may make several.
 class CountingEmulator : public Backend {
 public:
-    CountingEmulator(Arch arch, LaunchStats& total) : emulator_(open_emulator({.arch = arch})), total_(total) {}
+    CountingEmulator(const cli::Options& options, LaunchStats& total)
+        : emulator_(open_emulator(
+              {.arch = options.arch.value_or(Arch::wormhole), .races = options.races, .seed = options.seed})),
+          total_(total) {}
 
     const Chip& chip() const override { return emulator_.chip(); }
     std::unique_ptr<Storage> allocate(const TensorSpec& spec) override { return backend().allocate(spec); }
@@ -63,9 +66,8 @@ double peak_bytes() {
 }
 
 void measure(const cli::OpProgram& program, const cli::Options& options, LaunchStats& total) {
-    const cli::Call call = cli::prepare_call(program, options, [&] {
-        return Device(std::make_unique<CountingEmulator>(options.arch.value_or(Arch::wormhole), total));
-    });
+    const cli::Call call =
+        cli::prepare_call(program, options, [&] { return Device(std::make_unique<CountingEmulator>(options, total)); });
     std::uint64_t output_bytes = 0;
     for (const Tensor& result : call.run()) {
         output_bytes += result.spec().paging().bytes();

@@ -1,5 +1,6 @@
 """A TT-NN program that times one piece of work and prints the seconds. stock.py runs it on both simulators."""
 
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -10,6 +11,8 @@ import torch
 import ttnn
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "examples/smollm2"))
+
+ROUNDS = 3  # of warm work, of which the best counts
 
 
 def random_tiles(device: Any, *shape: int) -> Any:
@@ -52,9 +55,9 @@ def main() -> None:
     else:
         work = {"matmul": matmul, "layer": layer}[sys.argv[1]](device)
         seconds(work, device)
-        taken = min(seconds(work, device) for _ in range(int(sys.argv[2])))
+        taken = min(seconds(work, device) for _ in range(ROUNDS))
     ttnn.close_device(device)
-    print(f"seconds: {taken}")
+    print(f"seconds: {taken}, bytes: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024}")
 
 
 if __name__ == "__main__":

@@ -91,6 +91,25 @@ def two_threads(case: Case) -> Target:
     return Target(f"{case}: speed on two threads / one", 1.7, measure, at_least=True)
 
 
+def race_check(case: Case) -> list[Target]:
+    """The plain run has both threads, and the race check only one."""
+    checked = Case(case.op, case.shape, f"{case.options} --races")
+
+    def cost(counter: str, unit: str, scale: float) -> Callable[[Build], tuple[float, str]]:
+        def measure(build: Build) -> tuple[float, str]:
+            ours, plain = build.side_by_side(
+                lambda: build.emulate(checked)[counter], lambda: build.emulate(case)[counter]
+            )
+            return ours / plain, f"{ours / scale:.1f} {unit}, plain {plain / scale:.1f} {unit}"
+
+        return measure
+
+    return [
+        Target(f"{case}: time with --races / plain", 5, cost("real_time", "ms", 1)),
+        Target(f"{case}: peak memory with --races / plain", 2, cost("peak_bytes", "MB", 1e6)),
+    ]
+
+
 def against_ttsim(case: Case) -> Target:
     def measure(build: Build) -> tuple[float, str]:
         theirs = build.ttsim_milliseconds(case)
@@ -165,6 +184,17 @@ TARGETS = [
     dram_traffic(UPSAMPLE_SHARDED, 0, "DRAM traffic / tensors, sharded"),
     *(dram_reads(case, 1.6) for case in (GLOBAL_POOL, MAX_POOL)),
     *(busy_cores(case, 32) for case in (GLOBAL_POOL, MAX_POOL)),
+    *(
+        target
+        for case in (
+            CENTRALIZE,
+            Case("layer_norm", ROWS, "--layout tile"),
+            Case("softmax", (32768, 250)),
+            UPSAMPLE,
+            MAX_POOL,
+        )
+        for target in race_check(case)
+    ),
     python_overhead(Case("centralize_w", (32, 64))),
     *starts(Case("centralize_w", (64, 128))),
     *starts(Case("layer_norm", (64, 128))),

@@ -1,6 +1,7 @@
 """Sluice's own devices and the tensors on them."""
 
 import math
+import operator
 import os
 import threading
 from collections.abc import Iterable
@@ -20,25 +21,37 @@ class Device:
     """The emulator, or tt-metal on a card or a simulator. It closes when it and its tensors are gone.
 
     The emulator stops a kernel that is only untidy, unless `strict` is false: it then lists those when it closes.
-    It does not check the rules that `allow` names.
+    It does not check the rules that `allow` names. With `races` it names any two accesses that nothing orders. A `seed`
+    varies the order of the kernels and the landing of transfers, in the same way each time.
 
     >>> sluice.Device(arch="wormhole").grid
     (8, 8)
     """
 
     def __init__(
-        self, kind: Kind = "emulator", *, arch: Arch | None = None, strict: bool = True, allow: Iterable[str] = ()
+        self,
+        kind: Kind = "emulator",
+        *,
+        arch: Arch | None = None,
+        strict: bool = True,
+        allow: Iterable[str] = (),
+        races: bool = False,
+        seed: int | None = None,
     ) -> None:
         self._kind = choice("kind", kind, Kind)
         if arch is not None and kind != "emulator":
             raise ValueError("only the emulator can choose its arch")
         rules = [allow] if isinstance(allow, str) else list(allow)
-        if (rules or not strict) and kind != "emulator":
-            raise ValueError("only the emulator checks rules, and so takes strict and allow")
+        if (rules or not strict or races or seed is not None) and kind != "emulator":
+            raise ValueError("only the emulator checks rules, and so takes strict, allow, races and seed")
+        if seed is not None and not 0 <= (seed := operator.index(seed)) < 2**64:
+            raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
         for rule in rules:
             if rule not in _core.rules:
                 raise ValueError(f"allow takes names of rules, not {rule!r}: {', '.join(_core.rules)}")
-        self._handle = _core.Device(kind, "wormhole" if arch is None else choice("arch", arch, Arch), strict, rules)
+        self._handle = _core.Device(
+            kind, "wormhole" if arch is None else choice("arch", arch, Arch), strict, rules, bool(races), seed
+        )
 
     @property
     def arch(self) -> Arch:

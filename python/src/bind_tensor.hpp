@@ -76,27 +76,30 @@ inline void download(const Tensor& tensor, std::span<std::byte> array) {
 }
 
 /// Either device looks for Python's interrupts while it works.
-inline Device open_device(const std::string& kind, Arch arch, bool strict, const std::vector<Rule>& allow) {
-    const auto interrupted = [] {
+inline Device open_device(const std::string& kind, EmulatorOptions options) {
+    options.interrupted = [] {
         check_for_interrupt();
         return false;
     };
-    return kind == "metalium"
-               ? open_metalium({.poll = check_for_interrupt})
-               : open_emulator({.arch = arch, .interrupted = interrupted, .strict = strict, .allow = allow});
+    return kind == "metalium" ? open_metalium({.poll = check_for_interrupt}) : open_emulator(std::move(options));
 }
 
 inline void bind_tensor(nb::module_& module) {
     nb::class_<Held<Device>>(module, "Device")
-        .def("__init__",
-             [](Held<Device>* self, const std::string& kind, nb::handle arch, bool strict, const nb::list& allowed) {
-                 const Arch chosen = named(arch, Arch::blackhole);
-                 std::vector<Rule> allow;
-                 for (const nb::handle rule : allowed) {
-                     allow.push_back(named(rule, last_rule));
-                 }
-                 new (self) Held(without_gil([&] { return open_device(kind, chosen, strict, allow); }));
-             })
+        .def(
+            "__init__",
+            [](Held<Device>* self, const std::string& kind, nb::handle arch, bool strict, const nb::list& allowed,
+               bool races, nb::handle seed) {
+                EmulatorOptions options{.arch = named(arch, Arch::blackhole), .strict = strict, .races = races};
+                for (const nb::handle rule : allowed) {
+                    options.allow.push_back(named(rule, last_rule));
+                }
+                if (!seed.is_none()) {
+                    options.seed = nb::cast<std::uint64_t>(seed);
+                }
+                new (self) Held(without_gil([&] { return open_device(kind, options); }));
+            },
+            nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
         .def("arch", [](Held<Device>& self) { return name_of(self->chip().arch); })
         .def("grid",
              [](Held<Device>& self) { return nb::make_tuple(self->chip().noc_x.size(), self->chip().noc_y.size()); })

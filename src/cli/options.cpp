@@ -129,6 +129,22 @@ void add_shared(CLI::App& app, Options& options) {
         ->type_name("FILE.dot");
 }
 
+/// These come after the op's own options, since an op that has a `--seed` must keep it.
+void add_races(CLI::App& app, Options& options) {
+    const auto names = [&](const std::string& name) {
+        return concat(app.get_option_no_throw("--" + name) == nullptr ? concat("--", name, ',') : "", "--emulator-",
+                      name);
+    };
+    app.add_flag(names("races"), options.races, "Name any two accesses that nothing orders");
+    const auto store = [&options](std::int64_t seed) {
+        require(seed >= 0, "the emulator's seed must not be negative: ", seed);
+        options.seed = seed;
+    };
+    add_number<std::int64_t>(app, names("seed"), store)
+        ->type_name("N")
+        ->description("Vary the order of kernels and transfers, repeatably");
+}
+
 /// `scale_factor` is `scale-factor`. A name that a shared option has gets a prefix.
 std::string option_name(const CLI::App& app, const Field& field) {
     std::string name(field.name);
@@ -178,6 +194,7 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
             option->description("Default " + field.fallback);
         }
     }
+    add_races(app, options);
     try {
         app.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {

@@ -19,6 +19,8 @@ struct Options {
     std::string device = "emulator";
     std::optional<Arch> arch;
     bool explain = false;
+    bool races = false;
+    std::optional<std::uint64_t> seed;
     std::filesystem::path trace;
     std::filesystem::path graph;
     DataType dtype = DataType::bfloat16;

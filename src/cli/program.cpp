@@ -31,12 +31,15 @@ Device open_chosen(const Options& options) {
     if (options.device != "emulator") {
         require(!options.explain && options.trace.empty() && options.graph.empty(),
                 "--explain, --trace and --graph need the emulator");
+        require(!options.races && !options.seed, "--races and --seed need the emulator");
         return open_metalium();
     }
     return open_emulator({.arch = options.arch.value_or(Arch::wormhole),
                           .explain = options.explain ? &std::cout : nullptr,
                           .trace = options.trace,
-                          .graph = options.graph});
+                          .graph = options.graph,
+                          .races = options.races,
+                          .seed = options.seed});
 }
 
 void run_with(const OpProgram& program, const Options& options) {

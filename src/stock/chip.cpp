@@ -58,6 +58,10 @@ std::unique_ptr<stock::Session> open_session() {
     options.trace = path("SLUICE_RUN_TRACE");
     options.graph = path("SLUICE_RUN_GRAPH");
     options.strict = settings.at("strict");
+    options.races = settings.at("races");
+    if (!settings.at("seed").is_null()) {
+        options.seed = settings.at("seed").get<std::uint64_t>();
+    }
     for (const int rule : settings.at("allow")) {
         options.allow.push_back(static_cast<Rule>(rule));
     }

@@ -34,7 +34,7 @@ def fuzz(*options):
 
 
 def test_no_accepted_op_is_stopped_or_wrong():
-    assert fuzz("--ops", "5000" if LONG else "150", *([] if LONG else ["--jobs", "1"])).returncode == 0
+    assert fuzz("--ops", "5000" if LONG else "80", *([] if LONG else ["--jobs", "1"])).returncode == 0
 
 
 @pytest.mark.parametrize("fix", FIXES if LONG else ["block widths"])

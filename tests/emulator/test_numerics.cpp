@@ -10,10 +10,9 @@ namespace {
 enum class Step : std::uint32_t { add, sub_column, mul, mul_twice, sum_rows, sum_columns, max_rows, sum_many };
 
 /// One step on the tiles `a` and `b`, into a float32 tile.
-std::vector<float> compute(Step step, const std::vector<float>& a, const std::vector<float>& b, DataType dtype,
-                           bool fp32_dest, Fidelity fidelity = Fidelity::hifi4) {
-    const auto tile = [&](DataType format) { return TensorSpec{{32, 32}, format, Layout::tile}; };
-    const Tensor output(emulator(), tile(DataType::float32));
+std::vector<float> compute(Step step, const Tensor& a, const Tensor& b, bool fp32_dest, Fidelity fidelity) {
+    const DataType dtype = a.spec().dtype;
+    const Tensor output(emulator(), {{32, 32}, DataType::float32, Layout::tile});
     Program program{
         .buffers = {tiles(0, "a", 1, dtype), tiles(1, "b", 1, dtype), tiles(2, "out", 1, DataType::float32)}};
     for (const Processor processor : {Processor::reader, Processor::compute}) {
@@ -22,8 +21,14 @@ std::vector<float> compute(Step step, const std::vector<float>& a, const std::ve
     }
     program.kernels[1].compute.fp32_dest = fp32_dest;
     program.kernels[1].compute.fidelity = fidelity;
-    launch(emulator(), program, {Tensor(emulator(), tile(dtype), a), Tensor(emulator(), tile(dtype), b), output});
+    launch(emulator(), program, {a, b, output});
     return output.to_vector();
+}
+
+std::vector<float> compute(Step step, const std::vector<float>& a, const std::vector<float>& b, DataType dtype,
+                           bool fp32_dest, Fidelity fidelity = Fidelity::hifi4) {
+    const TensorSpec tile{{32, 32}, dtype, Layout::tile};
+    return compute(step, Tensor(emulator(), tile, a), Tensor(emulator(), tile, b), fp32_dest, fidelity);
 }
 
 std::vector<float> all(float value) { return std::vector<float>(1024, value); }
@@ -34,6 +39,17 @@ TEST_CASE("the matrix unit drops the bits that the chip drops") {
     CHECK(compute(Step::add, all(1024), all(0.25F), float32, true) == all(1024));
     CHECK(compute(Step::add, all(256), all(0.25F), float32, true) == all(256.25F));
     CHECK(compute(Step::add, all(256), all(0.25F), DataType::bfloat16, false) == all(256));
+}
+
+TEST_CASE("a block float's negative zero stands for minus infinity") {
+    const TensorSpec spec{{32, 32}, DataType::bfloat8_b, Layout::tile};
+    Tensor a(emulator(), spec, all(1));
+    std::vector<std::byte> bytes = a.read_pages();
+    bytes[64] = std::byte{0x80};  // the first element, after the exponents
+    a.write_pages(bytes);
+    const std::vector<float> sums = compute(Step::add, a, Tensor(emulator(), spec, all(1)), true, Fidelity::hifi4);
+    CHECK(sums[0] < -1e38F);
+    CHECK(sums[1] == 2);
 }
 
 TEST_CASE("each fidelity adds the product of two more parts") {

@@ -115,6 +115,7 @@ TEST_CASE("a core's CB can be read after that core has signalled and returned") 
         *reinterpret_cast<volatile float*>(get_write_ptr(0)) = static_cast<float>(x + 5);
         if (x == 0) {
             noc_inline_dw_write(get_noc_addr(my_x[0] + 7, my_y[0], get_write_ptr(0) + 16), 1);
+            noc_async_write_barrier();
         } else if (x == 7) {
             noc_semaphore_wait(reinterpret_cast<volatile uint32_t*>(get_write_ptr(0) + 16), 1);
             noc_async_read(get_noc_addr(my_x[0] - 7, my_y[0], get_write_ptr(0)), get_write_ptr(0), 16);
@@ -236,7 +237,10 @@ TEST_CASE("a kernel that spins on L1 lets the others run", "[signals]") {
         auto* word = reinterpret_cast<volatile uint32_t*>(get_semaphore(0));
         while (*word != 3) {}
     })";
-    const std::string sets = "void kernel_main() { noc_semaphore_inc(get_noc_addr(get_semaphore(0)), 2); }";
+    const std::string sets = R"(void kernel_main() {
+        noc_semaphore_inc(get_noc_addr(get_semaphore(0)), 2);
+        noc_async_atomic_barrier();
+    })";
     const Program program{.kernels = {kernel(Processor::reader, waits), kernel(Processor::writer, sets)},
                           .semaphores = {{one_core, 1}}};
     CHECK(fault_of(emulator(), program) == "no fault");

@@ -1,4 +1,4 @@
-"""Each public header compiles alone and without a warning, under g++ and clang++."""
+"""Each public header compiles alone and without a warning, under g++ and clang++. A quick run takes turns."""
 
 import os
 import subprocess
@@ -20,7 +20,8 @@ HOST_SIDE = (
     "emulator/emulator.hpp",
     "metalium/metalium.hpp",
 )
-if os.environ.get("SLUICE_TEST_LONG", "0") != "0":  # each takes seconds, and the headers above gather them
+LONG = os.environ.get("SLUICE_TEST_LONG", "0") != "0"
+if LONG:  # each takes seconds, and the headers above gather them
     DEVICE_SIDE += ("check/*.hpp",)
     HOST_SIDE += ("host/*.hpp", "patterns/*.hpp", "ops/**/*.hpp", "emulator/options.hpp", "emulator/stats.hpp")
 
@@ -29,10 +30,13 @@ def headers(patterns):
     return sorted({str(path.relative_to(INCLUDE)) for each in patterns for path in (INCLUDE / "sluice").glob(each)})
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+HEADERS = [(header, 17) for header in headers(DEVICE_SIDE)] + [(header, 20) for header in headers(HOST_SIDE)]
+COMPILERS = ("g++", "clang++")
+
+
 @pytest.mark.parametrize(
-    ("header", "standard"),
-    [(header, 17) for header in headers(DEVICE_SIDE)] + [(header, 20) for header in headers(HOST_SIDE)],
+    ("header", "standard", "compiler"),
+    [(*each, name) for i, each in enumerate(HEADERS) for name in COMPILERS if LONG or name == COMPILERS[i % 2]],
 )
 def test_a_header_compiles_alone(header, standard, compiler):
     flags = f"-std=c++{standard} -Wall -Wextra -Werror -fsyntax-only -x c++ -".split()

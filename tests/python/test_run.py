@@ -26,10 +26,15 @@ COMMAND = (sys.executable, "-m", "sluice", "run")
 CHIPS = ("wormhole", "blackhole")
 
 
+def users_environment():
+    """The other tests may run on a simulator, for which tools/stack.py has set tt-metal's variables."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("TT_")}
+
+
 @pytest.fixture
 def run(tmp_path):
     def start(*words, status=0, **changes):
-        options = {"cwd": tmp_path, "env": os.environ | changes, "capture_output": True, "text": True}
+        options = {"cwd": tmp_path, "env": users_environment() | changes, "capture_output": True, "text": True}
         done = subprocess.run((*COMMAND, *map(str, words)), check=False, **options)
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -155,7 +160,7 @@ def test_ctrl_c_ends_a_long_launch(tmp_path):
         "print('ready', flush=True); ttnn.matmul(x, x)"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen((*COMMAND, "long.py"), cwd=tmp_path, **pipes) as process:
+    with subprocess.Popen((*COMMAND, "long.py"), cwd=tmp_path, env=users_environment(), **pipes) as process:
         process.stdout.readline()
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(15)

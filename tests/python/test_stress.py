@@ -118,6 +118,7 @@ def test_a_device_takes_only_the_address_space_that_its_tensors_need(arch):
     """)
 
 
+@pytest.mark.full
 def test_many_calls_of_many_programs_do_not_use_up_the_mappings():
     run("""
         for batch in range(1, 66):

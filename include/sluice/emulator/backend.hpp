@@ -75,7 +75,7 @@ public:
     const Chip& chip() const override { return memory_.chip; }
 
     std::unique_ptr<Storage> allocate(const TensorSpec& spec) override {
-        return std::make_unique<TensorStorage>(memory_, spec);
+        return std::make_unique<TensorStorage>(memory_, spec, options_.races);
     }
 
     std::unique_ptr<Executable> compile(const Program& program) override {
@@ -124,11 +124,7 @@ private:
         Launch launch(plan, memory_, options_, findings_, tensors);
         launch.charting = !options_.graph.empty() || (first && options_.explain != nullptr);
         launch.guard = check_placement(launch);
-        const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
-        const std::unique_ptr<Scheduler, decltype(forget)> at_exit(&scheduler_, forget);
-        scheduler_.run(launch);
-        Record record;
-        scheduler_.for_each_worker([&](const Worker& worker) { record.add(worker.ledger); });
+        const Record record = scheduler_.run(launch);
         stats_ = record.stats;
         if (first && options_.explain != nullptr) {
             explain(*options_.explain, launch, record);

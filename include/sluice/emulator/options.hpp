@@ -5,8 +5,10 @@
 #include <sluice/kernel/rules.hpp>
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -30,6 +32,18 @@ struct EmulatorOptions {
     /// Without it, a kernel that is only untidy runs on, and the standard error gets a list when the device closes.
     bool strict = true;
     std::vector<Rule> allow{};  ///< Rules that are not checked, wherever the emulator can go on without them.
+    /// Names any two accesses that nothing orders, whichever came first in this run. One thread then runs all cores.
+    bool races = false;
+    /// Varies the order of the kernels and the landing of transfers, in the same way each time. It too takes one
+    /// thread.
+    std::optional<std::uint64_t> seed{};
 };
+
+namespace detail {
+
+/// Whether kernels show the emulator their own loads and stores, and take their turns in an order that repeats.
+inline bool watches_kernels(const EmulatorOptions& options) { return options.races || options.seed; }
+
+}  // namespace detail
 
 }  // namespace sluice

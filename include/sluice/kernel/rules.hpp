@@ -36,10 +36,16 @@ enum class Rule : std::uint8_t {
     usage,
     crash,
     not_covered,
+    race,
+    lost_signal,
+    stale_read,
+    poison,
+    noc_state,
+    lone_multicast,
 };
 
 namespace detail {
-inline constexpr Rule last_rule = Rule::not_covered;
+inline constexpr Rule last_rule = Rule::lone_multicast;
 }
 
 constexpr const char* name_of(Rule rule) {
@@ -74,6 +80,12 @@ constexpr const char* name_of(Rule rule) {
         case Rule::usage: return "usage";
         case Rule::crash: return "crash";
         case Rule::not_covered: return "not-covered";
+        case Rule::race: return "race";
+        case Rule::lost_signal: return "lost-signal";
+        case Rule::stale_read: return "stale-read";
+        case Rule::poison: return "poison";
+        case Rule::noc_state: return "noc-state";
+        case Rule::lone_multicast: return "lone-multicast";
     }
     return "";
 }

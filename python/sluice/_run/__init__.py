@@ -17,6 +17,12 @@ def _count(text: str) -> int:
     return min(int(text), 1024)
 
 
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**64:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2**64 - 1")
+    return int(text)
+
+
 def _output(text: str) -> Path:
     """The program may change its directory, and should not run for minutes before a bad path shows."""
     path = Path(text).absolute()
@@ -39,6 +45,8 @@ def add_command(commands: Any) -> None:
     parser.add_argument(
         "--allow", action="append", default=[], choices=_core.rules, metavar="RULE", help="turn a rule off; repeatable"
     )
+    parser.add_argument("--races", action="store_true", help="name any two accesses that nothing orders")
+    parser.add_argument("--seed", type=_seed, metavar="N", help="vary the order of kernels and transfers, repeatably")
     parser.add_argument("--explain", action="store_true", help="describe each program after its first launch")
     parser.add_argument("--trace", type=_output, metavar="FILE", help="write a timeline of the launches, for Perfetto")
     parser.add_argument("--graph", type=_output, metavar="FILE", help="draw each program's dataflow, for Graphviz")

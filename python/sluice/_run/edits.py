@@ -92,6 +92,7 @@ def _of_both_chips() -> Iterator[tuple[str, list[Edit]]]:
             ),
             _before("noc_semaphore_wait", "return sluice_host::wait_for_word({0}, {1}, false);"),
             _before("noc_semaphore_wait_min", "return sluice_host::wait_for_word({0}, {1}, true);"),
+            _before("noc_semaphore_set", "return sluice_host::set_word({0}, {1});"),
         ],
     )
     yield (
@@ -127,6 +128,10 @@ def _of_chip(chip: str, folder: str) -> Iterator[tuple[str, list[Edit]]]:
             _before("NOC_CMD_BUF_WRITE_REG", "return sluice_host::write_niu({0}, {1}, {2}, {3});"),
             _before("NOC_CMD_BUF_READ_REG", "return sluice_host::read_niu({0}, {1}, {2});"),
             _before("NOC_STATUS_READ_REG", "return sluice_host::read_niu_status({0}, {1});"),
+            _before("ncrisc_noc_read_set_state", "sluice_host::prepare_niu({0}, {1}, {2}, {3});"),
+            _before("ncrisc_noc_write_set_state", "sluice_host::prepare_niu({0}, {1}, {2}, {3});"),
+            _before("ncrisc_noc_read_with_state", "sluice_host::check_prepared({0}, {1}, true, one_packet);"),
+            _before("ncrisc_noc_write_with_state", "sluice_host::check_prepared({0}, {1}, false, one_packet);"),
             _before("noc_clear_outstanding_req_cnt", "return;"),
             _before(
                 "get_noc_counter_address", "return sluice_host::shared_count({0}, proc_t, unsigned(barrier_type));"

@@ -32,6 +32,8 @@ def environment(options: argparse.Namespace) -> dict[str, str]:
         "threads": options.threads,
         "explain": options.explain,
         "strict": options.strict,
+        "races": options.races,
+        "seed": options.seed,
         "allow": [_core.rules.index(rule) + 1 for rule in options.allow],
     }
     if "TT_METAL_DPRINT_CORES" in os.environ:

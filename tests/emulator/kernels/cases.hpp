@@ -1,4 +1,4 @@
-// The cases of protocol.cpp and its CBs, which the test shares.
+// The cases of protocol.cpp and between_cores.cpp, which the tests share.
 #pragma once
 
 #include <cstdint>
@@ -21,3 +21,14 @@ enum class Case : std::uint8_t {
 // clang-format on
 
 }  // namespace protocol
+
+// clang-format off
+enum class Between : std::uint8_t {
+    cleared_at_start, cleared_by_a_store, cleared_each_batch, two_set_one_flag, counted_past, own_copy_after_flush,
+    source_overwritten, flag_overwritten, lone_multicast, empty_multicast, poll_of_a_semaphore, poll_of_a_plain_word,
+    signal_to_another_core, signal_on_another_channel, either_signal_will_do, a_later_signal_will_do,
+    receiver_not_ready, read_before_ready, load_before_barrier, through_dram, one_page_for_all, undone_read_state,
+    undone_write_state, posted_write_ordinary_barrier, ordinary_write_posted_flush, id_left_set, poison_in_the_result,
+    increment_in_flight, unanswered_increment, flag_in_flight,
+};
+// clang-format on

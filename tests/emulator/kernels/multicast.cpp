@@ -33,7 +33,7 @@ void kernel_main() {
             sent.up(noc, x1, y1, 1);
         }
         ready.wait(2 * others);
-        noc.async_write_barrier();
+        noc.async_full_barrier();
     } else {
         ready.up(noc, x0, y0, 1);
         if (get_arg_val<uint32_t>(8) != 0 || noc.is_local_bank(x1, y1)) {
@@ -46,5 +46,6 @@ void kernel_main() {
     noc.async_write_barrier();
     if (number != 1000) {
         ready.up(noc, x0, y0, 1);
+        noc.async_atomic_barrier();
     }
 }

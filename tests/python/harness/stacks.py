@@ -107,9 +107,9 @@ class Stack:
 class SluiceStack(Stack):
     """The emulator, or tt-metal 0.59 through the Metalium device."""
 
-    def __init__(self, name, simulator, arch):
+    def __init__(self, name, simulator, arch, races):
         super().__init__(name, simulator)
-        self.device = sluice.Device(name, arch=arch if name == "emulator" else None)
+        self.device = sluice.Device(name, arch=arch if name == "emulator" else None, races=races)
         self.arch, self.grid = self.device.arch, self.device.grid
 
     def put(self, values, form=DEFAULT_FORM):

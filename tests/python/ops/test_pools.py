@@ -151,10 +151,11 @@ def test_large_windows(stack, op, arguments):
 
 
 @emulated
-def test_adaptive_windows_are_pytorchs_for_all_sizes_up_to_64(stack):
+def test_adaptive_windows_are_pytorchs_for_all_sizes_up_to_64(stack, pytestconfig):
     """The maxima of a position's number and of its negative are the two ends of the window."""
     sizes = list(itertools.product(range(1, 33), range(1, 65)))  # the width takes the other half of the pairs
-    for height, rows in sizes if stack.arch == "wormhole" else sizes[::41]:  # the chips share their geometry
+    is_whole = pytestconfig.option.full and stack.arch == "wormhole"  # the chips share their geometry
+    for height, rows in sizes if is_whole else sizes[::13]:
         y, x = torch.meshgrid(torch.arange(height), torch.arange(65 - height), indexing="ij")
         numbers = torch.stack([y, -y, x, -x] * (C // 4), -1)[None].float()
         result = stack.run("adaptive_max_pool2d", numbers, (rows, 65 - rows), cores=1)

@@ -25,6 +25,7 @@ def pytest_addoption(parser):
     parser.addoption("--simulator", choices=("wolfpine", "ttsim", "card"), default="wolfpine", help="under tt-metal")
     parser.addoption("--full", action="store_true", help="add the full sweeps, and on Wolfpine the larger cases")
     parser.addoption("--half", action="store_true", help="leave half of the device's cases to the other chip")
+    parser.addoption("--races", action="store_true", help="with the emulator: turn on its race check")
     parser.addoption("--fast-dispatch", action="store_true", help="with ttnn on ttsim: dispatch as on a card")
     parser.addoption("--seven-banks", action="store_true", help="with ttnn on ttsim: a Blackhole of seven DRAM banks")
     parser.addoption("--watcher", action="store_true", help="with ttnn on ttsim: turn on tt-metal's Watcher")
@@ -139,8 +140,9 @@ def stack_settings(pytestconfig):
 def stack(pytestconfig, stack_settings):
     from harness.stacks import SluiceStack, TtnnStack  # only now can sluice be imported
 
-    name, simulator = pytestconfig.option.stack, simulator_of(pytestconfig)
-    opened = TtnnStack(simulator) if name == "ttnn" else SluiceStack(name, simulator, pytestconfig.option.arch)
+    option = pytestconfig.option
+    name, simulator = option.stack, simulator_of(pytestconfig)
+    opened = TtnnStack(simulator) if name == "ttnn" else SluiceStack(name, simulator, option.arch, option.races)
     opened.lines = pytestconfig.stash[LINES]
     yield opened
     pytestconfig.stash[WATCHDOG].arm("closing the device", 60)

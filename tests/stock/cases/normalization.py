@@ -75,6 +75,16 @@ def _(on):
     return actual, F.group_norm(x[0].mT, 4).mT
 
 
+@case("group_norm-multicast", atol=0.1)
+def _(on):
+    x = uniform(1, 1, 256, 128, high=2)
+    mask = ttnn.to_device(ttnn.create_group_norm_input_mask(128, 4, 1, ttnn.bfloat16), on.device)
+    on_shards = on.rows(x, memory=sharded("height", grid(4, 1), (64, 128)))
+    options = {"core_grid": ttnn.CoreGrid(y=1, x=4), "memory_config": on_shards.memory_config()}
+    actual = ttnn.group_norm(on_shards, num_groups=4, input_mask=mask, **options)
+    return actual, F.group_norm(x[0].mT, 4).mT
+
+
 @case("batch_norm", **NORM)
 def _(on):
     x, mean, variance = uniform(2, 3, 32, 64), uniform(1, 3, 1, 1), uniform(1, 3, 1, 1, low=0.5)

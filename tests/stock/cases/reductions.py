@@ -55,6 +55,12 @@ def _(on):
     return ttnn.topk(on.tiles(x), 32), x.topk(32)
 
 
+@case("topk-multicast", **EXACT)
+def _(on):
+    x = uniform(1, 1, 32, 8192)
+    return ttnn.topk(on.tiles(x), 32)[0], x.topk(32).values
+
+
 @case("sort", **EXACT)
 def _(on):
     x = distinct(32, 128)

@@ -3,6 +3,7 @@
 
 #include <sluice/emulator/compiler/kernel_cache.hpp>
 #include <sluice/emulator/core/abi.hpp>
+#include <sluice/emulator/options.hpp>
 #include <sluice/host/chip.hpp>
 #include <sluice/host/error.hpp>
 #include <sluice/host/include_dir.hpp>
@@ -53,8 +54,15 @@ inline bool is_of_op(const KernelSpec& kernel) {
 
 inline std::filesystem::path firmware_folder() { return include_dir() / "sluice/emulator/tt_metal"; }
 
+/// They make a kernel call the hooks of races/hooks.h, and let a report find the line of a load or a store.
+inline Strings watching_options() {
+    return {"-fsanitize=thread",       "-fno-builtin-memcpy",    "-fno-builtin-memmove",
+            "-fno-builtin-memset",     "-U_FORTIFY_SOURCE",      "-g1",
+            "-fno-omit-frame-pointer", "-DSLUICE_DETAIL_WATCHED"};
+}
+
 /// The options that kernels of many shapes share, and so may share a precompiled header.
-inline Strings shared_options(Arch arch, const KernelSpec& kernel) {
+inline Strings shared_options(const EmulatorOptions& options, const KernelSpec& kernel) {
     // The runtime does a kernel's heavy work, so a higher level would only slow the compilation. Current
     // tt-metal adds parts of C++20 to its C++17, which TT-NN's kernels use. An op must also suit 0.59, which does not.
     Strings words{is_of_op(kernel) ? "-std=c++17" : "-std=c++20", "-O1", "-Wall", "-Werror", "-fno-exceptions",
@@ -68,8 +76,11 @@ inline Strings shared_options(Arch arch, const KernelSpec& kernel) {
                   "-fstack-clash-protection",
                   // All globals must lie in one writable segment, with no library behind them.
                   "-fno-threadsafe-statics", "-fvisibility=hidden", "-fPIC", "-DSLUICE_EMULATOR",
-                  arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE", "-I" + firmware_folder().string(),
-                  "-I" + include_dir().string()};
+                  options.arch == Arch::wormhole ? "-DARCH_WORMHOLE" : "-DARCH_BLACKHOLE",
+                  "-I" + firmware_folder().string(), "-I" + include_dir().string()};
+    if (watches_kernels(options)) {
+        words = joined(words, watching_options());
+    }
     if (kernel.processor != Processor::compute) {
         return joined(words, {kernel.processor == Processor::reader ? "-DCOMPILE_FOR_NCRISC" : "-DCOMPILE_FOR_BRISC"});
     }

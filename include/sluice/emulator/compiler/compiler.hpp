@@ -29,7 +29,7 @@ private:
         std::map<std::string, Header> headers;
         std::vector<Missing> missing;
         for (const KernelSpec& kernel : program.kernels) {
-            Strings shared = joined({program_}, shared_options(options_.arch, kernel));
+            Strings shared = joined({program_}, shared_options(options_, kernel));
             if (proved_by_peer(program, kernel)) {
                 shared.emplace_back("-DSLUICE_DETAIL_PROVED_BY_PEER");
             }
@@ -135,7 +135,7 @@ private:
         if (failed ? has_header(each) || unproved : unproved && tells_processors_apart(job.inputs())) {
             // Once more without the short cuts. After a failure the proof's report says more, and the header may be at
             // fault.
-            const Missing plain{each.kernel, each.key, joined({program_}, shared_options(options_.arch, *each.kernel)),
+            const Missing plain{each.kernel, each.key, joined({program_}, shared_options(options_, *each.kernel)),
                                 nullptr};
             Job again(cache_, joined(plain.shared, own_options(program, *each.kernel)), each.kernel);
             object = keep_kernel(program, plain, again, again.result(options_), started);

@@ -35,7 +35,6 @@ inline constexpr Field rounds_at_random{1, 1, 0, 3};
 inline constexpr Field unsigned_sources{1, 1, 15, 2};
 inline constexpr Field format_a{1, 1, 17, 4};
 inline constexpr Field format_b{1, 1, 21, 4};
-inline constexpr Field format_dest{1, 1, 25, 4};
 inline constexpr Field wide_dest{1, 1, 29, 1};
 inline constexpr Field wide_vector_dest{1, 1, 30, 1};
 inline constexpr Field integer_math{1, 1, 31, 1};
@@ -128,7 +127,6 @@ inline constexpr Field bias_step{48, 47, 0, 16};
 /// The low four bits of tt-metal's `DataFormat`.
 enum class Code : u8 {
     float32 = 0,
-    float16 = 1,
     tf32 = 4,
     bfloat16 = 5,
     bfloat8_b = 6,

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/math/rows.hpp>
-#include <sluice/emulator/stock/callers.hpp>
+#include <sluice/emulator/noc/regions.hpp>
+#include <sluice/emulator/reports/callers.hpp>
 #include <sluice/emulator/stock/rings.hpp>
 
 #include <array>

@@ -9,7 +9,6 @@ namespace sluice::detail::emu::stock {
 
 /// The formats of SFPLOAD and SFPSTORE.
 enum class LaneFormat : u8 {
-    usual = 0,
     bfloat16 = 2,
     float32 = 3,
     int32 = 4,

@@ -120,18 +120,21 @@ struct VectorInit {
     bool loads_constants = false;
 };
 
-enum class Barrier : u8 { reads, flush, writes, atomics };
+enum class Barrier : u8 { reads, flush, writes, atomics, posted_flush };
 
 /// As a barrier's transaction id, it takes transfers of every id.
 inline constexpr u32 any_id = ~0U;
+
+/// Which cores a write goes to: one, or those of a rectangle without its sender or with it.
+enum class Cast : u8 { one, others, all };
 
 /// How a write travels.
 struct Route {
     u8 noc = 0;
     u8 channel = 0;
-    bool multicast = false;
-    bool loopback = false;
-    bool signal = false;  ///< It is a semaphore or posted, and so may be in flight when its kernel ends.
+    Cast cast = Cast::one;
+    bool signal = false;  ///< It changes a semaphore, and so may be in flight at its kernel's end once it is answered.
+    bool posted = false;  ///< It is never acknowledged.
     u8 id = 0;
     std::uint16_t destinations = 0;
 };
@@ -152,6 +155,7 @@ struct Calls {
     void (*dropped_call)(Kernel&, Site, const char* call, const char* successor);
     void (*print)(Kernel&, Site, const char* text, u32 length);
     void (*poll)(Kernel&, Site);
+    void (*touch)(Kernel&, u64 address, u64 bytes, bool is_store, const void* instruction);
 
     void (*reserve)(Kernel&, Site, u32 cb, u32 pages);
     void (*push)(Kernel&, Site, u32 cb, u32 pages);
@@ -171,6 +175,9 @@ struct Calls {
     void (*barrier)(Kernel&, Site, Barrier, u32 noc, u32 id);
     u32 (*semaphore)(Kernel&, Site, u32 index);
     void (*wait_for_word)(Kernel&, Site, const volatile u32* word, u32 value, bool at_least);
+    void (*set_word)(Kernel&, Site, volatile u32* word, u32 value);
+    void (*undone_state)(Kernel&, Site, Site prepared);
+    void (*id_left_set)(Kernel&, Site);
 
     void (*start_up)(Kernel&, Site, u32 a, u32 b, u32 out);
     void (*set_format)(Kernel&, Site, Port, u32 old_cb, u32 cb);

@@ -3,6 +3,7 @@
 
 #include <sluice/emulator/core/state.hpp>
 #include <sluice/emulator/core/unwritten.hpp>
+#include <sluice/emulator/races/checker.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -72,10 +73,20 @@ inline void advance(Kernel& kernel, Buffer& buffer, End& end, u32 pages) {
     end.last = kernel.site;
     Core& core = *kernel.core;
     core.ledger->advance();
+    if (core.races != nullptr) [[unlikely]] {
+        core.races->moved(kernel, buffer, end);
+    }
     if (core.launch->tracing) {
         const u64 now = core.launch->now();
         core.ledger->note(
             {now, now, core.index, kernel.role, Status::absent, buffer.spec, buffer.level(), kernel.site});
+    }
+}
+
+/// A reserve or a wait has passed.
+inline void show_granted(Kernel& kernel, const Buffer& buffer, const End& end, u32 pages) {
+    if (kernel.core->races != nullptr) [[unlikely]] {
+        kernel.core->races->granted(kernel, buffer, end, pages);
     }
 }
 
@@ -129,6 +140,7 @@ inline void reserve(Kernel& kernel, u32 index, u32 pages) {
         block(kernel, Status::reserving);
     }
     buffer.back.granted = std::max(buffer.back.granted, pages);
+    show_granted(kernel, buffer, buffer.back, pages);
 }
 
 inline void push(Kernel& kernel, u32 index, u32 pages) {
@@ -164,6 +176,7 @@ inline void wait(Kernel& kernel, u32 index, u32 pages) {
         block(kernel, Status::waiting);
     }
     buffer.front.granted = std::max(buffer.front.granted, pages);
+    show_granted(kernel, buffer, buffer.front, pages);
 }
 
 inline void pop(Kernel& kernel, u32 index, u32 pages) {

@@ -22,6 +22,12 @@ inline void start_core(Core& core) {
     }
 }
 
+inline void end_output(Kernel& kernel) {
+    if (!kernel.printed.empty()) {
+        print(kernel, "\n", 1);
+    }
+}
+
 inline void end_kernel(Kernel& kernel) {
     end_output(kernel);
     kernel.processor == Processor::compute ? end_compute(kernel) : end_transfers(kernel);

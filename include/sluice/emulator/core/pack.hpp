@@ -1,7 +1,7 @@
 // From DEST into CBs, and the tilize and untilize that go all the way from one CB to another.
 #pragma once
 
-#include <sluice/emulator/core/unpack.hpp>
+#include <sluice/emulator/core/math_step.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -34,6 +34,7 @@ namespace sluice::detail::emu {
     }
     check_tile_pages(kernel, buffer);
     std::byte* to = back_bytes(kernel, buffer, u64{tile} * buffer.page_bytes, tile_bytes(buffer.format.dtype));
+    show_compute(kernel, races::Act::pack, to, tile_bytes(buffer.format.dtype));
     if (tensix.mask != Part::whole || !buffer.parts.empty()) {
         buffer.parts.resize(buffer.pages, Part::whole);
         buffer.parts[buffer.back.position + tile] = tensix.mask;
@@ -69,7 +70,16 @@ inline const float* rectified(Tensix& tensix, const float* values) {
 }
 
 inline bool packs_plainly(const Tensix& tensix) {
-    return tensix.mask == Part::whole && tensix.relu == 0 && !tensix.accumulate;
+    return tensix.mask == Part::whole && tensix.relu == 0 && !tensix.accumulate && !tensix.keeps_poison;
+}
+
+/// The packer has made infinities of these NaNs.
+[[gnu::noinline]] inline void restore_poison(const float* values, std::byte* to) {
+    for (std::size_t i = 0; i < tile_size; ++i) {
+        if (is_poison(values[i])) {
+            std::memcpy(to + 2 * i, &poison_word, 2);
+        }
+    }
 }
 
 inline void pack_values(Kernel& kernel, const float* values, bool reduced, DataType dtype, std::byte* to) {
@@ -86,6 +96,9 @@ inline void pack_values(Kernel& kernel, const float* values, bool reduced, DataT
         values = tensix.b.data();
     }
     tile_math().pack(values, dtype, to);
+    if (tensix.keeps_poison && dtype == DataType::bfloat16) {
+        restore_poison(values, to);
+    }
 }
 
 /// `tile` is `no_buffer` for the next one in order.
@@ -99,7 +112,7 @@ inline void pack(Kernel& kernel, u32 dest, u32 cb, u32 tile) {
     if (has_form(tensix, slot, Form::bfloat16s) && buffer.format.dtype == DataType::bfloat16 && packs_plainly(tensix)) {
         tile_math().move_bfloat16(bytes_of(tensix.dest[slot]), to);
     } else if (tensix.mask == Part::column && has_form(tensix, slot, Form::column) && tensix.relu == 0 &&
-               !tensix.accumulate) {
+               !tensix.accumulate && !tensix.keeps_poison) {
         tile_math().pack(spread_line(tensix, slot, 0, tensix.spare.data()), buffer.format.dtype, to);
     } else {
         pack_values(kernel, dest_values(tensix, slot), (tensix.reduced >> slot & 1U) != 0, buffer.format.dtype, to);
@@ -246,6 +259,9 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
             for_each_face_row(stride, size,
                               [&](std::size_t at, std::size_t face) { copy_face_row(to + at, faces + face, size); });
         }
+        // A block is taken for whole rows, which it fills together with those beside it.
+        show_compute(kernel, races::Act::pack, out.page(out.back.position) + top + left,
+                     31 * stride + std::size_t{block.width} * 32 * size);
     }
 }
 

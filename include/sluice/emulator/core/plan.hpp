@@ -106,7 +106,8 @@ struct Plan {
     u64 buffers_end = 0;      ///< Where the highest CB ends, without guards.
     const CircularBufferSpec* highest = nullptr;
     u32 guards = 0;
-    std::vector<const char*> format_names;  ///< For each CB of a launch of tt-metal's.
+    std::vector<const char*> format_names;   ///< For each CB of a launch of tt-metal's.
+    std::vector<std::string> stock_folders;  ///< Where TT-NN's own kernels lie.
 
 private:
     /// As in tt-metal, a CB has one address on all its cores: above the earlier CBs of each of them.

@@ -4,6 +4,7 @@
 #include <sluice/emulator/compiler/job.hpp>
 #include <sluice/emulator/core/signals.hpp>
 #include <sluice/emulator/core/worker.hpp>
+#include <sluice/emulator/reports/observe.hpp>
 
 #include <sched.h>
 
@@ -11,6 +12,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -45,11 +47,27 @@ public:
         }
     }
 
-    /// Leaves the problem that ended `launch`, if any, in its `error`. Call `forget` before its plan ends.
-    void run(Launch& launch) {
+    /// Leaves the problem that ended `launch`, if any, in its `error`.
+    Record run(Launch& launch) {
+        const auto races = launch.options.races ? std::make_unique<races::Checker>(launch) : nullptr;
+        launch.races = races.get();
+        const auto forget = [](Scheduler* self) { self->for_each_worker([](Worker& worker) { worker.reset(); }); };
+        const std::unique_ptr<Scheduler, decltype(forget)> at_exit(this, forget);
+        run_cores(launch);
+        if (races && !launch.error) {
+            races->finish();
+        }
+        Record record;
+        for_each_worker([&](const Worker& worker) { record.add(worker.ledger); });
+        return record;
+    }
+
+private:
+    void run_cores(Launch& launch) {
         const Handlers handlers;
         std::unique_lock lock(mutex_);
-        const std::size_t count = std::min<std::size_t>(launch.options.threads, launch.plan.active.size());
+        const std::size_t count = std::min<std::size_t>(watches_kernels(launch.options) ? 1 : launch.options.threads,
+                                                        launch.plan.active.size());
         while (threads_.size() < count) {
             Thread& thread = threads_.emplace_back(static_cast<unsigned>(threads_.size()));
             try {
@@ -72,13 +90,15 @@ public:
         lock.lock();
         const bool spun = watch(launch, lock);
         std::vector<const Core*> stuck;
+        std::vector<const Ledger*> ledgers;
         for_each_worker([&](const Worker& worker) {
+            ledgers.push_back(&worker.ledger);
             for (const std::unique_ptr<Core>& core : worker.waiting()) {
                 stuck.push_back(core.get());
             }
         });
         if (!launch.error && !stuck.empty()) {
-            launch.error = std::make_exception_ptr(hang_report(stuck));
+            launch.error = std::make_exception_ptr(hang_report(stuck, ledgers));
         } else if (!launch.error && spun && launch.next <= launch.plan.active.size()) {
             launch.error = std::make_exception_ptr(KernelFault(Rule::endless_spin, "the watchdog ended the launch"));
         }
@@ -91,11 +111,6 @@ public:
         }
     }
 
-    void forget() {
-        for_each_worker([](Worker& worker) { worker.reset(); });
-    }
-
-private:
     struct Thread {
         explicit Thread(unsigned index) : worker(index) {}
 
@@ -112,6 +127,8 @@ private:
     /// Waits for the workers, and says whether the watchdog stopped them. It counts ticks, not the clock, so a process
     /// that was suspended is not taken for a spin.
     bool watch(Launch& launch, std::unique_lock<std::mutex>& lock) {
+        // A kernel that is watched gives up its turn by itself when it polls, and a nudge would make its order vary.
+        const std::chrono::milliseconds patience{watches_kernels(launch.options) ? 500 : 0};
         bool spun = false;
         std::chrono::milliseconds idle{0};
         for (u64 ticks = 1; !done_.wait_for(lock, tick, [&] { return working_ == 0; }); ++ticks) {
@@ -121,7 +138,7 @@ private:
                 const u64 progress = thread.worker.ledger.progress.load(std::memory_order_relaxed);
                 const bool moved = std::exchange(thread.seen, progress) != progress;
                 idle = moved ? std::chrono::milliseconds{0} : idle;
-                if ((!moved || launch.failed()) && thread.has_work) {
+                if (((!moved && idle >= patience) || launch.failed()) && thread.has_work) {
                     pthread_kill(thread.thread.native_handle(), nudge_signal);
                 }
             }
@@ -170,7 +187,7 @@ private:
     void work(Worker& worker, Launch& launch) {
         worker.start_cores(launch);
         while (!worker.waiting().empty() && !launch.failed()) {
-            if (!worker.take_turns() && !rest(launch)) {
+            if (!worker.take_turns(launch) && !rest(launch)) {
                 return;
             }
         }
@@ -196,7 +213,7 @@ private:
             signalled = signalled || worker.any_signalled();
         });
         if (!signalled) {
-            for_each_worker([&](Worker& worker) { can = worker.land_late_writes() || can; });
+            for_each_worker([&](Worker& worker) { can = worker.end_delays() || can; });
         }
         goes_on_ = can && !launch.failed();
         resting_ = 0;

@@ -4,6 +4,7 @@
 #include <sluice/emulator/core/fiber.hpp>
 #include <sluice/emulator/core/lookahead.hpp>
 #include <sluice/emulator/core/plan.hpp>
+#include <sluice/emulator/core/spin.hpp>
 #include <sluice/emulator/core/tensix.hpp>
 #include <sluice/emulator/noc/storage.hpp>
 #include <sluice/emulator/options.hpp>
@@ -15,18 +16,37 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <ios>
 #include <memory>
 #include <mutex>
 #include <ostream>
+#include <random>
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace sluice::detail::emu {
 
 namespace stock {
 struct Units;
+}
+namespace races {
+class Checker;
+}
+
+struct Hex {
+    u64 value;
+
+    friend std::ostream& operator<<(std::ostream& out, Hex hex) {
+        return out << "0x" << std::hex << hex.value << std::dec;
+    }
+};
+
+inline std::string label_of_word(const Plan& plan, u64 offset) {
+    const u64 index = (offset - semaphores_offset) / semaphore_bytes;
+    return index < plan.program.semaphores.size() ? concat("semaphore ", index) : concat("the word at ", Hex{offset});
 }
 
 inline std::string label_of(const CircularBufferSpec& spec) {
@@ -94,15 +114,21 @@ struct Read {
 struct Write {
     enum class Kind : u8 { dram, l1, set, add };
 
-    const std::byte* from;  ///< Null once the source is free again.
+    const std::byte* from;  ///< Null once the kernel knows that the source is free again.
     std::byte* to;
     u32 bytes;
-    u32 value;  ///< The word to set or add, or where a flush put the data in `Noc::staged`.
+    u32 value;  ///< The word to set or add, or where the data is in `Noc::staged` once it is `copied`.
     Site site;
     Kind kind;
     u8 channel;
     u8 id;
-    bool signal;
+    u8 node;  ///< The core that it goes to. All of DRAM is one more.
+    bool signal : 1;
+    bool posted : 1;
+    bool multicast : 1;
+    bool copied : 1;
+    bool leaving : 1;  ///< This and the next are for `hasten`.
+    bool due : 1;
     bool landed;
 };
 
@@ -118,10 +144,27 @@ struct Noc {
     Range written_into;       ///< and where the writes since the last barrier go.
     std::size_t flushed = 0;  ///< So many of `writes` have left their source.
     bool streaming = false;   ///< More was flushed than the chip could hold in flight.
+    bool mixed = false;       ///< Among `writes` is an increment or a posted write.
     Site unacknowledged{};    ///< A write that has had no barrier.
+    Site unanswered_set{};    ///< Signals that have had neither a barrier nor an answer.
+    Site unanswered_add{};
+
+    /// Keeps the memory of its lists.
+    void reset(Core& owner) {
+        core = &owner;
+        reads.clear();
+        writes.clear();
+        landing.clear();
+        staged.clear();
+        read_into = written_into = {};
+        flushed = 0;
+        streaming = mixed = false;
+        unacknowledged = unanswered_set = unanswered_add = {};
+    }
 };
 
-enum class Status : u8 { absent, ready, reserving, waiting, watching, stalled, polling, ended };
+/// A kernel that is `yielding` goes on once no other can.
+enum class Status : u8 { absent, ready, reserving, waiting, watching, stalled, polling, yielding, ended };
 
 struct Kernel {
     Core* core = nullptr;
@@ -140,6 +183,10 @@ struct Kernel {
     Rule stall_rule{};            ///< and the rule that it breaks if that never comes.
     const void* frame = nullptr;  ///< The stack frame of the call that it is in, if `site` is still to be worked out.
     bool started = false;
+    bool is_watched = false;  ///< For races, or under a seed.
+    u32 sloth = 1;            ///< Under a seed it takes one of so many turns,
+    u32 lag = 1;              ///< and one of its transfers lands in one of so many.
+    Spin spin;
     std::array<Noc, 2> nocs;
     Range near_read;  ///< The last regions that its transfers were checked against.
     Range near_write;
@@ -156,6 +203,25 @@ struct Kernel {
     Fiber fiber;
 
     friend std::ostream& operator<<(std::ostream& out, const Kernel& kernel) { return out << kernel.name; }
+};
+
+inline bool is_wanted(const Kernel& kernel, u32 value) {
+    return kernel.at_least ? value >= kernel.wanted : value == kernel.wanted;
+}
+
+/// What has happened to a semaphore, so that a hang on it can be explained.
+struct WordNotes {
+    struct Loss {
+        Site site;
+        u32 value = 0;
+    };
+
+    Site signal;          ///< The last from a transfer.
+    bool counts = false;  ///< It is incremented.
+    u32 expected = 0;     ///< What its core last set it to, or waited for.
+    int unused_sets = 0;  ///< Transfers that set it, less the waits that passed.
+    Loss erased;          ///< Its own core set it while it held something else.
+    Loss overwritten;     ///< A transfer set it while it was not zero.
 };
 
 /// A stretch in which a kernel ran, or a CB's new level.
@@ -187,6 +253,7 @@ struct alignas(64) Ledger {
     LaunchStats stats;
     std::vector<Event> events;
     std::set<Flow> flows;
+    std::unordered_map<const void*, WordNotes> words;
 
     /// A timeline keeps only the start of a long launch, since no viewer opens more.
     void note(const Event& event) {
@@ -205,6 +272,9 @@ struct Launch {
         : plan(planned), memory(chip), options(chosen), findings(found), tensors(given), seats(chip.cores()) {
         for (u32 window = chip.cores(); window-- > 0;) {
             free_windows.push_back(window);
+        }
+        if (options.seed) {
+            random = std::make_unique<std::mt19937_64>(*options.seed);
         }
     }
 
@@ -269,6 +339,8 @@ struct Launch {
     const EmulatorOptions& options;
     Findings& findings;
     std::span<Storage* const> tensors;
+    races::Checker* races = nullptr;
+    std::unique_ptr<std::mt19937_64> random;  ///< Under a seed.
     u32 guard = 0;
     bool tracing = !options.trace.empty();
     bool charting = false;  ///< It notes which kernels use which CBs and tensors.
@@ -325,6 +397,7 @@ struct Core {
     Launch* launch = nullptr;
     Memory* memory = nullptr;
     Ledger* ledger = nullptr;
+    races::Checker* races = nullptr;
     u32 index = 0;
     u32 window = 0;  ///< The address of its L1.
     std::byte* l1 = nullptr;
@@ -389,6 +462,13 @@ template <class... Parts>
 template <class... Parts>
 void untidy(const Kernel& kernel, Rule rule, const Parts&... parts) {
     untidy_at(kernel, kernel.site, rule, parts...);
+}
+
+/// A breach if it `does_harm`.
+template <class... Parts>
+void breach_or_untidy(bool does_harm, const Kernel& kernel, Site site, Rule rule, const Parts&... parts) {
+    const std::string text = concat(parts...);
+    does_harm ? breach_at(kernel, site, rule, text) : untidy_at(kernel, site, rule, text);
 }
 
 inline bool overlap(const std::byte* a, std::size_t a_bytes, const std::byte* b, std::size_t b_bytes) {

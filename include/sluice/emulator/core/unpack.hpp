@@ -14,6 +14,13 @@ inline Precision precision_of(const Tensix& tensix) {
     return {tensix.config.fp32_dest, static_cast<u32>(tensix.config.fidelity) + 1};
 }
 
+/// Tells the race check what an unpacker reads or a packer writes.
+inline void show_compute(Kernel& kernel, races::Act act, const std::byte* at, u64 bytes) {
+    if (kernel.core->races != nullptr) [[unlikely]] {
+        kernel.core->tensix.keeps_poison = kernel.core->races->compute(kernel, act, at, bytes);
+    }
+}
+
 /// The bytes from the front of `buffer`, which the kernel must have waited for.
 [[gnu::always_inline]] inline const std::byte* front_bytes(Kernel& kernel, const Buffer& buffer, u64 offset,
                                                            u64 bytes) {
@@ -31,6 +38,7 @@ inline Precision precision_of(const Tensix& tensix) {
     if (buffer.had_unwritten) {
         check_written(kernel, buffer, u64{front.position} * buffer.page_bytes + offset, bytes);
     }
+    show_compute(kernel, races::Act::unpack, buffer.page(front.position) + offset, bytes);
     return buffer.page(front.position) + offset;
 }
 
@@ -227,21 +235,6 @@ inline void matmul_step(Kernel& kernel, const Operands& operands, u32 slot) {
         right = tensix.spare.data();
     }
     tile_math().matmul(left, right, dest_values(tensix, slot), precision_of(tensix));
-}
-
-inline void math(Kernel& kernel, Mode mode, const Operands& operands) {
-    check_mode(kernel, mode);
-    const u32 slot = math_slot(kernel, operands.dest);
-    kernel.core->look_ahead();
-    switch (mode.op) {
-        case Op::add:
-        case Op::sub:
-        case Op::mul: elementwise_step(kernel, mode, operands, slot); break;
-        case Op::sum:
-        case Op::max: reduce_step(kernel, mode, operands, slot); break;
-        case Op::matmul: matmul_step(kernel, operands, slot); break;
-        default: copy_step(kernel, mode, operands, slot);
-    }
 }
 
 inline float* dest_tile(Kernel& kernel, VectorInit which, u32 index) {

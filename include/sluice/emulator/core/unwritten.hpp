@@ -15,12 +15,6 @@ namespace sluice::detail::emu {
 
 inline constexpr u32 free_mark = 0x7fd57fe3;  ///< NaNs, as poison is.
 
-inline u32 word_in(const std::byte* place) {
-    u32 word = 0;
-    std::memcpy(&word, place, sizeof word);
-    return word;
-}
-
 /// A pack or a read writes these bytes of `buffer`.
 inline void note_written(Buffer& buffer, u64 offset, u64 bytes) {
     const auto end =

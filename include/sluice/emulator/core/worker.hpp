@@ -45,6 +45,7 @@ public:
         ledger.stats = {};
         ledger.events.clear();
         ledger.flows.clear();
+        ledger.words.clear();
     }
 
     /// Takes cores that nobody has started, and runs each as far as it goes.
@@ -59,27 +60,37 @@ public:
             waiting_.push_back(std::move(spare_.back()));
             spare_.pop_back();
             set_up(*waiting_.back(), launch, launch.plan.active[i]);
-            run(*waiting_.back());
-            retire(waiting_.size() - 1);
+            if (!launch.random) {
+                run(*waiting_.back());
+                retire(waiting_.size() - 1);
+            }
         }
     }
 
     /// Gives each waiting core a turn, and says whether any got further.
-    bool take_turns() {
+    bool take_turns(const Launch& launch) {
         bool moved = false;
+        if (launch.random) {
+            std::ranges::shuffle(waiting_, *launch.random);
+        }
         for (std::size_t i = 0; i < waiting_.size();) {
-            moved = run(*waiting_[i]) || moved;
+            moved = (launch.random ? run_by_chance(*waiting_[i], *launch.random) : run(*waiting_[i])) || moved;
             i += retire(i) ? 0 : 1;
         }
         return moved;
     }
 
-    bool land_late_writes() {
+    /// Lands late writes and wakes the kernels that yield, and says whether there were any.
+    bool end_delays() {
         bool landed = false;
         for (const std::unique_ptr<Core>& core : waiting_) {
             for (Kernel& kernel : core->kernels) {
                 for (Noc& noc : kernel.nocs) {
-                    landed = land_newest_channel(noc) || landed;
+                    landed = land_newest(noc) || landed;
+                }
+                if (kernel.status == Status::yielding) {
+                    kernel.status = Status::ready;
+                    landed = true;
                 }
             }
         }
@@ -110,6 +121,7 @@ private:
         core.launch = &launch;
         core.memory = &launch.memory;
         core.ledger = &ledger;
+        core.races = launch.races;
         core.index = index;
         core.window = launch.memory.l1.window(window);
         core.l1 = launch.memory.l1.at(window, 0);
@@ -145,17 +157,19 @@ private:
         kernel.status = plan.spec != nullptr ? Status::ready : Status::absent;
         kernel.counter = nullptr;
         for (Noc& noc : kernel.nocs) {
-            noc.core = &core;
-            noc.reads.clear();
-            noc.read_into = {};
-            noc.writes.clear();
-            barrier(kernel, Barrier::writes, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
+            noc.reset(core);
         }
         if (plan.spec == nullptr) {
             return;
         }
         kernel.site = {};
         kernel.started = false;
+        kernel.is_watched = watches_kernels(core.launch->options);
+        if (const auto& random = core.launch->random) {
+            kernel.sloth = 1U << (*random)() % 5;
+            kernel.lag = 2U << (*random)() % 6 * 3;
+        }
+        kernel.spin = {};
         kernel.near_read = kernel.near_write = kernel.far = {};
         kernel.dram_read = kernel.dram_write = {};
         kernel.printed.clear();
@@ -185,6 +199,9 @@ private:
         running.store(&kernel, std::memory_order_relaxed);
         kernel.fiber.resume();
         running.store(nullptr, std::memory_order_relaxed);
+        if (launch.races != nullptr) {
+            launch.races->pause(kernel);
+        }
         if (kernel.status == Status::ended) {
             kernel.instance->owner = nullptr;
             report_crash(kernel);
@@ -212,6 +229,27 @@ private:
                 return moved;
             }
         }
+    }
+
+    /// Under a seed: some of the core's kernels take a step, and some of its transfers land.
+    bool run_by_chance(Core& core, std::mt19937_64& random) {
+        const u64 before = ledger.progress.load(std::memory_order_relaxed);
+        const std::size_t first = random() % core.kernels.size();
+        bool moved = false;
+        for (std::size_t i = 0; i < core.kernels.size() && !core.launch->failed(); ++i) {
+            Kernel& kernel = core.kernels[(first + i) % core.kernels.size()];
+            for (Noc& noc : kernel.nocs) {
+                moved = land_by_chance(noc, random, kernel.lag) || moved;
+            }
+            if (can_move(kernel)) {
+                const bool was_polling = kernel.status == Status::polling;
+                if (random() % kernel.sloth == 0) {
+                    resume(kernel);
+                }
+                moved = moved || !was_polling || kernel.status != Status::polling;
+            }
+        }
+        return moved || ledger.progress.load(std::memory_order_relaxed) != before;
     }
 
     /// Frees waiting core `i` for reuse if its kernels have all returned.

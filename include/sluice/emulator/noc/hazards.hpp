@@ -8,8 +8,6 @@
 
 namespace sluice::detail::emu {
 
-inline u64 number_of(const std::byte* place) { return reinterpret_cast<std::uintptr_t>(place); }
-
 /// Widens `range` over these bytes. A transfer outside such a range needs no closer look.
 inline void cover(Range& range, const std::byte* place, u32 bytes) {
     range.begin = range.end == 0 ? number_of(place) : std::min(range.begin, number_of(place));
@@ -55,16 +53,6 @@ inline void cover(Range& range, const std::byte* place, u32 bytes) {
             if (noc.written_into.meets(number_of(from), bytes)) {
                 check_not_being_written(kernel, noc, from, bytes);
             }
-        }
-    }
-}
-
-/// A signal from another core may mean that it has seen this core's writes, and so that they have landed.
-inline void trust_writes(Core& core) {
-    for (Kernel& kernel : core.kernels) {
-        for (Noc& noc : kernel.nocs) {
-            noc.written_into = {};
-            noc.landing.clear();
         }
     }
 }

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <cwchar>
 #include <map>
 #include <optional>
@@ -27,6 +28,32 @@ inline constexpr u32 poison_word = 0x7fc17fc1;
 inline void poison(std::byte* at, std::size_t bytes) {
     static_assert(sizeof(wchar_t) == sizeof poison_word);
     std::wmemset(reinterpret_cast<wchar_t*>(at), static_cast<wchar_t>(poison_word), bytes / sizeof poison_word);
+}
+
+inline u64 number_of(const volatile void* place) { return reinterpret_cast<std::uintptr_t>(place); }
+
+inline u32 word_in(const std::byte* place) {
+    u32 word = 0;
+    std::memcpy(&word, place, sizeof word);
+    return word;
+}
+
+/// Where the first half word with poison's bits lies, whatever its sign, or else `bytes`.
+inline u64 find_poison(const std::byte* data, u64 bytes) {
+    const auto is_poison = [&](u64 at) {
+        std::uint16_t half = 0;
+        std::memcpy(&half, data + at, sizeof half);
+        return static_cast<std::uint16_t>(half << 1U) == static_cast<std::uint16_t>(poison_word << 1U);
+    };
+    std::uint16_t any = 0;  // a loop with no exit is vectorised
+    for (u64 i = 0; i < bytes / 2; ++i) {
+        any |= is_poison(2 * i) ? 0xffff : 0;
+    }
+    u64 at = any != 0 ? 0 : bytes;
+    while (at < bytes && !is_poison(at)) {
+        at += 2;
+    }
+    return at;
 }
 
 /// The addresses from `begin` up to `end`.

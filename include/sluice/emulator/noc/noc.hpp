@@ -1,25 +1,12 @@
-// NoC transfers and semaphores. Each transfer lands as late as the chip allows.
+// How NoC transfers start.
 #pragma once
 
-#include <sluice/emulator/noc/hazards.hpp>
+#include <sluice/emulator/noc/landing.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 
 #include <algorithm>
-#include <atomic>
-#include <cstring>
 
 namespace sluice::detail::emu {
-
-/// A flush must keep a copy of what has not landed. Past this many bytes the chip could not hold them in flight either,
-/// and flushes land their writes until the next barrier.
-inline constexpr std::size_t staging_limit = std::size_t{16} << 10U;
-
-inline Noc& noc_of(Kernel& kernel, u32 noc) {
-    if (noc >= kernel.nocs.size()) {
-        fault(kernel, Rule::out_of_bounds, "there is no NoC ", noc);
-    }
-    return kernel.nocs[noc];
-}
 
 [[gnu::noinline]] inline void find_filling(Kernel& kernel, u64 offset, u32 bytes) {
     kernel.near_read = l1_region(kernel, kernel.core->index, offset, bytes, true);
@@ -83,6 +70,9 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
                       [&](const std::byte* source, u32 done, u32 size) {
                           memory.dram.touch(source, size, false);
                           start_read(kernel, noc, source, core.l1 + near + done, size, extent.id, true);
+                          if (core.races != nullptr) [[unlikely]] {
+                              core.races->read(kernel, races::in_dram, source, near + done, size, extent);
+                          }
                       });
         core.ledger->stats.dram_bytes_read += bytes;
     } else {
@@ -93,6 +83,9 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
         const std::byte* source = l1_bytes(kernel, node, offset, bytes, false);
         check_source_written(kernel, source, bytes);
         start_read(kernel, noc, source, core.l1 + near, bytes, extent.id, false);
+        if (core.races != nullptr) [[unlikely]] {
+            core.races->read(kernel, node, source, near, bytes, extent);
+        }
     }
     core.ledger->stats.noc_bytes_read += bytes;
 }
@@ -116,7 +109,7 @@ u32 for_each_reached(Kernel& kernel, u64 to, Route route, const Visit& visit) {
     u32 count = 0;
     for (u32 y = area.start.y; y <= area.end.y; ++y) {
         for (u32 x = area.start.x; x <= area.end.x; ++x) {
-            if (at(x, y) < Memory::first_bank && (route.loopback || at(x, y) != kernel.core->index)) {
+            if (at(x, y) < Memory::first_bank && (route.cast == Cast::all || at(x, y) != kernel.core->index)) {
                 visit(at(x, y));
                 ++count;
             }
@@ -131,38 +124,65 @@ void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visi
         fault(kernel, Rule::deadlock, "a multicast reaches ", counted(count, "core"), " but num_dests is ",
               route.destinations, ", so its barrier would never end; the sender counts only with loopback");
     }
+    if (route.destinations == (route.cast == Cast::all ? 1 : 0) &&
+        for_each_reached(kernel, to, {route.noc, 0, Cast::others}, [](u32) {}) == 0) {
+        breach(kernel, Rule::lone_multicast, "a multicast has no destination but its sender, and on the chip may then ",
+               "hang or do nothing; use noc_async_write, or leave the call out");
+    }
 }
 
-/// `Write::value` is left to the caller. A write to DRAM that goes on where the last one ended joins it.
-[[gnu::always_inline]] inline Write& send(Kernel& kernel, Noc& noc, const std::byte* from, std::byte* to, u32 bytes,
-                                          Write::Kind kind, Route route) {
+/// The race check takes writes to L1 in the order in which they start, so those then land at once.
+[[gnu::noinline]] inline void show_write(Kernel& kernel, Noc& noc, Write& write, Route route) {
+    races::Checker& races = *kernel.core->races;
+    write.from != nullptr
+        ? races.arrive(kernel, write.node, write.from, write.to, write.bytes, route)
+        : races.arrive_word(kernel, write.node, write.to, write.value, write.kind == Write::Kind::add, route);
+    land(noc, write);
+}
+
+/// A write to DRAM that goes on where the last one ended joins it.
+[[gnu::always_inline]] inline void send(Kernel& kernel, Noc& noc, const std::byte* from, std::byte* to, u32 bytes,
+                                        Write::Kind kind, Route route, u32 node, u32 value = 0) {
+    if (!route.posted) {
+        Site& open = !route.signal              ? noc.unacknowledged
+                     : kind == Write::Kind::add ? noc.unanswered_add
+                                                : noc.unanswered_set;
+        open.file = kernel.site.file;
+        open.line = kernel.site.line;
+    }
     if (!route.signal) {
-        noc.unacknowledged.file = kernel.site.file;
-        noc.unacknowledged.line = kernel.site.line;
         cover(noc.written_into, to, bytes);
     }
+    noc.mixed = noc.mixed || route.posted || kind == Write::Kind::add;
     kernel.core->busy = true;
     kernel.core->ledger->stats.noc_bytes_written += bytes;
     kernel.core->ledger->advance();
     if (kind == Write::Kind::dram && noc.writes.size() > noc.flushed) {
         Write& last = noc.writes.back();
         if (last.to + last.bytes == to && last.from != nullptr && last.from + last.bytes == from && !last.landed &&
-            last.site.line == kernel.site.line && last.channel == route.channel && last.id == route.id) {
+            !last.copied && last.site.line == kernel.site.line && last.channel == route.channel &&
+            last.id == route.id && last.posted == route.posted) {
             last.bytes += bytes;
-            return last;
+            return;
         }
     }
     Write& write = noc.writes.emplace_back();
     write.from = from;
     write.to = to;
     write.bytes = bytes;
+    write.value = value;
     write.site.file = kernel.site.file;
     write.site.line = kernel.site.line;
     write.kind = kind;
     write.channel = route.channel;
     write.id = route.id;
+    write.node = static_cast<u8>(node);
     write.signal = route.signal;
-    return write;
+    write.posted = route.posted;
+    write.multicast = route.cast != Cast::one;
+    if (kind != Write::Kind::dram && kernel.core->races != nullptr) [[unlikely]] {
+        show_write(kernel, noc, write, route);
+    }
 }
 
 inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
@@ -181,11 +201,14 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
     }
     check_source(kernel, core.l1 + near, bytes, false);
     check_source_written(kernel, core.l1 + near, bytes);
+    if (core.races != nullptr) [[unlikely]] {
+        core.races->send(kernel, core.l1 + near, bytes, route);
+    }
     const auto send_to_core = [&](u32 node) {
         send(kernel, noc, core.l1 + near, l1_bytes(kernel, node, memory.l1.offset_of(offset_in(to)), bytes, true),
-             bytes, Write::Kind::l1, route);
+             bytes, Write::Kind::l1, route, node);
     };
-    if (route.multicast) {
+    if (route.cast != Cast::one) {
         for_each_destination(kernel, to, route, send_to_core);
         return;
     }
@@ -198,10 +221,13 @@ inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
         kernel.dram_write = dram_region(kernel, offset_in(to), bytes, true);
     }
     core.ledger->stats.dram_bytes_written += bytes;
-    for_each_page(kernel.dram_write, node - Memory::first_bank, offset_in(to), bytes,
-                  [&](std::byte* target, u32 done, u32 size) {
-                      send(kernel, noc, core.l1 + near + done, target, size, Write::Kind::dram, route);
-                  });
+    for_each_page(
+        kernel.dram_write, node - Memory::first_bank, offset_in(to), bytes, [&](std::byte* target, u32 done, u32 size) {
+            send(kernel, noc, core.l1 + near + done, target, size, Write::Kind::dram, route, Memory::first_bank);
+            if (core.races != nullptr) [[unlikely]] {
+                core.races->arrive(kernel, races::in_dram, core.l1 + near + done, target, size, route);
+            }
+        });
 }
 
 inline void write_word(Kernel& kernel, u64 to, u32 value, bool add, Route route) {
@@ -216,182 +242,20 @@ inline void write_word(Kernel& kernel, u64 to, u32 value, bool add, Route route)
             fault(kernel, Rule::out_of_bounds, "an increment or an inline write must go to L1, not to DRAM");
         }
         std::byte* word = l1_bytes(kernel, node, offset, sizeof(u32), true);
-        send(kernel, noc, nullptr, word, sizeof(u32), add ? Write::Kind::add : Write::Kind::set, route).value = value;
+        send(kernel, noc, nullptr, word, sizeof(u32), add ? Write::Kind::add : Write::Kind::set, route, node, value);
     };
-    route.multicast ? for_each_destination(kernel, to, route, send_to_core) : send_to_core(node_of(kernel, to));
+    route.cast != Cast::one ? for_each_destination(kernel, to, route, send_to_core) : send_to_core(node_of(kernel, to));
 }
 
-inline void move_bytes(std::byte* to, const std::byte* from, u32 bytes) { std::memmove(to, from, bytes); }
-
-inline std::atomic_ref<u32> word_at(std::byte* place) { return std::atomic_ref<u32>(*reinterpret_cast<u32*>(place)); }
-
-/// Words are stored atomically, since another thread may be watching them.
-inline void land(Noc& noc, Write& write) {
-    if (std::exchange(write.landed, true)) {
-        return;
-    }
-    if (write.kind == Write::Kind::add) {
-        word_at(write.to).fetch_add(write.value);
-    } else if (write.kind == Write::Kind::set) {
-        word_at(write.to).store(write.value);
-    } else {
-        const std::byte* from = write.from != nullptr ? write.from : &noc.staged[write.value];
-        if (write.kind == Write::Kind::dram) {
-            noc.core->memory->dram.touch(write.to, write.bytes, true);
-            noc.core->writing.note(write.to, write.bytes);
-        }
-        if (write.signal && write.bytes == sizeof(u32) &&
-            reinterpret_cast<std::uintptr_t>(write.to) % sizeof(u32) == 0) {
-            u32 word = 0;
-            std::memcpy(&word, from, sizeof word);
-            word_at(write.to).store(word);
-        } else {
-            move_bytes(write.to, from, write.bytes);
-        }
-    }
+inline void undone_state(Kernel& kernel, Site prepared) {
+    breach(kernel, Rule::noc_state, "this transfer counts on the state that was set at ", prepared,
+           ", but another transfer has since replaced that with its own core or size; set the state again");
 }
 
-inline void land_all(Noc& noc) {
-    for (Write& write : noc.writes) {
-        land(noc, write);
-    }
-    if (!noc.writes.empty()) {
-        std::swap(noc.landing, noc.writes);
-    }
-    noc.writes.clear();
-    noc.staged.clear();
-    noc.flushed = 0;
-}
-
-/// For when no kernel can move: lands the channel of the newest write, which may so overtake the others.
-inline bool land_newest_channel(Noc& noc) {
-    const auto newest = std::find_if(noc.writes.rbegin(), noc.writes.rend(), [](const Write& w) { return !w.landed; });
-    if (newest == noc.writes.rend()) {
-        return false;
-    }
-    for (Write& write : noc.writes) {
-        if (write.channel == newest->channel) {
-            land(noc, write);
-        }
-    }
-    // Those that have had no flush stay, since a pop must still find them.
-    if (std::all_of(noc.writes.begin(), noc.writes.end(),
-                    [](const Write& w) { return w.landed && w.from == nullptr; })) {
-        land_all(noc);
-    }
-    return true;
-}
-
-inline void flush(Noc& noc) {
-    std::size_t bytes = noc.staged.size();
-    for (std::size_t i = noc.flushed; i < noc.writes.size() && !noc.streaming; ++i) {
-        bytes += noc.writes[i].bytes;
-        noc.streaming = bytes > staging_limit;
-    }
-    if (noc.streaming) {
-        land_all(noc);
-        return;
-    }
-    for (; noc.flushed < noc.writes.size(); ++noc.flushed) {
-        Write& write = noc.writes[noc.flushed];
-        if (write.from != nullptr) {
-            write.value = static_cast<u32>(noc.staged.size());
-            noc.staged.insert(noc.staged.end(), write.from, write.from + write.bytes);
-            write.from = nullptr;
-        }
-    }
-}
-
-/// Lands the writes that `chosen` picks, and those that go before them on the last one's channel.
-template <class Chosen>
-void land_some(Noc& noc, const Chosen& chosen) {
-    const auto last = std::find_if(noc.writes.rbegin(), noc.writes.rend(), chosen);
-    for (auto write = noc.writes.begin(); write != last.base(); ++write) {
-        if (chosen(*write) || write->channel == last->channel) {
-            land(noc, *write);
-            write->from = chosen(*write) ? nullptr : write->from;
-        }
-    }
-    const auto open = std::find_if(noc.writes.begin(), noc.writes.end(),
-                                   [](const Write& w) { return !w.landed || w.from != nullptr; });
-    noc.flushed -= std::min(noc.flushed, static_cast<std::size_t>(open - noc.writes.begin()));
-    noc.writes.erase(noc.writes.begin(), open);
-}
-
-inline void barrier(Kernel& kernel, Barrier kind, u32 index, u32 id) {
-    Noc& noc = noc_of(kernel, index);
-    if (kind == Barrier::reads) {
-        std::erase_if(noc.reads, [&](const Read& read) {
-            const bool chosen = id == any_id || (read.line_and_id & 0xfU) == id;
-            if (chosen) {
-                move_bytes(read.to, read.from, read.bytes);
-                kernel.core->reading.note(read.from, read.bytes);
-            }
-            return chosen;
-        });
-        noc.read_into = noc.reads.empty() ? Range{} : noc.read_into;
-    } else if (kind == Barrier::atomics) {
-        land_some(noc, [](const Write& write) { return write.kind == Write::Kind::add; });
-    } else if (id != any_id) {
-        land_some(noc, [id](const Write& write) { return write.id == id; });
-        std::erase_if(noc.landing, [id](const Write& write) { return write.id == id; });
-        noc.unacknowledged = kind == Barrier::writes && noc.writes.empty() ? Site{} : noc.unacknowledged;
-    } else if (kind == Barrier::flush) {
-        flush(noc);
-    } else {
-        land_all(noc);
-        noc.streaming = false;
-        noc.unacknowledged = {};
-        noc.landing.clear();
-        noc.written_into = {};
-    }
-}
-
-/// The rules for a kernel that returns.
-inline void end_transfers(Kernel& kernel) {
-    for (Noc& noc : kernel.nocs) {
-        if (!noc.reads.empty()) {
-            breach_at(kernel, noc.reads.back().site(), Rule::missing_barrier,
-                      "the kernel returns with a read in flight; call noc_async_read_barrier first");
-            barrier(kernel, Barrier::reads, static_cast<u32>(&noc - kernel.nocs.data()), any_id);
-        }
-        // A write that has left its source lands long before the next launch can start.
-        constexpr const char* in_flight =
-            "the kernel returns with a write in flight; call noc_async_write_barrier first";
-        if (noc.unacknowledged.file != nullptr && noc.flushed < noc.writes.size()) {
-            breach_at(kernel, noc.unacknowledged, Rule::missing_barrier, in_flight);
-        } else if (noc.unacknowledged.file != nullptr) {
-            untidy_at(kernel, noc.unacknowledged, Rule::missing_barrier, in_flight);
-        }
-        land_all(noc);
-    }
-}
-
-inline u32 semaphore(Kernel& kernel, u32 index) {
-    const std::size_t count = kernel.core->launch->plan.program.semaphores.size();
-    if (index >= count) {
-        fault(kernel, Rule::out_of_bounds, "there is no semaphore ", index, ": the program has ", count);
-    }
-    return kernel.link.window + semaphores_offset + index * semaphore_bytes;
-}
-
-inline bool word_is_there(const Kernel& kernel) {
-    const u32 value = __atomic_load_n(kernel.word, __ATOMIC_ACQUIRE);
-    return kernel.at_least ? value >= kernel.wanted : value == kernel.wanted;
-}
-
-inline void wait_for_word(Kernel& kernel, const volatile u32* word, u32 value, bool at_least) {
-    const auto address = reinterpret_cast<std::uintptr_t>(word);
-    if (address - kernel.link.window >= window_bytes || address % sizeof(u32) != 0) {
-        fault(kernel, Rule::out_of_bounds, Hex{address}, " is no word of this core's L1; get_semaphore gives one");
-    }
-    kernel.word = const_cast<const u32*>(word);
-    kernel.wanted = value;
-    kernel.at_least = at_least;
-    if (!word_is_there(kernel)) {
-        block(kernel, Status::watching);
-    }
-    trust_writes(*kernel.core);
+inline void id_left_set(Kernel& kernel) {
+    untidy(kernel, Rule::noc_state,
+           "the kernel returns with a transaction id still set for its writes, which the next ",
+           "kernel inherits and at which tt-metal's Watcher aborts; call noc_async_write_set_trid(0) first");
 }
 
 }  // namespace sluice::detail::emu

@@ -4,17 +4,7 @@
 #include <sluice/emulator/core/buffers.hpp>
 #include <sluice/emulator/core/state.hpp>
 
-#include <ios>
-
 namespace sluice::detail::emu {
-
-struct Hex {
-    u64 value;
-
-    friend std::ostream& operator<<(std::ostream& out, Hex hex) {
-        return out << "0x" << std::hex << hex.value << std::dec;
-    }
-};
 
 inline const char* transfer_name(bool writing) { return writing ? "a transfer into L1" : "a transfer out of L1"; }
 
@@ -99,7 +89,7 @@ inline Range unlisted_region(Kernel& kernel, u32 core, u64 offset, u32 bytes, bo
         const std::string text =
             concat(what, " of ", bytes, " bytes, from byte ", offset - overrun->offset, " of ", label_of(spec),
                    ", runs past its end: it holds ", counted(spec.pages, "page"), " of ", spec.page_bytes, " bytes");
-        writing ? breach(kernel, Rule::out_of_bounds, text) : untidy(kernel, Rule::out_of_bounds, text);
+        breach_or_untidy(writing, kernel, kernel.site, Rule::out_of_bounds, text);
     }
     return {offset, offset + bytes};
 }

@@ -12,8 +12,10 @@ namespace sluice::detail::emu {
 
 class TensorStorage final : public Storage {
 public:
-    TensorStorage(Memory& memory, const TensorSpec& spec)
+    /// With `traces_poison` it looks for poison's bits in what the host writes.
+    TensorStorage(Memory& memory, const TensorSpec& spec, bool traces_poison)
         : memory_(memory),
+          traces_poison_(traces_poison),
           spec_(spec),
           paging_(spec.paging()),
           stride_(page_stride(paging_, spec.memory.buffer_type, memory.chip)),
@@ -54,6 +56,7 @@ public:
 
     void write(std::span<const std::byte> pages) override {
         touch(stride_ == paging_.page_bytes);
+        may_hold_look_alikes = traces_poison_ && has_look_alike(pages);
         for (u32 page = 0; page < paging_.pages(); ++page) {
             std::memcpy(place_of(page), &pages[u64{page} * paging_.page_bytes], paging_.page_bytes);
         }
@@ -67,19 +70,13 @@ public:
     }
 
     const TensorSpec& spec() const { return spec_; }
+    const Paging& paging() const { return paging_; }
     u32 stride() const { return stride_; }
     u64 shard_bytes() const { return detail::shard_bytes(paging_); }
     bool in_l1() const { return spec_.memory.buffer_type == BufferType::l1; }
     Range range() const { return {address_, address_ + bank_bytes_}; }
 
-private:
-    void touch(bool replaced) {
-        if (!in_l1()) {
-            memory_.dram.touch(memory_.dram.pages_at(address_), u64{paging_.pages()} * stride_, replaced);
-        }
-    }
-
-    std::byte* place_of(u32 page) {
+    std::byte* place_of(u32 page) const {
         if (spec_.memory.is_sharded()) {
             const u32 row = page / paging_.columns;
             const u32 column = page % paging_.columns;
@@ -89,6 +86,27 @@ private:
         }
         return in_l1() ? memory_.l1.at(page % banks_, address_ + u64{page / banks_} * stride_)
                        : memory_.dram.pages_at(address_) + u64{page} * stride_;
+    }
+
+    /// The host gave it, or a tensor that it was made from, an element with poison's bits.
+    mutable bool may_hold_look_alikes = false;
+
+private:
+    bool has_look_alike(std::span<const std::byte> pages) const {
+        const DataTypeFormat format = format_of(spec_.dtype);
+        const u64 size = format.is_float && !format.shares_exponent ? element_bytes(spec_.dtype) : 2;
+        for (u64 at = size - 2; at + 2 <= pages.size(); at += size) {
+            if (find_poison(&pages[at], 2) == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void touch(bool replaced) {
+        if (!in_l1()) {
+            memory_.dram.touch(memory_.dram.pages_at(address_), u64{paging_.pages()} * stride_, replaced);
+        }
     }
 
     [[noreturn]] void refuse() const {
@@ -104,6 +122,7 @@ private:
     }
 
     Memory& memory_;
+    bool traces_poison_;
     TensorSpec spec_;
     Paging paging_;
     u32 stride_;

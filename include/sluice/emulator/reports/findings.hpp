@@ -1,4 +1,4 @@
-// What kernels did that is untidy and harmless, kept for one list at the end.
+// What kernels did that is untidy, or a race in TT-NN's own code, kept for one list at the end.
 #pragma once
 
 #include <sluice/emulator/reports/sites.hpp>
@@ -30,7 +30,7 @@ public:
 
     bool is_first_warning(Site site) {
         const std::scoped_lock lock(mutex_);
-        return warned_.insert(concat(site)).second;
+        return seen_.emplace(Rule::none, site.file, site.line).second && warned_.insert(concat(site)).second;
     }
 
     void list(std::ostream& out) {

@@ -68,12 +68,8 @@ inline std::string describe_state(const Kernel& kernel) {
                       buffer.pages);
     }
     if (kernel.status == Status::watching) {
-        const u64 offset = reinterpret_cast<std::uintptr_t>(kernel.word) % window_bytes;
-        const u64 index = (offset - semaphores_offset) / semaphore_bytes;
         return concat(kernel.site, ": noc_semaphore_wait", kernel.at_least ? "_min" : "", " for ", kernel.wanted,
-                      " on ",
-                      index < kernel.core->launch->plan.program.semaphores.size() ? concat("semaphore ", index)
-                                                                                  : concat("the word at ", Hex{offset}),
+                      " on ", label_of_word(kernel.core->launch->plan, number_of(kernel.word) % window_bytes),
                       ", which holds ", *kernel.word);
     }
     if (kernel.status == Status::stalled) {
@@ -124,8 +120,41 @@ inline Diagnosis diagnose_full(const Kernel& kernel) {
     return {Rule::deadlock, need + unpopped, consumer == nullptr ? 1 : unpopped.empty() ? 0 : 2};
 }
 
+/// Each thread has notes on the semaphore that `kernel` watches.
+inline Diagnosis diagnose_watching(const Kernel& kernel, const std::vector<const Ledger*>& ledgers) {
+    WordNotes all;
+    for (const Ledger* ledger : ledgers) {
+        if (const auto found = ledger->words.find(kernel.word); found != ledger->words.end()) {
+            const WordNotes& notes = found->second;
+            all.signal = notes.signal.file != nullptr ? notes.signal : all.signal;
+            all.counts = all.counts || notes.counts;
+            all.unused_sets += notes.unused_sets;
+            all.erased = notes.erased.site.file != nullptr ? notes.erased : all.erased;
+            all.overwritten = notes.overwritten.site.file != nullptr ? notes.overwritten : all.overwritten;
+        }
+    }
+    const auto lost = [&](const auto&... how) {
+        return Diagnosis{
+            Rule::lost_signal,
+            concat(kernel, " waits for a signal that was lost: ", how..., ". The wait is at ", describe_state(kernel)),
+            9};
+    };
+    if (all.signal.file != nullptr && all.erased.site.file != nullptr) {
+        return lost("the set at ", all.erased.site, " erased the ", all.erased.value, " that the signal from ",
+                    all.signal, " had left, which no wait had used up");
+    }
+    if (all.unused_sets > 0 && all.overwritten.site.file != nullptr && is_wanted(kernel, all.overwritten.value)) {
+        return lost("the signal from ", all.overwritten.site, " erased the ", all.overwritten.value,
+                    " of an earlier one, which no wait had used up");
+    }
+    if (all.counts && !kernel.at_least && *kernel.word > kernel.wanted) {
+        return lost("the increment from ", all.signal, " took the count past it");
+    }
+    return {Rule::deadlock, concat(kernel, " waits for a signal that no kernel sends, at ", describe_state(kernel)), 3};
+}
+
 /// Of the core's blocked kernels, the one whose trouble does not come from another's.
-inline Diagnosis diagnose(const Core& core) {
+inline Diagnosis diagnose(const Core& core, const std::vector<const Ledger*>& ledgers) {
     Diagnosis best{Rule::deadlock, "", -1};
     const Kernel* root = nullptr;
     for (const Kernel& kernel : core.kernels) {
@@ -133,8 +162,7 @@ inline Diagnosis diagnose(const Core& core) {
         if (is_blocked_on_buffer(kernel)) {
             found = kernel.status == Status::waiting ? diagnose_starved(kernel) : diagnose_full(kernel);
         } else if (kernel.status == Status::watching) {
-            found = {Rule::deadlock,
-                     concat(kernel, " waits for a signal that no kernel sends, at ", describe_state(kernel)), 3};
+            found = diagnose_watching(kernel, ledgers);
         } else if (kernel.status == Status::stalled) {
             // A compute thread mostly stalls because another is blocked on a CB.
             const bool follows = std::ranges::any_of(core.kernels, [](const Kernel& other) {
@@ -167,12 +195,12 @@ inline Diagnosis diagnose(const Core& core) {
         }
     }
     // A core that only waits for a signal is most likely the victim of another.
-    best.depth = root != nullptr && root->status == Status::watching ? -1 : best.depth;
+    best.depth = root != nullptr && root->status == Status::watching && best.rule == Rule::deadlock ? -1 : best.depth;
     return best;
 }
 
 /// The report on `cores`, which have not ended. Cores in the same state share a paragraph.
-inline KernelFault hang_report(std::vector<const Core*> cores) {
+inline KernelFault hang_report(std::vector<const Core*> cores, const std::vector<const Ledger*>& ledgers) {
     std::sort(cores.begin(), cores.end(), [](const Core* a, const Core* b) { return a->index < b->index; });
     std::vector<std::pair<std::string, std::vector<CoreCoord>>> groups;
     Diagnosis root{Rule::deadlock, "", -2};
@@ -187,7 +215,7 @@ inline KernelFault hang_report(std::vector<const Core*> cores) {
             group = groups.insert(group, {states, {}});
         }
         group->second.push_back(core->coord());
-        if (Diagnosis found = diagnose(*core); found.depth > root.depth) {
+        if (Diagnosis found = diagnose(*core, ledgers); found.depth > root.depth) {
             root = std::move(found);
             where = core->coord();
         }

@@ -142,6 +142,7 @@ inline std::string why_it_stopped(const Event& event) {
     switch (event.status) {
         case Status::reserving: return "until " + short_name(*event.buffer) + " is full";
         case Status::waiting: return "until it needs " + short_name(*event.buffer);
+        case Status::yielding:
         case Status::watching: return "until a semaphore";
         case Status::stalled: return "until it needs another compute thread";
         case Status::polling: return "until it polls";

@@ -32,6 +32,9 @@ public:
         return *stacks;
     }
 
+    /// A call stack with no line of the kernel's author's.
+    static constexpr const char* library_line = "a line of the kernel API's";
+
     static bool holds(Site site) { return site.file == &marker; }
 
     /// `places` are addresses in the shared object `object`, the innermost first.
@@ -91,11 +94,15 @@ private:
                 })) {
                 std::error_code code;
                 const std::filesystem::path real = std::filesystem::canonical(file, code);
-                found.emplace_back(code ? file : real.string(), line.substr(file.size()));
+                const std::string name = std::filesystem::path(file).filename();  // a source given as text is <reader>
+                found.emplace_back(name.starts_with('<') ? name
+                                   : code                ? file
+                                                         : real.string(),
+                                   line.substr(file.size()));
             }
         }
         if (found.empty()) {
-            return all.empty() ? "a line that addr2line (from binutils) would have named" : "a line of tt-metal's";
+            return all.empty() ? "a line that addr2line (from binutils) would have named" : library_line;
         }
         const auto own = std::ranges::find(found, found.back().first, &decltype(found)::value_type::first);
         const std::string innermost =

@@ -38,6 +38,8 @@ struct Calls {
     void (*dropped_call)(Kernel&, const char* call, const char* successor);
     void (*not_covered)(Kernel&, const char* what);
     void (*poll)(Kernel&);
+    void (*invalidate)(Kernel&);
+    void (*touch)(Kernel&, u64 address, u64 bytes, bool is_store, const void* instruction);
 
     /// Comes before tt-metal's own code for the verb, which then finds no reason to wait.
     void (*use_buffer)(Kernel&, Verb, u32 cb, u32 pages);
@@ -49,6 +51,10 @@ struct Calls {
     void (*barrier)(Kernel&, Barrier, u32 noc, u32 id);
     void (*miscounted)(Kernel&, u32 answers, u32 expected);
     void (*wait_for_word)(Kernel&, const volatile u32* word, u32 value, bool at_least);
+    void (*set_word)(Kernel&, volatile u32* word, u32 value);
+    Site (*site)(Kernel&);
+    void (*undone_state)(Kernel&, Site prepared);
+    void (*id_left_set)(Kernel&, Site);
 
     void (*issue)(Kernel&, u32 instruction);
     void (*load)(Kernel&, u32 instruction, Lanes& to);
@@ -85,6 +91,7 @@ struct Start {
     u32 node;  ///< This core's NoC coordinates.
     u32 role;
     u32 thread;  ///< The coprocessor's, which takes its instructions.
+    bool is_watched;
 };
 
 /// What a core's mailbox says about its next launch. kernel/mailbox.cpp reads it.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/units.hpp>
-#include <sluice/emulator/stock/races.hpp>
+#include <sluice/emulator/stock/in_flight.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -112,6 +112,7 @@ inline void reserve(const Ring& ring, u32 pages) {
         block_for(ring, Status::reserving, pages, ring.pops());
     }
     ring.reserved() = std::max(ring.reserved(), pages);
+    show_granted(ring.kernel, ring.buffer, ring.buffer.back, pages);
 }
 
 inline void wait(const Ring& ring, u32 pages) {
@@ -126,16 +127,16 @@ inline void wait(const Ring& ring, u32 pages) {
     ring.waited() = std::max(ring.waited(), pages);
     ring.buffer.front.granted = ring.waited();
     ring.buffer.front.asked = ring.kernel.site;
+    show_granted(ring.kernel, ring.buffer, ring.buffer.front, pages);
 }
 
 inline void push(const Ring& ring, u32 pages) {
     Kernel& kernel = ring.kernel;
     note_use(ring, &Buffer::back, true);
     if (pages > ring.reserved() && !ring.state.given) {
-        const std::string text = concat("cb_push_back pushes ", counted(pages, "page"), " of ", ring.buffer, " with ",
-                                        ring.reserved(), " reserved; call cb_reserve_back first");
-        const bool overruns = pages > ring.room() && ring.buffer.front.owner != nullptr;
-        overruns ? breach(kernel, Rule::push_without_reserve, text) : untidy(kernel, Rule::push_without_reserve, text);
+        breach_or_untidy(pages > ring.room() && ring.buffer.front.owner != nullptr, kernel, kernel.site,
+                         Rule::push_without_reserve, "cb_push_back pushes ", counted(pages, "page"), " of ",
+                         ring.buffer, " with ", ring.reserved(), " reserved; call cb_reserve_back first");
     }
     check_end(ring, ring.back(), pages, "cb_push_back");
     const std::size_t bytes = std::size_t{pages} * ring.page_bytes();
@@ -149,10 +150,9 @@ inline void pop(const Ring& ring, u32 pages) {
     Kernel& kernel = ring.kernel;
     note_use(ring, &Buffer::front, true);
     if (pages > ring.waited() && !ring.state.given) {
-        const std::string text = concat("cb_pop_front pops ", counted(pages, "page"), " of ", ring.buffer, " with ",
-                                        ring.waited(), " waited for; call cb_wait_front first");
-        const bool overtakes = pages > ring.level();
-        overtakes ? breach(kernel, Rule::use_without_wait, text) : untidy(kernel, Rule::use_without_wait, text);
+        breach_or_untidy(pages > ring.level(), kernel, kernel.site, Rule::use_without_wait, "cb_pop_front pops ",
+                         counted(pages, "page"), " of ", ring.buffer, " with ", ring.waited(),
+                         " waited for; call cb_wait_front first");
     }
     check_end(ring, ring.front(), pages, "cb_pop_front");
     const std::size_t bytes = std::size_t{pages} * ring.page_bytes();

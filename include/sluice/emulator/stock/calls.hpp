@@ -17,17 +17,21 @@ inline u32 transfer(Kernel& kernel, Transfer kind, u64 far, u32 near, u32 bytes,
         read(kernel, far, near, {bytes, route.noc, route.id});
         return 1;
     }
-    const u32 reached = route.multicast ? for_each_reached(kernel, far, route, [](u32) {}) : 1;
+    const bool is_multicast = route.cast != Cast::one;
+    const u32 reached = is_multicast ? for_each_reached(kernel, far, route, [](u32) {}) : 1;
     route.destinations = static_cast<std::uint16_t>(reached);
     // One word for another core is most likely a semaphore's value, which its sender may change at once.
     if (kind == Transfer::write && bytes == sizeof(u32) && (far | near) % sizeof(u32) == 0 && (far ^ near) % 16 == 0 &&
-        (route.multicast || node_of(kernel, far) < Memory::first_bank)) {
+        (is_multicast || node_of(kernel, far) < Memory::first_bank)) {
         const std::byte* word = kernel.core->l1 + near % window_bytes;
         check_source(kernel, word, bytes, false);
+        if (route.signal = true; kernel.core->races != nullptr) {
+            kernel.core->races->send(kernel, word, bytes, route);
+        }
         kind = Transfer::set;
         near = word_in(word);
     }
-    if (kind != Transfer::write && !route.multicast) {
+    if (kind != Transfer::write && !is_multicast) {
         check_signal_follows_data(kernel, far, route);
     }
     kind == Transfer::write ? write(kernel, near, far, bytes, route)
@@ -46,11 +50,18 @@ inline void wait_a_little(Kernel& kernel) {
 }
 
 /// Run-time arguments hold addresses in L1 as the chip has them, outside any window.
+inline u32* in_window(const Kernel& kernel, const volatile u32* word) {
+    return number_of(word) < window_bytes ? reinterpret_cast<u32*>(kernel.core->l1 + number_of(word))
+                                          : const_cast<u32*>(word);
+}
+
 inline void watch_word(Kernel& kernel, const volatile u32* word, u32 value, bool at_least) {
-    const auto address = reinterpret_cast<std::uintptr_t>(word);
     let_writes_land(kernel);
-    wait_for_word(kernel, address < window_bytes ? reinterpret_cast<u32*>(kernel.core->l1 + address) : word, value,
-                  at_least);
+    wait_for_word(kernel, in_window(kernel, word), value, at_least);
+}
+
+inline void set_own_word(Kernel& kernel, volatile u32* word, u32 value) {
+    set_word(kernel, in_window(kernel, word), value);
 }
 
 /// The emulator runs SFPI as C++, and so has no instructions of it to record.
@@ -73,8 +84,20 @@ inline void change_semaphore(Kernel& kernel, u32 index, bool up) {
     (up ? post : take)(in.units.semaphores[index % in.units.semaphores.size()]);
 }
 
-inline void post_mail(Kernel& kernel, u32 to, u32 word) { send_mail(instruction_of(kernel, 0), to, word); }
-inline u32 take_mail(Kernel& kernel, u32 from) { return receive_mail(instruction_of(kernel, 0), from); }
+inline void post_mail(Kernel& kernel, u32 to, u32 word) {
+    send_mail(instruction_of(kernel, 0), to, word);
+    if (kernel.core->races != nullptr) {
+        kernel.core->races->mail(kernel, true);
+    }
+}
+
+inline u32 take_mail(Kernel& kernel, u32 from) {
+    const u32 word = receive_mail(instruction_of(kernel, 0), from);
+    if (kernel.core->races != nullptr) {
+        kernel.core->races->mail(kernel, false);
+    }
+    return word;
+}
 
 inline bool has_mail(Kernel& kernel, u32 from) {
     const bool has = !mail_from(instruction_of(kernel, 0), from).words.empty();
@@ -84,46 +107,34 @@ inline bool has_mail(Kernel& kernel, u32 from) {
     return has;
 }
 
-/// As `Entry`. Instructions are too frequent to look for their line before a report needs it.
-template <auto Function, bool Located>
-struct Call;
-
-template <class Result, class... Parameters, Result (*Function)(Kernel&, Parameters...), bool Located>
-struct Call<Function, Located> {
-    static Result call(Kernel& kernel, Parameters... parameters) {
-        kernel.frame = __builtin_frame_address(0);
-        try {
-            if constexpr (Located) {
-                locate(kernel);
-            }
-            return Function(kernel, parameters...);
-        } catch (...) {
-            kernel.core->launch->fail(kernel.core->index, std::current_exception());
-        }
-        leave(kernel);
-    }
+inline constexpr Calls calls{
+    .failed_assert = Entry<failed_assert>::locating,
+    .dropped_call = Entry<dropped_call>::locating,
+    .not_covered = Entry<not_covered>::locating,
+    .poll = Entry<wait_a_little, Errand::invalidates>::locating,
+    .invalidate = [](Kernel& kernel) { kernel.spin.invalidate(); },
+    .touch = Entry<touch>::quickly,
+    .use_buffer = Entry<use_buffer>::locating,
+    .peek = Entry<peek>::locating,
+    .transfer = Entry<transfer>::locating,
+    .barrier = Entry<barrier>::locating,
+    .miscounted = Entry<miscounted>::locating,
+    .wait_for_word = Entry<watch_word>::locating,
+    .set_word = Entry<set_own_word>::locating,
+    .site = Entry<site_of>::quickly,
+    .undone_state = Entry<undone_state>::locating,
+    .id_left_set = Entry<id_left_set>::call,
+    .issue = Entry<issue>::quickly,
+    .load = Entry<load>::quickly,
+    .store = Entry<store>::quickly,
+    .seed = Entry<seed>::quickly,
+    .read_semaphore = Entry<semaphore_value>::quickly,
+    .change_semaphore = Entry<change_semaphore>::quickly,
+    .send_mail = Entry<post_mail>::locating,
+    .receive_mail = Entry<take_mail>::locating,
+    .has_mail = Entry<has_mail>::locating,
+    .move_bytes = std::memmove,
+    .fill_bytes = std::memset,
 };
-
-inline constexpr Calls calls{Call<failed_assert, true>::call,
-                             Call<dropped_call, true>::call,
-                             Call<not_covered, true>::call,
-                             Call<wait_a_little, true>::call,
-                             Call<use_buffer, true>::call,
-                             Call<peek, true>::call,
-                             Call<transfer, true>::call,
-                             Call<barrier, true>::call,
-                             Call<miscounted, true>::call,
-                             Call<watch_word, true>::call,
-                             Call<issue, false>::call,
-                             Call<load, false>::call,
-                             Call<store, false>::call,
-                             Call<seed, false>::call,
-                             Call<semaphore_value, false>::call,
-                             Call<change_semaphore, false>::call,
-                             Call<post_mail, false>::call,
-                             Call<take_mail, false>::call,
-                             Call<has_mail, true>::call,
-                             std::memmove,
-                             std::memset};
 
 }  // namespace sluice::detail::emu::stock

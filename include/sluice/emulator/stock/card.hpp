@@ -21,14 +21,17 @@ struct Session {
         : options(with_threads(std::move(chosen))),
           kernels(options, root, headers),
           mailbox(kernels.mailbox_reader(refusal)),
-          journal(options) {}
+          journal(options),
+          stock_folders{std::filesystem::canonical(root) / "",
+                        std::filesystem::canonical(root / "__init__.py").remove_filename(), CallStacks::library_line} {}
 
     EmulatorOptions options;
     Kernels kernels;
     Module mailbox;
     Findings findings;
     Journal journal;
-    std::exception_ptr error;  ///< The first that nobody has been told of.
+    std::vector<std::string> stock_folders;  ///< The root, and the wheel that it links to.
+    std::exception_ptr error;                ///< The first that nobody has been told of.
 };
 
 class Card {
@@ -115,16 +118,12 @@ private:
 
     void run(const std::set<u32>& cores) {
         Plan plan(firmware, memory_);
+        plan.stock_folders = session_.stock_folders;
         LaunchReader(memory_, session_.mailbox.instance(0), cores).fill(plan, session_.kernels);
         Launch launch(plan, memory_, session_.options, session_.findings, {});
         const bool is_new = session_.journal.is_new(plan);
         launch.charting = is_new;
-        const auto forget = [](Scheduler* scheduler) { scheduler->forget(); };
-        const std::unique_ptr<Scheduler, decltype(forget)> at_exit(&scheduler_, forget);
-        scheduler_.run(launch);
-        Record record;
-        scheduler_.for_each_worker([&](const Worker& worker) { record.add(worker.ledger); });
-        session_.journal.add(launch, record, is_new);
+        session_.journal.add(launch, scheduler_.run(launch), is_new);
         if (launch.error) {
             std::rethrow_exception(launch.error);
         }

@@ -38,7 +38,8 @@ inline void run_kernel(void* argument) {
                       &kernel,           &units.registers,
                       &units.math.lanes, &units.rings.interfaces[kernel.role],
                       core.window,       chip.noc_y[core.coord().y] << noc_side_bits | chip.noc_x[core.coord().x],
-                      kernel.role,       instruction_of(kernel, 0).thread_index()};
+                      kernel.role,       instruction_of(kernel, 0).thread_index(),
+                      kernel.is_watched};
     kernel.instance->entry(&start);
     Entry<end_kernel>::call(kernel, kernel.site);
     leave(kernel);

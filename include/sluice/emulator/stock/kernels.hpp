@@ -118,6 +118,13 @@ private:
         if (command.size() == own) {
             throw DeviceError(concat("the cache has lost ", folder / command_file, " while it was in use; run again"));
         }
+        // Compute is left out, since its time goes into SFPI's lanes, each of which would call a hook.
+        const auto computes = [](const std::string& word) { return word.starts_with("-DCOMPILE_FOR_TRISC"); };
+        if (watches_kernels(options_) && std::ranges::none_of(command, computes)) {
+            // With that macro defined, g++ would not use the precompiled header.
+            command = joined(joined(command, watching_options()),
+                             {"-U__SANITIZE_THREAD__", "--param=tsan-instrument-func-entry-exit=0"});
+        }
         return linked(command, "start.cpp");
     }
 

@@ -56,13 +56,10 @@ inline const std::byte* bytes_to_unpack(Kernel& kernel, u32 address, u32 bytes, 
         locate(kernel);
         breach_format(kernel, *buffer, "unpacker", code, "reconfig_data_format");
     } else if (standing == Standing::unasked || standing == Standing::taken) {
-        locate(kernel);
         const Ring ring(kernel, *buffer);
-        const std::string text =
-            concat("page ", ring.distance(ring.front(), offset) / ring.page_bytes(), " of ", *buffer, " is read with ",
-                   ring.waited(), " waited for and ", ring.level(), " there; call cb_wait_front first");
-        standing == Standing::taken ? breach(kernel, Rule::use_without_wait, text)
-                                    : untidy(kernel, Rule::use_without_wait, text);
+        breach_or_untidy(standing == Standing::taken, kernel, site_of(kernel), Rule::use_without_wait, "page ",
+                         ring.distance(ring.front(), offset) / ring.page_bytes(), " of ", *buffer, " is read with ",
+                         ring.waited(), " waited for and ", ring.level(), " there; call cb_wait_front first");
     }
     return kernel.core->l1 + offset;
 }
@@ -83,13 +80,13 @@ inline std::byte* bytes_to_pack(Kernel& kernel, u32 address, u32 bytes, Code cod
         locate(kernel);
         breach_format(kernel, *buffer, "packer", code, "pack_reconfig_data_format");
     } else if (standing == Standing::unasked || standing == Standing::taken) {
-        locate(kernel);
         const Ring ring(kernel, *buffer);
-        const std::string text =
-            concat("page ", ring.distance(ring.back(), offset) / ring.page_bytes(), " of ", *buffer, " is packed with ",
-                   ring.reserved(), " reserved and ", ring.room(), " free; call cb_reserve_back first");
-        standing == Standing::taken ? breach(kernel, Rule::push_without_reserve, text)
-                                    : untidy(kernel, Rule::push_without_reserve, text);
+        breach_or_untidy(standing == Standing::taken, kernel, site_of(kernel), Rule::push_without_reserve, "page ",
+                         ring.distance(ring.back(), offset) / ring.page_bytes(), " of ", *buffer, " is packed with ",
+                         ring.reserved(), " reserved and ", ring.room(), " free; call cb_reserve_back first");
+    }
+    if (kernel.core->races != nullptr) [[unlikely]] {
+        kernel.core->races->compute(kernel, races::Act::pack, kernel.core->l1 + offset, bytes);
     }
     return kernel.core->l1 + offset;
 }

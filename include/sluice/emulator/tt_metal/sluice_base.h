@@ -106,4 +106,7 @@ extern "C" __attribute__((visibility("default"))) void sluice_enter(const void* 
     my_x[0] = my_x[1] = sluice_emu::noc_x_of(sluice_emu::blackhole, link.x);
     my_y[0] = my_y[1] = sluice_emu::noc_y_of(sluice_emu::blackhole, link.y);
     kernel_main();
+#ifndef COMPILE_FOR_TRISC
+    sluice_emu::check_ids_are_cleared();
+#endif
 }

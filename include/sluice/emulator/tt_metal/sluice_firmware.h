@@ -3,6 +3,9 @@
 #pragma once
 
 #include "sluice_base.h"
+#ifdef SLUICE_DETAIL_WATCHED
+#include "sluice_watched.h"
+#endif
 
 namespace sluice_emu {
 

@@ -1,4 +1,4 @@
-// Rows on their way into and out of DEST and L1. The compiler turns these plain loops into vector code.
+// Rows on their way into and out of DEST and L1.
 
 template <class Element>
 HWY_INLINE Element element_at(const std::byte* from, std::size_t i) {

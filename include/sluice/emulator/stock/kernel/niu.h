@@ -4,8 +4,17 @@
 
 namespace sluice_host {
 
+/// What a `set_state` call has put in the registers.
+struct Prepared {
+    u32 node;
+    u32 bytes;
+    Site site;
+};
+
 struct Niu {
     u32 registers[4][NOC_CMD_CTRL % 256 / 4];
+    Prepared prepared[4];
+    Site id_site;
     u32 reads;
     u32 writes;
     u32 posted_writes;
@@ -32,8 +41,10 @@ inline Niu nius[NUM_NOCS];
     const bool is_posted = (control & NOC_CMD_RESP_MARKED) == 0;
     const Route route{static_cast<u8>(noc),
                       static_cast<u8>(control / NOC_CMD_STATIC_VC(1) % 8),
-                      (control & NOC_CMD_BRCST_PACKET) != 0,
-                      (control & NOC_CMD_BRCST_SRC_INCLUDE) != 0,
+                      (control & NOC_CMD_BRCST_PACKET) == 0        ? Cast::one
+                      : (control & NOC_CMD_BRCST_SRC_INCLUDE) == 0 ? Cast::others
+                                                                   : Cast::all,
+                      false,
                       is_posted,
                       static_cast<u8>(field(NOC_PACKET_TAG) / NOC_PACKET_TAG_TRANSACTION_ID(1) % 16)};
     idle_rounds = 0;
@@ -43,7 +54,7 @@ inline Niu nius[NUM_NOCS];
         SLUICE_CALL(not_covered, "NoC commands other than reads, writes of whole words and 32-bit increments");
     }
 #ifdef NOC_BRCST_EXCLUDE
-    if (route.multicast && field(NOC_BRCST_EXCLUDE) != 0) {
+    if (route.cast != Cast::one && field(NOC_BRCST_EXCLUDE) != 0) {
         SLUICE_CALL(not_covered, "a multicast that leaves out a corner");
     }
 #endif
@@ -68,6 +79,9 @@ inline Niu nius[NUM_NOCS];
         send(noc % NUM_NOCS, buffer % 4);
     } else if (address - NOC_REGS_START_ADDR < sizeof nius->registers[0]) {
         nius[noc % NUM_NOCS].registers[buffer % 4][address % 256 / 4] = value;
+        if (address == NOC_PACKET_TAG && value != 0 && buffer != read_cmd_buf) {
+            nius[noc % NUM_NOCS].id_site = SLUICE_CALL(site);
+        }
     } else {
         SLUICE_CALL(not_covered, "a change to the configuration of a NoC");
     }
@@ -78,6 +92,20 @@ inline Niu nius[NUM_NOCS];
         return nius[noc % NUM_NOCS].registers[buffer % 4][address % 256 / 4];
     }
     return address == NOC_NODE_ID || address == NOC_CFG(NOC_ID_LOGICAL) ? start.node : 0;
+}
+
+inline void prepare_niu(u32 noc, u32 buffer, u64 address, u32 bytes) {
+    nius[noc % NUM_NOCS].prepared[buffer % 4] = {static_cast<u32>(address >> NOC_ADDR_COORD_SHIFT), bytes,
+                                                 SLUICE_CALL(site)};
+}
+
+inline void check_prepared(u32 noc, u32 buffer, bool reads, bool takes_size) {
+    const Prepared& state = nius[noc % NUM_NOCS].prepared[buffer % 4];
+    const u32 node = read_niu(noc, buffer, reads ? NOC_TARG_ADDR_COORDINATE : NOC_RET_ADDR_COORDINATE);
+    if (state.site.file != nullptr && (((node ^ state.node) & NOC_COORDINATE_MASK) != 0 ||
+                                       (takes_size && read_niu(noc, buffer, NOC_AT_LEN_BE) != state.bytes))) {
+        SLUICE_CALL(undone_state, state.site);
+    }
 }
 
 /// A barrier that still finds too few answers when all have come, or too many, never ends.
@@ -100,7 +128,9 @@ inline u32 answers_for(u32 noc, u32 answers, u32 expected, NocBarrierType kind) 
     switch (status) {
         case NIU_MST_RD_RESP_RECEIVED: SLUICE_CALL(barrier, Barrier::reads, noc, any_id); return niu.reads;
         case NIU_MST_NONPOSTED_WR_REQ_SENT: SLUICE_CALL(barrier, Barrier::flush, noc, any_id); return niu.writes;
-        case NIU_MST_POSTED_WR_REQ_SENT: SLUICE_CALL(barrier, Barrier::flush, noc, any_id); return niu.posted_writes;
+        case NIU_MST_POSTED_WR_REQ_SENT:
+            SLUICE_CALL(barrier, Barrier::posted_flush, noc, any_id);
+            return niu.posted_writes;
         case NIU_MST_WR_ACK_RECEIVED:
             SLUICE_CALL(barrier, Barrier::writes, noc, any_id);
             return answers_for(noc, niu.acknowledged, noc_nonposted_writes_acked[noc],
@@ -116,6 +146,7 @@ inline u32 answers_for(u32 noc, u32 answers, u32 expected, NocBarrierType kind) 
         SLUICE_CALL(barrier, Barrier::writes, noc, id);
     } else if (const u32 id = status - NIU_MST_WRITE_REQS_OUTGOING_ID(0); id < 16) {
         SLUICE_CALL(barrier, Barrier::flush, noc, id);
+        SLUICE_CALL(barrier, Barrier::posted_flush, noc, id);
     } else {
         SLUICE_CALL(not_covered, "this counter of the NoC");
     }

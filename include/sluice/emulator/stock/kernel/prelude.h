@@ -53,6 +53,8 @@ inline u32 idle_rounds = 0;
 inline void invalidate() {
     if (++idle_rounds > 16) {
         SLUICE_CALL(poll);
+    } else if (start.is_watched) {
+        SLUICE_CALL(invalidate);
     }
     asm volatile("" ::: "memory");
 }
@@ -69,11 +71,15 @@ inline void wait_for_word(const volatile u32* word, u32 value, bool at_least) {
     SLUICE_CALL(wait_for_word, word, value, at_least);
 }
 
+inline void set_word(volatile u32* word, u32 value) { SLUICE_CALL(set_word, word, value); }
+
 [[gnu::noinline]] inline void issue(u32 instruction) { SLUICE_CALL(issue, instruction); }
 
 // niu.h defines these.
 void write_niu(u32 noc, u32 buffer, u32 address, u32 value);
 u32 read_niu(u32 noc, u32 buffer, u32 address);
 u32 read_niu_status(u32 noc, u32 status);
+void prepare_niu(u32 noc, u32 buffer, u64 address, u32 bytes);
+void check_prepared(u32 noc, u32 buffer, bool reads, bool takes_size);
 
 }  // namespace sluice_host

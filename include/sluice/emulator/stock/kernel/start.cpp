@@ -133,17 +133,34 @@ void set_up() {
 
 }  // namespace sluice_host
 
+#ifdef SLUICE_DETAIL_WATCHED
+#include <sluice/emulator/races/hooks.h>
+
+inline void sluice_touch(uintptr_t address, size_t bytes, bool is_store, const void* instruction) {
+    using namespace sluice_host;
+    if (address - start.window < window_bytes || address < window_bytes) {
+        start.calls->touch(*start.self, address, bytes, is_store, instruction);
+    }
+}
+#else
+#define SLUICE_TOUCH(...)
+#define SLUICE_UNWATCHED
+#endif
+
 // The C library's would not know an address that lies outside the window.
 asm(".hidden memcpy, memmove, memset");
 extern "C" {
-void* memmove(void* to, const void* from, size_t bytes) noexcept {
+SLUICE_UNWATCHED void* memmove(void* to, const void* from, size_t bytes) noexcept {
     using sluice_host::thing_at;
+    SLUICE_TOUCH(from, bytes, false);
+    SLUICE_TOUCH(to, bytes, true);
     sluice_host::start.calls->move_bytes(thing_at<void>(reinterpret_cast<uintptr_t>(to)),
                                          thing_at<void>(reinterpret_cast<uintptr_t>(from)), bytes);
     return to;
 }
 [[gnu::alias("memmove")]] void* memcpy(void* to, const void* from, size_t bytes) noexcept;
-void* memset(void* to, int value, size_t bytes) noexcept {
+SLUICE_UNWATCHED void* memset(void* to, int value, size_t bytes) noexcept {
+    SLUICE_TOUCH(to, bytes, true);
     sluice_host::start.calls->fill_bytes(sluice_host::thing_at<void>(reinterpret_cast<uintptr_t>(to)), value, bytes);
     return to;
 }
@@ -158,6 +175,9 @@ void* memset(void* to, int value, size_t bytes) noexcept {
     run_kernel();
 #else
     kernel_main();
+    if (NOC_MODE == DM_DEDICATED_NOC && !ncrisc_noc_packet_tags_cleared(NOC_INDEX)) {
+        SLUICE_CALL(id_left_set, sluice_host::nius[NOC_INDEX].id_site);
+    }
 #endif
 }
 }

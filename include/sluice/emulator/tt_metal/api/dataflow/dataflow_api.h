@@ -23,9 +23,10 @@ inline bool cb_pages_available_at_front(uint32_t cb, uint32_t pages, SLUICE_SITE
 template <uint32_t MaxBytes = NOC_MAX_BURST_SIZE + 1, bool Traced = true>
 void noc_async_read(uint64_t from, uint32_t to, uint32_t bytes, uint8_t noc = noc_index,
                     uint32_t = NOC_UNICAST_WRITE_VC, SLUICE_SITE) {
+    sluice_emu::Registers& registers = sluice_emu::read_registers[noc % NUM_NOCS];
+    registers.fill(from, bytes);
     SLUICE_CALL(read, from, to,
-                {MaxBytes <= NOC_MAX_BURST_SIZE ? sluice_emu::one_packet(bytes, site) : bytes, noc,
-                 sluice_emu::prepared_reads[noc % NUM_NOCS].id});
+                {MaxBytes <= NOC_MAX_BURST_SIZE ? sluice_emu::one_packet(bytes, site) : bytes, noc, registers.id});
 }
 
 template <bool Traced = true>
@@ -35,25 +36,25 @@ void noc_async_read_one_packet(uint64_t from, uint32_t to, uint32_t bytes, uint8
 }
 
 template <bool UseChannel = false>
-void noc_async_read_one_packet_set_state(uint64_t from, uint32_t bytes, uint32_t = 0, uint8_t noc = noc_index) {
-    sluice_emu::prepared_reads[noc].address = from;
-    sluice_emu::prepared_reads[noc].bytes = bytes;
+void noc_async_read_one_packet_set_state(uint64_t from, uint32_t bytes, uint32_t = 0, uint8_t noc = noc_index,
+                                         SLUICE_SITE) {
+    sluice_emu::read_registers[noc].prepare(from, bytes, site);
 }
 
 template <bool Counted = true, bool UseChannel = false>
 void noc_async_read_one_packet_with_state(uint32_t from, uint32_t to, uint32_t = 0, uint8_t noc = noc_index,
                                           SLUICE_SITE) {
-    noc_async_read_one_packet(sluice_emu::prepared_reads[noc].at(from), to, sluice_emu::prepared_reads[noc].bytes, noc,
-                              0, site);
+    const sluice_emu::Registers& state = sluice_emu::read_registers[noc];
+    SLUICE_CALL(read, state.at(from, true, site), to, {sluice_emu::one_packet(state.bytes, site), noc, state.id});
 }
 
-inline void noc_async_read_set_state(uint64_t from, uint8_t noc = noc_index) {
-    sluice_emu::prepared_reads[noc].address = from;
+inline void noc_async_read_set_state(uint64_t from, uint8_t noc = noc_index, SLUICE_SITE) {
+    sluice_emu::read_registers[noc].prepare(from, sluice_emu::read_registers[noc].bytes, site);
 }
 
 template <bool Counted = true, bool Unchecked = false>
 void noc_async_read_with_state(uint32_t from, uint32_t to, uint32_t bytes, uint8_t noc = noc_index, SLUICE_SITE) {
-    noc_async_read(sluice_emu::prepared_reads[noc].at(from), to, bytes, noc, 0, site);
+    noc_async_read(sluice_emu::read_registers[noc].at(from, false, site), to, bytes, noc, 0, site);
 }
 
 template <class Pages, bool Traced = true>
@@ -71,8 +72,8 @@ void noc_async_read_tile(uint32_t page, const Pages& pages, uint32_t to, uint32_
 template <uint32_t MaxBytes = NOC_MAX_BURST_SIZE + 1, bool Traced = true, bool Posted = false>
 void noc_async_write(uint32_t from, uint64_t to, uint32_t bytes, uint8_t noc = noc_index,
                      uint32_t channel = NOC_UNICAST_WRITE_VC, SLUICE_SITE) {
-    SLUICE_CALL(write, from, to, MaxBytes <= NOC_MAX_BURST_SIZE ? sluice_emu::one_packet(bytes, site) : bytes,
-                sluice_emu::unicast(noc, channel, Posted));
+    sluice_emu::write_data(from, to, MaxBytes <= NOC_MAX_BURST_SIZE ? sluice_emu::one_packet(bytes, site) : bytes,
+                           sluice_emu::unicast(noc, channel, Posted), site);
 }
 
 template <bool Traced = true, bool Posted = false>
@@ -83,15 +84,15 @@ void noc_async_write_one_packet(uint32_t from, uint64_t to, uint32_t bytes, uint
 
 template <bool Posted = false>
 void noc_async_write_one_packet_set_state(uint64_t to, uint32_t bytes, uint8_t noc = noc_index,
-                                          uint8_t = NOC_UNICAST_WRITE_VC) {
-    sluice_emu::prepared_writes[noc].address = to;
-    sluice_emu::prepared_writes[noc].bytes = bytes;
+                                          uint8_t channel = NOC_UNICAST_WRITE_VC, SLUICE_SITE) {
+    sluice_emu::write_registers[noc].prepare(to, bytes, site);
+    sluice_emu::write_registers[noc].channel = channel;
 }
 
 template <bool Posted = false>
 void noc_async_write_one_packet_with_state(uint32_t from, uint32_t to, uint8_t noc = noc_index, SLUICE_SITE) {
-    const sluice_emu::Prepared& state = sluice_emu::prepared_writes[noc];
-    noc_async_write_one_packet<true, Posted>(from, state.at(to), state.bytes, noc, NOC_UNICAST_WRITE_VC, site);
+    const sluice_emu::Registers& state = sluice_emu::write_registers[noc];
+    noc_async_write_one_packet<true, Posted>(from, state.at(to, true, site), state.bytes, noc, state.channel, site);
 }
 
 template <class Pages, bool Traced = true, bool Posted = false>
@@ -110,12 +111,13 @@ void noc_async_write_tile(uint32_t page, const Pages& pages, uint32_t from, uint
 template <uint32_t MaxBytes = NOC_MAX_BURST_SIZE + 1>
 void noc_async_write_multicast(uint32_t from, uint64_t to, uint32_t bytes, uint32_t destinations, bool = false,
                                uint8_t noc = noc_index, uint8_t channel = NOC_MULTICAST_WRITE_VC, SLUICE_SITE) {
-    SLUICE_CALL(write, from, to, bytes, sluice_emu::multicast(noc, channel, destinations, false, false));
+    sluice_emu::write_data(from, to, bytes, sluice_emu::multicast(noc, channel, destinations, false), site);
 }
 
 inline void noc_async_write_multicast_loopback_src(uint32_t from, uint64_t to, uint32_t bytes, uint32_t destinations,
                                                    bool = false, uint8_t noc = noc_index, SLUICE_SITE) {
-    SLUICE_CALL(write, from, to, bytes, sluice_emu::multicast(noc, NOC_MULTICAST_WRITE_VC, destinations, true, false));
+    sluice_emu::write_data(from, to, bytes, sluice_emu::multicast(noc, NOC_MULTICAST_WRITE_VC, destinations, true),
+                           site);
 }
 
 inline void noc_async_read_barrier(uint8_t noc = noc_index, SLUICE_SITE) {
@@ -128,17 +130,17 @@ inline void noc_async_writes_flushed(uint8_t noc = noc_index, SLUICE_SITE) {
     SLUICE_CALL(barrier, sluice_emu::Barrier::flush, noc, sluice_emu::any_id);
 }
 inline void noc_async_posted_writes_flushed(uint8_t noc = noc_index, SLUICE_SITE) {
-    noc_async_writes_flushed(noc, site);
+    SLUICE_CALL(barrier, sluice_emu::Barrier::posted_flush, noc, sluice_emu::any_id);
 }
 inline void noc_async_atomic_barrier(uint8_t noc = noc_index, SLUICE_SITE) {
     SLUICE_CALL(barrier, sluice_emu::Barrier::atomics, noc, sluice_emu::any_id);
 }
 
-inline void noc_async_read_set_trid(uint32_t id = 0, uint8_t noc = noc_index) {
-    sluice_emu::prepared_reads[noc].id = static_cast<uint8_t>(id);
+inline void noc_async_read_set_trid(uint32_t id = 0, uint8_t noc = noc_index, SLUICE_SITE) {
+    sluice_emu::read_registers[noc].set_id(id, site);
 }
-inline void noc_async_write_set_trid(uint32_t id = 0, uint8_t noc = noc_index) {
-    sluice_emu::prepared_writes[noc].id = static_cast<uint8_t>(id);
+inline void noc_async_write_set_trid(uint32_t id = 0, uint8_t noc = noc_index, SLUICE_SITE) {
+    sluice_emu::write_registers[noc].set_id(id, site);
 }
 inline void noc_async_read_barrier_with_trid(uint32_t id, uint8_t noc = noc_index, SLUICE_SITE) {
     SLUICE_CALL(barrier, sluice_emu::Barrier::reads, noc, id);
@@ -148,9 +150,12 @@ inline void noc_async_write_barrier_with_trid(uint32_t id, uint8_t noc = noc_ind
 }
 inline void noc_async_write_flushed_with_trid(uint32_t id, uint8_t noc = noc_index, SLUICE_SITE) {
     SLUICE_CALL(barrier, sluice_emu::Barrier::flush, noc, id);
+    SLUICE_CALL(barrier, sluice_emu::Barrier::posted_flush, noc, id);
 }
 
 inline void noc_async_full_barrier(uint8_t noc = noc_index, SLUICE_SITE) {
     noc_async_read_barrier(noc, site);
     noc_async_write_barrier(noc, site);
+    noc_async_atomic_barrier(noc, site);
+    noc_async_posted_writes_flushed(noc, site);
 }

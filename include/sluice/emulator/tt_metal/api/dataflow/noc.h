@@ -52,21 +52,22 @@ public:
     void async_read(const Src& src, const Dst& dst, uint32_t bytes, const SrcArgs<Src>& from, const DstArgs<Dst>& to,
                     const NocOptVals& values = {}, SLUICE_SITE) const {
         noc_async_read<MaxBytes>(source<AddressType::NOC>(src, from), target<AddressType::LOCAL_L1>(dst, to), bytes,
-                                 id_, channel<Options>(values, sluice_emu::prepared_reads), site);
+                                 id_, channel<Options>(values, site, sluice_emu::read_registers), site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, uint32_t MaxBytes = any_size, class Src>
-    void set_async_read_state(const Src& src, uint32_t bytes, const SrcArgs<Src>& from, const NocOptVals& = {}) const {
-        noc_async_read_one_packet_set_state(source<AddressType::NOC>(src, from), bytes, 0, id_);
+    void set_async_read_state(const Src& src, uint32_t bytes, const SrcArgs<Src>& from, const NocOptVals& = {},
+                              SLUICE_SITE) const {
+        noc_async_read_one_packet_set_state(source<AddressType::NOC>(src, from), bytes, 0, id_, site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, uint32_t MaxBytes = any_size, class Src, class Dst>
     void async_read_with_state(const Src& src, const Dst& dst, uint32_t bytes, const SrcArgs<Src>& from,
                                const DstArgs<Dst>& to, const NocOptVals& values = {}, SLUICE_SITE) const {
-        const sluice_emu::Prepared& state = sluice_emu::prepared_reads[id_];
-        noc_async_read<MaxBytes>(state.at(source<AddressType::NOC>(src, from)), target<AddressType::LOCAL_L1>(dst, to),
-                                 MaxBytes < any_size ? state.bytes : bytes, id_,
-                                 channel<Options>(values, sluice_emu::prepared_reads), site);
+        const sluice_emu::Registers& state = sluice_emu::read_registers[id_];
+        noc_async_read<MaxBytes>(state.at(source<AddressType::NOC>(src, from), MaxBytes < any_size, site),
+                                 target<AddressType::LOCAL_L1>(dst, to), MaxBytes < any_size ? state.bytes : bytes, id_,
+                                 channel<Options>(values, site, sluice_emu::read_registers), site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, uint32_t MaxBytes = any_size, bool Traced = true, class Src,
@@ -75,21 +76,23 @@ public:
                      const NocOptVals& values = {}, SLUICE_SITE) const {
         noc_async_write<MaxBytes, Traced, has_flag(Options, NocOptions::POSTED)>(
             source<AddressType::LOCAL_L1>(src, from), target<AddressType::NOC>(dst, to), bytes, id_,
-            channel<Options>(values), site);
+            channel<Options>(values, site), site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, uint32_t MaxBytes = any_size, class Dst>
-    void set_async_write_state(const Dst& dst, uint32_t bytes, const DstArgs<Dst>& to, const NocOptVals& = {}) const {
-        noc_async_write_one_packet_set_state(target<AddressType::NOC>(dst, to), bytes, id_);
+    void set_async_write_state(const Dst& dst, uint32_t bytes, const DstArgs<Dst>& to, const NocOptVals& = {},
+                               SLUICE_SITE) const {
+        noc_async_write_one_packet_set_state(target<AddressType::NOC>(dst, to), bytes, id_, NOC_UNICAST_WRITE_VC, site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, uint32_t MaxBytes = any_size, class Src, class Dst>
     void async_write_with_state(const Src& src, const Dst& dst, uint32_t bytes, const SrcArgs<Src>& from,
                                 const DstArgs<Dst>& to, const NocOptVals& values = {}, SLUICE_SITE) const {
-        const sluice_emu::Prepared& state = sluice_emu::prepared_writes[id_];
+        const sluice_emu::Registers& state = sluice_emu::write_registers[id_];
         noc_async_write<MaxBytes, true, has_flag(Options, NocOptions::POSTED)>(
-            source<AddressType::LOCAL_L1>(src, from), state.at(target<AddressType::NOC>(dst, to)),
-            MaxBytes < any_size ? state.bytes : bytes, id_, channel<Options>(values), site);
+            source<AddressType::LOCAL_L1>(src, from),
+            state.at(target<AddressType::NOC>(dst, to), MaxBytes < any_size, site),
+            MaxBytes < any_size ? state.bytes : bytes, id_, channel<Options>(values, site), site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, uint32_t MaxBytes = any_size, bool Traced = true, class Src,
@@ -97,17 +100,18 @@ public:
     void async_write_multicast(const Src& src, const Dst& dst, uint32_t bytes, uint32_t destinations,
                                const SrcArgs<Src>& from, const typename noc_traits_t<Dst>::dst_args_mcast_type& to,
                                bool = false, SLUICE_SITE) const {
-        SLUICE_CALL(write, source<AddressType::LOCAL_L1>(src, from),
-                    noc_traits_t<Dst>::template dst_addr_mcast<AddressType::NOC>(dst, *this, to), bytes,
-                    sluice_emu::multicast(id_, NOC_MULTICAST_WRITE_VC, destinations,
-                                          has_flag(Options, NocOptions::MCAST_INCL_SRC), false));
+        sluice_emu::write_data(source<AddressType::LOCAL_L1>(src, from),
+                               noc_traits_t<Dst>::template dst_addr_mcast<AddressType::NOC>(dst, *this, to), bytes,
+                               sluice_emu::multicast(id_, NOC_MULTICAST_WRITE_VC, destinations,
+                                                     has_flag(Options, NocOptions::MCAST_INCL_SRC)),
+                               site);
     }
 
     template <NocOptions Options = NocOptions::DEFAULT, class Dst>
     void inline_dw_write(const Dst& dst, uint32_t value, const DstArgs<Dst>& to, uint8_t byte_mask = 0xf,
                          const NocOptVals& values = {}, SLUICE_SITE) const {
-        noc_inline_dw_write(target<AddressType::NOC>(dst, to), value, byte_mask, id_, channel<Options>(values), 0,
-                            site);
+        noc_inline_dw_write<InlineWriteDst::DEFAULT, has_flag(Options, NocOptions::POSTED)>(
+            target<AddressType::NOC>(dst, to), value, byte_mask, id_, channel<Options>(values, site), 0, site);
     }
 
     template <class Dst>
@@ -134,8 +138,10 @@ public:
 
     template <NocOptions Options = NocOptions::DEFAULT>
     void async_writes_flushed(const NocOptVals& values = {}, SLUICE_SITE) const {
-        SLUICE_CALL(barrier, sluice_emu::Barrier::flush, id_,
-                    has_flag(Options, NocOptions::TXN_ID) ? values.trid : sluice_emu::any_id);
+        SLUICE_CALL(
+            barrier,
+            has_flag(Options, NocOptions::POSTED) ? sluice_emu::Barrier::posted_flush : sluice_emu::Barrier::flush, id_,
+            has_flag(Options, NocOptions::TXN_ID) ? values.trid : sluice_emu::any_id);
     }
 
     void async_atomic_barrier(SLUICE_SITE) const { noc_async_atomic_barrier(id_, site); }
@@ -144,9 +150,10 @@ public:
 private:
     /// Sets the transaction id in `state` if there is one, and returns the channel.
     template <NocOptions Options>
-    uint32_t channel(const NocOptVals& values, sluice_emu::Prepared* state = sluice_emu::prepared_writes) const {
+    uint32_t channel(const NocOptVals& values, sluice_emu::Site site,
+                     sluice_emu::Registers* state = sluice_emu::write_registers) const {
         if constexpr (has_flag(Options, NocOptions::TXN_ID)) {
-            state[id_].id = static_cast<uint8_t>(values.trid);
+            state[id_].set_id(values.trid, site);
         }
         return has_flag(Options, NocOptions::CUSTOM_VC) ? values.vc : NOC_UNICAST_WRITE_VC;
     }

@@ -12,7 +12,7 @@ public:
         invalidate_l1_cache(site);
         return __atomic_load_n(word(), __ATOMIC_ACQUIRE);
     }
-    void set(uint32_t value) { noc_semaphore_set(word(), value); }
+    void set(uint32_t value, SLUICE_SITE) { noc_semaphore_set(word(), value, site); }
     void wait(uint32_t value, SLUICE_SITE) const { noc_semaphore_wait(word(), value, site); }
     void wait_min(uint32_t value, SLUICE_SITE) const { noc_semaphore_wait_min(word(), value, site); }
     void up(uint32_t step) { __atomic_add_fetch(word(), step, __ATOMIC_ACQ_REL); }
@@ -34,8 +34,8 @@ public:
     void relay_multicast(const Noc& noc, const Semaphore& to, uint32_t x_start, uint32_t y_start, uint32_t x_end,
                          uint32_t y_end, uint32_t destinations, bool = false, SLUICE_SITE) {
         SLUICE_CALL(write, address_, get_noc_multicast_addr(x_start, y_start, x_end, y_end, to.address_), 4,
-                    sluice_emu::multicast(noc.get_noc_id(), NOC_MULTICAST_WRITE_VC, destinations,
-                                          has_flag(Options, NocOptions::MCAST_INCL_SRC), true));
+                    sluice_emu::as_signal(sluice_emu::multicast(noc.get_noc_id(), NOC_MULTICAST_WRITE_VC, destinations,
+                                                                has_flag(Options, NocOptions::MCAST_INCL_SRC))));
     }
 
     template <NocOptions Options = NocOptions::DEFAULT>

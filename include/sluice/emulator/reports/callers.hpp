@@ -1,15 +1,16 @@
-// Finds where a kernel has called from. tt-metal's API passes no line, so the stack must tell.
+// Finds where a kernel has called from. tt-metal's API passes no line, and nor does a load or a store, so the stack
+// must tell.
 #pragma once
 
-#include <sluice/emulator/noc/regions.hpp>
+#include <sluice/emulator/core/state.hpp>
 
 #include <array>
 #include <utility>
 #include <vector>
 
-namespace sluice::detail::emu::stock {
+namespace sluice::detail::emu {
 
-/// Sets `kernel.site` from `kernel.frame`, if that is still to do. Kernels are compiled with frame pointers.
+/// Sets `kernel.site` from `kernel.frame`, if that is still to do. Such kernels are compiled with frame pointers.
 inline void locate(Kernel& kernel) {
     struct Frame {
         const Frame* outer;
@@ -34,4 +35,9 @@ inline void locate(Kernel& kernel) {
     kernel.site = site;
 }
 
-}  // namespace sluice::detail::emu::stock
+inline Site site_of(Kernel& kernel) {
+    locate(kernel);
+    return kernel.site;
+}
+
+}  // namespace sluice::detail::emu

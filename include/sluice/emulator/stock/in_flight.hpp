@@ -3,16 +3,23 @@
 // A `Program`'s writes land as late as the chip's rules allow, and so lose these races. Here they are won, and listed.
 #pragma once
 
-#include <sluice/emulator/noc/noc.hpp>
+#include <sluice/emulator/noc/landing.hpp>
+#include <sluice/emulator/noc/regions.hpp>
 
 #include <algorithm>
 
 namespace sluice::detail::emu::stock {
 
-/// A kernel's writes land while it waits.
-inline void let_writes_land(Kernel& kernel) {
+inline void land_writes(Kernel& kernel) {
     for (Noc& noc : kernel.nocs) {
         land_all(noc);
+    }
+}
+
+/// A kernel's writes land while it waits, unless a seed decides when.
+inline void let_writes_land(Kernel& kernel) {
+    if (!kernel.core->launch->random) {
+        land_writes(kernel);
     }
 }
 
@@ -20,23 +27,20 @@ inline void let_writes_land(Kernel& kernel) {
 template <class Races, class Report>
 void win_race(Kernel& kernel, const Races& races, const Report& report) {
     for (const Noc& noc : kernel.nocs) {
-        const auto found =
-            std::ranges::find_if(noc.writes, [&](const Write& write) { return !write.landed && races(noc, write); });
+        const auto found = std::ranges::find_if(noc.writes, [&](const Write& write) { return races(noc, write); });
         if (found != noc.writes.end()) {
             report(*found);
-            return let_writes_land(kernel);
+            return land_writes(kernel);
         }
     }
 }
 
 /// Comes before a pop. A multicast has its path reserved, so it leaves before new data can come.
 inline void let_multicasts_leave(Kernel& kernel, const Buffer& buffer, const std::byte* pages, std::size_t bytes) {
-    constexpr u8 first_multicast_channel = 4;
     win_race(
         kernel,
         [&](const Noc&, const Write& write) {
-            return write.channel >= first_multicast_channel && write.from != nullptr &&
-                   overlap(write.from, write.bytes, pages, bytes);
+            return write.multicast && write.from != nullptr && overlap(write.from, write.bytes, pages, bytes);
         },
         [&](const Write& write) {
             untidy(kernel, Rule::missing_barrier, buffer, " is popped while the multicast from ", write.site,

@@ -1,0 +1,255 @@
+// The race check of one launch. It is a happens-before analysis, so it names a race whichever side won in this run.
+//
+// This layer takes the calls on CBs and the transfers. All of it runs on one thread of the host.
+#pragma once
+
+#include <sluice/emulator/races/signalling.hpp>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+namespace sluice::detail::emu::races {
+
+class Checker : public Signalling {
+public:
+    explicit Checker(Launch& launch) : Signalling(launch), movers_(threads_.size()), rings_(cores_.size()) {}
+
+    /// After a push or a pop.
+    [[gnu::noinline]] void moved(Kernel& kernel, const Buffer& buffer, const End& end) {
+        Thread& thread = thread_of(kernel);
+        const bool is_push = &end == &buffer.back;
+        std::deque<Handover>& own = rings_[thread.core()][buffer.spec->index][is_push ? 0 : 1];
+        const u64 least_needed = is_push ? buffer.front.moved + 1 : needed_pops(buffer, 1);
+        own.push_back({end.moved, own.empty() ? thread.clock : own.back().clock});
+        own.back().clock.join(thread.clock);
+        while (own.size() > 1 && own.front().moved < least_needed) {
+            own.pop_front();
+        }
+        tick(thread);
+    }
+
+    /// After a wait or a reserve. It acquires only the pushes or the pops without which it could not have passed.
+    [[gnu::noinline]] void granted(Kernel& kernel, const Buffer& buffer, const End& end, u32 pages) {
+        Thread& thread = thread_of(kernel);
+        const bool is_wait = &end == &buffer.front;
+        const std::deque<Handover>& other = rings_[thread.core()][buffer.spec->index][is_wait ? 0 : 1];
+        if (const u64 needed = is_wait ? buffer.front.moved + pages : needed_pops(buffer, pages);
+            needed != 0 && !other.empty()) {
+            tick(thread);
+            thread.clock.join(
+                std::ranges::lower_bound(other.begin(), other.end() - 1, needed, {}, &Handover::moved)->clock);
+        }
+    }
+
+    /// A word goes into one of the core's mailboxes, or comes out of one.
+    void mail(Kernel& kernel, bool is_sent) {
+        Thread& thread = thread_of(kernel);
+        commit_all(thread);
+        Clock& box = mailboxes_.try_emplace(thread.core(), thread.clock).first->second;
+        is_sent ? box.join(thread.clock) : thread.clock.join(box);
+        tick(thread);
+    }
+
+    /// An unpacker reads these bytes, or a packer writes them. It says whether compute has read any poison.
+    [[gnu::noinline]] bool compute(Kernel& kernel, Act act, const std::byte* at, u64 bytes) {
+        const u64 offset = number_of(at) % window_bytes;
+        // A pack takes many instructions, and to find the line of each would cost too much.
+        const bool has_line = kernel.frame == nullptr || act == Act::unpack;
+        const Site site = has_line ? site_of(kernel) : Site{};
+        touch_bytes(kernel, act, {offset, offset + bytes},
+                    reinterpret_cast<const void*>(u64{site.line} << 8U | static_cast<u8>(act)));
+        return thread_of(kernel).poison != 0;
+    }
+
+    /// A NoC read from `source`, which lies at `from`, to `offset` in the kernel's L1.
+    [[gnu::noinline]] void read(Kernel& kernel, u32 core, const std::byte* from, u64 offset, u32 bytes, Extent extent) {
+        const Route route{.noc = extent.noc, .id = extent.id};
+        Thread& thread = thread_of(kernel);
+        commit_all(thread);
+        const StepRef& fetch = start(kernel, Act::fetch, route, Barrier::reads, 0);
+        const Place source = place_of(core, from, bytes);
+        core == in_dram ? read_dram(source, fetch) : access(source, fetch);
+        const u32 poison = poison_in(source, from, fetch);
+        const StepRef& fill = start(kernel, Act::fill, route, Barrier::reads, 0);
+        fill->poison = std::max(fill->poison, poison);
+        access({thread.core(), {offset, offset + bytes}}, fill);
+    }
+
+    /// A NoC write takes its source. `arrive` follows for each destination.
+    [[gnu::noinline]] void send(Kernel& kernel, const std::byte* from, u32 bytes, Route route) {
+        Thread& thread = thread_of(kernel);
+        commit_all(thread);
+        const StepRef& step = start(kernel, Act::send, route, route.posted ? Barrier::posted_flush : Barrier::flush, 0);
+        if (const Place source = place_of(thread.core(), from, bytes);
+            source.bytes.end <= launch_.memory.l1_tensors.space().end) {
+            access(source, step);
+            step->poison = std::max(step->poison, poison_in(source, from, step));
+        }
+    }
+
+    /// Comes before the bytes at `from` land at `to`, in the L1 of `core` or in DRAM.
+    [[gnu::noinline]] void arrive(Kernel& kernel, u32 core, const std::byte* from, const std::byte* to, u32 bytes,
+                                  Route route) {
+        constexpr u32 most_in_a_flag = 16;
+        Thread& thread = thread_of(kernel);
+        const StepRef& step = start_landing(kernel, Act::land, core, route);
+        step->poison = std::max(step->poison, movers_[thread.index].last[static_cast<u8>(Act::send)]->poison);
+        const Place target = place_of(core, to, bytes);
+        if (core == in_dram || bytes > most_in_a_flag || (target.bytes.begin | bytes) % sizeof(u32) != 0) {
+            return access(target, step);
+        }
+        for (u32 done = 0; done < bytes; done += sizeof(u32)) {
+            signal(core, target.bytes.begin + done, step, word_in(from + done));
+        }
+        tick(thread);
+    }
+
+    /// The same for an increment, or a word that travels in the command.
+    [[gnu::noinline]] void arrive_word(Kernel& kernel, u32 core, const std::byte* to, u32 operand, bool adds,
+                                       Route route) {
+        Thread& thread = thread_of(kernel);
+        commit_all(thread);
+        signal(core, number_of(to) % window_bytes, start_landing(kernel, adds ? Act::add : Act::land, core, route),
+               operand);
+        tick(thread);
+    }
+
+    [[gnu::noinline]] void barrier(Kernel& kernel, Barrier kind, u32 noc, u32 id) {
+        Thread& thread = thread_of(kernel);
+        tick(thread);
+        std::erase_if(open(thread, noc, kind), [&](const StepRef& step) {
+            const bool is_counted = id == any_id || step->route.id == id;
+            if (is_counted) {
+                step->lane->show(thread.index, thread.epoch(), step->count);
+            }
+            if (is_counted && step->departures != nullptr) {
+                step->departures->show(thread.index, thread.epoch(), step->departure);
+            }
+            return is_counted;
+        });
+    }
+
+    /// A signal of the kernel's, of those that this barrier counts, that may not have landed yet.
+    Site unanswered(const Kernel& kernel, u32 noc, Barrier kind) {
+        Thread& thread = thread_of(kernel);
+        for (const StepRef& step : open(thread, noc, kind)) {
+            if (step->route.signal && !step->has_finished_by(thread.clock)) {
+                return step->site;
+            }
+        }
+        return {};
+    }
+
+    /// After all kernels have returned.
+    void finish() {
+        check_dram_reads();
+        poison_.check_tensors(reporter_,
+                              [&](Place place) { return shadow_of(place).last_write(place.bytes.begin).first; });
+    }
+
+private:
+    /// A push or a pop. Its clock includes those before it.
+    struct Handover {
+        u64 moved;
+        Clock clock;
+    };
+
+    /// One thread's transfers.
+    struct Mover {
+        std::unordered_map<u32, Lane> lanes;
+        std::array<StepRef, 9> last;                              ///< By `Act`.
+        std::array<std::array<std::vector<StepRef>, 5>, 2> open;  ///< By NoC, and by the barrier that counts them.
+    };
+
+    static u64 needed_pops(const Buffer& buffer, u32 pages) {
+        return std::max<u64>(buffer.back.moved + pages, buffer.pages) - buffer.pages;
+    }
+
+    static Place place_of(u32 core, const std::byte* at, u32 bytes) {
+        const u64 begin = core == in_dram ? number_of(at) : number_of(at) % window_bytes;
+        return {core, {begin, begin + bytes}};
+    }
+
+    std::vector<StepRef>& open(const Thread& thread, u32 noc, Barrier kind) {
+        return movers_[thread.index].open[noc][static_cast<u8>(kind)];
+    }
+
+    /// Writes leave in order on one channel, and land in order on one channel at one `destination`.
+    static Lane& lane_of(Mover& mover, Act act, Route route, u32 destination) {
+        const u32 kind = act == Act::send ? 0 : act >= Act::land ? 1 : 2;
+        return mover.lanes[destination << 16U | (kind == 2 ? route.id : route.channel) << 8U | kind << 1U | route.noc];
+    }
+
+    /// The step for a part of a transfer. Those of one line share one, until anything comes between them.
+    const StepRef& start(const Kernel& kernel, Act act, Route route, Barrier counter, u32 destination) {
+        Thread& thread = thread_of(kernel);
+        Mover& mover = movers_[thread.index];
+        Lane& lane = lane_of(mover, act, route, destination);
+        StepRef& step = mover.last[static_cast<u8>(act)];
+        if (step && step->lane == &lane && step->clock.of(thread.index) == thread.epoch() &&
+            step->site.line == kernel.site.line && step->site.file == kernel.site.file &&
+            step->route.posted == route.posted && step->route.id == route.id) {
+            return step;
+        }
+        step = step_of(thread, act, kernel.site);
+        step->route = route;
+        step->lane = &lane;
+        step->count = lane.start();
+        if (!route.posted || act == Act::send) {
+            // A barrier for the last step in a lane is one for those before it too.
+            std::vector<StepRef>& steps = open(thread, route.noc, counter);
+            if (!steps.empty() && steps.back()->lane == &lane && steps.back()->route.id == route.id &&
+                steps.back()->route.signal == route.signal) {
+                steps.pop_back();
+            }
+            steps.push_back(step);
+        }
+        return step;
+    }
+
+    const StepRef& start_landing(const Kernel& kernel, Act act, u32 core, Route route) {
+        const StepRef& step = start(kernel, act, route, act == Act::add ? Barrier::atomics : Barrier::writes, core + 1);
+        step->departures = &lane_of(movers_[step->thread], Act::send, route, 0);
+        step->departure = step->departures->started();
+        return step;
+    }
+
+    /// Most of DRAM is only read. So reads of what nothing has written yet are only listed, and checked later.
+    void read_dram(Place source, const StepRef& step) {
+        constexpr std::size_t most_listed = std::size_t{1} << 16U;
+        if (const auto [write, same] = dram_.last_write(source.bytes.begin);
+            write != nullptr || same.end < source.bytes.end) {
+            access(source, step);
+        } else if (!dram_reads_.empty() && dram_reads_.back().first == step &&
+                   dram_reads_.back().second.end == source.bytes.begin) {
+            dram_reads_.back().second.end = source.bytes.end;
+        } else {
+            if (dram_reads_.size() == most_listed) {
+                check_dram_reads();
+            }
+            dram_reads_.emplace_back(step, source.bytes);
+        }
+    }
+
+    void check_dram_reads() {
+        for (const std::pair<StepRef, Range>& read : dram_reads_) {
+            dram_.for_each(read.second, [&](const Shadow::Cell& cell, Range bytes) {
+                if (cell.write && !read.first->precedes(*cell.write)) {
+                    clash(*read.first, *cell.write, {in_dram, bytes});
+                }
+            });
+        }
+        dram_reads_.clear();
+    }
+
+    std::vector<Mover> movers_;
+    std::vector<std::map<u32, std::array<std::deque<Handover>, 2>>> rings_;  ///< By core and CB: pushes, then pops.
+    std::map<u32, Clock> mailboxes_;
+    std::vector<std::pair<StepRef, Range>> dram_reads_;
+};
+
+}  // namespace sluice::detail::emu::races
