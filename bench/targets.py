@@ -164,6 +164,7 @@ UPSAMPLE_SHARDED = Case("upsample3d", (1, 8, 16, 16, 64), "--scale-factor 2 --me
 MAX_POOL = Case("max_pool2d", (8, 112, 112, 64), "--kernel-size 3 --stride 2")
 AVG_POOL = Case("avg_pool2d", (8, 112, 112, 64), "--kernel-size 3 --stride 2")
 GLOBAL_POOL = Case("global_avg_pool2d", (1, 224, 224, 512))
+RACE_CASES = (CENTRALIZE, Case("layer_norm", ROWS, "--layout tile"), Case("softmax", (32768, 250)), UPSAMPLE, MAX_POOL)
 
 # No slower than PyTorch, or twice its time where it has one fused kernel; four times for pooling.
 TARGETS = [
@@ -184,17 +185,7 @@ TARGETS = [
     dram_traffic(UPSAMPLE_SHARDED, 0, "DRAM traffic / tensors, sharded"),
     *(dram_reads(case, 1.6) for case in (GLOBAL_POOL, MAX_POOL)),
     *(busy_cores(case, 32) for case in (GLOBAL_POOL, MAX_POOL)),
-    *(
-        target
-        for case in (
-            CENTRALIZE,
-            Case("layer_norm", ROWS, "--layout tile"),
-            Case("softmax", (32768, 250)),
-            UPSAMPLE,
-            MAX_POOL,
-        )
-        for target in race_check(case)
-    ),
+    *(target for case in RACE_CASES for target in race_check(case)),
     python_overhead(Case("centralize_w", (32, 64))),
     *starts(Case("centralize_w", (64, 128))),
     *starts(Case("layer_norm", (64, 128))),

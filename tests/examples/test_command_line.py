@@ -174,6 +174,8 @@ def test_a_bad_file_is_refused(fault):
         ("--shape 4 --graph . ", "directory"),
         ("--shape 4 --trace t --graph ./t", "overwrite the file of --trace"),
         ("--shape 4 --output t --graph t", "overwrite the file of --output"),
+        ("--shape 4 --emulator-seed -1", "must not be negative"),
+        ("--shape 4 --races --device metalium", "need the emulator"),
         ("--shape 4 --colour red", "--colour"),
         ("--shape 4 --output nowhere/y.npy", "No such file"),
         ("--shape 4 --output .", "directory"),

@@ -50,6 +50,15 @@ def test_options_reach_the_op(tmp_path, command, expected):
     torch.testing.assert_close(result, expected.movedim(1, -1), rtol=tolerance, atol=tolerance)
 
 
+def test_an_op_keeps_its_own_seed_and_the_emulators_changes_no_result(tmp_path):
+    results = []
+    for options in "--seed 1", "--seed 1 --emulator-seed 2 --races", "--seed 2":
+        command = f"fractional_max_pool2d --shape 2,9,11,8 --kernel-size 2 --output-size 6,7 --cores 2 {options}"
+        run(*command.split(), "--output", tmp_path / "y.npy")
+        results.append(np.load(tmp_path / "y.npy").tolist())
+    assert results[0] == results[1] != results[2]
+
+
 def test_overlapping_windows_read_the_input_about_once():
     report = run("max_pool2d", "--shape", "8,112,112,64", "--kernel-size", "3", "--stride", "2", "--explain")
     assert int(re.search(r"DRAM: (\d+) B read", report)[1]) <= 1.6 * 8 * 112 * 112 * 64 * 2

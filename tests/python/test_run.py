@@ -97,6 +97,32 @@ def test_what_is_untidy_is_listed_once_or_stops_or_is_allowed(run):
     assert "sluice [" not in run("--strict", "--allow", "push-without-reserve", DOUBLING, "no_reserve", 1).stderr
 
 
+def test_a_race_in_the_users_kernel_stops_the_run_and_a_seed_changes_no_result(run):
+    report = run("--races", DOUBLING, "early_load", 2, status=1).stderr
+    assert re.search(r"KernelFault: sluice \[race\]: the load at \S*reader.cpp:\d+ .*noc_async_read_barrier", report)
+    seeded = run("--races", "--seed", 7, DOUBLING, "id_left_set", 8)
+    assert (seeded.stdout, seeded.stderr.count("sluice [")) == ("doubled\n", 1)
+    assert re.search(r"\[noc-state\].*\n.*reader.cpp:\d+", seeded.stderr)
+
+
+@pytest.mark.full
+def test_a_poll_needs_an_invalidation_on_blackhole_only(run):
+    assert run("--races", DOUBLING, "stale_poll", 1).stdout == "doubled\n"
+    assert "[stale-read]" in run("--races", "--arch", "blackhole", DOUBLING, "stale_poll", 1, status=1).stderr
+
+
+@pytest.mark.full
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("chip", CHIPS)
+def test_the_docs_have_each_kernel_that_the_race_check_lists(run, chip):
+    listed = run("--races", "--arch", chip, *suite(STOCK / "test_ops.py")).stderr
+    page = (ROOT / "docs/stock-findings.md").read_text()
+    findings = re.split(r"^sluice \[", listed, flags=re.MULTILINE)[1:]
+    assert findings
+    for finding in findings:
+        assert any(name in page for name in re.findall(r"(\w+\.cpp):\d+", finding)), finding
+
+
 def test_a_run_is_described_drawn_and_traced(run, tmp_path):
     done = run("--explain", "--trace", "time line.json", "--graph", "flow.dot", DOUBLING, "none", 4)
     assert done.stderr.count("CB 0: 2 x 2048 B of bfloat16, reader -> compute") == 1
@@ -120,6 +146,7 @@ def test_arguments_status_and_site_belong_to_the_program(run, tmp_path):
         ((), "name a script"),
         (("--allow", "nothing", "x.py"), "invalid choice"),
         (("--trace", "no/such/folder.json", "x.py"), "cannot be written"),
+        (("--seed", "-1", "x.py"), "whole number"),
         (("--threads", "0", "x.py"), "above zero"),
         (("absent.py",), "absent.py"),
     ],

@@ -71,6 +71,22 @@ def test_a_device_may_be_lenient_or_allow_a_rule(capfd):
         sluice.Device(allow=["nothing"])
 
 
+def test_a_device_may_check_for_races_and_take_a_seed():
+    racy = """void kernel_main() {
+        noc_async_read(get_noc_addr(MEM_ZEROS_BASE), get_write_ptr(0), 16);
+        *reinterpret_cast<volatile int*>(get_write_ptr(0)) = 1;
+        noc_async_read_barrier();
+    }"""
+    sluice_test_ops.run_kernel(sluice.Tensor(ONES, device=sluice.Device(seed=2**64 - 1)), racy)
+    with pytest.raises(sluice.KernelFault, match=r"the store at \S+:3 races with the NoC read at \S+:2") as raised:
+        sluice_test_ops.run_kernel(sluice.Tensor(ONES, device=sluice.Device(races=True, seed=0)), racy)
+    assert raised.value.rule == "race"
+    with pytest.raises(ValueError, match="seed must be from 0"):
+        sluice.Device(seed=-1)
+    with pytest.raises(ValueError, match="only the emulator"):
+        sluice.Device("metalium", races=True)
+
+
 def test_a_deadlock_on_the_emulator_raises_with_its_rule():
     with pytest.raises(sluice.KernelFault) as raised:
         sluice_test_ops.run_kernel(ONES, "void kernel_main() { cb_wait_front(0, 1); }")

@@ -1,9 +1,8 @@
 """Takes each barrier, flush and semaphore wait out of copies of TT-NN's multicast kernels, one at a time.
 
-Start it with `sluice run --races --strict`, and allow the rules on CBs that TT-NN breaks anyway. A line is printed for each
-call that its case reaches, with the rule that names the gap.
-The copies have the repairs of docs/stock-findings.md, so their
-first run also shows that those repairs are enough.
+Start it with `sluice run --races --strict`, and allow the rules on CBs that TT-NN breaks anyway. It prints a line for
+each call that its case reaches, with the rule that names the gap. The copies have the repairs of
+docs/stock-findings.md, so their first run also shows that those repairs are enough.
 """
 
 import ctypes
@@ -99,6 +98,7 @@ def main():
     getenv.restype = ctypes.c_char_p
     calls = lay_out_copies()
     device = ttnn.open_device(device_id=0, l1_small_size=32768)
+    assert verdict(device, "conv2d", "") == "passes"
     for name, case in KERNELS.items():
         assert verdict(device, case, "") == "passes"
         for line, call in calls[name].items():

@@ -15,6 +15,8 @@ RULES = {
     "misaligned": ("noc-alignment", "a read from DRAM"),
     "miscounted": ("deadlock", "waits for 3 answers, but the kernel's transfers bring 2"),
     "no_signal": ("deadlock", "a signal that no kernel sends"),
+    "lost_signal": ("lost-signal", "erased the 1"),
+    "undone_state": ("noc-state", "set the state again"),
     "wild": ("out-of-bounds", "0x300000"),
     "register_read": ("not-covered", "register at 0xffb12000"),
     "asserts": ("failed-assert", "fault != asserts"),

@@ -13,7 +13,12 @@ void kernel_main() {
         wild,
         asserts,
         oddities,
-        register_read
+        register_read,
+        undone_state,
+        id_left_set,
+        lost_signal,
+        early_load,
+        stale_poll
     };
     const uint32_t fault = get_arg_val<uint32_t>(0);
     const uint32_t tiles = get_common_arg_val<uint32_t>(0);
@@ -30,6 +35,25 @@ void kernel_main() {
     } else if (fault == wild || fault == register_read) {
         cb_reserve_back(0, 1);  // wild register_read
         *reinterpret_cast<volatile uint32_t*>(fault == wild ? 0x300000 : 0xffb12000);
+    } else if (fault == undone_state) {
+        noc_async_read_one_packet_set_state(input.get_noc_addr(0), 64);
+        noc_async_read(input.get_noc_addr(1), get_write_ptr(0), 64);
+        noc_async_read_one_packet_with_state(input.get_noc_addr(0), get_write_ptr(0) + 64);  // undone_state
+    } else if (fault == id_left_set) {
+        noc_async_write_set_trid(3);  // id_left_set
+    } else if (fault == lost_signal) {
+        noc_semaphore_inc(get_noc_addr(semaphore), 1);
+        noc_async_atomic_barrier();
+        noc_semaphore_set(reinterpret_cast<volatile uint32_t*>(semaphore), 0);  // lost_signal
+        noc_semaphore_wait(reinterpret_cast<volatile uint32_t*>(semaphore), 1);
+    } else if (fault == early_load) {
+        noc_async_read(input.get_noc_addr(0), get_write_ptr(0), 64);
+        *reinterpret_cast<volatile uint32_t*>(get_write_ptr(0) % 0x200000);  // early_load
+        noc_async_read_barrier();
+    } else if (fault == stale_poll) {
+        noc_semaphore_inc(get_noc_addr(semaphore), 1);
+        while (*reinterpret_cast<volatile uint32_t*>(semaphore) == 0) {  // stale_poll
+        }
     } else if (fault == oddities) {
         // The chip divides by zero, and takes any address in L1 for a pointer.
         const uint32_t zero = get_arg_val<uint32_t>(2);

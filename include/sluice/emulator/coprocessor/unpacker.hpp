@@ -117,7 +117,7 @@ private:
         const std::byte* exponents = l1 - (start - tile) + (first + skipped) / face_width;
         for (u32 done = 0; done < count; done += piece, l1 += stride) {
             if (races::Checker* races = in_.kernel.core->races; races != nullptr) [[unlikely]] {
-                races->compute(in_.kernel, races::Act::unpack, l1, std::min(piece, count - done) * bits / 8);
+                races->compute_rows(in_.kernel, races::Act::unpack, l1, std::min(piece, count - done) * bits / 8);
             }
             units_.math.unpack(l1, exponents, input_, output, ceil_div(std::min(piece, count - done), 16U),
                                to + done / face_width);

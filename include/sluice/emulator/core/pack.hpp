@@ -75,10 +75,9 @@ inline bool packs_plainly(const Tensix& tensix) {
 
 /// The packer has made infinities of these NaNs.
 [[gnu::noinline]] inline void restore_poison(const float* values, std::byte* to) {
+    auto* halves = reinterpret_cast<std::uint16_t*>(to);
     for (std::size_t i = 0; i < tile_size; ++i) {
-        if (is_poison(values[i])) {
-            std::memcpy(to + 2 * i, &poison_word, 2);
-        }
+        halves[i] = is_poison(values[i]) ? static_cast<std::uint16_t>(poison_word) : halves[i];
     }
 }
 
@@ -174,6 +173,7 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
     Buffer& out = buffer_of(kernel, operands.b);
     check_format(kernel, Port::src_a, in);
     in.tilized = true;
+    tensix.keeps_poison = false;
     const std::size_t size = element_size(kernel, in);
     const std::size_t stride = std::size_t{width} * 32 * size;
     check_row_bytes(kernel, in, stride);
@@ -217,6 +217,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
     if (in != no_buffer) {
         check_mode(kernel, {Op::copy});
         check_dest_is_free(kernel, "pack_untilize_block");
+        tensix.keeps_poison = false;
     }
     Buffer& out = buffer_of(kernel, cb);
     const std::size_t size = element_size(kernel, out);
@@ -224,7 +225,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
     check_row_bytes(kernel, out, stride);
     const std::size_t left =
         std::size_t{block.index} * block.width * 32 * size + std::size_t{block.first_page} * out.page_bytes;
-    const bool plain_bfloat16 = out.format.dtype == DataType::bfloat16 && packs_plainly(tensix);
+    const auto is_plain_bfloat16 = [&] { return out.format.dtype == DataType::bfloat16 && packs_plainly(tensix); };
     for (u32 row = 0; row < block.rows; ++row) {
         // Each row of tiles from a CB is packed afresh at the write pointer, as in tt-metal.
         const std::size_t top = in == no_buffer ? std::size_t{row} * 32 * stride : 0;
@@ -235,7 +236,7 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
             bool reduced = false;
             if (in == no_buffer) {
                 const u32 slot = pack_slot(kernel, block.first + row * block.width + tile);
-                if (plain_bfloat16 && has_form(tensix, slot, Form::bfloat16s)) {
+                if (is_plain_bfloat16() && has_form(tensix, slot, Form::bfloat16s)) {
                     tile_math().untilize_bfloat16(bytes_of(tensix.dest[slot]), to, stride);
                     continue;
                 }
@@ -244,13 +245,13 @@ inline void untilize(Kernel& kernel, u32 in, u32 cb, const UntilizeBlock& block)
             } else {
                 const Buffer& source = buffer_of(kernel, in);
                 const std::byte* from = front_tile(kernel, Port::src_a, source, block.first + tile);
-                if (plain_bfloat16 && source.format.dtype == DataType::bfloat16) {
+                if (is_plain_bfloat16() && source.format.dtype == DataType::bfloat16) {
                     tile_math().untilize_bfloat16(from, to, stride);
                     continue;
                 }
                 unpack_to_dest(kernel, source, from, tensix.a.data());
             }
-            if (plain_bfloat16) {
+            if (is_plain_bfloat16()) {
                 tile_math().pack_bfloat16_rows(values, to, stride);
                 continue;
             }

@@ -150,6 +150,7 @@ inline void dest_step(Kernel& kernel, DestStep step) {
             tensix.pack_base ^= other_half;
             if (--tensix.committed == 0 && !tensix.math_holds) {
                 tensix.math_base = tensix.pack_base = 0;  // one half stays in the CPU's cache
+                tensix.keeps_poison = false;
             }
             break;
     }

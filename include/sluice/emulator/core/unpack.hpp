@@ -17,7 +17,9 @@ inline Precision precision_of(const Tensix& tensix) {
 /// Tells the race check what an unpacker reads or a packer writes.
 inline void show_compute(Kernel& kernel, races::Act act, const std::byte* at, u64 bytes) {
     if (kernel.core->races != nullptr) [[unlikely]] {
-        kernel.core->tensix.keeps_poison = kernel.core->races->compute(kernel, act, at, bytes);
+        bool& keeps_poison = kernel.core->tensix.keeps_poison;
+        keeps_poison =
+            kernel.core->races->compute(kernel, act, at, static_cast<u32>(bytes), keeps_poison) || keeps_poison;
     }
 }
 

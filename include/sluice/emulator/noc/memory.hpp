@@ -45,15 +45,22 @@ inline u64 find_poison(const std::byte* data, u64 bytes) {
         std::memcpy(&half, data + at, sizeof half);
         return static_cast<std::uint16_t>(half << 1U) == static_cast<std::uint16_t>(poison_word << 1U);
     };
-    std::uint16_t any = 0;  // a loop with no exit is vectorised
-    for (u64 i = 0; i < bytes / 2; ++i) {
-        any |= is_poison(2 * i) ? 0xffff : 0;
+    constexpr u64 chunk = 128;
+    u64 at = 0;
+    for (; at + chunk <= bytes; at += chunk) {
+        std::uint16_t any = 0;  // a loop with no exit is vectorised
+#pragma GCC unroll 1
+        for (u64 i = 0; i < chunk; i += 2) {
+            any |= is_poison(at + i) ? 0xffff : 0;
+        }
+        if (any != 0) {
+            break;
+        }
     }
-    u64 at = any != 0 ? 0 : bytes;
-    while (at < bytes && !is_poison(at)) {
+    while (at + 2 <= bytes && !is_poison(at)) {
         at += 2;
     }
-    return at;
+    return at + 2 <= bytes ? at : bytes;
 }
 
 /// The addresses from `begin` up to `end`.
@@ -133,6 +140,7 @@ public:
         : banks_(banks), space_(huge_page_bytes), states_(banks * bank_bytes / chunk_bytes) {}
 
     u32 banks() const { return banks_; }
+    u64 mapped_bytes() const { return space_.size(); }
 
     /// Comes before these bytes are read, or with `replaced`, written.
     void touch(const std::byte* at, u64 bytes, bool replaced) {

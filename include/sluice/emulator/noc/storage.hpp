@@ -57,6 +57,7 @@ public:
     void write(std::span<const std::byte> pages) override {
         touch(stride_ == paging_.page_bytes);
         may_hold_look_alikes = traces_poison_ && has_look_alike(pages);
+        has_no_poison = traces_poison_ && !may_hold_look_alikes;
         for (u32 page = 0; page < paging_.pages(); ++page) {
             std::memcpy(place_of(page), &pages[u64{page} * paging_.page_bytes], paging_.page_bytes);
         }
@@ -90,6 +91,7 @@ public:
 
     /// The host gave it, or a tensor that it was made from, an element with poison's bits.
     mutable bool may_hold_look_alikes = false;
+    mutable bool has_no_poison = false;  ///< It is in DRAM, the host has filled it, and no launch has written to it.
 
 private:
     bool has_look_alike(std::span<const std::byte> pages) const {

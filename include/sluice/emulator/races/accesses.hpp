@@ -1,6 +1,7 @@
 // The race check's lowest layer: each thread's clock, and each access held against those before it.
 #pragma once
 
+#include <sluice/emulator/races/dram.hpp>
 #include <sluice/emulator/races/poison.hpp>
 #include <sluice/emulator/races/reporter.hpp>
 #include <sluice/emulator/races/shadow.hpp>
@@ -37,7 +38,6 @@ struct Thread {
     std::array<Run, 8> runs;
     std::size_t run_count = 0;
     std::vector<Suspect> suspects;
-    Range settled;  ///< Bytes whose last write precedes the thread.
     Site weak_wait;
     u32 poison = 0;  ///< The last that it has read.
 
@@ -64,12 +64,12 @@ protected:
           reporter_(launch),
           poison_(launch),
           threads_(launch.memory.cores() * processors),
-          cores_(launch.memory.cores()) {
+          cores_(launch.memory.cores()),
+          dram_(launch.memory.dram) {
         for (u32 i = 0; i < threads_.size(); ++i) {
             threads_[i].index = i;
             threads_[i].clock = Clock(i);
         }
-        dram_.merges_always = true;
     }
     ~Accesses() = default;
 
@@ -116,29 +116,25 @@ protected:
         }
     }
 
-    /// The number of the read at which poison in these bytes was first seen, or zero if they hold none.
+    /// The number of the read at which poison in these bytes was first seen, or zero if they hold none. `read` keeps
+    /// it.
     u32 poison_in(Place place, const std::byte* data, const StepRef& read) {
         const u64 at = poison_.find(data, place.bytes.end - place.bytes.begin) + place.bytes.begin;
-        if (at >= place.bytes.end) {
-            return 0;
+        if (at >= place.bytes.end || read->poison != 0) {
+            return at < place.bytes.end ? read->poison : 0;
         }
-        const Step* write = shadow_of(place).last_write(at).first;
-        return write != nullptr && write->poison != 0 ? write->poison
-                                                      : poison_.note(read, {place.core, {at, place.bytes.end}});
+        const bool is_written = place.core != in_dram || dram_.meets_a_write({at, at + 1}, false);
+        const Step* write = is_written ? shadow_of(place).last_write(at) : nullptr;
+        return read->poison = write != nullptr && write->poison != 0
+                                  ? write->poison
+                                  : poison_.note(read, {place.core, {at, place.bytes.end}});
     }
 
     /// Checks the thread's open runs. A word that it has stored alone may be a flag for another kernel of its core.
     void commit_all(Thread& thread) {
-        for (std::size_t i = 0; i < std::min(thread.run_count, thread.runs.size()); ++i) {
-            const Run run = std::move(thread.runs[i]);
-            commit(thread, run);
-            if (run.step->act == Act::store && is_word(run.bytes)) {
-                Word& word = guess(thread.core(), run.bytes.begin);
-                word.initial = run.first_word;
-            }
+        if (thread.run_count != 0) {
+            commit_runs(thread);
         }
-        thread.run_count = 0;
-        thread.settled = {};
     }
 
     void tick(Thread& thread) {
@@ -150,21 +146,18 @@ protected:
         return bytes.end - bytes.begin == sizeof(u32) && bytes.begin % sizeof(u32) == 0;
     }
 
-    Shadow& shadow_of(Place place) { return place.core == in_dram ? dram_ : cores_[place.core].shadow; }
+    Shadow& shadow_of(Place place) { return place.core == in_dram ? dram_.shadow() : cores_[place.core].shadow; }
 
-    /// A write of data ends the history of the words that it covers.
-    void access(Place place, const StepRef& step) {
-        note_reliance(place, step);
-        shadow_of(place).access(place.bytes, step, [&](Step& earlier, Range bytes) {
-            clash(earlier, *step, {place.core, bytes});
-        });
-        if (place.core != in_dram && changes_memory(step->act)) {
-            std::map<u64, Word>& words = cores_[place.core].words;
-            if (!words.empty() && place.bytes.begin < words.rbegin()->first + sizeof(u32)) {
-                words.erase(words.lower_bound(place.bytes.begin / sizeof(u32) * sizeof(u32)),
-                            words.lower_bound(place.bytes.end));
-            }
+    auto dram_clash() {
+        return [this](Step& earlier, Step& later, Range bytes) { clash(earlier, later, {in_dram, bytes}); };
+    }
+
+    /// It says whether the bytes may hold poison. A write of data ends the history of the words that it covers.
+    [[gnu::always_inline]] bool access(Place place, const StepRef& step) {
+        if (place.core == in_dram && dram_.list(place.bytes, step, dram_clash())) {
+            return !poison_.was_clean(place.bytes.begin);
         }
+        return access_shadow(place.core, place.bytes, step);
     }
 
     [[gnu::noinline]] void clash(Step& earlier, Step& later, Place place) {
@@ -181,7 +174,7 @@ protected:
         const auto [found, is_new] = cores_[core].words.try_emplace(offset);
         if (is_new) {
             const u32 value = word_in(l1_of(core) + offset);
-            if (Step* write = cores_[core].shadow.last_write(offset).first) {
+            if (Step* write = cores_[core].shadow.last_write(offset)) {
                 found->second.append({write, value, 0});
             } else {
                 found->second.initial = value;
@@ -212,15 +205,45 @@ protected:
     Poison poison_;
     std::vector<Thread> threads_;
     std::vector<CoreShadow> cores_;
-    Shadow dram_;
+    DramAccesses dram_;
 
 private:
+    [[gnu::noinline]] bool access_shadow(u32 core, Range bytes, const StepRef& step) {
+        const Place place{core, bytes};
+        if (cores_[core_of(step->thread)].last_wait) {
+            note_reliance(place, step);
+        }
+        const bool may_hold_poison = shadow_of(place).access(bytes, step, [&](Step& earlier, Range both) {
+            clash(earlier, *step, {core, both});
+        });
+        if (place.core != in_dram && changes_memory(step->act)) {
+            std::map<u64, Word>& words = cores_[place.core].words;
+            if (!words.empty() && place.bytes.begin < words.rbegin()->first + sizeof(u32)) {
+                words.erase(words.lower_bound(place.bytes.begin / sizeof(u32) * sizeof(u32)),
+                            words.lower_bound(place.bytes.end));
+            }
+        }
+        return may_hold_poison;
+    }
+
     void commit(const Thread& thread, const Run& run) { access({thread.core(), run.bytes}, run.step); }
 
+    [[gnu::noinline]] void commit_runs(Thread& thread) {
+        for (std::size_t i = 0; i < std::min(thread.run_count, thread.runs.size()); ++i) {
+            const Run run = std::move(thread.runs[i]);
+            commit(thread, run);
+            if (run.step->act == Act::store && is_word(run.bytes)) {
+                Word& word = guess(thread.core(), run.bytes.begin);
+                word.initial = run.first_word;
+            }
+        }
+        thread.run_count = 0;
+    }
+
     /// Finds accesses of other cores that only this core's last wait puts before `step`.
-    void note_reliance(Place place, const StepRef& step) {
+    [[gnu::noinline]] void note_reliance(Place place, const StepRef& step) {
         Wait* wait = cores_[core_of(step->thread)].last_wait.get();
-        if (wait == nullptr || !step->clock.shares_far_with(wait->after)) {
+        if (!step->clock.shares_far_with(wait->after)) {
             return;
         }
         const auto rely_on = [&](const StepRef& earlier) {
@@ -240,7 +263,8 @@ private:
         shadow_of(place).for_each(place.bytes, [&](const Shadow::Cell& cell, Range) {
             rely_on(cell.write);
             if (changes_memory(step->act)) {
-                std::ranges::for_each(cell.reads, rely_on);
+                rely_on(cell.read);
+                std::ranges::for_each(cell.other_reads, rely_on);
             }
         });
     }

@@ -54,15 +54,32 @@ public:
         tick(thread);
     }
 
-    /// An unpacker reads these bytes, or a packer writes them. It says whether compute has read any poison.
-    [[gnu::noinline]] bool compute(Kernel& kernel, Act act, const std::byte* at, u64 bytes) {
-        const u64 offset = number_of(at) % window_bytes;
+    /// An unpacker reads these bytes of a `Program`'s, or a packer writes them. It says whether they hold poison, which
+    /// for a pack the caller knows better.
+    [[gnu::noinline]] bool compute(Kernel& kernel, Act act, const std::byte* at, u32 bytes, bool packs_poison) {
+        Thread& thread = thread_of(kernel);
+        commit_all(thread);
+        StepRef& step = movers_[thread.index].last[static_cast<u8>(act)];
+        if (!is_current(step, thread, kernel.site)) {
+            step = step_of(thread, act, kernel.site);
+        }
+        const Place place = place_of(thread.core(), at, bytes);
+        const bool may_hold_poison = access(place, step);
+        if (act == Act::pack) {
+            step->poison = packs_poison ? thread.poison : step->poison;
+            return packs_poison;
+        }
+        const u32 found = may_hold_poison ? poison_in(place, at, step) : 0;
+        thread.poison = found != 0 ? found : thread.poison;
+        return found != 0;
+    }
+
+    /// The same for one instruction of the coprocessor, which moves a few rows.
+    [[gnu::noinline]] void compute_rows(Kernel& kernel, Act act, const std::byte* at, u32 bytes) {
         // A pack takes many instructions, and to find the line of each would cost too much.
-        const bool has_line = kernel.frame == nullptr || act == Act::unpack;
-        const Site site = has_line ? site_of(kernel) : Site{};
-        touch_bytes(kernel, act, {offset, offset + bytes},
-                    reinterpret_cast<const void*>(u64{site.line} << 8U | static_cast<u8>(act)));
-        return thread_of(kernel).poison != 0;
+        const u64 line = act == Act::unpack ? site_of(kernel).line : 0;
+        touch_bytes(kernel, act, place_of(0, at, bytes).bytes,
+                    reinterpret_cast<const void*>(line << 8U | static_cast<u8>(act)));
     }
 
     /// A NoC read from `source`, which lies at `from`, to `offset` in the kernel's L1.
@@ -72,8 +89,7 @@ public:
         commit_all(thread);
         const StepRef& fetch = start(kernel, Act::fetch, route, Barrier::reads, 0);
         const Place source = place_of(core, from, bytes);
-        core == in_dram ? read_dram(source, fetch) : access(source, fetch);
-        const u32 poison = poison_in(source, from, fetch);
+        const u32 poison = access(source, fetch) ? poison_in(source, from, fetch) : 0;
         const StepRef& fill = start(kernel, Act::fill, route, Barrier::reads, 0);
         fill->poison = std::max(fill->poison, poison);
         access({thread.core(), {offset, offset + bytes}}, fill);
@@ -85,9 +101,8 @@ public:
         commit_all(thread);
         const StepRef& step = start(kernel, Act::send, route, route.posted ? Barrier::posted_flush : Barrier::flush, 0);
         if (const Place source = place_of(thread.core(), from, bytes);
-            source.bytes.end <= launch_.memory.l1_tensors.space().end) {
-            access(source, step);
-            step->poison = std::max(step->poison, poison_in(source, from, step));
+            source.bytes.end <= launch_.memory.l1_tensors.space().end && access(source, step)) {
+            poison_in(source, from, step);
         }
     }
 
@@ -100,7 +115,8 @@ public:
         step->poison = std::max(step->poison, movers_[thread.index].last[static_cast<u8>(Act::send)]->poison);
         const Place target = place_of(core, to, bytes);
         if (core == in_dram || bytes > most_in_a_flag || (target.bytes.begin | bytes) % sizeof(u32) != 0) {
-            return access(target, step);
+            access(target, step);
+            return;
         }
         for (u32 done = 0; done < bytes; done += sizeof(u32)) {
             signal(core, target.bytes.begin + done, step, word_in(from + done));
@@ -146,9 +162,9 @@ public:
 
     /// After all kernels have returned.
     void finish() {
-        check_dram_reads();
-        poison_.check_tensors(reporter_,
-                              [&](Place place) { return shadow_of(place).last_write(place.bytes.begin).first; });
+        dram_.check_reads(dram_clash());
+        poison_.check_tensors(reporter_, dram_,
+                              [&](Place place) { return shadow_of(place).last_write(place.bytes.begin); });
     }
 
 private:
@@ -161,6 +177,7 @@ private:
     /// One thread's transfers.
     struct Mover {
         std::unordered_map<u32, Lane> lanes;
+        std::array<std::pair<u32, Lane*>, 3> recent_lanes{};
         std::array<StepRef, 9> last;                              ///< By `Act`.
         std::array<std::array<std::vector<StepRef>, 5>, 2> open;  ///< By NoC, and by the barrier that counts them.
     };
@@ -178,24 +195,39 @@ private:
         return movers_[thread.index].open[noc][static_cast<u8>(kind)];
     }
 
+    static bool is_current(const StepRef& step, const Thread& thread, Site site) {
+        return step && step->clock.of(thread.index) == thread.epoch() && step->site.line == site.line &&
+               step->site.file == site.file;
+    }
+
     /// Writes leave in order on one channel, and land in order on one channel at one `destination`.
-    static Lane& lane_of(Mover& mover, Act act, Route route, u32 destination) {
+    [[gnu::always_inline]] static Lane& lane_of(Mover& mover, Act act, Route route, u32 destination) {
         const u32 kind = act == Act::send ? 0 : act >= Act::land ? 1 : 2;
-        return mover.lanes[destination << 16U | (kind == 2 ? route.id : route.channel) << 8U | kind << 1U | route.noc];
+        const u32 key = destination << 16U | (kind == 2 ? route.id : route.channel) << 8U | kind << 1U | route.noc;
+        std::pair<u32, Lane*>& recent = mover.recent_lanes[kind];
+        if (recent.second == nullptr || recent.first != key) {
+            recent = {key, &mover.lanes[key]};
+        }
+        return *recent.second;
     }
 
     /// The step for a part of a transfer. Those of one line share one, until anything comes between them.
-    const StepRef& start(const Kernel& kernel, Act act, Route route, Barrier counter, u32 destination) {
+    [[gnu::always_inline]] const StepRef& start(const Kernel& kernel, Act act, Route route, Barrier counter,
+                                                u32 destination) {
         Thread& thread = thread_of(kernel);
         Mover& mover = movers_[thread.index];
         Lane& lane = lane_of(mover, act, route, destination);
         StepRef& step = mover.last[static_cast<u8>(act)];
-        if (step && step->lane == &lane && step->clock.of(thread.index) == thread.epoch() &&
-            step->site.line == kernel.site.line && step->site.file == kernel.site.file &&
-            step->route.posted == route.posted && step->route.id == route.id) {
+        if (is_current(step, thread, kernel.site) && step->lane == &lane && step->route.posted == route.posted &&
+            step->route.id == route.id) {
             return step;
         }
-        step = step_of(thread, act, kernel.site);
+        return step = new_transfer(thread, act, kernel.site, route, lane, counter);
+    }
+
+    [[gnu::noinline]] StepRef new_transfer(const Thread& thread, Act act, Site site, Route route, Lane& lane,
+                                           Barrier counter) {
+        StepRef step = step_of(thread, act, site);
         step->route = route;
         step->lane = &lane;
         step->count = lane.start();
@@ -211,45 +243,16 @@ private:
         return step;
     }
 
-    const StepRef& start_landing(const Kernel& kernel, Act act, u32 core, Route route) {
+    [[gnu::always_inline]] const StepRef& start_landing(const Kernel& kernel, Act act, u32 core, Route route) {
         const StepRef& step = start(kernel, act, route, act == Act::add ? Barrier::atomics : Barrier::writes, core + 1);
         step->departures = &lane_of(movers_[step->thread], Act::send, route, 0);
         step->departure = step->departures->started();
         return step;
     }
 
-    /// Most of DRAM is only read. So reads of what nothing has written yet are only listed, and checked later.
-    void read_dram(Place source, const StepRef& step) {
-        constexpr std::size_t most_listed = std::size_t{1} << 16U;
-        if (const auto [write, same] = dram_.last_write(source.bytes.begin);
-            write != nullptr || same.end < source.bytes.end) {
-            access(source, step);
-        } else if (!dram_reads_.empty() && dram_reads_.back().first == step &&
-                   dram_reads_.back().second.end == source.bytes.begin) {
-            dram_reads_.back().second.end = source.bytes.end;
-        } else {
-            if (dram_reads_.size() == most_listed) {
-                check_dram_reads();
-            }
-            dram_reads_.emplace_back(step, source.bytes);
-        }
-    }
-
-    void check_dram_reads() {
-        for (const std::pair<StepRef, Range>& read : dram_reads_) {
-            dram_.for_each(read.second, [&](const Shadow::Cell& cell, Range bytes) {
-                if (cell.write && !read.first->precedes(*cell.write)) {
-                    clash(*read.first, *cell.write, {in_dram, bytes});
-                }
-            });
-        }
-        dram_reads_.clear();
-    }
-
     std::vector<Mover> movers_;
     std::vector<std::map<u32, std::array<std::deque<Handover>, 2>>> rings_;  ///< By core and CB: pushes, then pops.
     std::map<u32, Clock> mailboxes_;
-    std::vector<std::pair<StepRef, Range>> dram_reads_;
 };
 
 }  // namespace sluice::detail::emu::races

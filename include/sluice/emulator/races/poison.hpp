@@ -4,9 +4,11 @@
 // the packer. So the value itself says whether it came from poison, and the steps only need to say from where.
 #pragma once
 
+#include <sluice/emulator/races/dram.hpp>
 #include <sluice/emulator/races/reporter.hpp>
 #include <sluice/host/encoding.hpp>
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -19,10 +21,19 @@ public:
     explicit Poison(const Launch& launch) : launch_(launch), is_traced_(launch.plan.firmware.knows_tensors) {
         for (std::size_t i = 0; i < launch.tensors.size(); ++i) {
             is_traced_ = is_traced_ && !launch.tensor(i).may_hold_look_alikes;
+            if (const TensorStorage& tensor = launch.tensor(i);
+                !tensor.in_l1() && std::exchange(tensor.has_no_poison, false)) {
+                clean_.push_back(bytes_of(tensor));
+            }
         }
         for (std::size_t i = 0; i < launch.tensors.size() && !is_traced_; ++i) {
             launch.tensor(i).may_hold_look_alikes = true;
         }
+    }
+
+    /// Whether this byte of DRAM is known to have held no poison when the launch began.
+    bool was_clean(u64 place) const {
+        return std::ranges::any_of(clean_, [&](Range range) { return range.meets(place, 1); });
     }
 
     /// Where the first poison lies in these bytes, or else their number.
@@ -40,10 +51,14 @@ public:
 
     /// At the launch's end. `last_write(place)` gives what wrote a byte of a tensor, or null.
     template <class LastWrite>
-    void check_tensors(Reporter& reporter, const LastWrite& last_write) const {
-        for (std::size_t i = 0; i < launch_.tensors.size() && !reads_.empty(); ++i) {
+    void check_tensors(Reporter& reporter, DramAccesses& dram, const LastWrite& last_write) const {
+        for (std::size_t i = 0; i < launch_.tensors.size(); ++i) {
             const TensorStorage& tensor = launch_.tensor(i);
-            const bool has_elements = !format_of(tensor.spec().dtype).shares_exponent;
+            if (!tensor.in_l1() && !dram.meets_a_write(bytes_of(tensor), false)) {
+                tensor.has_no_poison = was_clean(bytes_of(tensor).begin);
+                continue;
+            }
+            const bool has_elements = !reads_.empty() && !format_of(tensor.spec().dtype).shares_exponent;
             for (u32 page = 0; has_elements && page < tensor.paging().pages() && !launch_.failed(); ++page) {
                 if (find(tensor.place_of(page), tensor.paging().page_bytes) < tensor.paging().page_bytes) {
                     check_page(reporter, i, page, last_write);
@@ -53,13 +68,18 @@ public:
     }
 
 private:
+    static Range bytes_of(const TensorStorage& in_dram) {
+        const u64 begin = number_of(in_dram.place_of(0));
+        return {begin, begin + u64{in_dram.paging().pages()} * in_dram.stride()};
+    }
+
     template <class LastWrite>
     void check_page(Reporter& reporter, std::size_t index, u32 page, const LastWrite& last_write) const {
         const TensorStorage& tensor = launch_.tensor(index);
         const std::size_t size = element_bytes(tensor.spec().dtype);
         const bool is_float = format_of(tensor.spec().dtype).is_float;
         for_each_run(tensor.spec(), tensor.paging(), page, [&](u64 in_page, u64 in_array, u64 length) {
-            for (u64 i = 0; i < length; ++i) {
+            for (u64 i = find(tensor.place_of(page) + in_page * size, length * size) / size; i < length; ++i) {
                 const std::byte* element = tensor.place_of(page) + (in_page + i) * size;
                 if (find(element + size - 2, 2) != 0 || (!is_float && find(element, 2) != 0)) {
                     continue;
@@ -80,6 +100,7 @@ private:
 
     const Launch& launch_;
     bool is_traced_;
+    std::vector<Range> clean_;
     std::vector<std::pair<StepRef, Place>> reads_;
     std::map<std::tuple<const char*, u32, u32, Act>, u32> numbers_;
 };

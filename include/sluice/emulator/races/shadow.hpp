@@ -4,8 +4,9 @@
 #include <sluice/emulator/races/order.hpp>
 
 #include <algorithm>
-#include <iterator>
-#include <map>
+#include <array>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace sluice::detail::emu::races {
@@ -13,117 +14,155 @@ namespace sluice::detail::emu::races {
 /// Kernels reuse the same pages over and over, so a stretch keeps its bounds and most accesses allocate nothing.
 class Shadow {
 public:
+    /// A stretch of one block.
     struct Cell {
-        u64 begin = 0;
-        StepRef write;
-        std::vector<StepRef> reads;
+        u32 begin = 0;
+        u32 end = 0;
+        StepRef write{};
+        StepRef read{};                      ///< The last.
+        std::vector<StepRef> other_reads{};  ///< Those that need not precede it.
     };
-
-    Shadow() = default;
-    Shadow(const Shadow&) = delete;
-    Shadow& operator=(const Shadow&) = delete;
-    ~Shadow() = default;
 
     /// Calls `visit(cell, the part of bytes that it has)` for the cells that meet `bytes`.
     template <class Visit>
-    void for_each(Range bytes, const Visit& visit) const {
-        for (auto at = cells_.upper_bound(bytes.begin); at != cells_.end() && at->second.begin < bytes.end; ++at) {
-            visit(at->second, Range{std::max(at->second.begin, bytes.begin), std::min(at->first, bytes.end)});
-        }
+    void for_each(Range bytes, const Visit& visit) {
+        for_each_block(bytes, [&](Cells& cells, u64 base, u32 begin, u32 end) {
+            for (auto at = first_from(cells, begin); at != cells.end() && at->begin < end; ++at) {
+                visit(*at, Range{base + std::max(at->begin, begin), base + std::min(at->end, end)});
+            }
+        });
     }
 
-    /// The last write to a byte, if there is one, and the bytes from there on that have the same.
-    std::pair<Step*, Range> last_write(u64 address) const {
-        const auto at = cells_.upper_bound(address);
-        if (at == cells_.end() || at->second.begin > address) {
-            return {nullptr, {address, at == cells_.end() ? ~u64{0} : at->second.begin}};
-        }
-        return {at->second.write.get(), {at->second.begin, at->first}};
+    Step* last_write(u64 address) {
+        Step* write = nullptr;
+        for_each({address, address + 1}, [&](const Cell& cell, Range) { write = cell.write.get(); });
+        return write;
     }
 
     /// Notes an access. It calls `clash(earlier step, bytes)` for each one that conflicts and need not precede it.
+    /// It says whether the bytes may hold poison: some were never written, or by a step that had read some.
     template <class Clash>
-    void access(Range bytes, const StepRef& step, const Clash& clash) {
+    bool access(Range bytes, const StepRef& step, const Clash& clash) {
         const bool writes = changes_memory(step->act);
-        const Step* cleared = nullptr;
+        // Neighbours mostly share their steps. The transfers of one step are taken to be in order.
+        std::array<const Step*, 2> cleared{step.get(), step.get()};
         const auto precedes = [&](const StepRef& earlier) {
-            // Neighbours mostly share their steps. The transfers of one step are taken to be in order.
-            const bool does = earlier == step || earlier.get() == cleared || earlier->precedes(*step);
-            cleared = does ? earlier.get() : cleared;
+            const Step*& last = cleared[changes_memory(earlier->act) ? 1 : 0];
+            const bool does = earlier.get() == last || earlier == step || earlier->precedes(*step);
+            last = does ? earlier.get() : last;
             return does;
         };
-        const auto [first, end] = cover(bytes);
-        for (auto at = first; at != end; ++at) {
-            Cell& cell = at->second;
-            if (cell.write && !precedes(cell.write)) {
-                clash(*cell.write, Range{cell.begin, at->first});
-            }
-            if (!writes) {
-                std::erase_if(cell.reads, [&](const StepRef& read) {
-                    return (read->lane != nullptr && read->lane == step->lane) || precedes(read);
-                });
-                cell.reads.push_back(step);
-                continue;
-            }
-            for (const StepRef& read : cell.reads) {
-                if (!precedes(read)) {
-                    clash(*read, Range{cell.begin, at->first});
+        const auto is_outdone = [&](const StepRef& read) {
+            return (read->lane != nullptr && read->lane == step->lane) || precedes(read);
+        };
+        bool may_hold_poison = false;
+        for_each_block(bytes, [&](Cells& cells, u64 base, u32 begin, u32 end) {
+            const auto [first, last] = cover(cells, begin, end);
+            for (std::size_t i = first; i < last; ++i) {
+                Cell& cell = cells[i];
+                const auto check = [&](const StepRef& earlier) {
+                    if (earlier && !precedes(earlier)) [[unlikely]] {
+                        clash(*earlier, Range{base + cell.begin, base + cell.end});
+                    }
+                };
+                check(cell.write);
+                may_hold_poison = may_hold_poison || !cell.write || cell.write->poison != 0;
+                if (writes) {
+                    check(cell.read);
+                    std::ranges::for_each(cell.other_reads, check);
+                    cell.other_reads.clear();
+                    cell.read.reset();
+                    cell.write = step;
+                } else if (cell.read != step) {
+                    std::erase_if(cell.other_reads, is_outdone);
+                    if (cell.read && !is_outdone(cell.read)) {
+                        cell.other_reads.push_back(cell.read);
+                    }
+                    cell.read = step;
                 }
             }
-            cell.reads.clear();
-            cell.write = step;
-        }
-        if (merges_always || bytes.end - bytes.begin < small_bytes ||
-            (writes && std::distance(first, end) > most_cells)) {
-            merge(first, end);
-        }
+            if (merges_always || end - begin < small_bytes || (writes && last - first > most_cells)) {
+                merge(cells, first == 0 ? 0 : first - 1, std::min(last + 1, cells.size()));
+            }
+        });
+        return may_hold_poison;
     }
 
     bool merges_always = false;  ///< For memory that is mostly written once.
 
 private:
-    using Cells = std::map<u64, Cell>;  ///< By where they end.
+    using Cells = std::vector<Cell>;
 
-    static constexpr u64 small_bytes = 32;
-    static constexpr std::ptrdiff_t most_cells = 256;
+    static constexpr u64 block_bytes = 4096;
+    static constexpr u32 small_bytes = 32;
+    static constexpr std::size_t most_cells = 64;
 
-    /// Splits and adds cells, so that those from the first to the end hold exactly `bytes`.
-    std::pair<Cells::iterator, Cells::iterator> cover(Range bytes) {
-        auto at = next_ != cells_.end() && next_->second.begin == bytes.begin ? next_ : cells_.upper_bound(bytes.begin);
-        if (at != cells_.end() && at->second.begin < bytes.begin) {
-            cells_.emplace_hint(at, bytes.begin, at->second);
-            at->second.begin = bytes.begin;
-        }
-        auto first = cells_.end();
-        for (u64 done = bytes.begin; done < bytes.end; done = at++->first) {
-            if (at == cells_.end() || at->second.begin > done) {
-                const u64 gap_end = at == cells_.end() ? bytes.end : std::min(bytes.end, at->second.begin);
-                at = cells_.emplace_hint(at, gap_end, Cell{done, {}, {}});
-            } else if (at->first > bytes.end) {
-                const auto rest = std::exchange(at, cells_.emplace_hint(at, bytes.end, at->second));
-                rest->second.begin = bytes.end;
+    template <class Visit>
+    [[gnu::always_inline]] void for_each_block(Range bytes, const Visit& visit) {
+        for (u64 base = bytes.begin / block_bytes * block_bytes; base < bytes.end; base += block_bytes) {
+            auto& [known_base, cells] = recent_[base / block_bytes % recent_.size()];
+            if (cells == nullptr || known_base != base) {
+                known_base = base;
+                cells = &blocks_[base];
+                cells->reserve(8);
             }
-            first = done == bytes.begin ? at : first;
-        }
-        next_ = at;
-        return {first, at};
-    }
-
-    /// Joins these cells to their neighbours where they are alike.
-    void merge(Cells::iterator first, Cells::iterator end) {
-        for (auto at = first == cells_.begin() ? first : std::prev(first); at != end;) {
-            const auto next = std::next(at);
-            if (next != cells_.end() && next->second.begin == at->first && next->second.write == at->second.write &&
-                next->second.reads == at->second.reads) {
-                next->second.begin = at->second.begin;
-                cells_.erase(at);
-            }
-            at = next;
+            visit(*cells, base, static_cast<u32>(std::max(bytes.begin, base) - base),
+                  static_cast<u32>(std::min(bytes.end - base, block_bytes)));
         }
     }
 
-    Cells cells_;
-    Cells::iterator next_ = cells_.end();  ///< The cell after the last access.
+    static Cells::iterator first_from(Cells& cells, u32 begin) {
+        // Cells of one size are the rule, and then the place is known.
+        if (const std::size_t guess = begin * cells.size() / block_bytes;
+            guess < cells.size() && cells[guess].begin <= begin && begin < cells[guess].end) {
+            return cells.begin() + static_cast<std::ptrdiff_t>(guess);
+        }
+        return std::ranges::upper_bound(cells, begin, {}, &Cell::end);
+    }
+
+    /// Splits and adds cells, so that those in the range that it gives hold exactly these bytes.
+    [[gnu::always_inline]] static std::pair<std::size_t, std::size_t> cover(Cells& cells, u32 begin, u32 end) {
+        // Bytes are mostly written from the bottom up.
+        auto at = cells.empty() || cells.back().end <= begin ? cells.end() : first_from(cells, begin);
+        if (at != cells.end() && at->begin < begin) {
+            at = split(cells, at, begin) + 1;
+        }
+        const auto first = static_cast<std::size_t>(at - cells.begin());
+        for (u32 done = begin; done < end; done = at++->end) {
+            if (at == cells.end() || at->begin > done) [[unlikely]] {
+                at = cells.insert(at, {done, at == cells.end() ? end : std::min(end, at->begin)});
+            } else if (at->end > end) [[unlikely]] {
+                at = split(cells, at, end);
+            }
+        }
+        return {first, static_cast<std::size_t>(at - cells.begin())};
+    }
+
+    /// Gives the first of the two parts.
+    [[gnu::noinline]] static Cells::iterator split(Cells& cells, Cells::iterator whole, u32 border) {
+        const auto first = cells.insert(whole, Cell(*whole));
+        first->end = (first + 1)->begin = border;
+        return first;
+    }
+
+    /// Joins those of these cells that are alike.
+    static void merge(Cells& cells, std::size_t first, std::size_t last) {
+        std::size_t kept = first;
+        for (std::size_t i = first + 1; i < last; ++i) {
+            const Cell& before = cells[kept];
+            if (cells[i].begin == before.end && cells[i].write == before.write && cells[i].read == before.read &&
+                cells[i].other_reads == before.other_reads) {
+                cells[kept].end = cells[i].end;
+            } else if (++kept != i) {
+                cells[kept] = std::move(cells[i]);
+            }
+        }
+        cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(kept + 1),
+                    cells.begin() + static_cast<std::ptrdiff_t>(last));
+    }
+
+    std::unordered_map<u64, Cells> blocks_;  ///< By their first address.
+    std::array<std::pair<u64, Cells*>, 128> recent_{};
 };
 
 }  // namespace sluice::detail::emu::races

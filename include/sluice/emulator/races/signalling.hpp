@@ -175,14 +175,9 @@ private:
     }
 
     /// Whether another thread's write to these bytes need not precede this one.
-    bool is_unsettled(Thread& thread, Range bytes) {
-        if (thread.settled.holds(bytes.begin, 1)) {
-            return false;
-        }
-        const auto [write, same] = cores_[thread.core()].shadow.last_write(bytes.begin);
-        const bool is_settled = write == nullptr || write->has_finished_by(thread.clock);
-        thread.settled = is_settled ? same : Range{};
-        return !is_settled && write->act != Act::fill;
+    bool is_unsettled(const Thread& thread, Range bytes) {
+        const Step* write = cores_[thread.core()].shadow.last_write(bytes.begin);
+        return write != nullptr && write->act != Act::fill && !write->has_finished_by(thread.clock);
     }
 
     /// A load gets the oldest value that it may, and the next one gets one signal more. So each poll fails once for

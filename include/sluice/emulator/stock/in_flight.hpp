@@ -23,14 +23,14 @@ inline void let_writes_land(Kernel& kernel) {
     }
 }
 
-/// Calls `report` with the first write in flight that `races`, and then lands them all.
+/// Calls `report` with the first write in flight that `races`, and then lets them all land.
 template <class Races, class Report>
 void win_race(Kernel& kernel, const Races& races, const Report& report) {
     for (const Noc& noc : kernel.nocs) {
         const auto found = std::ranges::find_if(noc.writes, [&](const Write& write) { return races(noc, write); });
         if (found != noc.writes.end()) {
             report(*found);
-            return land_writes(kernel);
+            return let_writes_land(kernel);
         }
     }
 }
@@ -45,6 +45,7 @@ inline void let_multicasts_leave(Kernel& kernel, const Buffer& buffer, const std
         [&](const Write& write) {
             untidy(kernel, Rule::missing_barrier, buffer, " is popped while the multicast from ", write.site,
                    " may still read it; call noc_async_writes_flushed first");
+            land_writes(kernel);  // even under a seed, or the pop would be refused
         });
 }
 

@@ -86,7 +86,7 @@ inline std::byte* bytes_to_pack(Kernel& kernel, u32 address, u32 bytes, Code cod
                          ring.reserved(), " reserved and ", ring.room(), " free; call cb_reserve_back first");
     }
     if (kernel.core->races != nullptr) [[unlikely]] {
-        kernel.core->races->compute(kernel, races::Act::pack, kernel.core->l1 + offset, bytes);
+        kernel.core->races->compute_rows(kernel, races::Act::pack, kernel.core->l1 + offset, bytes);
     }
     return kernel.core->l1 + offset;
 }
