@@ -92,7 +92,6 @@ def two_threads(case: Case) -> Target:
 
 
 def race_check(case: Case) -> list[Target]:
-    """The plain run has both threads, and the race check only one."""
     checked = Case(case.op, case.shape, f"{case.options} --races")
 
     def cost(counter: str, unit: str, scale: float) -> Callable[[Build], tuple[float, str]]:

@@ -203,6 +203,30 @@ TEST_CASE("a seed gives the same order each time, and other seeds give others") 
     CHECK(orders.size() >= 6);
 }
 
+TEST_CASE("a program with no semaphores is checked on several threads, even where its cores meet") {
+    constexpr const char* source = R"(void kernel_main() {
+        const uint32_t how = get_arg_val<uint32_t>(1), x = get_absolute_logical_x(), page = get_write_ptr(0);
+        const InterleavedAddrGen<true> tensor{get_arg_val<uint32_t>(0), 64};
+        for (uint32_t i = 0; i < 100; ++i) {
+            noc_async_read(tensor.get_noc_addr(how == 1 && i == 50 ? 0 : 100 * x + i), page, 64);
+            noc_async_read_barrier();
+            noc_async_write(page, tensor.get_noc_addr(how == 2 && i == 50 ? 799 : 100 * x + i), 64);
+            if (i == 50) { noc_async_write(page, get_noc_addr(my_x[0] - x, my_y[0], page + 64 + (how == 3 ? 0 : 64 * x)), 64); }
+            noc_async_write_barrier();
+        }
+    })";
+    constexpr CoreRange eight{{0, 0}, {7, 0}};
+    const Device device = open_emulator({.threads = 3, .races = true});
+    const Tensor tensor = numbers(device, {{800, 16}, DataType::float32});
+    for (std::uint32_t launch = 0; launch < 160; ++launch) {
+        CHECK_THAT(fault_of(device,
+                            {.kernels = {kernel(Processor::reader, source, {address(0), launch % 4}, {}, eight)},
+                             .buffers = {tiles(0, "page", 1, DataType::float32, eight)}},
+                            {tensor}),
+                   says(launch % 4 == 0 ? "no fault" : "[race]"));
+    }
+}
+
 TEST_CASE("poison is traced through arithmetic, and only if it reaches a real element") {
     constexpr const char* reader = R"(void kernel_main() {
         cb_reserve_back(0, 1);

@@ -32,7 +32,7 @@ struct EmulatorOptions {
     /// Without it, a kernel that is only untidy runs on, and the standard error gets a list when the device closes.
     bool strict = true;
     std::vector<Rule> allow{};  ///< Rules that are not checked, wherever the emulator can go on without them.
-    /// Names any two accesses that nothing orders, whichever came first in this run. One thread then runs all cores.
+    /// Names any two accesses that nothing orders, whichever came first in this run.
     bool races = false;
     /// Varies the order of the kernels and the landing of transfers, in the same way each time. It too takes one
     /// thread.
@@ -41,7 +41,7 @@ struct EmulatorOptions {
 
 namespace detail {
 
-/// Whether kernels show the emulator their own loads and stores, and take their turns in an order that repeats.
+/// Whether kernels show the emulator their own loads and stores.
 inline bool watches_kernels(const EmulatorOptions& options) { return options.races || options.seed; }
 
 }  // namespace detail

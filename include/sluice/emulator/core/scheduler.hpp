@@ -30,6 +30,12 @@ inline EmulatorOptions with_threads(EmulatorOptions options) {
     return options;
 }
 
+/// Under the race check, threads would only take turns once cores reach each other.
+inline unsigned threads_for(const Launch& launch) {
+    const bool cores_may_meet = !launch.windows_are_alike || !launch.plan.program.semaphores.empty();
+    return launch.random || (launch.options.races && cores_may_meet) ? 1 : launch.options.threads;
+}
+
 /// Workers run the kernels. The calling thread only watches them, so that it can end a spin and see an interrupt.
 class Scheduler {
 public:
@@ -66,8 +72,7 @@ private:
     void run_cores(Launch& launch) {
         const Handlers handlers;
         std::unique_lock lock(mutex_);
-        const std::size_t count = std::min<std::size_t>(watches_kernels(launch.options) ? 1 : launch.options.threads,
-                                                        launch.plan.active.size());
+        const std::size_t count = std::min<std::size_t>(threads_for(launch), launch.plan.active.size());
         while (threads_.size() < count) {
             Thread& thread = threads_.emplace_back(static_cast<unsigned>(threads_.size()));
             try {

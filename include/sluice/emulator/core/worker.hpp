@@ -59,6 +59,7 @@ public:
             }
             waiting_.push_back(std::move(spare_.back()));
             spare_.pop_back();
+            const races::Gate::Turn turn = turn_in(launch);
             set_up(*waiting_.back(), launch, launch.plan.active[i]);
             if (!launch.random) {
                 run(*waiting_.back());
@@ -74,6 +75,7 @@ public:
             std::ranges::shuffle(waiting_, *launch.random);
         }
         for (std::size_t i = 0; i < waiting_.size();) {
+            const races::Gate::Turn turn = turn_in(launch);
             moved = (launch.random ? run_by_chance(*waiting_[i], *launch.random) : run(*waiting_[i])) || moved;
             i += retire(i) ? 0 : 1;
         }
@@ -110,6 +112,10 @@ public:
     std::atomic<Kernel*> running{nullptr};
 
 private:
+    races::Gate::Turn turn_in(const Launch& launch) const {
+        return {launch.races != nullptr ? &launch.races->gate : nullptr, thread_};
+    }
+
     bool any_kernel(bool (*test)(const Kernel&)) const {
         return std::any_of(waiting_.begin(), waiting_.end(), [&](const std::unique_ptr<Core>& core) {
             return std::any_of(core->kernels.begin(), core->kernels.end(), test);

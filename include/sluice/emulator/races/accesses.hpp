@@ -31,7 +31,16 @@ struct Suspect {
     Place word;
 };
 
-struct Thread {
+/// A hook runs before its access. So what a store wrote is read later, and so is a held-back value put right.
+struct Unsettled {
+    Kernel* kernel = nullptr;
+    u64 offset = 0;
+    u32 value = 0;  ///< That the word had before.
+    Site site;
+    bool is_store = false;
+};
+
+struct alignas(64) Thread {
     u32 index = 0;
     Clock clock;
     Kernel* kernel = nullptr;  ///< While it runs or is blocked.
@@ -39,6 +48,7 @@ struct Thread {
     std::size_t run_count = 0;
     std::vector<Suspect> suspects;
     Site weak_wait;
+    Unsettled unsettled;
     u32 poison = 0;  ///< The last that it has read.
 
     u32 core() const { return core_of(index); }
@@ -46,7 +56,7 @@ struct Thread {
 };
 
 /// What the check knows of one core's L1.
-struct CoreShadow {
+struct alignas(64) CoreShadow {
     Shadow shadow;
     std::map<u64, Word> words;
     std::deque<u64> guesses;  ///< The last words that got a history only because a small write might be a signal.
@@ -58,6 +68,8 @@ public:
     Accesses(const Accesses&) = delete;
     Accesses& operator=(const Accesses&) = delete;
 
+    Gate gate;
+
 protected:
     explicit Accesses(Launch& launch)
         : launch_(launch),
@@ -65,7 +77,7 @@ protected:
           poison_(launch),
           threads_(launch.memory.cores() * processors),
           cores_(launch.memory.cores()),
-          dram_(launch.memory.dram) {
+          dram_(launch.memory.dram, gate, launch.options.threads) {
         for (u32 i = 0; i < threads_.size(); ++i) {
             threads_[i].index = i;
             threads_[i].clock = Clock(i);

@@ -1,6 +1,6 @@
 // The race check of one launch. It is a happens-before analysis, so it names a race whichever side won in this run.
 //
-// This layer takes the calls on CBs and the transfers. All of it runs on one thread of the host.
+// This layer takes the calls on CBs and the transfers.
 #pragma once
 
 #include <sluice/emulator/races/signalling.hpp>
@@ -84,6 +84,7 @@ public:
 
     /// A NoC read from `source`, which lies at `from`, to `offset` in the kernel's L1.
     [[gnu::noinline]] void read(Kernel& kernel, u32 core, const std::byte* from, u64 offset, u32 bytes, Extent extent) {
+        reach(kernel, core);
         const Route route{.noc = extent.noc, .id = extent.id};
         Thread& thread = thread_of(kernel);
         commit_all(thread);
@@ -110,6 +111,7 @@ public:
     [[gnu::noinline]] void arrive(Kernel& kernel, u32 core, const std::byte* from, const std::byte* to, u32 bytes,
                                   Route route) {
         constexpr u32 most_in_a_flag = 16;
+        reach(kernel, core);
         Thread& thread = thread_of(kernel);
         const StepRef& step = start_landing(kernel, Act::land, core, route);
         step->poison = std::max(step->poison, movers_[thread.index].last[static_cast<u8>(Act::send)]->poison);
@@ -127,6 +129,7 @@ public:
     /// The same for an increment, or a word that travels in the command.
     [[gnu::noinline]] void arrive_word(Kernel& kernel, u32 core, const std::byte* to, u32 operand, bool adds,
                                        Route route) {
+        reach(kernel, core);
         Thread& thread = thread_of(kernel);
         commit_all(thread);
         signal(core, number_of(to) % window_bytes, start_landing(kernel, adds ? Act::add : Act::land, core, route),
@@ -162,7 +165,7 @@ public:
 
     /// After all kernels have returned.
     void finish() {
-        dram_.check_reads(dram_clash());
+        dram_.check_all_reads(dram_clash());
         poison_.check_tensors(reporter_, dram_,
                               [&](Place place) { return shadow_of(place).last_write(place.bytes.begin); });
     }
@@ -175,12 +178,18 @@ private:
     };
 
     /// One thread's transfers.
-    struct Mover {
+    struct alignas(64) Mover {
         std::unordered_map<u32, Lane> lanes;
         std::array<std::pair<u32, Lane*>, 3> recent_lanes{};
         std::array<StepRef, 9> last;                              ///< By `Act`.
         std::array<std::array<std::vector<StepRef>, 5>, 2> open;  ///< By NoC, and by the barrier that counts them.
     };
+
+    void reach(const Kernel& kernel, u32 core) {
+        if (core != kernel.core->index && core != in_dram) {
+            gate.be_alone();
+        }
+    }
 
     static u64 needed_pops(const Buffer& buffer, u32 pages) {
         return std::max<u64>(buffer.back.moved + pages, buffer.pages) - buffer.pages;

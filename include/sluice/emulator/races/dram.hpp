@@ -3,9 +3,11 @@
 // So transfers are only listed, beside a bit for each 16 bytes that are written. They go into the shadow once two meet.
 #pragma once
 
+#include <sluice/emulator/races/gate.hpp>
 #include <sluice/emulator/races/shadow.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 #include <vector>
 
@@ -13,8 +15,11 @@ namespace sluice::detail::emu::races {
 
 class DramAccesses {
 public:
-    explicit DramAccesses(const Dram& dram)
-        : start_(number_of(dram.pages_at(0))), written_(dram.mapped_bytes() / unit / 8 + sizeof(u64)) {
+    DramAccesses(const Dram& dram, Gate& gate, unsigned workers)
+        : gate_(gate),
+          start_(number_of(dram.pages_at(0))),
+          written_(dram.mapped_bytes() / unit / 8 + sizeof(u64)),
+          lists_(workers) {
         shadow_.merges_always = true;
     }
 
@@ -25,18 +30,19 @@ public:
         if (meets_a_write(bytes, writes)) {
             return false;
         }
-        Listed& listed = writes ? writes_ : reads_;
+        Lists& own = lists_[Gate::worker()];
+        Listed& listed = writes ? own.writes : own.reads;
         if (!listed.empty() && listed.back().first == step && listed.back().second.end == bytes.begin) {
             listed.back().second.end = bytes.end;
             return true;
         }
-        auto& entry = listed.emplace_back();
+        auto& entry = listed.emplace_back();  // one that is built and then copied stalls the CPU's loads
         entry.first = step;
         entry.second.begin = bytes.begin;
         entry.second.end = bytes.end;
-        if (reads_.size() > most_reads) {
-            check_reads(clash);
-        } else if (writes_.size() > most_writes) {
+        if (own.reads.size() > most_reads) {
+            check_reads(own.reads, clash);
+        } else if (own.writes.size() > most_writes) {
             shadow();
         }
         return true;
@@ -44,17 +50,53 @@ public:
 
     /// It has all the writes so far.
     [[gnu::noinline]] Shadow& shadow() {
-        for (const auto& [step, bytes] : writes_) {
-            shadow_.access(bytes, step, [](Step&, Range) {});
+        gate_.be_alone();
+        for (Lists& lists : lists_) {
+            for (const auto& [step, bytes] : lists.writes) {
+                shadow_.access(bytes, step, [](Step&, Range) {});
+            }
+            lists.writes.clear();
         }
-        writes_.clear();
         return shadow_;
     }
 
-    /// Holds the listed reads against the writes that have come since, and forgets them.
     template <class Clash>
-    [[gnu::noinline]] void check_reads(const Clash& clash) {
-        for (const std::pair<StepRef, Range>& read : reads_) {
+    void check_all_reads(const Clash& clash) {
+        for (Lists& lists : lists_) {
+            check_reads(lists.reads, clash);
+        }
+    }
+
+    /// With `marks` the bytes count as written from then on.
+    bool meets_a_write(Range bytes, bool marks) {
+        const u64 end = ceil_div(bytes.end - start_, unit);
+        u64 met = 0;
+        for (u64 at = (bytes.begin - start_) / unit; at < end; at = (at / 64 + 1) * 64) {
+            const u64 bits = ~u64{0} >> (64 - std::min(end - at, u64{64})) << at % 64;
+            const std::atomic_ref<u64> word(reinterpret_cast<u64*>(written_.data())[at / 64]);
+            met |=
+                (marks ? word.fetch_or(bits, std::memory_order_relaxed) : word.load(std::memory_order_relaxed)) & bits;
+        }
+        return met != 0;
+    }
+
+private:
+    using Listed = std::vector<std::pair<StepRef, Range>>;
+
+    /// One thread's.
+    struct alignas(64) Lists {
+        Listed reads;
+        Listed writes;
+    };
+
+    static constexpr u64 unit = 16;
+    static constexpr std::size_t most_reads = std::size_t{1} << 17U;
+    static constexpr std::size_t most_writes = std::size_t{1} << 20U;
+
+    /// Holds listed reads against the writes that have come since, and forgets them.
+    template <class Clash>
+    [[gnu::noinline]] void check_reads(Listed& reads, const Clash& clash) {
+        for (const std::pair<StepRef, Range>& read : reads) {
             if (meets_a_write(read.second, false)) {
                 shadow().for_each(read.second, [&](const Shadow::Cell& cell, Range bytes) {
                     if (cell.write && !read.first->precedes(*cell.write)) {
@@ -63,35 +105,13 @@ public:
                 });
             }
         }
-        reads_.clear();
+        reads.clear();
     }
 
-    /// With `marks` the bytes count as written from then on.
-    bool meets_a_write(Range bytes, bool marks) {
-        auto* words = reinterpret_cast<u64*>(written_.data());
-        const u64 end = ceil_div(bytes.end - start_, unit);
-        u64 met = 0;
-        for (u64 at = (bytes.begin - start_) / unit; at < end; at = (at / 64 + 1) * 64) {
-            const u64 bits = ~u64{0} >> (64 - std::min(end - at, u64{64})) << at % 64;
-            met |= words[at / 64] & bits;
-            if (marks) {
-                words[at / 64] |= bits;
-            }
-        }
-        return met != 0;
-    }
-
-private:
-    using Listed = std::vector<std::pair<StepRef, Range>>;
-
-    static constexpr u64 unit = 16;
-    static constexpr std::size_t most_reads = std::size_t{1} << 17U;
-    static constexpr std::size_t most_writes = std::size_t{1} << 20U;
-
+    Gate& gate_;
     u64 start_;
     Mapping written_;
-    Listed reads_;
-    Listed writes_;
+    std::vector<Lists> lists_;
     Shadow shadow_;
 };
 

@@ -25,7 +25,7 @@ __attribute__((always_inline)) SLUICE_UNWATCHED inline void sluice_touch(uintptr
     SLUICE_HOOK void __tsan_unaligned_read##bytes(void* at) { SLUICE_TOUCH(at, bytes, false); } \
     SLUICE_HOOK void __tsan_unaligned_write##bytes(void* at) { SLUICE_TOUCH(at, bytes, true); }
 
-// One thread of the host runs all kernels that have these hooks, so plain code is atomic enough.
+// No other thread of the host touches a core while one of its kernels runs with these hooks, so plain code will do.
 #define SLUICE_CHANGE_HOOK(bits, Type, name, result)                                      \
     SLUICE_HOOK Type __tsan_atomic##bits##_##name(volatile void* at, Type operand, int) { \
         SLUICE_TOUCH(at, sizeof(Type), true);                                             \

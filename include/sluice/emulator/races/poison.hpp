@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <tuple>
 #include <vector>
 
@@ -41,6 +42,7 @@ public:
 
     /// Gives the number of a read that has found poison.
     u32 note(const StepRef& read, Place place) {
+        const std::scoped_lock lock(mutex_);
         const auto [found, is_new] = numbers_.try_emplace({read->site.file, read->site.line, read->thread, read->act},
                                                           static_cast<u32>(reads_.size() + 1));
         if (is_new) {
@@ -101,6 +103,7 @@ private:
     const Launch& launch_;
     bool is_traced_;
     std::vector<Range> clean_;
+    std::mutex mutex_;
     std::vector<std::pair<StepRef, Place>> reads_;
     std::map<std::tuple<const char*, u32, u32, Act>, u32> numbers_;
 };

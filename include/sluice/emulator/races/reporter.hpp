@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <mutex>
 #include <set>
 #include <string>
 #include <tuple>
@@ -86,6 +87,7 @@ private:
     /// A fault of TT-NN's own is only listed, or nobody could check a kernel that runs after one of its ops.
     template <class Text>
     void report(Rule rule, Site first, Site second, const Text& text) {
+        const std::scoped_lock lock(mutex_);
         if (launch_.failed() || std::ranges::count(launch_.options.allow, rule) != 0 ||
             !reported_.emplace(rule, first.file, first.line, second.file, second.line).second) {
             return;
@@ -197,6 +199,7 @@ private:
     }
 
     Launch& launch_;
+    std::mutex mutex_;
     std::set<std::tuple<Rule, const char*, u32, const char*, u32>> reported_;
 };
 

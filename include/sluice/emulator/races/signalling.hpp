@@ -14,10 +14,12 @@ namespace sluice::detail::emu::races {
 
 class Signalling : protected Accesses {
 public:
+    using Accesses::gate;
+
     /// A kernel enters the runtime. Unless it only `idles` there, it has left any loop that polls.
     void enter(Kernel& kernel, bool idles) {
-        settle();
         Thread& thread = thread_of(kernel);
+        settle(thread);
         thread.kernel = &kernel;
         if (!idles) {
             for (const Suspect& suspect : thread.suspects) {
@@ -29,8 +31,8 @@ public:
 
     /// A kernel has given up the host's thread.
     void pause(Kernel& kernel) {
-        settle();
         Thread& thread = thread_of(kernel);
+        settle(thread);
         commit_all(thread);
         thread.kernel = kernel.status == Status::ended ? nullptr : thread.kernel;
     }
@@ -41,7 +43,7 @@ public:
         Thread& thread = thread_of(kernel);
         if (const Word* word = word_around(thread, bytes); word != nullptr && word->is_signal) {
             const u64 offset = bytes.begin / sizeof(u32) * sizeof(u32);
-            unsettled_ = {&kernel, offset, word_in(kernel.core->l1 + offset), site_of(kernel), true};
+            thread.unsettled = {&kernel, offset, word_in(kernel.core->l1 + offset), site_of(kernel), true};
         } else {
             touch_bytes(kernel, Act::store, bytes, instruction);
         }
@@ -137,18 +139,9 @@ protected:
     }
 
 private:
-    /// A hook runs before its access. So what a store wrote is read later, and so is a held-back value put right.
-    struct Unsettled {
-        Kernel* kernel = nullptr;
-        u64 offset = 0;
-        u32 value = 0;  ///< That the word had before.
-        Site site;
-        bool is_store = false;
-    };
-
-    void settle() {
-        if (unsettled_.kernel != nullptr) [[unlikely]] {
-            finish(std::exchange(unsettled_, {}));
+    void settle(Thread& thread) {
+        if (thread.unsettled.kernel != nullptr) [[unlikely]] {
+            finish(std::exchange(thread.unsettled, {}));
         }
     }
 
@@ -203,7 +196,7 @@ private:
             acquire(thread, word, state, std::make_shared<Wait>(Wait{thread.index, site, value, true, true}));
         }
         if (word_in(kernel.core->l1 + offset) != value && state < word.signals.size()) {
-            unsettled_ = {&kernel, offset, word_in(kernel.core->l1 + offset), {}, false};
+            thread.unsettled = {&kernel, offset, word_in(kernel.core->l1 + offset), {}, false};
             std::memcpy(kernel.core->l1 + offset, &value, sizeof value);
         }
         return true;
@@ -254,8 +247,6 @@ private:
             }
         }
     }
-
-    Unsettled unsettled_;
 };
 
 }  // namespace sluice::detail::emu::races
