@@ -123,6 +123,34 @@ def test_the_docs_have_each_kernel_that_the_race_check_lists(run, chip):
         assert any(name in page for name in re.findall(r"(\w+\.cpp):\d+", finding)), finding
 
 
+# The gaps that nothing names, and what stands in for the call in each.
+HARMLESS = {
+    "reader_bmm_tile_layout_in0_receiver_metal2.cpp:104": "the sender's flag answers each increment",
+    "reader_bmm_tile_layout_in1_sender_writer_padding_metal2.cpp:838": "this kernel makes no increment here",
+    "reader_bmm_tile_layout_in1_sender_writer_padding_metal2.cpp:839": "the barrier at line 781",
+    "reader_bmm_tile_layout_in0_sender_receiver_padding_block_sharded_metal2.cpp:384": "the repair's barrier",
+    "reader_argmax_interleaved_multicore.cpp:406": "the barrier at line 494",
+    "reader_argmax_interleaved_multicore.cpp:494": "the barriers at lines 406 and 563",
+    "reader_final_topk.cpp:52": "the cores' answer, and the barrier at line 68",
+    "reader_final_topk.cpp:68": "the barrier at line 52",
+}
+
+
+@pytest.mark.full
+@pytest.mark.timeout(3600)
+def test_each_call_that_is_taken_out_of_a_multicast_kernel_is_named_or_harmless(run):
+    def gaps(*options):
+        untidy = ("--allow", "imbalance", "--allow", "push-without-reserve", "--allow", "use-without-wait")
+        output = run("--strict", *untidy, *options, STOCK / "multicasts.py").stdout
+        return {place: verdict for verdict, place in re.findall(r"^([\w-]+): (\w+\.cpp:\d+): ", output, re.MULTILINE)}
+
+    checked = gaps("--races")
+    assert len(checked) >= 46
+    assert {place for place, verdict in checked.items() if verdict in ("passes", "WRONG")} == set(HARMLESS)
+    for run_of in checked, gaps("--seed", 2), gaps("--seed", 4):
+        assert all(run_of[place] == "passes" for place in HARMLESS)
+
+
 def test_a_run_is_described_drawn_and_traced(run, tmp_path):
     done = run("--explain", "--trace", "time line.json", "--graph", "flow.dot", DOUBLING, "none", 4)
     assert done.stderr.count("CB 0: 2 x 2048 B of bfloat16, reader -> compute") == 1

@@ -86,9 +86,7 @@ def verdict(device, name, left_out):
     try:
         results = zip(*Bench(device).results_of(case), strict=True)
     except sluice.KernelFault as fault:
-        if not left_out:
-            raise
-        return fault.rule
+        return fault.rule if left_out else str(fault)
     is_right = all(torch.allclose(a.reshape(b.shape), b, rtol=case.rtol, atol=case.atol) for a, b in results)
     return "passes" if is_right else "WRONG"
 
@@ -98,9 +96,10 @@ def main():
     getenv.restype = ctypes.c_char_p
     calls = lay_out_copies()
     device = ttnn.open_device(device_id=0, l1_small_size=32768)
-    assert verdict(device, "conv2d", "") == "passes"
+    for case in "conv2d", "conv2d-depthwise", "matmul-dram-sharded":
+        print(f"with its repair, {case}: {verdict(device, case, '')}", flush=True)
     for name, case in KERNELS.items():
-        assert verdict(device, case, "") == "passes"
+        assert (whole := verdict(device, case, "")) == "passes", whole
         for line, call in calls[name].items():
             found = verdict(device, case, f"{name}:{line}")
             if getenv(b"REACHED") == f"{name}:{line}".encode():

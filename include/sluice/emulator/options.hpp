@@ -34,8 +34,7 @@ struct EmulatorOptions {
     std::vector<Rule> allow{};  ///< Rules that are not checked, wherever the emulator can go on without them.
     /// Names any two accesses that nothing orders, whichever came first in this run.
     bool races = false;
-    /// Varies the order of the kernels and the landing of transfers, in the same way each time. It too takes one
-    /// thread.
+    /// Varies the order of the kernels and the landing of transfers, in the same way each time.
     std::optional<std::uint64_t> seed{};
 };
 

@@ -36,6 +36,7 @@ inline void print(Kernel& kernel, const char* text, u32 length) {
 }
 
 inline void poll_l1(Kernel& kernel) {
+    kernel.has_polled = true;
     poll(kernel);
     trust_writes(*kernel.core);
 }

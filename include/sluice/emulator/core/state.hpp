@@ -183,6 +183,7 @@ struct Kernel {
     Rule stall_rule{};            ///< and the rule that it breaks if that never comes.
     const void* frame = nullptr;  ///< The stack frame of the call that it is in, if `site` is still to be worked out.
     bool started = false;
+    bool has_polled = false;  ///< Since it last set a semaphore.
     bool is_watched = false;  ///< For races, or under a seed.
     u32 sloth = 1;            ///< Under a seed it takes one of so many turns,
     u32 lag = 1;              ///< and one of its transfers lands in one of so many.

@@ -169,7 +169,7 @@ private:
             return;
         }
         kernel.site = {};
-        kernel.started = false;
+        kernel.started = kernel.has_polled = false;
         kernel.is_watched = watches_kernels(core.launch->options);
         if (const auto& random = core.launch->random) {
             kernel.sloth = 1U << (*random)() % 5;

@@ -153,10 +153,12 @@ inline bool land_by_chance(Noc& noc, std::mt19937_64& random, u64 odds) {
 }
 
 inline void flush(Noc& noc) {
+    // A multicast is staged for each destination. A seed is to delay it all the same, whatever that costs.
+    const std::size_t limit = noc.core->launch->random ? staging_limit * noc.core->memory->cores() : staging_limit;
     std::size_t bytes = noc.staged.size();
     for (std::size_t i = noc.flushed; i < noc.writes.size() && !noc.streaming; ++i) {
         bytes += noc.writes[i].bytes;
-        noc.streaming = bytes > staging_limit;
+        noc.streaming = bytes > limit;
     }
     if (noc.streaming) {
         return land_all(noc);

@@ -55,8 +55,15 @@ public:
         Thread& thread = thread_of(kernel);
         const u64 offset = bytes.begin / sizeof(u32) * sizeof(u32);
         Word* word = word_around(thread, bytes);
+        if (word != nullptr && word->view(thread.index, thread.clock).known != word->signals.size()) {
+            commit_all(thread);  // the clock may change, and one of the runs may end the word's history
+            word = word_around(thread, bytes);
+        }
         if (same != nullptr && same->repeats && (word != nullptr || is_unsettled(thread, bytes))) {
-            word = &word_at(thread.core(), offset);
+            if (word == nullptr) {
+                commit_all(thread);
+                word = &word_at(thread.core(), offset);
+            }
             word->is_signal = true;
             std::erase_if(thread.suspects, [&](const Suspect& each) { return each.word.bytes.meets(offset, 4); });
         }
@@ -192,7 +199,6 @@ private:
             if (launch_.memory.blackhole && same != nullptr && same->repeats && !same->is_invalidated) {
                 reporter_.stale(*step_of(thread, Act::load, site), *word.signals[state - 1].step, place);
             }
-            commit_all(thread);
             acquire(thread, word, state, std::make_shared<Wait>(Wait{thread.index, site, value, true, true}));
         }
         if (word_in(kernel.core->l1 + offset) != value && state < word.signals.size()) {
