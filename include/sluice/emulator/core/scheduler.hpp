@@ -128,6 +128,7 @@ private:
     };
 
     static constexpr std::chrono::milliseconds tick{2};
+    static constexpr std::chrono::microseconds glance{100};  ///< How often a resting worker looks for a signal.
 
     /// Waits for the workers, and says whether the watchdog stopped them. It counts ticks, not the clock, so a process
     /// that was suspended is not taken for a spin.
@@ -190,22 +191,28 @@ private:
     }
 
     void work(Worker& worker, Launch& launch) {
-        worker.start_cores(launch);
+        worker.start_cores(launch, used_);
         while (!worker.waiting().empty() && !launch.failed()) {
-            if (!worker.take_turns(launch) && !rest(launch)) {
+            if (!worker.take_turns(launch) && !rest(worker, launch)) {
                 return;
             }
         }
     }
 
-    /// Waits until no other worker can move either, and says whether to go on.
-    bool rest(Launch& launch) {
+    /// Waits until a signal releases one of the worker's kernels, or no other worker can move either. Says whether to
+    /// go on.
+    bool rest(const Worker& worker, Launch& launch) {
         std::unique_lock lock(mutex_);
         const u64 round = round_;
         if (++resting_ == working_) {
             end_rest(launch);
         }
-        rested_.wait(lock, [&] { return round_ != round; });
+        while (!rested_.wait_for(lock, glance, [&] { return round_ != round; })) {
+            if (worker.any_signalled()) {
+                --resting_;
+                return true;
+            }
+        }
         return goes_on_;
     }
 

@@ -48,10 +48,13 @@ public:
         ledger.words.clear();
     }
 
-    /// Takes cores that nobody has started, and runs each as far as it goes.
-    void start_cores(Launch& launch) {
-        for (u32 i = 0; (i = launch.next.fetch_add(1, std::memory_order_relaxed)) < launch.plan.active.size();) {
-            if (launch.plan.active[i] >= launch.limit.load(std::memory_order_relaxed)) {
+    /// Takes cores that nobody has started, and runs each as far as it goes. Cores that wait for each other stop at
+    /// once, and stay with their worker, so it takes no more once its share of them waits.
+    void start_cores(Launch& launch, std::size_t workers) {
+        const std::vector<u32>& active = launch.plan.active;
+        while (waiting_.size() * workers < active.size()) {
+            const u32 i = launch.next.fetch_add(1, std::memory_order_relaxed);
+            if (i >= active.size() || active[i] >= launch.limit.load(std::memory_order_relaxed)) {
                 return;
             }
             if (spare_.empty()) {
@@ -60,7 +63,7 @@ public:
             waiting_.push_back(std::move(spare_.back()));
             spare_.pop_back();
             const races::Gate::Turn turn = turn_in(launch);
-            set_up(*waiting_.back(), launch, launch.plan.active[i]);
+            set_up(*waiting_.back(), launch, active[i]);
             if (!launch.random) {
                 run(*waiting_.back());
                 retire(waiting_.size() - 1);
