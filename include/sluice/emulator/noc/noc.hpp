@@ -66,14 +66,15 @@ inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
         if (!kernel.dram_read.range.holds(address, bytes)) {
             kernel.dram_read = dram_region(kernel, address, bytes, false);
         }
-        for_each_page(kernel.dram_read, node - Memory::first_bank, address, bytes,
-                      [&](const std::byte* source, u32 done, u32 size) {
-                          memory.dram.touch(source, size, false);
-                          start_read(kernel, noc, source, core.l1 + near + done, size, extent.id, true);
-                          if (core.races != nullptr) [[unlikely]] {
-                              core.races->read(kernel, races::in_dram, source, near + done, size, extent);
-                          }
-                      });
+        for_each_page(
+            kernel.dram_read, node - Memory::first_bank, address,
+            bytes, [&](const std::byte* source, u32 done, u32 size) __attribute__((always_inline)) {
+                memory.dram.touch(source, size, false);
+                start_read(kernel, noc, source, core.l1 + near + done, size, extent.id, true);
+                if (core.races != nullptr) [[unlikely]] {
+                    core.races->read(kernel, races::in_dram, source, near + done, size, extent);
+                }
+            });
         core.ledger->stats.dram_bytes_read += bytes;
     } else {
         const u64 offset = memory.l1.offset_of(offset_in(from));
