@@ -72,7 +72,8 @@ def test_a_device_may_be_lenient_or_allow_a_rule(capfd):
 
 
 def test_a_device_may_check_for_races_and_take_a_seed():
-    racy = """void kernel_main() {
+    racy = """#line 1
+    void kernel_main() {
         noc_async_read(get_noc_addr(MEM_ZEROS_BASE), get_write_ptr(0), 16);
         *reinterpret_cast<volatile int*>(get_write_ptr(0)) = 1;
         noc_async_read_barrier();
