@@ -21,7 +21,7 @@ struct RunCases {
     Operand input;
     Operand b;
     std::vector<std::int64_t> cases{};      // the bytes of each Case
-    std::vector<std::int64_t> out_tiles{};  // rows and columns of each result
+    std::vector<std::int64_t> out_shape{};  // of each result
     Layout out_layout = Layout::tile;
     DataType out_dtype = DataType::bfloat16;
     DataType tiled_dtype = DataType::bfloat16;
@@ -35,9 +35,9 @@ struct RunCases {
     void plan(Plan& plan) const {
         const auto count = static_cast<std::uint32_t>(cases.size() / sizeof(Case));
         require(count <= Kernels::max_cases, "too many cases");
-        const auto rows = static_cast<std::uint32_t>(out_tiles.at(0));
-        const auto cols = static_cast<std::uint32_t>(out_tiles.at(1));
-        const Operand result = plan.output({count, rows * tile_side, cols * tile_side}, out_dtype, out_layout);
+        const auto height = static_cast<std::uint32_t>(out_shape.at(0));
+        const auto width = static_cast<std::uint32_t>(out_shape.at(1));
+        const Operand result = plan.output({count, height, width}, out_dtype, out_layout);
         const TileShape shape_b = TileShape::covering(b.spec().height(), b.spec().width());
 
         Kernels::Params params{};
@@ -47,8 +47,9 @@ struct RunCases {
         params.shape = TileShape::covering(input.spec().height(), input.spec().width());
         params.tiles_b = shape_b.tiles();
         params.cols_b = shape_b.cols;
-        params.rows_out = rows;
-        params.cols_out = cols;
+        params.height_out = height;
+        params.rows_out = TileShape::covering(height, width).rows;
+        params.cols_out = TileShape::covering(height, width).cols;
         params.count = count;
         params.config = {.fp32_dest = fp32_dest, .full_sync = full_sync};
         params.tiled_dtype = tiled_dtype;

@@ -66,7 +66,7 @@ struct Kernels {
         TensorMap a, b, result;
         TileShape shape;  // of `a`
         std::uint32_t tiles_b, cols_b;
-        std::uint32_t rows_out, cols_out;
+        std::uint32_t height_out, rows_out, cols_out;
         std::uint32_t count;
         ComputeConfig config;
         DataType tiled_dtype;  // what a row-major `a` is tilized to
@@ -133,12 +133,15 @@ struct Kernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
         const TensorAccessor<p, &Params::result> result(args.result);
-        times(cb, p.count * p.rows_out, [=](auto row) {
-            if constexpr (p.untilizes()) {
-                write_sticks(cb.out, p.cols_out, result, row * tile_side);
-            } else {
-                write_pages(cb.out, p.cols_out, result, row * p.cols_out);
-            }
+        times(cb, p.count, [=](auto which) {
+            times(cb, p.rows_out, [=](auto row) {
+                if constexpr (p.untilizes()) {
+                    write_sticks(cb.out, p.cols_out, result, which * p.height_out + row * tile_side,
+                                 p.height_out - row * tile_side);
+                } else {
+                    write_pages(cb.out, p.cols_out, result, (which * p.rows_out + row) * p.cols_out);
+                }
+            });
         });
     }
 

@@ -136,16 +136,16 @@ TILES = Form(layout="tile")
 
 
 def check_cases(stack, cases, a, b=None, *, form=TILES, dtype_b="bfloat16", reduce=None, within=ARITHMETIC, **options):
-    """Runs the cases in one program. Only the elements that PyTorch's result has are compared; the rest is padding."""
+    """Runs the cases in one program."""
     __tracebackhide__ = True
-    rows, columns = map(_tiles, a.shape)
+    rows, columns = a.shape
     if reduce:
         rows, columns = rows if reduce[1] == "ROW" else 1, columns if reduce[1] == "COL" else 1
         options["reduce"] = [OPS.index(reduce[0]), AXES.index(reduce[1])]
     if b is None:
-        b = offset_noise(rows * 32, columns * 32, seed=1)
+        b = offset_noise(_tiles(rows) * 32, _tiles(columns) * 32, seed=1)
     if cases[0].helper == "matmul":
-        columns = _tiles(b.shape[1])
+        columns = b.shape[1]
     placed_a, placed_b = stack.put(a, form), stack.put(b, Form(dtype_b, "tile"))
     encoded = [byte for case in cases for byte in case.encoded()]
     result = stack.run("helper_cases", placed_a, placed_b, encoded, [rows, columns], **options)
@@ -154,6 +154,6 @@ def check_cases(stack, cases, a, b=None, *, form=TILES, dtype_b="bfloat16", redu
     for case, actual in zip(cases, result.values, strict=True):
         expected = reference(case, a, b, reduce)
         assert compare(torch.zeros_like(expected), expected, within, result.dtype).fault, f"{case} cannot fail"
-        if fault := compare(actual[: expected.shape[0], : expected.shape[1]], expected, within, result.dtype).fault:
+        if fault := compare(actual, expected, within, result.dtype).fault:
             faults.append(f"{case}: {fault}")
     assert not faults, "\n".join(faults)

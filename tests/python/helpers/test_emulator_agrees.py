@@ -19,7 +19,7 @@ A, B = offset_noise(128, 128), offset_noise(128, 128, seed=1)
 def devices(stack):
     if stack.simulator != "ttsim":
         pytest.skip("only ttsim is bit-exact: pass --simulator ttsim")
-    return stack, SluiceStack("emulator", None, stack.arch)
+    return stack, SluiceStack("emulator", None, stack.arch, races=False)
 
 
 def steps_apart(ours, theirs):
@@ -42,14 +42,14 @@ def agree(devices, cases, *, form=TILES, a=A, reduce=None, **options):
         rows, columns = rows if reduce[1] == "ROW" else 1, columns if reduce[1] == "COL" else 1
         options["reduce"] = [OPS.index(reduce[0]), AXES.index(reduce[1])]
     encoded = [byte for case in cases.values() for byte in case.encoded()]
-    tiles = [-(-rows // 32), -(-columns // 32)]
+    shape = [rows, columns]
     theirs, ours = (
-        device.run("helper_cases", device.put(a, form), device.put(B, TILES), encoded, tiles, **options).values
+        device.run("helper_cases", device.put(a, form), device.put(B, TILES), encoded, shape, **options).values
         for device in devices
     )
     suffix = f", {form.dtype}, {32 if options.get('fp32_dest', True) else 16}-bit DEST"
     distances = {
-        name: report(devices[0], name + suffix, mine[:rows, :columns], other[:rows, :columns])
+        name: report(devices[0], name + suffix, mine, other)
         for name, mine, other in zip(cases, ours, theirs, strict=True)
     }
     assert not {name: steps for name, steps in distances.items() if not steps <= 1}
