@@ -47,9 +47,7 @@ struct RunCases {
         params.shape = TileShape::covering(input.spec().height(), input.spec().width());
         params.tiles_b = shape_b.tiles();
         params.cols_b = shape_b.cols;
-        params.height_out = height;
-        params.rows_out = TileShape::covering(height, width).rows;
-        params.cols_out = TileShape::covering(height, width).cols;
+        params.shape_out = TileShape::covering(height, width);
         params.count = count;
         params.config = {.fp32_dest = fp32_dest, .full_sync = full_sync};
         params.tiled_dtype = tiled_dtype;

@@ -66,7 +66,7 @@ struct Kernels {
         TensorMap a, b, result;
         TileShape shape;  // of `a`
         std::uint32_t tiles_b, cols_b;
-        std::uint32_t height_out, rows_out, cols_out;
+        TileShape shape_out;  // of each result
         std::uint32_t count;
         ComputeConfig config;
         DataType tiled_dtype;  // what a row-major `a` is tilized to
@@ -78,7 +78,6 @@ struct Kernels {
 
         constexpr bool tilizes() const { return a.layout == Layout::row_major; }
         constexpr bool untilizes() const { return result.layout == Layout::row_major; }
-        constexpr std::uint32_t tiles_out() const { return rows_out * cols_out; }
     };
 
     SLUICE_BUFFERS(rows_in, a, b, scaler, so_far, tiles_out, out);
@@ -93,9 +92,9 @@ struct Kernels {
         cb.a = p.exact ? cb.a.exact() : cb.a;
         cb.b = Buffer::tiles(p.tiles_b, p.b.dtype);
         cb.scaler = p.reduces ? Buffer::scaler() : Buffer{};
-        cb.so_far = Buffer::tiles(p.tiles_out(), p.config.fp32_dest ? DataType::float32 : DataType::bfloat16);
-        cb.tiles_out = p.untilizes() ? Buffer::tiles(p.tiles_out(), p.result.dtype) : Buffer{};
-        cb.out = (p.untilizes() ? Buffer::row_major : Buffer::tiles)(p.tiles_out(), p.result.dtype);
+        cb.so_far = Buffer::tiles(p.shape_out.tiles(), p.config.fp32_dest ? DataType::float32 : DataType::bfloat16);
+        cb.tiles_out = p.untilizes() ? Buffer::tiles(p.shape_out.tiles(), p.result.dtype) : Buffer{};
+        cb.out = (p.untilizes() ? Buffer::row_major : Buffer::tiles)(p.shape_out.tiles(), p.result.dtype);
         return cb;
     }
 
@@ -134,12 +133,12 @@ struct Kernels {
     static constexpr void writer(Cb cb, Args args) {
         const TensorAccessor<p, &Params::result> result(args.result);
         times(cb, p.count, [=](auto which) {
-            times(cb, p.rows_out, [=](auto row) {
+            times(cb, p.shape_out.rows, [=](auto row) {
                 if constexpr (p.untilizes()) {
-                    write_sticks(cb.out, p.cols_out, result, which * p.height_out + row * tile_side,
-                                 p.height_out - row * tile_side);
+                    write_sticks(cb.out, p.shape_out.cols, result, which * p.shape_out.height() + row * tile_side,
+                                 p.shape_out.height() - row * tile_side);
                 } else {
-                    write_pages(cb.out, p.cols_out, result, (which * p.rows_out + row) * p.cols_out);
+                    write_pages(cb.out, p.shape_out.cols, result, (which * p.shape_out.rows + row) * p.shape_out.cols);
                 }
             });
         });
@@ -182,7 +181,7 @@ struct Kernels {
         }
         if constexpr (p.untilizes() && c.output != 3) {
             call<p, I>(cb, cb.tiles_out, post_op<c.post>(args.bits));
-            untilize<p.cols_out>(cb.tiles_out, cb.out, p.rows_out);
+            untilize<p.shape_out.cols>(cb.tiles_out, cb.out, p.shape_out.rows);
         } else {
             call<p, I>(cb, cb.out, post_op<c.post>(args.bits));
         }
@@ -195,7 +194,8 @@ struct Kernels {
         constexpr Case c = p.cases[I];
         using A = Policy<c.wait_a, c.pop_a>;
         using B = Policy<c.wait_b, c.pop_b>;
-        using To = decltype(pick<c.output, OutputPerTile, OutputPerChunk, OutputBulk, OutputRowMajor<p.cols_out>>());
+        using To =
+            decltype(pick<c.output, OutputPerTile, OutputPerChunk, OutputBulk, OutputRowMajor<p.shape_out.cols>>());
         [[maybe_unused]] constexpr auto kind = static_cast<Broadcast>(c.variant);
         [[maybe_unused]] constexpr auto mode = static_cast<ReduceMode>(c.variant);
         [[maybe_unused]] constexpr MatmulShape product{p.shape.rows, p.shape.cols, p.cols_b};
@@ -212,7 +212,7 @@ struct Kernels {
         } else if constexpr (c.helper == Helper::reduce && c.accumulates == 0) {
             reduce<p.op, p.axis, mode>(cb.a, cb.scaler, out, p.shape, post);
         } else if constexpr (c.helper == Helper::reduce) {
-            copy<Persistent>(cb.b, cb.so_far, TileShape::row(p.tiles_out()));
+            copy<Persistent>(cb.b, cb.so_far, TileShape::row(p.shape_out.tiles()));
             reduce<p.op, p.axis, mode>(cb.a, cb.scaler, out, p.shape, accumulate(cb.so_far), post);
         } else if constexpr (c.helper == Helper::matmul && c.accumulates == 0) {
             matmul<A, B, To>(cb.a, cb.b, out, product, post);
