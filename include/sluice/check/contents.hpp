@@ -39,7 +39,7 @@ public:
         const Problem of_scaler = held.kind() == Content::scaler ? Problem::scaler_differs : Problem::scaler_missing;
         const Problem of_block = needed == held ? Problem::inside_block : Problem::block_width;
         fault_ = {kind_ == Content::block ? of_block : of_scaler,
-                  {trace_.party(read), trace_.party(push), Party{}},
+                  {trace_.party(read), trace_.party(push)},
                   {needed.group(), held.group()}};
     }
 
@@ -49,7 +49,7 @@ private:
         for (std::uint32_t i = 0; i < trace_.size && !fault_; ++i) {
             const Step& step = trace_.steps[i];
             if (step.buffer == buffer && step.content.kind() == Content::scaler) {
-                fault_ = {Problem::scaler_missing, {trace_.party(i), Party{}, Party{}}};
+                fault_ = {Problem::scaler_missing, {trace_.party(i)}};
             }
         }
     }
@@ -124,7 +124,7 @@ private:
         for (std::uint32_t i = from(); i < to(); ++i) {
             if (trace_.steps[i].verb == Verb::load && (hollow_[i] & trace_.steps[i].content.needed()) != 0) {
                 return {hollow_[i] == hollow_both ? Problem::one_element : Problem::broadcast_source,
-                        {trace_.party(i), Party{}, Party{}}};
+                        {trace_.party(i)}};
             }
         }
         return {};

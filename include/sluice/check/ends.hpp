@@ -15,7 +15,7 @@ public:
     constexpr EndCheck(const Trace& trace, std::uint32_t buffer, bool consumer, const Counts* counts)
         : trace_(trace),
           counts_(counts),
-          end_(end_of(buffer, consumer)),
+          buffer_(only(buffer)),
           consumer_(consumer),
           kernel_(trace.owners[buffer][consumer ? 1 : 0] - 1U),
           capacity_(trace.buffers.at[buffer].pages),
@@ -69,7 +69,7 @@ private:
     constexpr void walk(std::uint32_t from, std::uint32_t to) {
         for (std::uint32_t i = from; i < to; ++i) {
             const Step& step = trace_.steps[i];
-            if ((step.ends & end_) != 0 && fault_.problem == Problem::none) {
+            if ((step.uses & buffer_) != 0 && fault_.problem == Problem::none) {
                 if (step.verb != Verb::loop) {
                     take(i);
                 } else if (step.symbol != 0 && counts_ == nullptr) {
@@ -87,7 +87,10 @@ private:
     constexpr void take(std::uint32_t index) {
         const Step& step = trace_.steps[index];
         const std::uint32_t pages = step.count;
-        if (step.verb >= Verb::read_barrier) {
+        if (step.consumer != consumer_) {
+            return;
+        }
+        if (step.buffer == nobody) {
             now_.in_flight = none;
             return;
         }
@@ -207,7 +210,7 @@ private:
 
     const Trace& trace_;
     const Counts* counts_;
-    Ends end_;
+    BufferSet buffer_;
     bool consumer_;
     bool asks_within_ring_ = false;
     std::uint32_t kernel_;

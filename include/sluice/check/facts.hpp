@@ -94,7 +94,7 @@ struct Facts {
         constexpr bool named = it.buffer != nobody && (I == 0 || blocked);
         using Kernel = std::conditional_t<it.kernel == 0, fact::reader,
                                           std::conditional_t<it.kernel == 1, fact::compute, fact::writer>>;
-        using Call = std::conditional_t<it.verb == Verb::wait, fact::wait, fact::reserve>;
+        using Call = std::conditional_t<by_consumer(it.verb), fact::wait, fact::reserve>;
         using Name = fact::buffer<static_cast<typename Kernels::buffer>(it.buffer)>;
         using Line = fact::line<it.line>;
         using File = fact::in_file<file_name(it.file)[Letters]...>;

@@ -33,7 +33,10 @@ public:
             for (std::uint32_t k = 0; k < kernel_count; ++k) {
                 moved = advance(k) || moved;
             }
-            const bool ended = has_ended(0) && has_ended(1) && has_ended(2);
+            bool ended = true;
+            for (std::uint32_t k = 0; k < kernel_count; ++k) {
+                ended = ended && has_ended(k);
+            }
             if (!moved && !ended && counts_ == nullptr) {
                 moved = pass_some_loop();
             }
@@ -92,8 +95,11 @@ private:
     constexpr void end_round(bool goes_on) {
         for (std::uint32_t back = 1; goes_on && back <= least(rounds_, remembered); ++back) {
             const Round& then = past_[(rounds_ - back) % remembered];
-            if (then.at[1].step == now_.at[1].step && then.at[0].step == now_.at[0].step &&
-                then.at[2].step == now_.at[2].step && run_again(back)) {
+            std::uint32_t alike = 0;
+            while (alike < kernel_count && then.at[alike].step == now_.at[alike].step) {
+                ++alike;
+            }
+            if (alike == kernel_count && run_again(back)) {
                 break;
             }
         }
@@ -155,7 +161,7 @@ private:
                 at.left[at.depth++] = step.symbol == 0 ? step.count : counts_->of[step.symbol - 1];
                 next_pass(at, at.step);
             } else {
-                const Demand asked = demand(trace_, at.step, at.step + 1, step.flows, no_counts_);
+                const Demand asked = demand(trace_, at.step, at.step + 1, step.flows, Side::both, no_counts_);
                 if (can_meet(step.buffer, asked, 1) == 0) {
                     break;
                 }
@@ -173,12 +179,13 @@ private:
         std::uint32_t& left = at.left[at.depth - 1];
         std::int64_t count = loop.has_symbol && counts_ == nullptr ? 0 : left;
         Demand asked[max_buffers] = {};
-        for (Ends rest = loop.flows; rest != 0 && count != 0;) {
+        for (BufferSet rest = loop.flows; rest != 0 && count != 0;) {
             const std::uint32_t b = take_buffer(rest);
-            asked[b] = demand(trace_, head + 1, loop.other, both_ends(b), counts_ == nullptr ? no_counts_ : *counts_);
+            asked[b] =
+                demand(trace_, head + 1, loop.other, only(b), Side::both, counts_ == nullptr ? no_counts_ : *counts_);
             count = can_meet(b, asked[b], count);
         }
-        for (Ends rest = loop.flows; rest != 0 && count != 0;) {
+        for (BufferSet rest = loop.flows; rest != 0 && count != 0;) {
             const std::uint32_t b = take_buffer(rest);
             meet(b, times(asked[b], count));
         }
@@ -189,9 +196,9 @@ private:
         }
     }
 
-    static constexpr std::uint32_t take_buffer(Ends& ends) {
-        const auto buffer = static_cast<std::uint32_t>(__builtin_ctzll(ends)) / 2;
-        ends &= ~both_ends(buffer);
+    static constexpr std::uint32_t take_buffer(BufferSet& buffers) {
+        const std::uint32_t buffer = first_in(buffers);
+        buffers &= buffers - 1;
         return buffer;
     }
 
@@ -248,10 +255,9 @@ private:
         return true;
     }
 
-    /// Tries each group of kernels that stand at loops over one run-time count, the largest first.
+    /// Tries each group of kernels that stand at loops over one run-time count, before any part of it.
     constexpr bool pass_some_loop() {
-        constexpr unsigned groups[] = {7, 3, 6, 5, 1, 2, 4};
-        for (const unsigned group : groups) {
+        for (unsigned group = (1U << kernel_count) - 1; group != 0; --group) {
             std::uint32_t symbol = 0;
             bool alike = true;
             for (std::uint32_t k = 0; k < kernel_count; ++k) {

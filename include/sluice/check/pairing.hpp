@@ -73,7 +73,7 @@ private:
         Amount all;
         for (std::uint32_t i = span.from; i < span.to; i = trace_.after(i)) {
             const Step& step = trace_.steps[i];
-            if ((step.flows & end_of(buffer_, verb == Verb::pop)) == 0) {
+            if ((step.flows & only(buffer_)) == 0) {
                 continue;
             }
             const Amount part =
@@ -103,7 +103,7 @@ private:
     /// Makes the producer's steps, up to a loop that is not one run of a fixed length.
     constexpr bool supply(Span& pushes) {
         for (; pushes.from < pushes.to; pushes.from = trace_.after(pushes.from)) {
-            if ((trace_.steps[pushes.from].flows & end_of(buffer_, false)) != 0) {
+            if ((trace_.steps[pushes.from].flows & only(buffer_)) != 0) {
                 const Amount next = amount({pushes.from, pushes.from + 1}, Verb::push);
                 if (!next.fixed || !next.uniform || (next.pages != 0 && !add_run(next.first, next.pages))) {
                     return false;
@@ -144,7 +144,7 @@ private:
     constexpr bool take(Span& pushes, Span steps) {
         for (std::uint32_t i = steps.from; i < steps.to; i = trace_.after(i)) {
             const Step& step = trace_.steps[i];
-            if ((step.ends & end_of(buffer_, true)) == 0) {
+            if ((step.uses & only(buffer_)) == 0) {
                 continue;
             }
             if (step.verb == Verb::loop && !take_loop(pushes, i)) {

@@ -24,7 +24,7 @@ public:
         for (std::uint32_t end = 0; end < 2 * trace_.buffers.count; ++end) {
             if (trace_.owners[end / 2][end % 2] != 0) {
                 const Fault fault = EndCheck(trace_, end / 2, end % 2 != 0, nullptr).run();
-                doubted_ends_ |= fault ? Ends{1} << end : 0;
+                doubted_ends_[end % 2] |= fault ? only(end / 2) : 0;
                 doubt = fault && !doubt ? fault : doubt;
             }
         }
@@ -61,7 +61,7 @@ private:
                 for (std::uint32_t s = 0; s < symbols; ++s) {
                     counts_.of[s] = trial / 2 == s || trial / 2 == symbols ? value : 1 - trial % 2;
                 }
-                // A run of all three kernels costs the most, and so is made for the fewest.
+                // A run of all kernels costs the most, and so is made for the fewest.
                 Fault fault = broken_end();
                 const bool runs = value <= 3 || value == 16 || value == 256 || value == 65536;
                 fault = fault || flows_ || !runs ? fault : standstill();
@@ -80,7 +80,7 @@ private:
 
     constexpr Fault broken_end() const {
         for (std::uint32_t end = 0; end < 2 * trace_.buffers.count; ++end) {
-            if ((doubted_ends_ >> end & 1U) != 0) {
+            if ((doubted_ends_[end % 2] & only(end / 2)) != 0) {
                 const Fault fault = EndCheck(trace_, end / 2, end % 2 != 0, &counts_).run();
                 if (fault && fault.problem != Problem::no_proof) {
                     return fault;
@@ -116,14 +116,13 @@ private:
 
     constexpr Use use_of(std::uint32_t buffer, bool consumer) const {
         const std::uint32_t owner = trace_.owners[buffer][consumer ? 1 : 0];
-        const Ends end = end_of(buffer, consumer);
         Use use = {};
         for (std::uint32_t i = owner == 0 ? 0 : trace_.starts[owner - 1]; owner != 0 && i < trace_.stops[owner - 1];
              ++i) {
             const Step& step = trace_.steps[i];
-            if (step.verb == Verb::loop && (step.flows & end) != 0) {
+            if (step.verb == Verb::loop && (step.flows & only(buffer)) != 0) {
                 use.symbols |= 1U << step.symbol >> 1U;
-            } else if (step.verb < Verb::read_barrier && step.ends == end) {
+            } else if (step.buffer == buffer && step.consumer == consumer) {
                 use.last = trace_.party(owner - 1, i);
                 use.step = step.verb == Verb::push || step.verb == Verb::pop ? step.count : use.step;
             }
@@ -139,7 +138,7 @@ private:
         const Use out = use_of(buffer, true);
         const std::int64_t needed = shortage ? taken.filled : -taken.change;
         Fault fault{shortage ? Problem::runs_short : Problem::left_over,
-                    {out.last, in.last, Party{}},
+                    {out.last, in.last},
                     {pushed, needed, needed - pushed}};
         bool blames_producer = out.last.kernel == nobody;
         if (declared.kind == Buffer::Kind::row_major && in.step != 0 && out.step != 0) {
@@ -167,7 +166,7 @@ private:
     /// The kernel that a blocked one waits for, or `nobody` if that has ended.
     constexpr std::uint32_t blocker(const Flow& flow, std::uint32_t kernel) const {
         const Step& step = trace_.steps[flow.step_of(kernel)];
-        const std::uint32_t owner = trace_.owners[step.buffer][step.verb < Verb::wait ? 1 : 0];
+        const std::uint32_t owner = trace_.owners[step.buffer][step.consumer ? 0 : 1];
         return owner == 0 || flow.has_ended(owner - 1) ? nobody : owner - 1;
     }
 
@@ -197,7 +196,7 @@ private:
 
     const Trace& trace_;
     Counts counts_ = {};
-    Ends doubted_ends_ = 0;
+    BufferSet doubted_ends_[2] = {};
     bool flows_ = false;
     std::uint32_t rounds_left_ = 2 * max_rounds;
 };

@@ -14,6 +14,9 @@
 
 namespace sluice::detail {
 
+/// Compute comes last, so that it takes the blame for an end of a buffer that a reader or a writer has.
+inline constexpr Processor recording_order[kernel_count] = {Processor::reader, Processor::writer, Processor::compute};
+
 template <class Kernels>
 inline constexpr Site site_of = {Kernels::sluice_header, Kernels::sluice_line};
 
@@ -66,10 +69,9 @@ constexpr void record(Recording& to, Trial trial) {
     to.trial = trial;
     to.watched = std::is_same_v<Mode, Watching>;
     check_sizes(to.trace);
-    // Compute comes last, so that it takes the blame for an end of a buffer that a reader or a writer has.
-    record_kernel<Kernels, Params, Mode, Processor::reader>(to, buffers);
-    record_kernel<Kernels, Params, Mode, Processor::writer>(to, buffers);
-    record_kernel<Kernels, Params, Mode, Processor::compute>(to, buffers);
+    record_kernel<Kernels, Params, Mode, recording_order[0]>(to, buffers);
+    record_kernel<Kernels, Params, Mode, recording_order[1]>(to, buffers);
+    record_kernel<Kernels, Params, Mode, recording_order[2]>(to, buffers);
 }
 
 /// The first fault in a trace, or none. A wrong scaler also upsets the counts, and is then the cause. Blocks and
@@ -110,7 +112,7 @@ constexpr Fault blame_missing_kernel(const Trace& trace, Fault fault) {
 /// and `arguments` the run-time arguments of each core.
 template <class Kernels>
 struct PartialShards {
-    static constexpr std::uint32_t buffers = 0;
+    static constexpr BufferSet buffers = 0;
     static constexpr std::uint32_t arguments[1][1] = {};
 };
 
@@ -126,7 +128,7 @@ constexpr Fault wrap_on_shard(const Trace& trace) {
             const std::int64_t pushed = (Shards::buffers >> b & 1U) != 0 ? total(trace, b, false, counts).change : 0;
             if (pushed > trace.buffers.at[b].pages) {
                 return {Problem::wraps_on_shard,
-                        {trace.party(trace.first_step_on(end_of(b, false))), Party{}, Party{}},
+                        {trace.party(trace.first_step_on(b, false))},
                         {pushed, trace.buffers.at[b].pages}};
             }
         }

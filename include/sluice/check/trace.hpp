@@ -1,7 +1,8 @@
-// What the three kernels do to their buffers, with loops left folded. The proof works on this alone.
+// What a core's kernels do to their buffers, with loops left folded. The proof works on this alone.
 #pragma once
 
 #include <sluice/check/content.hpp>
+#include <sluice/check/verb.hpp>
 #include <sluice/kernel/buffers/declare.hpp>
 #include <sluice/kernel/problem.hpp>
 
@@ -9,7 +10,8 @@
 
 namespace sluice::detail {
 
-inline constexpr std::uint32_t kernel_count = 3;
+inline constexpr std::uint32_t kernel_count = processor_count;
+inline constexpr std::uint32_t max_parties = 4;  // the places that one message names
 inline constexpr std::uint32_t max_steps = 2048;
 inline constexpr std::uint32_t max_depth = 10;
 inline constexpr std::uint32_t max_symbols = 8;  // run-time arguments that count passes
@@ -17,38 +19,23 @@ inline constexpr std::uint8_t nobody = 0xff;
 
 constexpr std::uint32_t gcd(std::uint32_t a, std::uint32_t b) { return b == 0 ? a : gcd(b, a % b); }
 
-/// The first four are the producer's, and the next four the consumer's.
-enum class Verb : std::uint8_t {
-    reserve,
-    push,
-    store,  ///< Writes reserved pages.
-    fetch,  ///< The same by a NoC read, which is in flight until a read barrier.
-    wait,
-    pop,
-    load,  ///< Reads waited pages.
-    send,  ///< The same by a NoC write, which is in flight until a flush.
-    read_barrier,
-    flush,
-    loop,
-    end,
-};
-
-/// A set of ends of buffers, with a bit for the producer's end and a bit for the consumer's.
-using Ends = std::uint64_t;
-constexpr Ends end_of(std::uint32_t buffer, bool consumer) { return Ends{1} << (buffer * 2 + (consumer ? 1 : 0)); }
-constexpr Ends both_ends(std::uint32_t buffer) { return Ends{3} << (buffer * 2); }
-inline constexpr Ends producer_ends = 0x5555555555555555U;
+/// A bit for each buffer.
+using BufferSet = std::uint64_t;
+static_assert(max_buffers <= 8 * sizeof(BufferSet));
+constexpr BufferSet only(std::uint32_t buffer) { return BufferSet{1} << buffer; }
+constexpr std::uint32_t first_in(BufferSet buffers) { return static_cast<std::uint32_t>(__builtin_ctzll(buffers)); }
 
 struct Step {
     Verb verb;
-    std::uint8_t buffer;
+    std::uint8_t buffer;  ///< `nobody` for a barrier or a loop.
+    bool consumer;        ///< It matters to the consumer's end, and not to the producer's.
     std::uint8_t symbol;  ///< For a loop over a run-time count, one more than its place in `Trace::symbols`.
     std::uint32_t count;  ///< Pages, or passes. For an access, one more than its highest page.
     /// For an access, its lowest page. For a loop, where its `end` is, and the other way round. For a push of
     /// compute's, the first step that worked on its tiles.
     std::uint32_t other;
-    Ends ends;        ///< The ends that it matters to. For a loop, those of its body.
-    Ends flows;       ///< For a loop, the ends at which its body reserves, pushes, waits or pops.
+    BufferSet uses;   ///< The buffers that it matters to. For a loop, those of its body.
+    BufferSet flows;  ///< Those of them on which it reserves, pushes, waits or pops.
     bool has_symbol;  ///< For a loop, whether it or one inside it has a run-time count and such traffic.
     const char* file;
     std::uint32_t line;
@@ -71,9 +58,9 @@ struct Party {
 
 struct Fault {
     Problem problem = Problem::none;
-    Party parties[kernel_count] = {Party{}, Party{}, Party{}};  ///< The one to blame comes first.
-    std::int64_t numbers[3] = {};                               ///< messages.inc names them for each problem.
-    std::uint8_t argument = nobody;                             ///< The one whose value a kernel needed.
+    Party parties[max_parties] = {Party{}, Party{}, Party{}, Party{}};  ///< The one to blame comes first.
+    std::int64_t numbers[3] = {};                                       ///< messages.inc names them for each problem.
+    std::uint8_t argument = nobody;                                     ///< The one whose value a kernel needed.
     std::uint32_t witnesses = 0;  ///< How many run-time counts have the values in `counts` when it happens.
     Counts counts = {};
     std::uint8_t symbols[max_symbols] = {};  ///< Which arguments those are.
@@ -94,9 +81,8 @@ struct Trace {
     std::uint32_t stops[kernel_count] = {};
     std::uint8_t kernel = 0;                   ///< The one being recorded.
     std::uint8_t owners[max_buffers][2] = {};  ///< One more than the kernel at each end, or zero.
-    std::uint32_t read_as[4] = {};  ///< For each kind of `Content`, a bit for each buffer with a read that needs some.
-    std::uint32_t mixed =
-        0;  ///< A bit for each buffer whose pushes, reads and pops are not all of whole, equal groups.
+    BufferSet read_as[4] = {};  ///< For each kind of `Content`, a bit for each buffer with a read that needs some.
+    BufferSet mixed = 0;  ///< A bit for each buffer whose pushes, reads and pops are not all of whole, equal groups.
     std::uint32_t symbol_count = 0;
     std::uint8_t symbols[max_symbols] = {};  ///< The places of the run-time counts among the arguments.
     Fault fault = {};                        ///< The first that showed while recording.
@@ -144,8 +130,7 @@ struct Trace {
             }
             return;
         }
-        const bool consumer = verb >= Verb::wait;
-        const Ends end = end_of(buffer, consumer);
+        const bool consumer = by_consumer(verb);
         std::uint8_t& owner = owners[buffer][consumer ? 1 : 0];
         if (owner != 0 && owner != kernel + 1) {
             // Compute is recorded last, so a buffer that lacks its other end by now was meant the other way round.
@@ -153,10 +138,10 @@ struct Trace {
                 kernel == static_cast<std::uint8_t>(Processor::compute) && owners[buffer][consumer ? 0 : 1] == 0;
             refuse(swapped ? Problem::swapped : (consumer ? Problem::two_consumers : Problem::two_producers), buffer,
                    site);
-            fault.parties[1] = party(owner - 1U, first_step_on(end));
+            fault.parties[1] = party(owner - 1U, first_step_on(buffer, consumer));
         }
         owner = static_cast<std::uint8_t>(kernel + 1);
-        const bool flows = verb == Verb::reserve || verb == Verb::push || verb == Verb::wait || verb == Verb::pop;
+        const bool flows = moves_pages(verb);
         const std::uint32_t capacity = buffers.at[buffer].pages;
         if (capacity == 0 || (flows && count > capacity)) {
             refuse(capacity == 0 ? Problem::undeclared : Problem::over_capacity, buffer, site, count, capacity);
@@ -164,13 +149,13 @@ struct Trace {
         if (verb == Verb::push || verb == Verb::pop || content.kind() != Content::unknown) {
             note_content(verb, buffer, count, content);
         }
-        append({verb, static_cast<std::uint8_t>(buffer), 0, count, other, end, flows ? end : 0, false, site.file,
-                site.line, content});
+        const BufferSet own = only(buffer);
+        append({verb, static_cast<std::uint8_t>(buffer), consumer, 0, count, other, own, flows ? own : 0, false,
+                site.file, site.line, content});
     }
 
     constexpr void add_barrier(Verb verb, Site site) {
-        const Ends ends = verb == Verb::read_barrier ? producer_ends : ~producer_ends;
-        append({verb, nobody, 0, 0, 0, ends, 0, false, site.file, site.line, {}});
+        append({verb, nobody, by_consumer(verb), 0, 0, 0, ~BufferSet{0}, 0, false, site.file, site.line, {}});
     }
 
     /// Returns what `close_loop` needs.
@@ -178,14 +163,14 @@ struct Trace {
         if (++depth_ > max_depth) {
             refuse(Problem::too_long, nobody, site);
         }
-        append({Verb::loop, nobody, 0, 0, 0, 0, 0, false, site.file, site.line, {}});
+        append({Verb::loop, nobody, false, 0, 0, 0, 0, 0, false, site.file, site.line, {}});
         return size - 1;
     }
 
     /// Forgets the body of the open loop if it holds only barriers, which the proof can do without.
     constexpr bool drop_idle_body(std::uint32_t head) {
         for (std::uint32_t i = head + 1; i < size; ++i) {
-            if (steps[i].verb < Verb::read_barrier) {
+            if (steps[i].buffer != nobody) {
                 return false;
             }
         }
@@ -207,7 +192,7 @@ struct Trace {
         steps[head].count = count;
         steps[head].symbol = argument == 0 ? 0 : symbol_for(argument - 1, site);
         steps[head].other = size;
-        append({Verb::end, nobody, 0, 0, head, 0, 0, false, site.file, site.line, {}});
+        append({Verb::end, nobody, false, 0, 0, head, 0, 0, false, site.file, site.line, {}});
         if (!fault) {
             order_nest(head);
         }
@@ -220,12 +205,12 @@ struct Trace {
 
     /// For a step on a buffer.
     constexpr Party party(std::uint32_t step) const {
-        return party(owners[steps[step].buffer][steps[step].verb >= Verb::wait ? 1 : 0] - 1U, step);
+        return party(owners[steps[step].buffer][steps[step].consumer ? 1 : 0] - 1U, step);
     }
 
-    constexpr std::uint32_t first_step_on(Ends end) const {
+    constexpr std::uint32_t first_step_on(std::uint32_t buffer, bool consumer) const {
         std::uint32_t i = 0;
-        while (steps[i].verb >= Verb::read_barrier || steps[i].ends != end) {
+        while (steps[i].buffer != buffer || steps[i].consumer != consumer) {
             ++i;
         }
         return i;
@@ -242,7 +227,7 @@ struct Trace {
 
 private:
     constexpr void note_content(Verb verb, std::uint32_t buffer, std::uint32_t count, Content content) {
-        const std::uint32_t bit = 1U << buffer;
+        const BufferSet bit = only(buffer);
         const bool reads = verb != Verb::push && verb != Verb::pop;
         if (reads && content.kind() == Content::tile) {
             read_as[Content::tile] |= content.needed() != 0 ? bit : 0;
@@ -299,7 +284,7 @@ private:
         }
         outer.has_symbol = false;
         for (std::uint32_t i = head + 1; i < outer.other; i = after(i)) {
-            outer.ends |= steps[i].ends;
+            outer.uses |= steps[i].uses;
             outer.flows |= steps[i].flows;
             outer.has_symbol = outer.has_symbol || steps[i].has_symbol;
         }
@@ -307,7 +292,7 @@ private:
     }
 
     Content first_content_[max_buffers] = {};
-    std::uint32_t seen_ = 0;  ///< A bit for each of those that is set.
+    BufferSet seen_ = 0;  ///< A bit for each of those that is set.
     std::uint32_t depth_ = 0;
     bool blames_next_ = false;
 };

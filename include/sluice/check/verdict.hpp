@@ -28,14 +28,14 @@ struct PlainProof {
 
 /// The first step in which two traces differ, as a fault.
 constexpr Fault difference(const Trace& a, const Trace& b) {
-    constexpr std::uint32_t order[] = {0, 2, 1};
-    for (const std::uint32_t k : order) {
+    for (const Processor kernel : recording_order) {
+        const auto k = static_cast<std::uint32_t>(kernel);
         for (std::uint32_t i = a.starts[k]; i < most(a.stops[k], b.stops[k]); ++i) {
             const Step& x = a.steps[i];
             const Step& y = b.steps[i];
             if (i >= least(a.stops[k], b.stops[k]) || x.verb != y.verb || x.buffer != y.buffer ||
                 x.symbol != y.symbol || x.count != y.count || x.other != y.other || !(x.content == y.content)) {
-                return {Problem::address_decides, {(a.stops[k] < b.stops[k] ? b : a).party(k, i), Party{}, Party{}}};
+                return {Problem::address_decides, {(a.stops[k] < b.stops[k] ? b : a).party(k, i)}};
             }
         }
     }
@@ -69,8 +69,7 @@ struct WatchedRun {
     static constexpr Fault run() {
         Recording recording;
         record<Kernels, Params, Watching>(recording, {StandIn, false, Bodies});
-        return Bodies == Trial::all_bodies ? recording.trace.fault
-                                           : Fault{Problem::none, {recording.first_skipped, Party{}, Party{}}};
+        return Bodies == Trial::all_bodies ? recording.trace.fault : Fault{Problem::none, {recording.first_skipped}};
     }
 };
 
@@ -95,7 +94,7 @@ constexpr Party declaration_of(std::uint8_t kernel) {
 
 template <class Kernels>
 constexpr Fault misdeclaration(Problem problem, Processor kernel) {
-    return {problem, {declaration_of<Kernels>(static_cast<std::uint8_t>(kernel)), Party{}, Party{}}};
+    return {problem, {declaration_of<Kernels>(static_cast<std::uint8_t>(kernel))}};
 }
 
 template <class Kernels, const typename Kernels::Params& Params>
@@ -108,7 +107,7 @@ constexpr Fault why_not_constant() {
     } else if constexpr (!is_constant<WatchedRun<Kernels, Params, 0, 0>>) {
         return {Problem::buffers_not_constant};
     } else {
-        Fault fault{Problem::not_constant, {unrunnable_body<Kernels, Params>(), Party{}, Party{}}};
+        Fault fault{Problem::not_constant, {unrunnable_body<Kernels, Params>()}};
         if (is_constant<WatchedRun<Kernels, Params, inert>>) {
             fault.problem = Problem::accessor_outside;
         } else if (fault.parties[0].line == 0) {

@@ -92,7 +92,7 @@ public:
         cause();
         numbers();
         text_ << '.' << gap;
-        for (std::uint32_t i = 1; i < kernel_count && fault_.parties[i].kernel != nobody; ++i) {
+        for (std::uint32_t i = 1; i < max_parties && fault_.parties[i].kernel != nobody; ++i) {
             other(fault_.parties[i]) << '.' << gap;
         }
         return text_ << "Fix: " << wording_.fix << '.';
@@ -105,11 +105,9 @@ private:
 
     constexpr Text& deed(Verb verb) {
         if (same_text(wording_.rule, "deadlock")) {
-            return text_ << (verb >= Verb::wait ? "waits for pages of" : "waits for room in");
+            return text_ << (by_consumer(verb) ? "waits for pages of" : "waits for room in");
         }
-        constexpr const char* deeds[] = {"reserves", "pushes", "writes", "writes",
-                                         "waits on", "pops",   "reads",  "reads"};
-        return text_ << deeds[static_cast<std::uint32_t>(verb)];
+        return text_ << deed_of(verb);
     }
 
     constexpr void cause() {

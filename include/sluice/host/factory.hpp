@@ -189,7 +189,7 @@ public:
         const auto index = static_cast<std::uint32_t>(buffer);
         const Buffer ring = Kernels::buffers(params_).sluice_table().at[index];
         const bool may_not_wrap = detail::check_on_shard(ring, tensor) && ring.is_recycled == 0;
-        partial_shards_ |= may_not_wrap ? 1U << index : 0;
+        partial_shards_ |= may_not_wrap ? std::uint64_t{1} << index : 0;
         shards_[index] = tensor.index();
     }
 
@@ -244,7 +244,7 @@ private:
     std::vector<KernelType> template_arguments_;
     std::map<CoreCoord, std::vector<Argument>> arguments_;
     std::map<std::uint32_t, std::uint32_t> shards_;
-    std::uint32_t partial_shards_ = 0;  ///< A bit for each buffer that covers only the start of its shard.
+    std::uint64_t partial_shards_ = 0;  ///< A bit for each buffer that covers only the start of its shard.
 };
 
 /// The bytes of L1 that an op's buffers take with these parameters, to compare with `Plan::free_l1`.

@@ -32,7 +32,7 @@ inline bool check_on_shard(const Buffer& buffer, const Operand& tensor) {
 }
 
 /// Tells the checker which buffers may not wrap, and the arguments to check that for: see `PartialShards`.
-inline std::string partial_shards_source(std::uint32_t buffers,
+inline std::string partial_shards_source(std::uint64_t buffers,
                                          const std::map<CoreCoord, std::vector<Argument>>& cores) {
     if (buffers == 0 || cores.empty()) {
         return "";
@@ -46,7 +46,7 @@ inline std::string partial_shards_source(std::uint32_t buffers,
         rows += "},";
     }
     return concat("template <> struct sluice::detail::PartialShards<SluiceKernels> {\n",
-                  "static constexpr std::uint32_t buffers = ", buffers, ";\n",
+                  "static constexpr std::uint64_t buffers = ", buffers, "ULL;\n",
                   "static constexpr std::uint32_t arguments[][", cores.begin()->second.size(), "] = {", rows,
                   "};\n};\n");
 }

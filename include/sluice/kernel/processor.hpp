@@ -8,6 +8,10 @@ namespace sluice {
 /// Where a kernel runs. The reader is tt-metal's RISCV_1 on NoC 0, and the writer its RISCV_0 on NoC 1.
 enum class Processor : std::uint8_t { reader, compute, writer };
 
+namespace detail {
+inline constexpr std::uint32_t processor_count = static_cast<std::uint32_t>(Processor::writer) + 1;
+}
+
 constexpr const char* name_of(Processor processor) {
     switch (processor) {
         case Processor::reader: return "reader";

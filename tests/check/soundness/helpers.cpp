@@ -101,6 +101,16 @@ std::unique_ptr<detail::Recording> recording_for(const Use& use, const Program& 
     return recording;
 }
 
+Call call_of(detail::Verb verb) {
+    switch (verb) {
+        case detail::Verb::reserve: return Call::reserve;
+        case detail::Verb::push: return Call::push;
+        case detail::Verb::wait: return Call::wait;
+        case detail::Verb::pop: return Call::pop;
+        default: return verb == detail::Verb::load ? Call::load : Call::store;
+    }
+}
+
 /// The calls of one unrolled use, or none if the helper refuses it outright.
 Kernel unrolled(const Use& use, TileShape shape) {
     const auto recording = recording_for(use, {std::vector<Ring>(3, {64}), {}});
@@ -109,7 +119,7 @@ Kernel unrolled(const Use& use, TileShape shape) {
     Kernel calls;
     for (std::uint32_t i = 0; i < recording->trace.size && !recording->trace.fault; ++i) {
         const detail::Step& step = recording->trace.steps[i];
-        calls.push_back({static_cast<Call>(step.verb), step.buffer, step.flows != 0 ? step.count : step.count - 1});
+        calls.push_back({call_of(step.verb), step.buffer, step.flows != 0 ? step.count : step.count - 1});
     }
     return calls;
 }

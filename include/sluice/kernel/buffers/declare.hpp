@@ -38,7 +38,8 @@
 
 namespace sluice::detail {
 
-inline constexpr std::uint32_t max_buffers = 32;
+/// Blackhole has this many CBs. The host refuses a program with more than its chip has.
+inline constexpr std::uint32_t max_buffers = 64;
 
 struct BufferTable {
     std::uint32_t count;

@@ -1,4 +1,4 @@
-// Applies a macro to each of up to 32 names, which C++17 can do only by counting them.
+// Applies a macro to each of up to 64 names, which C++17 can do only by counting them.
 #pragma once
 
 // clang-format off
@@ -34,13 +34,47 @@
 #define SLUICE_DETAIL_EACH_30(f, x, ...) f(x) SLUICE_DETAIL_EACH_29(f, __VA_ARGS__)
 #define SLUICE_DETAIL_EACH_31(f, x, ...) f(x) SLUICE_DETAIL_EACH_30(f, __VA_ARGS__)
 #define SLUICE_DETAIL_EACH_32(f, x, ...) f(x) SLUICE_DETAIL_EACH_31(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_33(f, x, ...) f(x) SLUICE_DETAIL_EACH_32(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_34(f, x, ...) f(x) SLUICE_DETAIL_EACH_33(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_35(f, x, ...) f(x) SLUICE_DETAIL_EACH_34(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_36(f, x, ...) f(x) SLUICE_DETAIL_EACH_35(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_37(f, x, ...) f(x) SLUICE_DETAIL_EACH_36(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_38(f, x, ...) f(x) SLUICE_DETAIL_EACH_37(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_39(f, x, ...) f(x) SLUICE_DETAIL_EACH_38(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_40(f, x, ...) f(x) SLUICE_DETAIL_EACH_39(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_41(f, x, ...) f(x) SLUICE_DETAIL_EACH_40(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_42(f, x, ...) f(x) SLUICE_DETAIL_EACH_41(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_43(f, x, ...) f(x) SLUICE_DETAIL_EACH_42(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_44(f, x, ...) f(x) SLUICE_DETAIL_EACH_43(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_45(f, x, ...) f(x) SLUICE_DETAIL_EACH_44(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_46(f, x, ...) f(x) SLUICE_DETAIL_EACH_45(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_47(f, x, ...) f(x) SLUICE_DETAIL_EACH_46(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_48(f, x, ...) f(x) SLUICE_DETAIL_EACH_47(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_49(f, x, ...) f(x) SLUICE_DETAIL_EACH_48(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_50(f, x, ...) f(x) SLUICE_DETAIL_EACH_49(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_51(f, x, ...) f(x) SLUICE_DETAIL_EACH_50(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_52(f, x, ...) f(x) SLUICE_DETAIL_EACH_51(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_53(f, x, ...) f(x) SLUICE_DETAIL_EACH_52(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_54(f, x, ...) f(x) SLUICE_DETAIL_EACH_53(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_55(f, x, ...) f(x) SLUICE_DETAIL_EACH_54(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_56(f, x, ...) f(x) SLUICE_DETAIL_EACH_55(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_57(f, x, ...) f(x) SLUICE_DETAIL_EACH_56(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_58(f, x, ...) f(x) SLUICE_DETAIL_EACH_57(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_59(f, x, ...) f(x) SLUICE_DETAIL_EACH_58(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_60(f, x, ...) f(x) SLUICE_DETAIL_EACH_59(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_61(f, x, ...) f(x) SLUICE_DETAIL_EACH_60(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_62(f, x, ...) f(x) SLUICE_DETAIL_EACH_61(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_63(f, x, ...) f(x) SLUICE_DETAIL_EACH_62(f, __VA_ARGS__)
+#define SLUICE_DETAIL_EACH_64(f, x, ...) f(x) SLUICE_DETAIL_EACH_63(f, __VA_ARGS__)
 
-#define SLUICE_DETAIL_COUNT(...) SLUICE_DETAIL_33RD(__VA_ARGS__, \
-    32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, \
-    2, 1, 0)
-#define SLUICE_DETAIL_33RD( \
-    a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, \
-    a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, n, ...) n
+#define SLUICE_DETAIL_COUNT(...) SLUICE_DETAIL_65TH(__VA_ARGS__, \
+    64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, \
+    36, 35, 34, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, \
+    8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define SLUICE_DETAIL_65TH( \
+    a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24, \
+    a25, a26, a27, a28, a29, a30, a31, a32, a33, a34, a35, a36, a37, a38, a39, a40, a41, a42, a43, a44, a45, a46, \
+    a47, a48, a49, a50, a51, a52, a53, a54, a55, a56, a57, a58, a59, a60, a61, a62, a63, a64, n, ...) n
 #define SLUICE_DETAIL_EACH_OF(n) SLUICE_DETAIL_EACH_##n
 #define SLUICE_DETAIL_EACH_COUNTED(n) SLUICE_DETAIL_EACH_OF(n)
 #define SLUICE_DETAIL_EACH(f, ...) SLUICE_DETAIL_EACH_COUNTED(SLUICE_DETAIL_COUNT(__VA_ARGS__))(f, __VA_ARGS__)

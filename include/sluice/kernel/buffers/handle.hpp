@@ -147,7 +147,7 @@ namespace sluice {
 /// The handle of the buffer at place `Index` of an op's `SLUICE_BUFFERS`, for kernels that choose buffers by `Params`.
 template <std::uint32_t Index, class Handles>
 SLUICE_INLINE constexpr auto buffer_at(const Handles& cb) {
-    static_assert(Index < detail::max_buffers, "sluice: an op has at most 32 buffers");
+    static_assert(Index < detail::max_buffers, "sluice: an op has at most 64 buffers");
     return cb.sluice_mode.template sibling<Index>();
 }
 

@@ -1,0 +1,44 @@
+// The kinds of step in a trace, and what is true of each.
+#pragma once
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+enum class Verb : std::uint8_t {
+    reserve,
+    push,
+    store,  ///< Writes reserved pages.
+    fetch,  ///< The same by a NoC read, which is in flight until a read barrier.
+    wait,
+    pop,
+    load,  ///< Reads waited pages.
+    send,  ///< The same by a NoC write, which is in flight until a flush.
+    read_barrier,
+    flush,
+    loop,
+    end,
+};
+
+/// Whether it matters to the consumer's end of a buffer.
+constexpr bool by_consumer(Verb verb) {
+    return verb == Verb::wait || verb == Verb::pop || verb == Verb::load || verb == Verb::send || verb == Verb::flush;
+}
+
+/// Whether it can block on the fill level of a buffer, or changes it.
+constexpr bool moves_pages(Verb verb) {
+    return verb == Verb::reserve || verb == Verb::push || verb == Verb::wait || verb == Verb::pop;
+}
+
+/// What a kernel does to a buffer in such a step, for messages.
+constexpr const char* deed_of(Verb verb) {
+    switch (verb) {
+        case Verb::reserve: return "reserves";
+        case Verb::push: return "pushes";
+        case Verb::wait: return "waits on";
+        case Verb::pop: return "pops";
+        default: return by_consumer(verb) ? "reads" : "writes";
+    }
+}
+
+}  // namespace sluice::detail
