@@ -1,8 +1,11 @@
 // All that a kernel calls. It is C++17, and needs nothing but tt-metal's kernel headers.
 #pragma once
 
+#include <sluice/kernel/buffers/counts.hpp>
 #include <sluice/kernel/buffers/declare.hpp>
 #include <sluice/kernel/buffers/pages.hpp>
+#include <sluice/kernel/buffers/ranges.hpp>
+#include <sluice/kernel/channels/exchange.hpp>
 #include <sluice/kernel/compute/dest.hpp>
 #include <sluice/kernel/compute/eltwise.hpp>
 #include <sluice/kernel/compute/matmul.hpp>
@@ -17,3 +20,4 @@
 #include <sluice/kernel/movement/transfer_tiles.hpp>
 #include <sluice/kernel/names.hpp>
 #include <sluice/kernel/repeat.hpp>
+#include <sluice/kernel/values.hpp>

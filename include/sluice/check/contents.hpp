@@ -135,4 +135,12 @@ private:
     bool grown_ = false;
 };
 
+constexpr Fault first_wrong_content(const Trace& trace) {
+    Fault fault = GroupCheck(trace).run(Content::scaler);
+    if (!fault) {
+        fault = GroupCheck(trace).run(Content::block);
+    }
+    return fault || trace.read_as[Content::tile] == 0 ? fault : BroadcastCheck(trace).run();
+}
+
 }  // namespace sluice::detail

@@ -2,19 +2,21 @@
 // and let a transfer finish first.
 #pragma once
 
+#include <sluice/check/counts/polynomial.hpp>
+#include <sluice/check/stretch.hpp>
 #include <sluice/check/trace.hpp>
 
 #include <cstdint>
 
 namespace sluice::detail {
 
-/// Follows one end through its kernel. With `counts` it is exact. Without, it covers every count at once, and may then
-/// see a fault that no count really has.
+/// Follows one end through its kernel. With `at` it is exact, on a recorded trace. Without, it covers every count of a
+/// derived trace at once, and may then see a fault that no count really has.
 class EndCheck {
 public:
-    constexpr EndCheck(const Trace& trace, std::uint32_t buffer, bool consumer, const Counts* counts)
+    constexpr EndCheck(const Trace& trace, std::uint32_t buffer, bool consumer, Valuation* at)
         : trace_(trace),
-          counts_(counts),
+          at_(at),
           buffer_(only(buffer)),
           consumer_(consumer),
           kernel_(trace.owners[buffer][consumer ? 1 : 0] - 1U),
@@ -58,7 +60,7 @@ private:
 
     constexpr void fail(Problem problem, std::uint32_t step, std::int64_t first, std::int64_t second) {
         if (!fault_) {
-            fault_.problem = problem;
+            fault_.problem = at_ != nullptr && at_->work_left == 0 ? Problem::no_proof : problem;
             fault_.parties[0] = trace_.party(kernel_, step);
             fault_.numbers[0] = first;
             fault_.numbers[1] = second;
@@ -72,10 +74,15 @@ private:
             if ((step.uses & buffer_) != 0 && fault_.problem == Problem::none) {
                 if (step.verb != Verb::loop) {
                     take(i);
-                } else if (step.symbol != 0 && counts_ == nullptr) {
-                    any_passes(i);
+                } else if (at_ != nullptr) {
+                    for_each_stretch(trace_, i, *at_, [&](std::uint32_t count) {
+                        passes(i, count);
+                        return !fault_;
+                    });
+                } else if (step.passes.symbol == 0) {
+                    passes(i, step.count);
                 } else {
-                    passes(i, step.symbol == 0 ? step.count : counts_->of[step.symbol - 1]);
+                    any_passes(i);
                 }
             }
             if (step.verb == Verb::loop) {
@@ -132,10 +139,10 @@ private:
     }
 
     constexpr bool one_pass(std::uint32_t loop) {
-        if (++passes_ > max_passes) {
+        walk(loop + 1, trace_.steps[loop].other);
+        if (at_ != nullptr ? at_->work_left == 0 || --at_->work_left == 0 : ++passes_ > max_passes) {
             fail(Problem::no_proof, loop, 0, 0);
         }
-        walk(loop + 1, trace_.steps[loop].other);
         return !fault_;
     }
 
@@ -189,27 +196,46 @@ private:
         return skipped;
     }
 
+    /// Makes the state cover `other` too.
+    constexpr void join(const State& other) {
+        const std::uint32_t moved = most(now_.position, other.position) - least(now_.position, other.position);
+        now_.ring = gcd(gcd(now_.ring, other.ring), moved);
+        now_.position %= now_.ring;
+        now_.held = least(now_.held, other.held);
+        now_.in_flight = least(now_.in_flight, other.in_flight);
+    }
+
     /// Widens the state until it covers what any number of passes leaves.
     constexpr void any_passes(std::uint32_t loop) {
-        margin_.wrapped = true;  // so that no loop around this one takes its passes for mere moves along
-        for (std::uint32_t round = 0;; ++round) {
+        const Step& step = trace_.steps[loop];
+        const bool is_short = step.count <= capacity_ || step.count == step.passes.fewest;
+        const std::uint32_t certain = is_short ? step.passes.fewest : least(step.passes.fewest, 1U);
+        passes(loop, certain);
+        if (is_short && certain != step.count) {
+            // From pass to pass the pointer moves alike, and the rest only grows or only shrinks.
+            const State fewest = now_;
+            passes(loop, 1);
+            const State next = now_;
+            passes(loop, step.count - certain - 1);
+            join(fewest);
+            join(next);
+        }
+        for (std::uint32_t round = 0; !is_short; ++round) {
             const State before = now_;
             if (!one_pass(loop)) {
                 return;
             }
-            const std::uint32_t moved = most(now_.position, before.position) - least(now_.position, before.position);
-            now_.ring = gcd(now_.ring, moved);
-            now_.position %= now_.ring;
-            now_.held = now_.held >= before.held ? before.held : (round < 16 ? now_.held : 0);
-            now_.in_flight = least(now_.in_flight, before.in_flight);
+            now_.held = now_.held < before.held && round >= 16 ? 0 : now_.held;
+            join(before);
             if (same(before, now_)) {
-                return;
+                break;
             }
         }
+        margin_.wrapped = true;  // so that no loop around this one takes its passes for mere moves along
     }
 
     const Trace& trace_;
-    const Counts* counts_;
+    Valuation* at_;
     BufferSet buffer_;
     bool consumer_;
     bool asks_within_ring_ = false;

@@ -91,6 +91,9 @@ SLUICE_INLINE inline void run_kernel() {
         call_kernel<Kernels, Params, on>(typename Kernels::template Handles<Mode>{}, run_time_arguments<Kernels>());
         if constexpr (on != Processor::compute) {
             port::write_barrier();
+            if constexpr (has_channels<Kernels>) {
+                port::signal_barrier();
+            }
         }
     } else if constexpr (compiler_knows_more(fault_of<Kernels, Params>.problem)) {
         [[maybe_unused]] constexpr Fault the_compiler_shows_why = prove<Kernels, Params>({0});

@@ -120,13 +120,22 @@ struct Facts {
         }
     }
 
+    /// An argument, or the buffer that a count of the data goes through.
+    template <std::uint32_t I>
+    static constexpr auto variable() {
+        if constexpr (fault.variables[I].is_data) {
+            return static_cast<typename Kernels::buffer>(fault.variables[I].place);
+        } else {
+            return static_cast<typename Kernels::argument>(argument_names<Kernels>.entry_of[fault.variables[I].place]);
+        }
+    }
+
     template <std::uint32_t... I>
-    static constexpr auto arguments(std::integer_sequence<std::uint32_t, I...> /*symbols*/) {
+    static constexpr auto arguments(std::integer_sequence<std::uint32_t, I...> /*witnesses*/) {
         using Name = typename Kernels::argument;
         constexpr const ArgumentNames& names = argument_names<Kernels>;
         using Decider = fact::argument<static_cast<Name>(names.entry_of[fault.argument % max_argument_words])>;
-        return fact_if<fault.argument != nobody, Decider> +
-               FactList<fact::when<static_cast<Name>(names.entry_of[fault.symbols[I]]), fault.counts.of[I]>...>{};
+        return fact_if<fault.argument != nobody, Decider> + FactList<fact::when<variable<I>(), fault.values[I]>...>{};
     }
 
     /// Naming the report, and not making one, keeps this template out of the compiler's trace.

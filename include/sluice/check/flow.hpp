@@ -12,300 +12,275 @@
 
 namespace sluice::detail {
 
+/// An open loop. A kernel with none `left` and some `more` stands between two passes, at the loop's `end`.
+struct Frame {
+    std::uint32_t left;  ///< Passes that are alike, with the present one.
+    std::uint32_t more;  ///< What stands for those after them, or zero if there are none.
+};
+
+struct Place {
+    std::uint32_t step;
+    std::uint32_t stop;
+    std::uint32_t depth;
+    std::uint32_t shallowest;  ///< The least depth in this round.
+    Frame frames[max_depth];
+};
+
+struct Level {
+    std::int64_t fill;
+    std::uint32_t tag;  ///< What else the world knows of the buffer. A stretch can run again only if it recurs.
+    /// How much emptier, and how much fuller, it could have been in this round without blocking a step.
+    std::int64_t spare_filled;
+    std::int64_t spare_free;
+};
+
+enum class Outcome : std::uint8_t { ended, stuck, gave_up };
+
+/// The `World` says which kernels and buffers there are, and what the counts are. `OneCore` lists what it provides.
+/// Kernels are numbered core by core, and so are buffers.
+template <class World>
 class Flow {
 public:
-    enum class Outcome : std::uint8_t { ended, stuck, gave_up };
+    /// The state after a round, in which each kernel ran until it blocked.
+    struct State {
+        typename World::template PerKernel<Place> at;
+        typename World::template PerBuffer<Level> levels;
+    };
 
-    /// With `counts` the run is exact. Without, it passes loops over a run-time count only by induction: the kernels
-    /// at such a loop make one pass together, and must leave every buffer as full as they found it.
-    constexpr Flow(const Trace& trace, const Counts* counts, std::uint32_t& rounds_left)
-        : trace_(trace), counts_(counts), rounds_left_(rounds_left) {
-        for (std::uint32_t k = 0; k < kernel_count; ++k) {
-            now_.at[k].step = trace.starts[k];
-            stops_[k] = trace.stops[k];
+    State now = {};
+
+    constexpr explicit Flow(World& world)
+        : world_(world), trace_(world.trace()), kernels_(world.kernels()), buffers_(world.buffers()) {
+        world.make_room(now);
+        for (std::uint32_t k = 0; k < kernels_; ++k) {
+            now.at[k].step = trace_.starts[k % kernel_count];
+            now.at[k].stop = trace_.stops[k % kernel_count];
         }
     }
 
+    /// It stops as soon as nothing moves, and `now` then has the spare room of its last round alone.
     constexpr Outcome run() {
-        for (; rounds_left_ != 0; --rounds_left_) {
-            begin_round();
-            bool moved = false;
-            for (std::uint32_t k = 0; k < kernel_count; ++k) {
-                moved = advance(k) || moved;
+        while (world_.allows_round()) {
+            for (std::uint32_t b = 0; b < buffers_; ++b) {
+                now.levels[b].spare_filled = now.levels[b].spare_free = ample;
             }
+            bool moved = false;
             bool ended = true;
-            for (std::uint32_t k = 0; k < kernel_count; ++k) {
+            for (std::uint32_t k = 0; k < kernels_; ++k) {
+                now.at[k].shallowest = now.at[k].depth;
+                moved = advance(k) || moved;
                 ended = ended && has_ended(k);
             }
-            if (!moved && !ended && counts_ == nullptr) {
-                moved = pass_some_loop();
+            moved = !ended && (moved || world_.unstick(*this));
+            if (moved) {
+                remember();
             }
-            end_round(!ended && moved);
-            if (ended || !moved) {
-                return ended ? Outcome::ended : Outcome::stuck;
+            world_.end_round(*this);
+            if (!moved) {
+                return !world_.allows_round() ? Outcome::gave_up : (ended ? Outcome::ended : Outcome::stuck);
             }
         }
         return Outcome::gave_up;
     }
 
-    /// Whether the kernels end, and leave pages only in constants.
-    constexpr bool ends_clean() {
-        bool clean = run() == Outcome::ended;
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            clean = clean && (now_.fill[b] == 0 || trace_.buffers.at[b].is_constant);
+    constexpr bool has_ended(std::uint32_t kernel) const { return now.at[kernel].step == now.at[kernel].stop; }
+    constexpr const Step& step_of(std::uint32_t kernel) const { return trace_.steps[now.at[kernel].step]; }
+
+    /// How many times in a row `buffer` can meet `asked`, up to `limit`.
+    constexpr std::int64_t can_meet(std::uint32_t buffer, const Demand& asked, std::int64_t limit) const {
+        const Level& level = now.levels[buffer];
+        if constexpr (World::tags_add_pages) {
+            if (level.tag != 0) {
+                return world_.can_meet(buffer, level, asked, limit);
+            }
         }
-        return clean;
+        const std::int64_t filled = level.fill - asked.filled;
+        const std::int64_t free = world_.capacity(buffer) - level.fill - asked.free;
+        if (filled < 0 || free < 0) {
+            return 0;
+        }
+        return asked.change == 0 || limit == 1
+                   ? limit
+                   : least(limit, 1 + (asked.change < 0 ? filled / -asked.change : free / asked.change));
     }
 
-    constexpr bool has_ended(std::uint32_t kernel) const { return now_.at[kernel].step == stops_[kernel]; }
-    constexpr std::uint32_t step_of(std::uint32_t kernel) const { return now_.at[kernel].step; }
-    constexpr std::int64_t fill(std::uint32_t buffer) const { return now_.fill[buffer]; }
+    constexpr void meet(std::uint32_t buffer, const Demand& asked) {
+        Level& level = now.levels[buffer];
+        const bool known = !World::tags_add_pages || level.tag == 0;
+        const std::int64_t filled = known ? level.fill - asked.filled : 0;
+        const std::int64_t free = known ? world_.capacity(buffer) - level.fill - asked.free : 0;
+        level.spare_filled = filled < level.spare_filled ? filled : level.spare_filled;
+        level.spare_free = free < level.spare_free ? free : level.spare_free;
+        level.fill += asked.change;
+    }
+
+    /// Makes a reserve, a push, a wait or a pop, unless it blocks.
+    constexpr bool move_pages(std::uint32_t buffer, const Step& step) {
+        const Demand asked = demand_of(step);
+        if (can_meet(buffer, asked, 1) == 0) {
+            return false;
+        }
+        meet(buffer, asked);
+        return true;
+    }
 
 private:
     static constexpr std::uint32_t remembered = 64;
     static constexpr std::int64_t ample = 0x7fffffff;
 
-    struct Place {
-        std::uint32_t step;
-        std::uint32_t depth;
-        std::uint32_t left[max_depth];  ///< Passes to go in each open loop, with the present one.
-        std::uint32_t shallowest;       ///< The least depth in this round.
-    };
+    constexpr const State& past(std::uint32_t back) const { return past_[(rounds_ - back) % remembered]; }
 
-    /// How much emptier, and how much fuller, each buffer could have been without blocking a step.
-    struct Slack {
-        std::int64_t filled[max_buffers];
-        std::int64_t free[max_buffers];
-    };
-
-    /// The state after a round, in which each kernel ran until it blocked.
-    struct Round {
-        Place at[kernel_count];
-        std::int64_t fill[max_buffers];
-        Slack slack;
-    };
-
-    constexpr void begin_round() {
-        for (Place& place : now_.at) {
-            place.shallowest = place.depth;
-        }
-        clear(now_.slack);
-    }
-
-    constexpr void end_round(bool goes_on) {
-        for (std::uint32_t back = 1; goes_on && back <= least(rounds_, remembered); ++back) {
-            const Round& then = past_[(rounds_ - back) % remembered];
+    constexpr void remember() {
+        for (std::uint32_t back = 1; back <= least<std::uint64_t>(rounds_, remembered); ++back) {
+            const State& then = past(back);
             std::uint32_t alike = 0;
-            while (alike < kernel_count && then.at[alike].step == now_.at[alike].step) {
+            while (alike < kernels_ && then.at[alike].step == now.at[alike].step) {
                 ++alike;
             }
-            if (alike == kernel_count && run_again(back)) {
+            if (alike == kernels_ && run_again(back)) {
                 break;
             }
         }
-        if (rounds_ == 0) {
-            clear(overall_);
-        }
-        merge(overall_, now_.slack);
-        if (goes_on) {
-            past_[rounds_++ % remembered] = now_;
-        }
+        past_[rounds_++ % remembered] = now;
     }
 
-    constexpr void clear(Slack& slack) const {
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            slack.filled[b] = slack.free[b] = ample;
-        }
-    }
-
-    constexpr void merge(Slack& into, const Slack& other) const {
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            into.filled[b] = other.filled[b] < into.filled[b] ? other.filled[b] : into.filled[b];
-            into.free[b] = other.free[b] < into.free[b] ? other.free[b] : into.free[b];
-        }
-    }
-
-    /// How many times in a row `buffer` can meet `asked`, up to `limit`.
-    constexpr std::int64_t can_meet(std::uint32_t buffer, const Demand& asked, std::int64_t limit) const {
-        const std::int64_t filled = now_.fill[buffer] - asked.filled;
-        const std::int64_t free = trace_.buffers.at[buffer].pages - now_.fill[buffer] - asked.free;
-        if (filled < 0 || free < 0) {
-            return 0;
-        }
-        return asked.change == 0 ? limit
-                                 : least(limit, 1 + (asked.change < 0 ? filled / -asked.change : free / asked.change));
-    }
-
-    constexpr void meet(std::uint32_t buffer, const Demand& asked) {
-        std::int64_t& fill = now_.fill[buffer];
-        now_.slack.filled[buffer] = least(now_.slack.filled[buffer], fill - asked.filled);
-        now_.slack.free[buffer] = least(now_.slack.free[buffer], trace_.buffers.at[buffer].pages - fill - asked.free);
-        fill += asked.change;
-    }
-
-    /// Runs a kernel until it blocks, and says whether it moved.
+    /// Runs a kernel until it blocks, and says whether it moved. One that could go on through a loop's passes for long
+    /// is stopped too, so that `run_again` sees them recur.
     constexpr bool advance(std::uint32_t kernel) {
-        Place& at = now_.at[kernel];
+        Place& at = now.at[kernel];
         bool moved = false;
-        while (at.step != stops_[kernel]) {
+        for (std::uint32_t turns = 0; at.step != at.stop && turns < 4; moved = true) {
             const Step& step = trace_.steps[at.step];
             if (step.verb == Verb::end) {
-                --at.left[at.depth - 1];
-                next_pass(at, step.other);
+                Frame& frame = at.frames[at.depth - 1];
+                if (frame.left != 0) {
+                    turns += --frame.left != 0 && world_.goes_stepwise(step.other) ? 1 : 0;
+                } else if (frame.more != 0 && !world_.take_passes(kernel, step.other, frame)) {
+                    break;
+                }
+                next_pass(kernel, step.other);
             } else if (step.flows == 0) {
                 at.step = (step.verb == Verb::loop ? step.other : at.step) + 1;
             } else if (step.verb == Verb::loop) {
-                if (step.symbol != 0 && counts_ == nullptr) {
-                    break;
-                }
-                at.left[at.depth++] = step.symbol == 0 ? step.count : counts_->of[step.symbol - 1];
-                next_pass(at, at.step);
-            } else {
-                const Demand asked = demand(trace_, at.step, at.step + 1, step.flows, Side::both, no_counts_);
-                if (can_meet(step.buffer, asked, 1) == 0) {
-                    break;
-                }
-                meet(step.buffer, asked);
+                at.frames[at.depth++] = world_.begin_loop(kernel, step);
+                next_pass(kernel, at.step);
+            } else if (world_.take_step(*this, kernel, step)) {
                 ++at.step;
+            } else {
+                break;
             }
-            moved = true;
         }
         return moved;
     }
 
     /// Makes at once all the passes of a loop that would not block, and steps into the next, or out of the loop.
-    constexpr void next_pass(Place& at, std::uint32_t head) {
+    constexpr void next_pass(std::uint32_t kernel, std::uint32_t head) {
+        Place& at = now.at[kernel];
+        Frame& frame = at.frames[at.depth - 1];
         const Step& loop = trace_.steps[head];
-        std::uint32_t& left = at.left[at.depth - 1];
-        std::int64_t count = loop.has_symbol && counts_ == nullptr ? 0 : left;
-        Demand asked[max_buffers] = {};
-        for (BufferSet rest = loop.flows; rest != 0 && count != 0;) {
-            const std::uint32_t b = take_buffer(rest);
-            asked[b] =
-                demand(trace_, head + 1, loop.other, only(b), Side::both, counts_ == nullptr ? no_counts_ : *counts_);
-            count = can_meet(b, asked[b], count);
+        if (frame.left > 1 && !world_.goes_stepwise(head)) {
+            const std::uint32_t base = world_.first_buffer(kernel);
+            std::int64_t count = frame.left;
+            Demand asked[max_buffers] = {};
+            for (BufferSet rest = loop.flows; rest != 0 && count != 0; rest &= rest - 1) {
+                const std::uint32_t b = first_in(rest);
+                asked[b] = demand(trace_, head + 1, loop.other, only(b), Side::both, world_.valuation(kernel));
+                count = can_meet(base + b, asked[b], count);
+            }
+            for (BufferSet rest = loop.flows; rest != 0 && count != 0; rest &= rest - 1) {
+                meet(base + first_in(rest), times(asked[first_in(rest)], count));
+            }
+            frame.left -= static_cast<std::uint32_t>(count);
         }
-        for (BufferSet rest = loop.flows; rest != 0 && count != 0;) {
-            const std::uint32_t b = take_buffer(rest);
-            meet(b, times(asked[b], count));
-        }
-        left -= static_cast<std::uint32_t>(count);
-        at.step = (left == 0 ? loop.other : head) + 1;
-        if (left == 0) {
+        if (frame.left != 0 || frame.more != 0) {
+            at.step = frame.left != 0 ? head + 1 : loop.other;
+        } else {
+            at.step = loop.other + 1;
             at.shallowest = least(at.shallowest, --at.depth);
         }
     }
 
-    static constexpr std::uint32_t take_buffer(BufferSet& buffers) {
-        const std::uint32_t buffer = first_in(buffers);
-        buffers &= buffers - 1;
-        return buffer;
+    /// For a kernel that stands where it stood `back` rounds ago: the depth of the loop in which it has stayed since.
+    constexpr std::uint32_t depth_kept(std::uint32_t kernel, std::uint32_t back) const {
+        std::uint32_t depth = now.at[kernel].shallowest;
+        for (std::uint32_t i = 1; i < back; ++i) {
+            depth = least(depth, past(i).at[kernel].shallowest);
+        }
+        return depth;
     }
 
-    /// The kernels stand where they stood `back` rounds ago. If each has only made passes of one loop since, this
-    /// runs those rounds again as often as it can.
-    constexpr bool run_again(std::uint32_t back) {
-        const Round& then = past_[(rounds_ - back) % remembered];
-        std::uint32_t depths[kernel_count] = {};
-        std::uint32_t strides[kernel_count] = {};
+    /// How often the kernels have passes left to repeat the last `back` rounds. Each must have made only alike passes
+    /// of one loop in them.
+    constexpr std::int64_t repeats_left(std::uint32_t back) const {
         std::int64_t count = -1;
-        for (std::uint32_t k = 0; k < kernel_count; ++k) {
-            const Place& at = now_.at[k];
-            depths[k] = at.shallowest;
-            for (std::uint32_t i = 1; i < back; ++i) {
-                depths[k] = least(depths[k], past_[(rounds_ - i) % remembered].at[k].shallowest);
-            }
-            for (std::uint32_t inner = depths[k]; inner < at.depth; ++inner) {
-                if (at.left[inner] != then.at[k].left[inner]) {
-                    return false;
+        for (std::uint32_t k = 0; k < kernels_ && count != 0; ++k) {
+            const Place& at = now.at[k];
+            const std::uint32_t depth = depth_kept(k, back);
+            for (std::uint32_t d = depth == 0 ? 0 : depth - 1; d < at.depth; ++d) {
+                const Frame& frame = at.frames[d];
+                const Frame& then = past(back).at[k].frames[d];
+                if (frame.more != then.more || (frame.left != then.left && (d >= depth || frame.left == 0))) {
+                    return 0;
+                }
+                if (frame.left != then.left) {
+                    const std::int64_t possible = (frame.left - 1) / (then.left - frame.left);
+                    count = count < 0 ? possible : least(count, possible);
                 }
             }
-            strides[k] = depths[k] == 0 ? 0 : then.at[k].left[depths[k] - 1] - at.left[depths[k] - 1];
-            if (strides[k] != 0) {
-                const std::int64_t possible = (at.left[depths[k] - 1] - 1) / strides[k];
-                count = count < 0 ? possible : least(count, possible);
-            }
         }
-        if (count <= 0) {
-            return false;
-        }
-        Slack slack = now_.slack;
+        return most<std::int64_t>(count, 0);
+    }
+
+    /// The level of a buffer, with its spare room over the last `back` rounds.
+    constexpr Level level_over(std::uint32_t buffer, std::uint32_t back) const {
+        Level level = now.levels[buffer];
         for (std::uint32_t i = 1; i < back; ++i) {
-            merge(slack, past_[(rounds_ - i) % remembered].slack);
+            const Level& then = past(i).levels[buffer];
+            level.spare_filled = then.spare_filled < level.spare_filled ? then.spare_filled : level.spare_filled;
+            level.spare_free = then.spare_free < level.spare_free ? then.spare_free : level.spare_free;
         }
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            const std::int64_t change = now_.fill[b] - then.fill[b];
-            count = change == 0 ? count : least(count, change < 0 ? slack.filled[b] / -change : slack.free[b] / change);
+        return level;
+    }
+
+    /// The kernels stand where they stood `back` rounds ago. This runs those rounds again as often as it can.
+    constexpr bool run_again(std::uint32_t back) {
+        const State& then = past(back);
+        std::int64_t count = repeats_left(back);
+        for (std::uint32_t b = 0; b < buffers_ && count != 0; ++b) {
+            const std::int64_t change = now.levels[b].fill - then.levels[b].fill;
+            if (now.levels[b].tag != then.levels[b].tag) {
+                count = 0;
+            } else if (change != 0) {
+                const Level level = level_over(b, back);
+                count = least(count, change < 0 ? level.spare_filled / -change : level.spare_free / change);
+            }
         }
         if (count == 0) {
             return false;
         }
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            const std::int64_t drift = count * (now_.fill[b] - then.fill[b]);
-            now_.fill[b] += drift;
-            now_.slack.filled[b] = slack.filled[b] + least<std::int64_t>(drift, 0);
-            now_.slack.free[b] = slack.free[b] - most<std::int64_t>(drift, 0);
+        for (std::uint32_t b = 0; b < buffers_; ++b) {
+            const std::int64_t drift = count * (now.levels[b].fill - then.levels[b].fill);
+            const Level level = level_over(b, back);
+            now.levels[b] = {level.fill + drift, level.tag, level.spare_filled + (drift < 0 ? drift : 0),
+                             level.spare_free - (drift > 0 ? drift : 0)};
         }
-        for (std::uint32_t k = 0; k < kernel_count; ++k) {
-            now_.at[k].shallowest = depths[k];
-            if (strides[k] != 0) {
-                now_.at[k].left[depths[k] - 1] -= static_cast<std::uint32_t>(count) * strides[k];
+        for (std::uint32_t k = 0; k < kernels_; ++k) {
+            Place& at = now.at[k];
+            at.shallowest = depth_kept(k, back);
+            if (at.shallowest != 0) {
+                std::uint32_t& left = at.frames[at.shallowest - 1].left;
+                left -= static_cast<std::uint32_t>(count) * (then.at[k].frames[at.shallowest - 1].left - left);
             }
         }
         return true;
     }
 
-    /// Tries each group of kernels that stand at loops over one run-time count, before any part of it.
-    constexpr bool pass_some_loop() {
-        for (unsigned group = (1U << kernel_count) - 1; group != 0; --group) {
-            std::uint32_t symbol = 0;
-            bool alike = true;
-            for (std::uint32_t k = 0; k < kernel_count; ++k) {
-                if ((group >> k & 1U) != 0) {
-                    const std::uint32_t own = has_ended(k) ? 0 : trace_.steps[step_of(k)].symbol;
-                    alike = alike && own != 0 && (symbol == 0 || symbol == own);
-                    symbol = own;
-                }
-            }
-            if (alike && pass_loop(group)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    constexpr bool pass_loop(unsigned group) {
-        Flow pass(trace_, nullptr, rounds_left_);
-        for (std::uint32_t k = 0; k < kernel_count; ++k) {
-            const bool joins = (group >> k & 1U) != 0;
-            pass.now_.at[k].step = joins ? step_of(k) + 1 : 0;
-            pass.stops_[k] = joins ? trace_.steps[step_of(k)].other : 0;
-        }
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            pass.now_.fill[b] = now_.fill[b];
-        }
-        bool recurs = pass.run() == Outcome::ended;
-        for (std::uint32_t b = 0; b < trace_.buffers.count; ++b) {
-            recurs = recurs && pass.now_.fill[b] == now_.fill[b];
-        }
-        if (recurs) {
-            merge(now_.slack, pass.overall_);
-            for (std::uint32_t k = 0; k < kernel_count; ++k) {
-                now_.at[k].step = (group >> k & 1U) != 0 ? pass.stops_[k] + 1 : step_of(k);
-            }
-        }
-        return recurs;
-    }
-
+    World& world_;
     const Trace& trace_;
-    const Counts* counts_;
-    std::uint32_t& rounds_left_;
-    Counts no_counts_ = {};
-    std::uint32_t stops_[kernel_count] = {};
-    Round now_ = {};
-    Slack overall_ = {};
-    std::uint32_t rounds_ = 0;
-    Round past_[remembered] = {};
+    std::uint32_t kernels_;
+    std::uint32_t buffers_;
+    std::uint64_t rounds_ = 0;
+    State past_[remembered] = {};
 };
 
 }  // namespace sluice::detail

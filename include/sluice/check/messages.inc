@@ -1,13 +1,17 @@
 // What the checker says for each problem: its rule, the names of its numbers, the cause and the fix.
 //
-// Where the compiler can print a computed text, "this kernel" and "this buffer" become their names, "is blocked on"
-// says what for, and "a run-time value" says which.
+// Where the compiler can print a computed text, "this kernel", "this buffer" and "this channel" become their names,
+// "is blocked on" says what for, and "a run-time value" says which.
 
 // clang-format off
 SLUICE_DETAIL_MESSAGE(cycle, "deadlock", filled, capacity, unused,
     "the kernels wait for each other in a circle: this kernel is blocked on this buffer",
     "push and pop the buffers in the same order in each kernel, or make the full one large enough for all that comes "
     "first")
+SLUICE_DETAIL_MESSAGE(cycle_of_cores, "deadlock", unused, unused, unused,
+    "the kernels wait for each other in a circle: this kernel is blocked on this channel",
+    "take the channels in the same order on every core, use shift() in a ring, and make a buffer large enough for all"
+    " that arrives before it is popped")
 SLUICE_DETAIL_MESSAGE(waits_for_itself, "deadlock", filled, capacity, unused,
     "this kernel is blocked on this buffer, and only its own later calls could end that",
     "make the buffer large enough for all that is pushed before the first pop, or push before the wait")
@@ -24,6 +28,9 @@ SLUICE_DETAIL_MESSAGE(runs_short, "imbalance", pushed, needed, short_by,
 SLUICE_DETAIL_MESSAGE(counts_differ, "imbalance", pushed, needed, unused,
     "this kernel takes from this buffer by another run-time count than its producer repeats over",
     "let both repeat over the same argument, since the proof covers every value of each")
+SLUICE_DETAIL_MESSAGE(rounds_differ, "imbalance", rounds, rounds_at_other_end, unused,
+    "this kernel makes more rounds on this channel than a core at its other end",
+    "give the senders and the receivers of a group the same counts")
 SLUICE_DETAIL_MESSAGE(no_reader, "imbalance", unused, unused, unused,
     "this kernel waits for pages of this buffer that nothing pushes, and the op has no kernel called `reader`",
     "add that kernel, or correct the spelling of its name")
@@ -69,6 +76,9 @@ SLUICE_DETAIL_MESSAGE(two_consumers, "two-owners", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(swapped, "two-owners", unused, unused, unused,
     "this kernel uses the wrong end of this buffer, as if an input and an output had changed places",
     "give a helper its inputs first and its output last")
+SLUICE_DETAIL_MESSAGE(two_on_channel, "two-owners", unused, unused, unused,
+    "this kernel is a second one of its core at the same end of a channel",
+    "send from one kernel and receive in one, or declare a channel for each")
 SLUICE_DETAIL_MESSAGE(stick_for_tile, "page-unit", stick_bytes, page_bytes, unused,
     "this kernel moves one page of this buffer for each stick, but its pages are the size of a tile",
     "move 32 rows at once with read_sticks or write_sticks, or declare the buffer with Buffer::sticks")
@@ -155,6 +165,12 @@ SLUICE_DETAIL_MESSAGE(transpose_streams, "policy", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(shared_operand, "policy", unused, unused, unused,
     "this kernel takes two operands from this buffer, and pops for one while it still reads the other",
     "pop at the end, as Consumed with Preloaded does, or use square()")
+SLUICE_DETAIL_MESSAGE(run_time_policy, "policy", unused, unused, unused,
+    "this kernel gives this buffer a policy that needs a width that is known at compile time",
+    "stream a RunTimeRow, or wait for the widest row yourself and use Preloaded")
+SLUICE_DETAIL_MESSAGE(run_time_reduce, "policy", unused, unused, unused,
+    "this kernel reduces a RunTimeRow of this buffer with AVG or REDUCE_COL",
+    "for a mean, use SUM and multiply in the post-op")
 SLUICE_DETAIL_MESSAGE(push_before_barrier, "missing-barrier", unused, unused, unused,
     "this kernel pushes pages of this buffer while a read into them is in flight",
     "call read_barrier before the push")
@@ -176,6 +192,10 @@ SLUICE_DETAIL_MESSAGE(unloaded, "unwritten", slot, unused, unused,
 SLUICE_DETAIL_MESSAGE(empty_reduce, "unwritten", unused, unused, unused,
     "this kernel reduces no tiles of this buffer, and so would push a result that nothing wrote",
     "leave the call out with `if constexpr` where the shape is empty")
+SLUICE_DETAIL_MESSAGE(may_be_empty, "unwritten", unused, unused, unused,
+    "this kernel reduces a RunTimeRow of this buffer that may have no tiles, and so would push a result that nothing "
+    "wrote",
+    "let the range of the width start at 1, in ranges()")
 SLUICE_DETAIL_MESSAGE(wrong_init, "wrong-init", unused, unused, unused,
     "this kernel computes while the units are set up for another step",
     "make the step's init before it, and its uninit afterwards; Sluice's helpers do both")
@@ -185,6 +205,9 @@ SLUICE_DETAIL_MESSAGE(stale_format, "stale-format", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(wrapped_count, "out-of-bounds", count, unused, unused,
     "this kernel repeats over a constant that has wrapped around below zero",
     "see that the subtraction behind it cannot go negative for these parameters")
+SLUICE_DETAIL_MESSAGE(past_table, "out-of-bounds", index, size, unused,
+    "this kernel looks up an index that may lie outside its table",
+    "bound it with %, with smaller(), or in ranges()")
 SLUICE_DETAIL_MESSAGE(wrong_edge, "out-of-bounds", elements, unused, unused,
     "this kernel has a shape whose last_width or last_height is not from 1 to 32",
     "make the shape with TileShape::covering(height, width)")
@@ -210,6 +233,9 @@ SLUICE_DETAIL_MESSAGE(wrong_signature, "usage", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(wrong_config, "usage", unused, unused, unused,
     "compute_config cannot be called with the parameters, and so would be ignored",
     "declare it as static constexpr ComputeConfig compute_config(const Params& p), with no template")
+SLUICE_DETAIL_MESSAGE(empty_range, "usage", low, high, unused,
+    "ranges() gives an argument a range that holds no value",
+    "let each range end no lower than it starts")
 SLUICE_DETAIL_MESSAGE(input_policy, "usage", unused, unused, unused,
     "this kernel gives this buffer a policy that is not a wait and then a pop",
     "write InputPolicy<Wait..., Pop...> in that order, or a name such as Consumed")
@@ -219,10 +245,30 @@ SLUICE_DETAIL_MESSAGE(output_policy, "usage", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(no_parameter, "usage", unused, unused, unused,
     "this kernel has a post-op or a body that takes no parameter",
     "write it as [=](auto x) { ... }, where x is the tile, DEST or the address")
+SLUICE_DETAIL_MESSAGE(not_counts, "usage", unused, unused, unused,
+    "this kernel passes a count through this buffer, which is not meant for counts",
+    "declare it with Buffer::counts()")
+SLUICE_DETAIL_MESSAGE(wrong_role, "channel", sends, receives, unused,
+    "this kernel makes a call on this channel for a role that its core does not have there",
+    "add the core to a group in the plan, put the call under when(cb, channel.sends(), ...) or receives(), and on a "
+    "core with both roles call multicast() or gather()")
+SLUICE_DETAIL_MESSAGE(pages_differ, "channel", pages, pages_at_other_end, unused,
+    "this kernel sends another number of pages on this channel than a receiver takes",
+    "give both calls the same number of pages")
+SLUICE_DETAIL_MESSAGE(formats_differ, "channel", sent_page_bytes, page_bytes, unused,
+    "this kernel receives pages into this buffer that have another size, format or layout",
+    "declare the buffers at both ends alike")
+SLUICE_DETAIL_MESSAGE(places_differ, "channel", page, page_on_other_core, unused,
+    "this kernel receives on this channel at another place than the rest of its group, and a multicast has one "
+    "address",
+    "let all receivers of a group use the same buffer, and push the same number of pages to it")
+SLUICE_DETAIL_MESSAGE(too_few_slots, "channel", senders, slots, unused,
+    "this kernel gathers into this buffer from more senders than it has slots for",
+    "give the call as many slots as the largest group has senders")
 SLUICE_DETAIL_MESSAGE(run_time_decision, "undecidable", unused, unused, unused,
     "at or just before this call, this kernel needs a run-time value for a branch, a loop or a plain integer",
-    "loop with repeat(), keep such values in `auto`, compute with smaller() and choose(), and put ordinary code "
-    "inside produce() or consume()")
+    "loop with repeat(), branch with when(), keep such values in `auto`, compute with smaller(), choose() and "
+    "lookup(), and put ordinary code inside produce() or consume()")
 SLUICE_DETAIL_MESSAGE(address_decides, "undecidable", unused, unused, unused,
     "at or just before this call, what this kernel does depends on a tensor's address",
     "use local_address() only inside produce(), consume() or transfer(), and tell an absent tensor by a field of "
@@ -232,25 +278,37 @@ SLUICE_DETAIL_MESSAGE(typed_index, "undecidable", unused, unused, unused,
     "write the parameter as `auto i`")
 SLUICE_DETAIL_MESSAGE(captures_reference, "undecidable", unused, unused, unused,
     "this kernel has a body that captures by reference, so its passes could differ",
-    "capture plain values, with [=], and put a first or last pass that differs outside the loop")
+    "capture plain values, with [=], tell passes apart with when(), and swap buffers with ping_pong()")
 SLUICE_DETAIL_MESSAGE(mutable_body, "undecidable", unused, unused, unused,
     "this kernel has a body that is mutable, or takes more than an index, so its passes could differ",
-    "drop `mutable`, work from the index, and put a first or last pass that differs outside the loop")
+    "drop `mutable`, work from the index, and tell passes apart with when()")
 SLUICE_DETAIL_MESSAGE(captures_handle, "undecidable", unused, unused, unused,
     "this kernel has a post-op or a body of ordinary code that captures a buffer, a reference or a pointer",
     "capture by value, with [=], and use `cb` only outside that body")
-SLUICE_DETAIL_MESSAGE(derived_count, "undecidable", unused, unused, unused,
-    "this kernel uses a buffer in a loop whose count it works out at run time",
-    "work the count out on the host, and pass it as an argument of its own")
+SLUICE_DETAIL_MESSAGE(unknown_count, "undecidable", unused, unused, unused,
+    "this kernel uses a buffer under a count or a condition that may be negative, exceed 32 bits, divide by zero or "
+    "shift too far, or whose expression is too long",
+    "compute in unsigned numbers of 32 bits, give a divisor a range from 1 in ranges(), or work the count out on the "
+    "host")
+SLUICE_DETAIL_MESSAGE(counts_apart, "undecidable", unused, unused, unused,
+    "this kernel gives or takes a count of this buffer in a second place, or in other loops than the other end",
+    "give in one place and take in one, inside the same repeat() and when()")
+SLUICE_DETAIL_MESSAGE(data_at_launch, "undecidable", unused, unused, unused,
+    "this kernel has a count that comes from the data, and the proof of a launch needs every count",
+    "pass the count as an argument, or keep channels and SLUICE_PROVED_AT_LAUNCH out of this op")
 SLUICE_DETAIL_MESSAGE(unbounded_index, "undecidable", unused, unused, unused,
     "this kernel indexes this buffer with a run-time value that has no bound, or may be negative",
     "bound it with % or smaller(), on unsigned numbers of 32 bits")
 SLUICE_DETAIL_MESSAGE(too_long, "undecidable", unused, unused, unused,
-    "the kernels have over 2048 steps, 10 nested loops or 8 run-time counts",
+    "the kernels have over 2048 steps, 16 nested loops and branches, or counts too intricate to write down",
     "write long `for` loops as repeat(cb, count, body)")
+SLUICE_DETAIL_MESSAGE(may_wrap, "undecidable", unused, unused, unused,
+    "this kernel has a count or a condition whose arithmetic may wrap at 32 bits, and the checker found no proof",
+    "declare the ranges of the arguments in ranges()")
 SLUICE_DETAIL_MESSAGE(no_proof, "undecidable", unused, unused, unused,
     "the checker found no fault, but no proof for every count either",
-    "let the kernels repeat over the same arguments in the same order, and pop in each pass what it pushes")
+    "let the kernels repeat over the same counts in the same order, declare the ranges that they rely on, or leave "
+    "the counts to SLUICE_PROVED_AT_LAUNCH")
 SLUICE_DETAIL_MESSAGE(not_constant, "undecidable", unused, unused, unused,
     "the checker cannot run this body of this kernel, which divides by zero, makes a raw call or uses a global; the "
     "next errors say which",

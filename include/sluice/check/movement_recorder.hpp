@@ -81,11 +81,67 @@ public:
         return {{}, {cb.stand_in(nobody)}};
     }
 
+    template <class Find, class... Others>
+    constexpr Opaque find_count(const Find& /*find*/, Probe first, Others... others) const {
+        (refuse_if(others.buffer().kind != Buffer::Kind::counts, Problem::not_counts, others), ...);
+        (to_->trace.expressions.join_data(first.index, others.index), ...);
+        return count_in(first);
+    }
+
+    constexpr void store_count(Probe cb, const Opaque& /*count*/) const { add(Verb::store, cb, 1); }
+
+    constexpr void needs_same_pages(Probe from, Probe to) const {
+        refuse_if(!has_same_pages(from.buffer(), to.buffer()), Problem::formats_differ, to, from.page_bytes(),
+                  to.page_bytes());
+    }
+
+    template <class End>
+    constexpr void offer(const End& channel, Role role, Probe to, std::uint32_t pages, std::uint32_t slots) const {
+        add(Verb::store, to, pages * slots);
+        signal(Verb::offer, channel, role, to, pages, slots);
+    }
+
+    template <class End>
+    constexpr void collect(const End& channel, Probe to) const {
+        signal(Verb::collect, channel, Role::none, to, 0, 0);
+    }
+
+    template <class End>
+    constexpr void deliver(const End& channel, Role role, Probe from, std::uint32_t pages) const {
+        add(Verb::load, from, pages);
+        signal(Verb::deliver, channel, role, from, pages, nobody);
+    }
+
+    template <class End>
+    constexpr void deliver_reserved(const End& channel, Probe cb, std::uint32_t pages) const {
+        signal(Verb::deliver, channel, Role::both, cb, pages, nobody);
+    }
+
+    template <class End>
+    constexpr void deliver_with_self(const End& channel, Probe from, Probe to, std::uint32_t pages) const {
+        add(Verb::load, from, pages);
+        add(Verb::store, to, pages);
+        signal(Verb::deliver, channel, Role::both, from, pages, to.index);
+    }
+
+    template <class End>
+    constexpr void fill_own_slot(const End& /*channel*/, Probe from, Probe /*to*/, std::uint32_t pages) const {
+        add(Verb::load, from, pages);
+    }
+
     constexpr void read_barrier() const { to_->trace.add_barrier(Verb::read_barrier, site_); }
     constexpr void write_flush() const { to_->trace.add_barrier(Verb::flush, site_); }
     constexpr void write_barrier() const { write_flush(); }
 
 private:
+    /// A channel is known by its first word, which is the argument that `sends()` gives.
+    template <class End>
+    constexpr void signal(Verb verb, const End& channel, Role role, Probe cb, std::uint32_t pages,
+                          std::uint32_t other) const {
+        const auto word = static_cast<std::uint8_t>(formula_of(channel.sends()).tokens[0] >> 8U);
+        to_->trace.add_signal(verb, {word, role}, cb.index, pages, other, site_);
+    }
+
     constexpr void needs_tiles_of(DataType dtype, Probe cb) const {
         needs(Buffer::Kind::tiles, cb, false);
         refuse_if(dtype != cb.buffer().dtype, Problem::wrong_dtype, cb, tile_bytes(dtype), cb.page_bytes());

@@ -5,6 +5,7 @@
 // count arrives at run time, are passed by induction: both ends make a pass, and must leave the runs as they were.
 #pragma once
 
+#include <sluice/check/counts/polynomial.hpp>
 #include <sluice/check/trace.hpp>
 
 #include <cstdint>
@@ -81,7 +82,7 @@ private:
             if (part.pages != 0) {
                 all.first = all.pages == 0 ? part.first : all.first;
                 all.pages += part.pages * step.count;
-                all.fixed = all.fixed && part.fixed && step.symbol == 0 && all.pages < max_run_pages;
+                all.fixed = all.fixed && part.fixed && step.passes.symbol == 0 && all.pages < max_run_pages;
                 all.uniform = all.uniform && part.uniform && (verb == Verb::pop || alike(all.first, part.first));
                 all.pages = all.fixed ? all.pages : 1;
             }
@@ -166,13 +167,14 @@ private:
         if (pass.pages == 0) {
             return take(pushes, body_of(head));
         }
-        const bool fixed = pass.fixed && loop.symbol == 0;
+        const bool fixed = pass.fixed && loop.passes.symbol == 0;
         if (!unroll(pushes, 0)) {
             return false;
         }
         if ((!fixed || pages_held() < pass.pages * loop.count) && pushes.from < pushes.to) {
             const Step& other = trace_.steps[pushes.from];
-            if (other.verb == Verb::loop && other.symbol == loop.symbol && other.count == loop.count) {
+            if (other.verb == Verb::loop && other.passes.symbol == loop.passes.symbol && other.count == loop.count &&
+                other.passes.index == loop.passes.index) {
                 return take_together(pushes, head);
             }
         }
@@ -204,7 +206,7 @@ private:
             if (recurs(before)) {
                 break;
             }
-            if (loop.symbol != 0) {
+            if (loop.passes.symbol != 0) {
                 return false;
             }
         }

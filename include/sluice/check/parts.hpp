@@ -5,9 +5,9 @@
 // circle, they all end if they do so on the buffers of each pair alone, and on each kernel's own.
 #pragma once
 
-#include <sluice/check/demand.hpp>
 #include <sluice/check/ends.hpp>
-#include <sluice/check/flow.hpp>
+#include <sluice/check/induction.hpp>
+#include <sluice/check/projection.hpp>
 #include <sluice/check/trace.hpp>
 
 #include <cstdint>
@@ -16,7 +16,9 @@ namespace sluice::detail {
 
 class Parts {
 public:
-    constexpr Parts(const Trace& trace, std::uint32_t& rounds_left) : trace_(trace), rounds_left_(rounds_left) {}
+    /// `cases` is as for an `Induction`.
+    constexpr Parts(const Trace& trace, Algebra& algebra, std::uint32_t cases, std::uint32_t& rounds_left)
+        : trace_(trace), algebra_(algebra), cases_(cases), rounds_left_(rounds_left) {}
 
     /// Whether the kernels end for every count, with nothing left over.
     constexpr bool all_flow() {
@@ -47,33 +49,39 @@ public:
         for (std::uint32_t pair = 0; !circular && pair < kernel_count * kernel_count; ++pair) {
             all = all && flows(shared[pair / kernel_count][pair % kernel_count]);
         }
-        return all;
+        return all && !algebra_.has_failed();
     }
 
 private:
-    static constexpr std::uint32_t max_counts = 4;
+    static constexpr std::int64_t plenty = 1 << 24;  // more pages than a buffer has
 
     /// Constants that a kernel pushes before anything can block it, and that hold all that is ever waited for.
     constexpr BufferSet settled_constants() const {
-        Counts ones = {};
-        for (std::uint32_t& count : ones.of) {
-            count = 1;
-        }
         BufferSet settled = 0;
+        std::uint32_t pushed[max_buffers] = {};
         for (std::uint32_t k = 0; k < kernel_count; ++k) {
-            for (std::uint32_t i = trace_.starts[k]; i < trace_.stops[k] && trace_.steps[i].verb != Verb::loop; ++i) {
+            std::uint32_t i = trace_.starts[k];
+            for (; i < trace_.stops[k] && trace_.steps[i].verb != Verb::loop; ++i) {
                 const Step& step = trace_.steps[i];
                 if (step.flows == 0) {
                     continue;
                 }
                 const Buffer& buffer = trace_.buffers.at[step.buffer];
-                const Demand in = total(trace_, step.buffer, false, ones);
-                const Demand out = total(trace_, step.buffer, true, ones);
-                if (step.consumer || !buffer.is_constant || in.free > buffer.pages || counts_at(step.flows, k) != 0) {
+                if (step.consumer || !buffer.is_constant || pushed[step.buffer] + step.count > buffer.pages) {
                     break;
                 }
-                const bool is_last = demand(trace_, i + 1, trace_.stops[k], step.flows, Side::producer, ones).free == 0;
-                settled |= is_last && out.change == 0 && out.filled <= in.change ? step.flows : 0;
+                pushed[step.buffer] += step.verb == Verb::push ? step.count : 0;
+                settled |= step.flows;
+            }
+            for (; i < trace_.stops[k]; ++i) {
+                const Step& step = trace_.steps[i];
+                settled &= step.verb == Verb::reserve || step.verb == Verb::push ? ~step.flows : settled;
+            }
+        }
+        for (std::uint32_t i = 0; settled != 0 && i < trace_.size; ++i) {
+            const Step& step = trace_.steps[i];
+            if (step.verb == Verb::pop || (step.verb == Verb::wait && step.count > pushed[step.buffer])) {
+                settled &= ~step.flows;
             }
         }
         return settled;
@@ -88,76 +96,71 @@ private:
             never_both_block(first)) {
             return true;
         }
-        constexpr Nesting nestings[] = {Nesting::as_written, Nesting::later_outside, Nesting::earlier_outside};
-        for (const Nesting nesting : nestings) {
-            Trace part;
-            part.buffers = trace_.buffers;
-            part.nesting = nesting;
-            part.symbol_count = max_symbols;
-            for (std::uint8_t s = 0; s < max_symbols; ++s) {
-                part.symbols[s] = s;
-            }
-            for (std::uint32_t k = 0; k < kernel_count; ++k) {
-                part.begin_kernel(k);
-                copy(trace_.starts[k], trace_.stops[k], buffers, part);
-            }
-            if (Flow(part, nullptr, rounds_left_).ends_clean()) {
-                return true;
-            }
-        }
-        return false;
+        Trace part;
+        Projection(trace_, algebra_, buffers, part).run();
+        return Induction(part, algebra_, cases_, rounds_left_).ends_clean();
     }
 
-    constexpr void copy(std::uint32_t from, std::uint32_t to, BufferSet buffers, Trace& part) const {
-        for (std::uint32_t i = from; i < to; ++i) {
+    /// The pages that some steps push to `buffer`, less those that they pop.
+    constexpr Polynomial change(std::uint32_t from, std::uint32_t to, std::uint32_t buffer) {
+        Polynomial sum;
+        for (std::uint32_t i = from; i < to; i = trace_.after(i)) {
             const Step& step = trace_.steps[i];
-            if ((step.flows & buffers) != 0 && step.verb != Verb::loop) {
-                part.add(step.verb, step.buffer, step.count, {});
-            } else if ((step.flows & buffers) != 0) {
-                const std::uint32_t head = part.open_loop({});
-                copy(i + 1, step.other, buffers, part);
-                part.close_loop(head, step.count, step.symbol);
+            if ((step.flows & only(buffer)) != 0) {
+                sum = step.verb == Verb::loop ? sum + over_passes(step, change(i + 1, step.other, buffer))
+                                              : sum + demand_of(step).change;
             }
-            i = step.verb == Verb::loop ? step.other : i;
         }
+        return sum;
     }
 
-    /// A bit for each run-time count that the traffic in `buffers` goes by. One inside itself sets them all.
-    constexpr std::uint32_t counts_at(BufferSet buffers, std::uint32_t kernel = nobody) const {
-        std::uint32_t counts = 0;
-        std::uint32_t open_until[max_symbols + 1] = {};
-        const bool all = kernel == nobody;
-        for (std::uint32_t i = all ? 0 : trace_.starts[kernel]; i < (all ? trace_.size : trace_.stops[kernel]); ++i) {
+    /// The sum of `each` over the passes of a loop. What depends on its index has an atom for its sum.
+    constexpr Polynomial over_passes(const Step& loop, const Polynomial& each) {
+        const std::uint64_t own_bit = algebra_.atom(loop.passes.index).own_bit;
+        Polynomial sum;
+        sum.is_lost = each.is_lost;
+        for (std::uint32_t i = 0; i < each.size; ++i) {
+            Polynomial varying = Polynomial::of(1);
+            Monomial steady = each.terms[i].atoms;
+            for (Monomial rest = steady; rest != 0; rest >>= 8U) {
+                if ((algebra_.atom(rest).indices & own_bit) != 0) {
+                    varying = varying * Polynomial::of(1, rest & 255U);
+                    steady = without(steady, rest & 255U);
+                }
+            }
+            const Atom total{Atom::Kind::total, {}, {algebra_.keep(varying), 0, 0},
+                             loop.passes.index, 0,  Algebra::vast};
+            sum.add(varying.is_constant() ? count_of(algebra_, loop) : Polynomial::of(1, algebra_.find(total)),
+                    each.terms[i].factor, steady);
+        }
+        return sum;
+    }
+
+    /// The most pages of `buffer` that can have been waited for and not popped after some steps, if `held` were before.
+    constexpr std::int64_t held_after(std::uint32_t from, std::uint32_t to, std::uint32_t buffer,
+                                      std::int64_t held) const {
+        for (std::uint32_t i = from; i < to; i = trace_.after(i)) {
             const Step& step = trace_.steps[i];
-            if (step.symbol != 0 && (step.flows & buffers) != 0) {
-                counts |= open_until[step.symbol] > i ? (1U << max_symbols) - 1 : 1U << (step.symbol - 1U);
-                open_until[step.symbol] = step.other;
+            if ((step.flows & only(buffer)) == 0) {
+                continue;
+            }
+            if (step.verb == Verb::loop) {
+                // A pass that pops some pages maps `held` to the larger of `held - popped` and what it leaves of its
+                // own.
+                const std::int64_t own = held_after(i + 1, step.other, buffer, 0);
+                const std::int64_t popped = held == 0 ? 0 : plenty - held_after(i + 1, step.other, buffer, plenty);
+                held = most(own, held - popped * (step.passes.symbol == 0 ? step.count : step.passes.fewest));
+            } else if (step.consumer) {
+                held = most<std::int64_t>(step.verb == Verb::wait ? step.count : 0, held + demand_of(step).change);
             }
         }
-        return counts;
+        return held;
     }
 
-    /// Whether just as much is pushed as is popped or waited for. The totals are linear in each count, so the counts
-    /// zero and one decide. They also leave the fewest pops after each wait.
-    constexpr bool balances(std::uint32_t buffer) const {
-        const std::uint32_t used = counts_at(only(buffer));
-        if (static_cast<std::uint32_t>(__builtin_popcount(used)) > max_counts) {
-            return false;
-        }
-        for (std::uint32_t ones = used;; ones = (ones - 1) & used) {
-            Counts counts = {};
-            for (std::uint32_t s = 0; s < max_symbols; ++s) {
-                counts.of[s] = ones >> s & 1U;
-            }
-            const Demand in = total(trace_, buffer, false, counts);
-            const Demand out = total(trace_, buffer, true, counts);
-            if (in.change != -out.change || out.filled > in.change) {
-                return false;
-            }
-            if (ones == 0) {
-                return true;
-            }
-        }
+    /// Whether just as much is pushed as is popped, and all that is waited for is popped.
+    constexpr bool balances(std::uint32_t buffer) {
+        return held_after(0, trace_.size, buffer, 0) == 0 &&
+               algebra_.is_zero(settled(algebra_, change(0, trace_.size, buffer)));
     }
 
     /// For both to block, a reserve must reach round the ring into the pages that a wait is still short of. It cannot
@@ -177,6 +180,8 @@ private:
     }
 
     const Trace& trace_;
+    Algebra& algebra_;
+    std::uint32_t cases_;
     std::uint32_t& rounds_left_;
 };
 

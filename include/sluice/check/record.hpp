@@ -2,20 +2,18 @@
 #pragma once
 
 #include <sluice/check/compute_recorder.hpp>
-#include <sluice/check/contents.hpp>
+#include <sluice/check/handed_counts.hpp>
 #include <sluice/check/movement_recorder.hpp>
 #include <sluice/check/prove.hpp>
 #include <sluice/kernel/buffers/declare.hpp>
 #include <sluice/kernel/buffers/misdeclared.hpp>
+#include <sluice/kernel/buffers/ranges.hpp>
 
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
 namespace sluice::detail {
-
-/// Compute comes last, so that it takes the blame for an end of a buffer that a reader or a writer has.
-inline constexpr Processor recording_order[kernel_count] = {Processor::reader, Processor::writer, Processor::compute};
 
 template <class Kernels>
 inline constexpr Site site_of = {Kernels::sluice_header, Kernels::sluice_line};
@@ -27,9 +25,10 @@ constexpr void record_kernel(Recording& to, std::integer_sequence<std::uint32_t,
     to.trace.begin_kernel(static_cast<std::uint32_t>(On));
     const Mode mode{{&to, nobody}};
     const typename Kernels::template Handles<Mode> handles{Probe{&to, Buffers}..., mode};
-    const auto unknown = [&mode](std::uint32_t word) {
-        return RunTimeValue<decltype(mode.watch(0))>({0, Bounds::unbounded, word + 1},
-                                                     mode.watch(static_cast<std::uint8_t>(word)));
+    const auto unknown = [&](std::uint32_t word) {
+        return RunTimeValue<decltype(mode.watch(0))>({to.ranges[word].low, to.ranges[word].high},
+                                                     mode.watch(static_cast<std::uint8_t>(word)),
+                                                     Formula::leaf(Operator::variable, word));
     };
     if constexpr (lacks_static<Kernels, On>) {
         // It runs only so that its first call can give the message a line.
@@ -66,28 +65,21 @@ constexpr void record(Recording& to, Trial trial) {
     constexpr std::make_integer_sequence<std::uint32_t, buffer_count<Kernels>> buffers{};
     to.trace.buffers = Kernels::buffers(Params).sluice_table();
     to.config = compute_config_of<Kernels>(Params);
+    const auto ranges = ranges_of<Kernels>(Params);
+    for (std::uint32_t word = 0; word < least(ranges.size, max_argument_words); ++word) {
+        const ValueRange range = ranges.of[word];
+        if (range.low > range.high) {
+            to.trace.refuse(Problem::empty_range, nobody, site_of<Kernels>, range.low, range.high);
+        }
+        to.ranges[word] = {range.low, most(range.low, range.high)};
+    }
     to.trial = trial;
     to.watched = std::is_same_v<Mode, Watching>;
     check_sizes(to.trace);
     record_kernel<Kernels, Params, Mode, recording_order[0]>(to, buffers);
     record_kernel<Kernels, Params, Mode, recording_order[1]>(to, buffers);
     record_kernel<Kernels, Params, Mode, recording_order[2]>(to, buffers);
-}
-
-/// The first fault in a trace, or none. A wrong scaler also upsets the counts, and is then the cause. Blocks and
-/// broadcasts come last, since pages are out of order wherever the counts are wrong.
-constexpr Fault first_fault(const Trace& trace) {
-    Fault fault = trace.fault;
-    if (!fault) {
-        fault = GroupCheck(trace).run(Content::scaler);
-    }
-    if (!fault) {
-        fault = Prover(trace).verdict();
-    }
-    if (!fault) {
-        fault = GroupCheck(trace).run(Content::block);
-    }
-    return fault || trace.read_as[Content::tile] == 0 ? fault : BroadcastCheck(trace).run();
+    check_handed_counts(to.trace);
 }
 
 /// A buffer with an end that no kernel has, in an op that lacks a kernel, points to a kernel with a misspelt name.
@@ -121,10 +113,7 @@ template <class Shards>
 constexpr Fault wrap_on_shard(const Trace& trace) {
     for (std::uint32_t b = 0; b < max_buffers && Shards::buffers >> b != 0; ++b) {
         for (const auto& words : Shards::arguments) {
-            Counts counts = {};
-            for (std::uint32_t s = 0; s < trace.symbol_count; ++s) {
-                counts.of[s] = words[trace.symbols[s]];
-            }
+            Valuation counts = valuation_of(trace.expressions, words);
             const std::int64_t pushed = (Shards::buffers >> b & 1U) != 0 ? total(trace, b, false, counts).change : 0;
             if (pushed > trace.buffers.at[b].pages) {
                 return {Problem::wraps_on_shard,
@@ -140,7 +129,7 @@ template <class Kernels, const typename Kernels::Params& Params>
 constexpr Fault prove(Trial trial = {}) {
     Recording recording;
     record<Kernels, Params, Proving>(recording, trial);
-    const Fault fault = first_fault(recording.trace);
+    const Fault fault = Prover(recording.trace).verdict(!defers_counts<Kernels>);
     return fault ? blame_missing_kernel<Kernels>(recording.trace, fault)
                  : wrap_on_shard<PartialShards<Kernels>>(recording.trace);
 }

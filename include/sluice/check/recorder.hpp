@@ -2,12 +2,14 @@
 // trace, and refuses at once what is wrong whatever the order of the steps.
 #pragma once
 
-#include <sluice/check/opaque.hpp>
+#include <sluice/check/counts/opaque.hpp>
 #include <sluice/check/trace.hpp>
 #include <sluice/check/units.hpp>
 #include <sluice/kernel/repeat.hpp>
+#include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 
 namespace sluice::detail {
@@ -24,6 +26,7 @@ struct Trial {
 struct Recording {
     Trace trace = {};
     ComputeConfig config = {};
+    ValueRange ranges[max_argument_words] = {};
     Trial trial = {};
     bool watched = false;         ///< This run only looks for the place where a run-time value decides.
     Party first_skipped = {};     ///< The first body that `trial` left out. A kernel's has no line.
@@ -134,6 +137,11 @@ public:
 
     constexpr void needs_waited(Probe cb, std::uint32_t pages) const { add(Verb::load, cb, pages); }
 
+    template <class Count>
+    constexpr void needs_some(const Count& tiles, Probe cb) const {
+        refuse_if(word_bounds(tiles).low == 0, Problem::may_be_empty, cb);
+    }
+
     constexpr void needs_apart_if(bool moves, Probe a, Probe b) const {
         refuse_if(moves && a.index == b.index, Problem::shared_operand, a);
     }
@@ -141,11 +149,19 @@ public:
     template <class Count, class Body>
     constexpr void loop(const Count& count, const Body& body) const {
         const std::uint32_t outer = to_->pass;
-        const Loop open = begin_loop(word_bounds(count));
-        if (open.passes.high != 0) {
-            to_->pass = static_cast<std::uint32_t>(open.passes.high - 1);
-            body(std::uint32_t{to_->pass});
-            end_loop(open);
+        const Bounds passes = word_bounds(count);
+        if (passes.high != 0) {
+            to_->pass = static_cast<std::uint32_t>(passes.high - 1);
+            if (passes.low == 1 && passes.high == 1) {
+                body(0U);
+            } else {
+                check_count(passes.low);
+                const std::uint32_t head = to_->trace.open_loop(site_);
+                const Units before = to_->units.begin_loop();
+                body(std::uint32_t{to_->pass});
+                refuse_unmet(to_->units.end_loop(before, passes.low == 0), {to_, nobody});
+                close_loop(head, count);
+            }
         }
         to_->pass = outer;
     }
@@ -161,6 +177,78 @@ public:
         }
     }
 
+    /// Each body is recorded at the furthest place that it can have.
+    template <class Cols, class Body>
+    constexpr void chunks(const RunTimeRow<Cols>& row, std::uint32_t size, const Body& body) const {
+        const auto cols = Opaque(word_bounds(row.cols), {}, formula_of(row.cols));
+        const auto widest = static_cast<std::uint32_t>(least<std::int64_t>(bounds_of(cols).high, INT32_MAX));
+        loop(cols / size, [&](std::uint32_t /*last*/) { body(widest - size, size); });
+        loop(cols % size, [&](std::uint32_t /*last*/) { body(widest - 1, 1); });
+    }
+
+    template <class Condition, class Then, class Otherwise>
+    constexpr void branch(const Condition& condition, const Then& then, const Otherwise& otherwise) const {
+        if constexpr (!is_opaque<Condition>) {
+            condition ? then() : otherwise();
+        } else if (const auto fails = condition == 0; bounds_of(fails).is_one_value()) {
+            bounds_of(fails).low == 0 ? then() : otherwise();
+        } else {
+            const Units before = to_->units;
+            const std::uint32_t first = to_->trace.open_loop(site_);
+            then();
+            close_loop(first, fails == 0);
+            const Units after = to_->units;
+            const std::uint32_t floats = to_->float_slots;
+            const std::uint32_t integers = to_->integer_slots;
+            to_->units = before;
+            const std::uint32_t second = to_->trace.open_loop(site_);
+            otherwise();
+            close_loop(second, fails);
+            to_->units.join(after);
+            to_->float_slots |= floats;
+            to_->integer_slots |= integers;
+        }
+    }
+
+    template <class Body>
+    constexpr void arm(const Body& body) const {
+        refuse_if(!std::is_standard_layout_v<Body>, Problem::captures_reference);
+        if constexpr (!std::is_invocable_v<const Body&>) {
+            refuse_if(true, Problem::mutable_body);
+        } else if (to_->enters(site_)) {
+            call_afresh(body);
+        }
+    }
+
+    template <class Table, class Index, class Mode>
+    constexpr auto lookup(const Table& table, const Index& index, const Mode& mode) const {
+        const auto size = static_cast<std::uint32_t>(std::end(table) - std::begin(table));
+        const Bounds place = bounds_of(index);
+        refuse_if(place.low < 0 || place.high >= size, Problem::past_table, place.high, size);
+        using Value = RunTimeValue<decltype(mode.watch(nobody))>;
+        if constexpr (is_opaque<std::decay_t<decltype(table[0])>>) {
+            Value entry = table[size - 1];
+            for (std::uint32_t i = size - 1; i-- != 0;) {
+                entry = entry.choice_of(index == i, table[i], entry);
+            }
+            return entry;
+        } else {
+            Bounds all{Bounds::unbounded, 0};
+            for (std::uint32_t i = 0; i < size; ++i) {
+                const std::int64_t entry = static_cast<std::uint32_t>(table[i]);
+                all = {least(all.low, entry), most(all.high, entry)};
+            }
+            Expressions& expressions = to_->trace.expressions;
+            const std::uint8_t at = expressions.add(formula_of(index), to_->ranges);
+            return Value(all, mode.watch(nobody), recorded(expressions.add_lookup(table, size, at)));
+        }
+    }
+
+    constexpr Opaque load_count(Probe cb) const {
+        add(Verb::load, cb, 1);
+        return count_in(cb);
+    }
+
     template <class Count, class Body, class Mode>
     constexpr void repeat(const Count& count, const Body& body, const Mode& mode) const {
         using Index = RunTimeValue<decltype(mode.watch(nobody))>;
@@ -171,8 +259,9 @@ public:
         } else if constexpr (is_pass<Body, Index>) {
             loop(count, [&](std::uint32_t last) {
                 if (to_->enters(site_)) {
-                    call_pass(body,
-                              Index(last + 1 == Bounds::unbounded ? Bounds{} : Bounds{0, last}, mode.watch(nobody)));
+                    const std::uint32_t depth = least(to_->trace.depth() - 1, max_depth - 1);
+                    call_pass(body, Index(last + 1 == Bounds::unbounded ? Bounds{} : Bounds{0, last},
+                                          mode.watch(nobody), Formula::leaf(Operator::index, depth)));
                 }
             });
         } else {
@@ -191,6 +280,13 @@ protected:
         const bool bounded = first.low >= 0 && first.high < Bounds::unbounded;
         refuse_if(!bounded, Problem::unbounded_index, cb);
         add(verb, cb, static_cast<std::uint32_t>(first.high) + pages, static_cast<std::uint32_t>(first.low), content);
+    }
+
+    /// The count that goes through `cb` in this pass of the open loops.
+    constexpr Opaque count_in(Probe cb) const {
+        refuse_if(cb.buffer().kind != Buffer::Kind::counts, Problem::not_counts, cb);
+        const std::uint32_t depth = least(to_->trace.depth(), max_depth);
+        return {{}, {}, recorded(to_->trace.expressions.add_data(cb.index, depth))};
     }
 
     constexpr Content take_content() const {
@@ -228,36 +324,30 @@ protected:
     Site site_;
 
 private:
-    struct Loop {
-        Bounds passes;
-        std::uint32_t head;
-        Units before;
-
-        constexpr bool is_folded() const { return passes.high > 1 || passes.low != passes.high; }
-    };
+    static constexpr Formula recorded(std::uint8_t expression) {
+        return expression == 0 ? Formula{} : Formula::leaf(Operator::recorded, expression);
+    }
 
     constexpr void check_count(std::int64_t count) const {
         refuse_if(count > INT32_MAX, Problem::wrapped_count, count);
     }
 
-    constexpr Loop begin_loop(const Bounds& passes) const {
-        Loop open{passes, 0, {}};
-        if (open.is_folded()) {
-            check_count(passes.low);
-            open.head = to_->trace.open_loop(site_);
-            open.before = to_->units.begin_loop();
+    template <class Count>
+    constexpr void close_loop(std::uint32_t head, const Count& count) const {
+        Trace& trace = to_->trace;
+        const Bounds bounds = word_bounds(count);
+        const auto depth = static_cast<std::uint8_t>(least(trace.depth(), max_depth) - 1);
+        Passes passes{0, depth, 0, 1, 0, 0, false};
+        if (!bounds.is_one_value() && trace.size != head + 1) {
+            passes.expression = trace.expressions.add(formula_of(count), to_->ranges);
+            passes.indices = trace.expressions[passes.expression].indices;
+            trace.expressions.use(passes.expression);
+            refuse_if(passes.expression == 0 && !trace.drop_idle_body(head), Problem::unknown_count);
         }
-        return open;
-    }
-
-    constexpr void end_loop(const Loop& open) const {
-        if (open.is_folded()) {
-            refuse_unmet(to_->units.end_loop(open.before, open.passes.low == 0), {to_, nobody});
-            if (open.passes.low != open.passes.high && open.passes.symbol == 0) {
-                refuse_if(!to_->trace.drop_idle_body(open.head), Problem::derived_count);
-            }
-            to_->trace.close_loop(open.head, static_cast<std::uint32_t>(open.passes.high), open.passes.symbol);
-        }
+        trace.close_loop(head, static_cast<std::uint32_t>(bounds.high), passes, 1U << depth);
+        // A push after the loop cannot tell one pass from another.
+        to_->made_from = least(to_->made_from, head);
+        to_->acquired_at = least(to_->acquired_at, head);
     }
 };
 

@@ -1,79 +1,21 @@
 // What a core's kernels do to their buffers, with loops left folded. The proof works on this alone.
 #pragma once
 
-#include <sluice/check/content.hpp>
-#include <sluice/check/verb.hpp>
-#include <sluice/kernel/buffers/declare.hpp>
-#include <sluice/kernel/problem.hpp>
+#include <sluice/check/counts/expressions.hpp>
+#include <sluice/check/fault.hpp>
+#include <sluice/check/step.hpp>
 
 #include <cstdint>
 
 namespace sluice::detail {
 
 inline constexpr std::uint32_t kernel_count = processor_count;
-inline constexpr std::uint32_t max_parties = 4;  // the places that one message names
 inline constexpr std::uint32_t max_steps = 2048;
-inline constexpr std::uint32_t max_depth = 10;
-inline constexpr std::uint32_t max_symbols = 8;  // run-time arguments that count passes
-inline constexpr std::uint8_t nobody = 0xff;
 
-constexpr std::uint32_t gcd(std::uint32_t a, std::uint32_t b) { return b == 0 ? a : gcd(b, a % b); }
-
-/// A bit for each buffer.
-using BufferSet = std::uint64_t;
-static_assert(max_buffers <= 8 * sizeof(BufferSet));
-constexpr BufferSet only(std::uint32_t buffer) { return BufferSet{1} << buffer; }
-constexpr std::uint32_t first_in(BufferSet buffers) { return static_cast<std::uint32_t>(__builtin_ctzll(buffers)); }
-
-struct Step {
-    Verb verb;
-    std::uint8_t buffer;  ///< `nobody` for a barrier or a loop.
-    bool consumer;        ///< It matters to the consumer's end, and not to the producer's.
-    std::uint8_t symbol;  ///< For a loop over a run-time count, one more than its place in `Trace::symbols`.
-    std::uint32_t count;  ///< Pages, or passes. For an access, one more than its highest page.
-    /// For an access, its lowest page. For a loop, where its `end` is, and the other way round. For a push of
-    /// compute's, the first step that worked on its tiles.
-    std::uint32_t other;
-    BufferSet uses;   ///< The buffers that it matters to. For a loop, those of its body.
-    BufferSet flows;  ///< Those of them on which it reserves, pushes, waits or pops.
-    bool has_symbol;  ///< For a loop, whether it or one inside it has a run-time count and such traffic.
-    const char* file;
-    std::uint32_t line;
-    Content content;  ///< What a push hands on, or what an access needs.
-};
-
-/// A value for each run-time count.
-struct Counts {
-    std::uint32_t of[max_symbols];
-};
-
-/// A kernel at one call on one buffer.
-struct Party {
-    std::uint8_t kernel = nobody;
-    std::uint8_t buffer = nobody;
-    Verb verb = Verb::end;
-    const char* file = "";
-    std::uint32_t line = 0;
-};
-
-struct Fault {
-    Problem problem = Problem::none;
-    Party parties[max_parties] = {Party{}, Party{}, Party{}, Party{}};  ///< The one to blame comes first.
-    std::int64_t numbers[3] = {};                                       ///< messages.inc names them for each problem.
-    std::uint8_t argument = nobody;                                     ///< The one whose value a kernel needed.
-    std::uint32_t witnesses = 0;  ///< How many run-time counts have the values in `counts` when it happens.
-    Counts counts = {};
-    std::uint8_t symbols[max_symbols] = {};  ///< Which arguments those are.
-
-    constexpr explicit operator bool() const { return problem != Problem::none; }
-};
-
-/// Loops with nothing between them can change places. With the run-time counts outermost, and in one order, kernels
-/// that nest them differently still line up.
-enum class Nesting : std::uint8_t { as_written, later_outside, earlier_outside };
+/// Compute comes last, so that it takes the blame for an end of a buffer that a reader or a writer has.
+inline constexpr Processor recording_order[kernel_count] = {Processor::reader, Processor::writer, Processor::compute};
 
 struct Trace {
-    Nesting nesting = Nesting::as_written;
     BufferTable buffers = {};
     Step steps[max_steps] = {};
     std::uint32_t size = 0;
@@ -83,9 +25,23 @@ struct Trace {
     std::uint8_t owners[max_buffers][2] = {};  ///< One more than the kernel at each end, or zero.
     BufferSet read_as[4] = {};  ///< For each kind of `Content`, a bit for each buffer with a read that needs some.
     BufferSet mixed = 0;  ///< A bit for each buffer whose pushes, reads and pops are not all of whole, equal groups.
-    std::uint32_t symbol_count = 0;
-    std::uint8_t symbols[max_symbols] = {};  ///< The places of the run-time counts among the arguments.
-    Fault fault = {};                        ///< The first that showed while recording.
+    Expressions expressions = {};
+    Fault fault = {};  ///< The first that showed while recording.
+
+    /// Empties this trace, to be filled with another form of the steps of `source`.
+    constexpr void derive_from(const Trace& source) {
+        buffers = source.buffers;
+        for (std::uint32_t b = 0; b < buffers.count; ++b) {
+            owners[b][0] = source.owners[b][0];
+            owners[b][1] = source.owners[b][1];
+        }
+        for (std::uint32_t kind = 0; kind <= Content::tile; ++kind) {
+            read_as[kind] = source.read_as[kind];
+        }
+        mixed = source.mixed;
+        size = 0;
+        fault.problem = Problem::none;
+    }
 
     constexpr void begin_kernel(std::uint32_t index) {
         kernel = static_cast<std::uint8_t>(index);
@@ -150,12 +106,40 @@ struct Trace {
             note_content(verb, buffer, count, content);
         }
         const BufferSet own = only(buffer);
-        append({verb, static_cast<std::uint8_t>(buffer), consumer, 0, count, other, own, flows ? own : 0, false,
-                site.file, site.line, content});
+        append({verb,
+                static_cast<std::uint8_t>(buffer),
+                consumer,
+                count,
+                other,
+                own,
+                flows ? own : 0,
+                site.file,
+                site.line,
+                content,
+                {},
+                {}});
+    }
+
+    constexpr void add_signal(Verb verb, Signal signal, std::uint32_t buffer, std::uint32_t pages, std::uint32_t other,
+                              Site site) {
+        const Step step{verb,         static_cast<std::uint8_t>(buffer),
+                        false,        pages,
+                        other,        0,
+                        only(buffer), site.file,
+                        site.line,    {},
+                        {},           signal};
+        for (std::uint32_t k = 0; k < kernel_count && !fault; ++k) {
+            for (std::uint32_t i = starts[k]; k != kernel && i < stops[k] && !fault; ++i) {
+                if (steps[i].verb == verb && steps[i].signal.channel == signal.channel) {
+                    fault = {Problem::two_on_channel, {party(kernel, step), party(k, i)}};
+                }
+            }
+        }
+        append(step);
     }
 
     constexpr void add_barrier(Verb verb, Site site) {
-        append({verb, nobody, by_consumer(verb), 0, 0, 0, ~BufferSet{0}, 0, false, site.file, site.line, {}});
+        append({verb, nobody, by_consumer(verb), 0, 0, ~BufferSet{0}, 0, site.file, site.line, {}, {}, {}});
     }
 
     /// Returns what `close_loop` needs.
@@ -163,9 +147,12 @@ struct Trace {
         if (++depth_ > max_depth) {
             refuse(Problem::too_long, nobody, site);
         }
-        append({Verb::loop, nobody, false, 0, 0, 0, 0, 0, false, site.file, site.line, {}});
+        append({Verb::loop, nobody, false, 0, 0, 0, 0, site.file, site.line, {}, {}, {}});
         return size - 1;
     }
+
+    /// How many loops are open.
+    constexpr std::uint32_t depth() const { return depth_; }
 
     /// Forgets the body of the open loop if it holds only barriers, which the proof can do without.
     constexpr bool drop_idle_body(std::uint32_t head) {
@@ -178,30 +165,53 @@ struct Trace {
         return true;
     }
 
-    /// Ends a loop of `count` passes or, if `argument` is not zero, of as many as argument `argument - 1` says.
-    constexpr void close_loop(std::uint32_t head, std::uint32_t count, std::uint32_t argument) {
+    /// Ends a loop, and says whether it has a body and so stays. `passes.index` is kept only if a count inside depends
+    /// on `own_index`, which is a bit as in `passes.indices`.
+    constexpr bool close_loop(std::uint32_t head, std::uint32_t count, const Passes& passes, std::uint64_t own_index) {
         --depth_;
-        if (fault) {
-            return;
+        if (fault || size == head + 1) {
+            stops[kernel] = size = fault ? size : head;
+            return false;
         }
-        if (size == head + 1) {
-            stops[kernel] = size = head;
-            return;
+        Step& loop = steps[head];
+        loop.count = count;
+        loop.other = size;
+        loop.passes = passes;
+        for (std::uint32_t i = head + 1; i < size; ++i) {
+            const Step& step = steps[i];
+            loop.uses |= step.uses;
+            loop.flows |= step.flows;
+            if (step.verb == Verb::loop) {
+                loop.passes.indices |= step.passes.indices;
+                loop.passes.holds_symbol |= step.passes.holds_symbol || (step.passes.symbol != 0 && step.flows != 0);
+                i = step.other;
+            }
         }
-        const Site site(steps[head].file, steps[head].line);
-        steps[head].count = count;
-        steps[head].symbol = argument == 0 ? 0 : symbol_for(argument - 1, site);
-        steps[head].other = size;
-        append({Verb::end, nobody, false, 0, 0, head, 0, 0, false, site.file, site.line, {}});
-        if (!fault) {
-            order_nest(head);
+        loop.passes.index = (loop.passes.indices & own_index) != 0 ? passes.index : 0;
+        loop.passes.indices &= ~own_index;
+        append({Verb::end, nobody, false, 0, head, 0, 0, loop.file, loop.line, {}, {}, {}});
+        return !fault;
+    }
+
+    constexpr void append(const Step& step) {
+        if (size == max_steps) {
+            refuse(Problem::too_long, nobody, Site(step.file, step.line));
+        } else {
+            steps[size] = step;
+            stops[kernel] = ++size;
         }
     }
 
-    constexpr Party party(std::uint32_t in_kernel, std::uint32_t step) const {
-        return {static_cast<std::uint8_t>(in_kernel), steps[step].buffer, steps[step].verb, steps[step].file,
-                steps[step].line};
+    static constexpr Party party(std::uint32_t in_kernel, const Step& step) {
+        return {static_cast<std::uint8_t>(in_kernel),
+                step.buffer,
+                step.verb,
+                step.file,
+                step.line,
+                is_signal(step.verb) ? step.signal.channel : nobody};
     }
+
+    constexpr Party party(std::uint32_t in_kernel, std::uint32_t step) const { return party(in_kernel, steps[step]); }
 
     /// For a step on a buffer.
     constexpr Party party(std::uint32_t step) const {
@@ -210,7 +220,7 @@ struct Trace {
 
     constexpr std::uint32_t first_step_on(std::uint32_t buffer, bool consumer) const {
         std::uint32_t i = 0;
-        while (steps[i].buffer != buffer || steps[i].consumer != consumer) {
+        while (steps[i].buffer != buffer || steps[i].consumer != consumer || is_signal(steps[i].verb)) {
             ++i;
         }
         return i;
@@ -219,10 +229,6 @@ struct Trace {
     /// The step after `step`, which for a loop is the one after its end.
     constexpr std::uint32_t after(std::uint32_t step) const {
         return (steps[step].verb == Verb::loop ? steps[step].other : step) + 1;
-    }
-
-    constexpr std::uint32_t passes(const Step& loop, const Counts& counts) const {
-        return loop.symbol == 0 ? loop.count : counts.of[loop.symbol - 1];
     }
 
 private:
@@ -239,56 +245,6 @@ private:
         const bool alike =
             verb == Verb::pop ? count % first_content_[buffer].group() == 0 : content == first_content_[buffer];
         mixed |= alike ? 0 : bit;
-    }
-
-    constexpr void append(const Step& step) {
-        if (size == max_steps) {
-            refuse(Problem::too_long, nobody, Site(step.file, step.line));
-        } else {
-            steps[size] = step;
-            stops[kernel] = ++size;
-        }
-    }
-
-    constexpr std::uint8_t symbol_for(std::uint32_t argument, Site site) {
-        std::uint32_t i = 0;
-        while (i < symbol_count && symbols[i] != argument) {
-            ++i;
-        }
-        if (i == max_symbols) {
-            refuse(Problem::too_long, nobody, site);
-            return 0;
-        }
-        symbols[i] = static_cast<std::uint8_t>(argument);
-        symbol_count = most(symbol_count, i + 1);
-        return static_cast<std::uint8_t>(i + 1);
-    }
-
-    constexpr bool belongs_outside(std::uint32_t symbol, std::uint32_t other) const {
-        return nesting == Nesting::later_outside
-                   ? symbol > other
-                   : nesting == Nesting::earlier_outside && symbol != 0 && (other == 0 || symbol < other);
-    }
-
-    /// Orders the loops that start at `head`, and sums up their bodies.
-    constexpr void order_nest(std::uint32_t head) {
-        Step& outer = steps[head];
-        Step& inner = steps[head + 1];
-        if (inner.verb == Verb::loop && inner.other + 1 == outer.other && belongs_outside(inner.symbol, outer.symbol)) {
-            const Step was = outer;
-            outer.symbol = inner.symbol;
-            outer.count = inner.count;
-            inner.symbol = was.symbol;
-            inner.count = was.count;
-            order_nest(head + 1);
-        }
-        outer.has_symbol = false;
-        for (std::uint32_t i = head + 1; i < outer.other; i = after(i)) {
-            outer.uses |= steps[i].uses;
-            outer.flows |= steps[i].flows;
-            outer.has_symbol = outer.has_symbol || steps[i].has_symbol;
-        }
-        outer.has_symbol = outer.has_symbol || (outer.symbol != 0 && outer.flows != 0);
     }
 
     Content first_content_[max_buffers] = {};

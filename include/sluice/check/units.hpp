@@ -68,6 +68,13 @@ public:
         return lost;
     }
 
+    /// Makes this what holds after a branch, whose other arm left `other`.
+    constexpr void join(const Units& other) {
+        uncertain_ |= other.uncertain_ | (value_ ^ other.value_);
+        relied_ |= other.relied_;
+        set_ &= other.set_;
+    }
+
 private:
     Bits value_ = 0;
     Bits uncertain_ = 0;

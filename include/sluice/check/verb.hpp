@@ -16,6 +16,9 @@ enum class Verb : std::uint8_t {
     send,  ///< The same by a NoC write, which is in flight until a flush.
     read_barrier,
     flush,
+    offer,  ///< This and the next two are the steps of a round on a channel.
+    deliver,
+    collect,
     loop,
     end,
 };
@@ -30,13 +33,18 @@ constexpr bool moves_pages(Verb verb) {
     return verb == Verb::reserve || verb == Verb::push || verb == Verb::wait || verb == Verb::pop;
 }
 
-/// What a kernel does to a buffer in such a step, for messages.
+constexpr bool is_signal(Verb verb) { return verb == Verb::offer || verb == Verb::deliver || verb == Verb::collect; }
+
+/// What a kernel does to a buffer or a channel in such a step, for messages.
 constexpr const char* deed_of(Verb verb) {
     switch (verb) {
         case Verb::reserve: return "reserves";
         case Verb::push: return "pushes";
         case Verb::wait: return "waits on";
         case Verb::pop: return "pops";
+        case Verb::deliver: return "sends on";
+        case Verb::offer:
+        case Verb::collect: return "receives on";
         default: return by_consumer(verb) ? "reads" : "writes";
     }
 }

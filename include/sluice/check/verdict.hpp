@@ -34,12 +34,13 @@ constexpr Fault difference(const Trace& a, const Trace& b) {
             const Step& x = a.steps[i];
             const Step& y = b.steps[i];
             if (i >= least(a.stops[k], b.stops[k]) || x.verb != y.verb || x.buffer != y.buffer ||
-                x.symbol != y.symbol || x.count != y.count || x.other != y.other || !(x.content == y.content)) {
+                x.passes.expression != y.passes.expression || x.count != y.count || x.other != y.other ||
+                !(x.content == y.content)) {
                 return {Problem::address_decides, {(a.stops[k] < b.stops[k] ? b : a).party(k, i)}};
             }
         }
     }
-    return b.fault;
+    return a.expressions == b.expressions ? b.fault : Fault{Problem::address_decides};
 }
 
 /// `TensorAccessor::local_address` gives a plain integer, which a kernel may keep for the body of a `transfer`. Nothing

@@ -100,10 +100,26 @@ public:
 
 private:
     constexpr Text& place(const Party& party) { return (text_ << party.file << ':').number(party.line); }
-    constexpr Text& kernel(const Party& party) { return text_ << name_of(static_cast<Processor>(party.kernel)); }
     constexpr Text& buffer(const Party& party) { return (text_ << '`').name(buffers_, party.buffer) << '`'; }
 
+    constexpr Text& kernel(const Party& party) {
+        text_ << name_of(static_cast<Processor>(party.kernel));
+        return party.x == nobody ? text_ : ((text_ << " on core (").number(party.x) << ", ").number(party.y) << ')';
+    }
+
+    /// Its first word has the name `row.sends`.
+    constexpr Text& channel(const Party& party) {
+        (text_ << '`').name(arguments_, party.channel);
+        while (text_.length != 0 && text_.letters[text_.length] != '.') {
+            text_.letters[text_.length--] = 0;
+        }
+        return text_ << '`';
+    }
+
     constexpr Text& deed(Verb verb) {
+        if (same_text(wording_.rule, "deadlock") && is_signal(verb)) {
+            return text_ << (verb == Verb::deliver ? "waits for a receiver on" : "waits for a sender on");
+        }
         if (same_text(wording_.rule, "deadlock")) {
             return text_ << (by_consumer(verb) ? "waits for pages of" : "waits for room in");
         }
@@ -118,6 +134,8 @@ private:
                 kernel(party);
             } else if ((taken = begins(rest, "this buffer")) != 0) {
                 buffer(party);
+            } else if ((taken = begins(rest, "this channel")) != 0) {
+                channel(party);
             } else if ((taken = begins(rest, "is blocked on")) != 0) {
                 deed(party.verb);
             } else if (fault_.argument != nobody && (taken = begins(rest, "a run-time value")) != 0) {
@@ -140,7 +158,10 @@ private:
         }
         for (std::uint32_t i = 0; i < fault_.witnesses; ++i) {
             text_ << (i != 0 ? " and " : (told == 0 ? " (when " : ", when "));
-            (text_.name(arguments_, fault_.symbols[i]) << " = ").number(fault_.counts.of[i]);
+            const Variable& variable = fault_.variables[i];
+            (text_ << (variable.is_data ? "the count in " : ""))
+                .name(variable.is_data ? buffers_ : arguments_, variable.place);
+            (text_ << " = ").number(fault_.values[i]);
         }
         text_ << (told + fault_.witnesses != 0 ? ")" : "");
     }
@@ -150,7 +171,7 @@ private:
         (same_file ? (text_ << "On line ").number(party.line) : (text_ << "At ", place(party))) << ", ";
         kernel(party) << ' ';
         deed(party.verb) << ' ';
-        return buffer(party);
+        return is_signal(party.verb) ? channel(party) : buffer(party);
     }
 
     Fault fault_;

@@ -83,11 +83,12 @@ template <class Kernels>
 std::string assertion_as_built(const typename Kernels::Params& params) {
     const Outline outline = outline_of<Kernels>(params);
     std::string words;
-    for (std::uint32_t i = 0; i <= 3 * buffer_count<Kernels>; ++i) {
+    for (std::uint32_t i = 0; i < outline.size; ++i) {
         words += std::to_string(outline.words[i]) + ',';
     }
     return concat("constexpr bool sluice_as_built = sluice::detail::is_as_built<SluiceKernels>(sluice_params, \"",
-                  Kernels::sluice_buffer_names, "\", \"", argument_names<Kernels>.text, "\", {{", words, "}});\n",
+                  Kernels::sluice_buffer_names, "\", \"", argument_names<Kernels>.text, "\", {{", words, "}, ",
+                  outline.size, "});\n",
                   "static_assert(sluice_as_built, \"sluice: the buffers, the arguments or the compute config of these "
                   "kernels \"\n"
                   "\"have changed since the program that runs them was built. Fix: rebuild it.\");\n");

@@ -1,19 +1,35 @@
 // Arithmetic on counts, for kernels and plans alike.
 #pragma once
 
+#include <sluice/kernel/functions/number.hpp>
+
 #include <type_traits>
+
+namespace sluice::detail {
+
+/// `value` in the type of `model`. The checker's run-time values all have one C++ type, and convert themselves.
+template <class T, class Value>
+constexpr T in_type_of([[maybe_unused]] const T& model, const Value& value) {
+    if constexpr (is_opaque<T>) {
+        return value.as_type_of(model);
+    } else {
+        return static_cast<T>(value);
+    }
+}
+
+}  // namespace sluice::detail
 
 /// These have a namespace of their own, since tt-metal and many programs use the same names.
 namespace sluice::integers {
 
 template <class T, class U>
 constexpr T ceil_div(T value, U step) {
-    return static_cast<T>(value / step + (value % step != 0 ? 1 : 0));
+    return detail::in_type_of(value, value / step + (value % step != 0));
 }
 
 template <class T, class U>
 constexpr T round_up(T value, U step) {
-    return static_cast<T>(ceil_div(value, step) * step);
+    return detail::in_type_of(value, ceil_div(value, step) * step);
 }
 
 // Only the first argument sets the type, since `uint32_t` is `unsigned long` on the device and `16U` is not.

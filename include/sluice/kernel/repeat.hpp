@@ -1,36 +1,34 @@
-// The loop that the checker can fold, and arithmetic on run-time values that needs no branch.
+// The loops and the branch that the checker can follow.
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
-#include <sluice/kernel/functions/number.hpp>
+#include <sluice/kernel/values.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace sluice {
 namespace detail {
 
-/// Whether a count is known to be zero. Under the checker, one that arrives at run time may be anything.
-template <class Count>
-SLUICE_INLINE constexpr bool is_none([[maybe_unused]] const Count& count) {
-    if constexpr (is_opaque<Count>) {
-        return false;
-    } else {
-        return static_cast<std::uint32_t>(count) == 0;
-    }
-}
+struct Nothing {
+    SLUICE_INLINE constexpr void operator()() const {}
+};
+
+/// The checker folds a loop's passes into one, and takes both arms of a branch, so a body must not see or change any
+/// state. Only the real kernel can tell that, as the checker's own handles hold a pointer.
+template <class Handles, class Body>
+inline constexpr bool is_stateless = holds_only_values<Body> || !holds_only_values<decltype(Handles::sluice_mode)>;
 
 }  // namespace detail
 
-/// Runs `body()` or `body(index)` `count` times, where `count` is a run-time argument or a constant. The proof covers
-/// every value of an argument, and costs the same for any constant. The body captures only by value, and what it
-/// pushes and pops may not depend on the index.
+/// Runs `body()` or `body(index)` `count` times. The count is a constant, or any expression in the run-time arguments
+/// and the indices of the loops around it. The proof covers every value that it can have. The body captures only by
+/// value.
 template <class Handles, class Count, class Body, class = decltype(Handles::sluice_mode)>
 SLUICE_INLINE constexpr void repeat(const Handles& cb, const Count& count, const Body& body, detail::Site site = {}) {
-    // The checker folds the passes into one, so they must not see or change any state. Only the real kernel can tell
-    // that, as the checker's own handles hold a pointer.
-    static_assert(detail::holds_only_values<Body> || !detail::holds_only_values<decltype(cb.sluice_mode)>,
+    static_assert(detail::is_stateless<Handles, Body>,
                   "sluice [undecidable]: this body captures a pointer or a reference, so its passes could differ. "
-                  "Fix: capture plain values, and put a first or last pass that differs outside the loop.");
+                  "Fix: capture plain values, and tell passes apart by the index, with when().");
     cb.sluice_mode.core(site).repeat(count, body, cb.sluice_mode);
 }
 
@@ -38,30 +36,40 @@ template <class Cb, class = typename Cb::IsHandle>
 void repeat(const Cb& buffer, ...)
     SLUICE_DETAIL_SLIP("repeat takes all the handles, and not one buffer's. Fix: write repeat(cb, count, body).");
 
-/// The smaller of two values, either of which may arrive at run time.
-template <class A, class B>
-SLUICE_INLINE constexpr auto smaller(const A& a, const B& b) {
-    if constexpr (detail::is_opaque<A>) {
-        return a.at_most(b);
-    } else if constexpr (detail::is_opaque<B>) {
-        return b.at_most(a);
-    } else {
-        return detail::least<std::uint32_t>(a, b);
-    }
+/// Runs `then()` if `condition` holds, and else `otherwise()`. The proof covers both. The condition is an expression as
+/// in `repeat`: `i == 0` is a loop's first pass, and `i + 1 == count` its last. The bodies capture only by value.
+template <class Handles, class Condition, class Then, class Otherwise = detail::Nothing,
+          class = decltype(Handles::sluice_mode)>
+SLUICE_INLINE constexpr void when(const Handles& cb, const Condition& condition, const Then& then,
+                                  const Otherwise& otherwise = {}, detail::Site site = {}) {
+    static_assert(detail::is_stateless<Handles, Then> && detail::is_stateless<Handles, Otherwise>,
+                  "sluice [undecidable]: this body captures a pointer or a reference, so it could change what follows. "
+                  "Fix: capture plain values, and compute a value with choose().");
+    const auto core = cb.sluice_mode.core(site);
+    core.branch(
+        condition, [&]() SLUICE_INLINE { core.arm(then); }, [&]() SLUICE_INLINE { core.arm(otherwise); });
 }
 
-/// `condition ? a : b`, for a condition that arrives at run time.
-template <class Condition, class A, class B>
-SLUICE_INLINE constexpr auto choose(const Condition& condition, const A& a, const B& b) {
-    if constexpr (detail::is_opaque<Condition>) {
-        return condition.either(a, b);
-    } else if constexpr (detail::is_opaque<A>) {
-        return a.either(a, b);
-    } else if constexpr (detail::is_opaque<B>) {
-        return b.either(a, b);
-    } else {
-        return condition ? static_cast<std::uint32_t>(a) : static_cast<std::uint32_t>(b);
-    }
+/// A loop whose passes go back and forth between two buffers. Pass 0 is `body(first, second)`, pass 1 is
+/// `body(second, first)`, and so on; the body may take the index too. It ends with `last(buffer)`, for the buffer that
+/// a further pass would have got first. Both bodies are compiled twice.
+template <class Handles, class Count, class First, class Second, class Body, class Last>
+SLUICE_INLINE constexpr void ping_pong(const Handles& cb, const Count& count, const First& first, const Second& second,
+                                       const Body& body, const Last& last, detail::Site site = {}) {
+    const auto pass = [body](auto from, auto to, [[maybe_unused]] auto index) {
+        if constexpr (std::is_invocable_v<const Body&, decltype(from), decltype(to)>) {
+            body(from, to);
+        } else {
+            body(from, to, index);
+        }
+    };
+    const auto either_way = [=](auto i) {
+        when(
+            cb, i % 2 == 0, [=] { pass(first, second, i); }, [=] { pass(second, first, i); });
+    };
+    repeat(cb, count, either_way, site);
+    when(
+        cb, count % 2 == 0, [=] { last(first); }, [=] { last(second); }, site);
 }
 
 }  // namespace sluice

@@ -42,10 +42,11 @@ enum class Rule : std::uint8_t {
     poison,
     noc_state,
     lone_multicast,
+    channel,
 };
 
 namespace detail {
-inline constexpr Rule last_rule = Rule::lone_multicast;
+inline constexpr Rule last_rule = Rule::channel;
 }
 
 constexpr const char* name_of(Rule rule) {
@@ -86,6 +87,7 @@ constexpr const char* name_of(Rule rule) {
         case Rule::poison: return "poison";
         case Rule::noc_state: return "noc-state";
         case Rule::lone_multicast: return "lone-multicast";
+        case Rule::channel: return "channel";
     }
     return "";
 }

@@ -30,6 +30,42 @@ struct TileShape {
     constexpr std::uint32_t width() const { return (cols - 1) * tile_side + last_width; }
 };
 
+/// One row of tiles whose width arrives at run time, as in `RunTimeRow(args.cols)`. It takes the place of a `TileShape`
+/// in the element-wise helpers and in `reduce`. An operand of that width is streamed or `Preloaded`, since a ring wraps
+/// only on its end, which a wait for the whole row could cross.
+template <class Cols>
+struct RunTimeRow {
+    Cols cols;
+
+    constexpr explicit RunTimeRow(const Cols& width) : cols(width) {}
+};
+
+namespace detail {
+
+template <class Shape>
+inline constexpr bool is_run_time_row = false;
+template <class Cols>
+inline constexpr bool is_run_time_row<RunTimeRow<Cols>> = true;
+
+/// The shape by which a helper makes its choices. A run-time row counts as one that is wider than DEST.
+SLUICE_INLINE constexpr TileShape known_part(TileShape shape) { return shape; }
+template <class Cols>
+SLUICE_INLINE constexpr TileShape known_part(const RunTimeRow<Cols>& /*row*/) {
+    return TileShape::row(0x8000);
+}
+
+/// What a helper loops over in a row of `shape`, whose `known_part` has `cols` columns.
+template <class Shape>
+SLUICE_INLINE constexpr auto width_of([[maybe_unused]] const Shape& shape, [[maybe_unused]] std::uint32_t cols) {
+    if constexpr (is_run_time_row<Shape>) {
+        return shape;
+    } else {
+        return cols;
+    }
+}
+
+}  // namespace detail
+
 /// In tiles: `a` is `rows` by `inner`, `b` is `inner` by `cols`, and each lies in its buffer row after row.
 struct MatmulShape {
     std::uint32_t rows = 1;

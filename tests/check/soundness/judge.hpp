@@ -31,7 +31,7 @@ struct Handles {
 };
 
 inline detail::Opaque argument(int index) {
-    return {{0, detail::Bounds::unbounded, static_cast<std::uint32_t>(index + 1)}, {}};
+    return {{}, {}, detail::Formula::leaf(detail::Operator::variable, static_cast<std::uint32_t>(index))};
 }
 
 /// Makes the steps that a user's kernel would. Any kernel here may make any of them.
@@ -74,7 +74,7 @@ inline std::string rule_of(const detail::Fault& fault) { return detail::wording_
 inline Counts counts_of(const detail::Fault& fault) {
     Counts counts{1, 1};
     for (unsigned i = 0; i < fault.witnesses; ++i) {
-        counts.at(fault.symbols[i]) = fault.counts.of[i];
+        counts.at(fault.variables[i].place) = fault.values[i];
     }
     return counts;
 }

@@ -10,10 +10,10 @@
 #include <utility>
 
 /// Names the run-time arguments. A core's three kernels get the same ones. A plain name is a 32-bit number or a
-/// tensor's address. A type in brackets before the name makes it a float, a group or an array:
+/// tensor's address. A type in brackets before the name makes it a float, a group, an array or a channel:
 ///
 ///     struct Span { SLUICE_ARGUMENTS(first, count); };
-///     SLUICE_ARGUMENTS(input, (Number) eps, (Span) rows, (std::uint32_t[3]) sizes);
+///     SLUICE_ARGUMENTS(input, (Number) eps, (Span) rows, (std::uint32_t[3]) sizes, (Multicast) row);
 ///
 /// The plan gives `{.eps = 1e-5, .rows = {0, 8}}`, and a kernel reads `args.eps`, `args.rows.count` and
 /// `args.sizes[1]`.
@@ -25,6 +25,10 @@
         template <class SluiceSource>                                                                 \
         SLUICE_INLINE static constexpr Arguments sluice_read(SluiceSource& sluice_source) {           \
             return {SLUICE_DETAIL_EACH(SLUICE_DETAIL_READ, __VA_ARGS__)};                             \
+        }                                                                                             \
+        template <class SluiceVisit>                                                                  \
+        constexpr void sluice_each(SluiceVisit& sluice_visit) const {                                 \
+            SLUICE_DETAIL_EACH(SLUICE_DETAIL_VISIT, __VA_ARGS__)                                      \
         }                                                                                             \
     }
 
@@ -43,15 +47,24 @@
 #define SLUICE_DETAIL_FIELD(x) typename SLUICE_DETAIL_KIND(x)::Type SLUICE_DETAIL_NAME(x);
 #define SLUICE_DETAIL_READ(x) \
     SLUICE_DETAIL_KIND(x)::read(sluice_source.at(SLUICE_DETAIL_TEXT_OF(SLUICE_DETAIL_NAME(x)))),
+#define SLUICE_DETAIL_VISIT(x) SLUICE_DETAIL_KIND(x)::each(SLUICE_DETAIL_NAME(x), sluice_visit);
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace sluice::detail {
 
 // Arguments travel as a flat list of words. A `Source` hands those out in order: `source.at(name)` and
-// `source.at(index)` give the source of a part, and `source.next()` the next word.
+// `source.at(index)` give the source of a part, and `source.next()` the next word. A kind's `each` goes the other
+// way: it calls `visit` on each word, number and channel of an argument, in the same order.
+
+struct WholeArgument {
+    template <class Type, class Visit>
+    static constexpr void each(const Type& argument, Visit& visit) {
+        visit(argument);
+    }
+};
 
 /// A group. `Value` is what a word is to the reader: a number, the checker's stand-in or the host's `Argument`.
-template <class Declared, class Value>
+template <class Declared, class Value, class = void>
 struct ArgumentKind {
     using Type = typename Declared::template Arguments<Value>;
 
@@ -59,10 +72,15 @@ struct ArgumentKind {
     SLUICE_INLINE static constexpr Type read(Source source) {
         return Type::sluice_read(source);
     }
+
+    template <class Visit>
+    static constexpr void each(const Type& group, Visit& visit) {
+        group.sluice_each(visit);
+    }
 };
 
 template <class Value>
-struct ArgumentKind<std::uint32_t, Value> {
+struct ArgumentKind<std::uint32_t, Value> : WholeArgument {
     using Type = Value;
 
     template <class Source>
@@ -72,7 +90,7 @@ struct ArgumentKind<std::uint32_t, Value> {
 };
 
 template <class Value>
-struct ArgumentKind<Number, Value> {
+struct ArgumentKind<Number, Value> : WholeArgument {
     using Type = Number;
 
     template <class Source>
@@ -105,6 +123,13 @@ struct ArgumentKind<Declared[Size], Value> {
     SLUICE_INLINE static constexpr Type read(Source& source, std::integer_sequence<std::uint32_t, Index...> /*all*/) {
         return {{Element::read(source.at(Index))...}};
     }
+
+    template <class Visit>
+    static constexpr void each(const Type& array, Visit& visit) {
+        for (const auto& element : array) {
+            Element::each(element, visit);
+        }
+    }
 };
 
 /// A source whose word `i` is `make(i)`.
@@ -118,6 +143,7 @@ struct Words {
         return *this;
     }
     SLUICE_INLINE constexpr auto next() const { return make(taken++); }
+    SLUICE_INLINE constexpr void begin_channel() const {}
 };
 
 template <class Kernels, class Make>
@@ -136,6 +162,7 @@ struct ArgumentNames {
     std::uint8_t entry_of[max_argument_words] = {};
     std::uint32_t words = 0;
     std::uint32_t entries = 0;
+    std::uint32_t channels = 0;
 
     constexpr void put(char letter) {
         if (length + 1 < sizeof text) {
@@ -156,6 +183,8 @@ struct NameTaker {
         return {names, this, part};
     }
     constexpr NameTaker at(std::uint32_t element) const { return {names, this, nullptr, element}; }
+
+    constexpr void begin_channel() const { ++names.channels; }
 
     constexpr std::uint32_t next() const {
         spell();

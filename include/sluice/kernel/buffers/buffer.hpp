@@ -10,7 +10,7 @@ namespace sluice {
 /// A circular buffer's size, format and page layout. A default-constructed `Buffer` is unused: nothing is allocated for
 /// it, and using it is a compile error.
 struct Buffer {
-    enum class Kind : std::uint8_t { tiles, row_major, sticks, scratch };
+    enum class Kind : std::uint8_t { tiles, row_major, sticks, scratch, counts };
 
     std::uint32_t pages = 0;
     std::uint32_t page_bytes = 0;
@@ -42,6 +42,9 @@ struct Buffer {
     static constexpr Buffer scratch(std::uint32_t bytes) {
         return {1, detail::round_up(bytes, 16U), DataType::bfloat16, Kind::scratch};
     }
+
+    /// Room for `pages` counts on their way from `give_count` to `take_count`.
+    static constexpr Buffer counts(std::uint32_t pages = 2) { return {pages, 16, DataType::bfloat16, Kind::counts}; }
 
     /// Room for what `write_scaler` writes.
     static constexpr Buffer scaler(DataType dtype = DataType::bfloat16) { return tiles(2, dtype).constant(); }

@@ -36,6 +36,10 @@
     void sluice_unproved_in() const {} \
     static constexpr const char* sluice_unproved = reason
 
+/// Leaves the counts of these kernels to the proof that is made before each new launch, for its real arguments. It
+/// suits kernels that are safe only because of how the plan relates its arguments to each other.
+#define SLUICE_PROVED_AT_LAUNCH static constexpr bool sluice_proved_at_launch = true
+
 namespace sluice::detail {
 
 /// Blackhole has this many CBs. The host refuses a program with more than its chip has.
@@ -53,6 +57,14 @@ template <class Kernels, class = void>
 inline constexpr bool is_proved = true;
 template <class Kernels>
 inline constexpr bool is_proved<Kernels, std::void_t<decltype(Kernels::sluice_unproved)>> = false;
+
+template <class Kernels, class = void>
+inline constexpr bool defers_counts = false;
+template <class Kernels>
+inline constexpr bool defers_counts<Kernels, std::void_t<decltype(Kernels::sluice_proved_at_launch)>> = true;
+
+template <class Kernels>
+inline constexpr bool has_channels = argument_names<Kernels>.channels != 0;
 
 template <class Kernels>
 inline constexpr typename Kernels::Params blank_params{};

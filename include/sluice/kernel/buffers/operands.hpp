@@ -5,6 +5,7 @@
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/port/target.hpp>
 #include <sluice/kernel/problem.hpp>
+#include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -23,6 +24,7 @@ struct Input {
     static constexpr When pops = Policy::pops;
     static constexpr When finest = Policy::finest;
     static constexpr bool pops_on_the_way = pops == When::per_tile || pops == When::per_chunk;
+    static constexpr bool suits_run_time_row = waits == pops && waits != When::once;
 
     SLUICE_INLINE constexpr void begin() const {
         if (waits == When::once && total != 0) {
@@ -78,6 +80,7 @@ struct Output {
 
     /// The tiles in a row of the output, or zero if any will do.
     static constexpr std::uint32_t row_width = 0;
+    static constexpr bool suits_run_time_row = Policy::pushes != When::once;
 
     SLUICE_INLINE constexpr std::uint32_t chunk() const { return core.dest_tiles(); }
 
@@ -91,8 +94,8 @@ struct Output {
     }
 
     /// Calls `make(first, size)` for each chunk of a row of `cols` tiles. That ends in `pack_chunk`.
-    template <class Make>
-    SLUICE_INLINE constexpr void row(std::uint32_t cols, const Make& make) const {
+    template <class Cols, class Make>
+    SLUICE_INLINE constexpr void row(const Cols& cols, const Make& make) const {
         core.chunks(cols, chunk(), make);
     }
 
@@ -131,6 +134,7 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
     std::uint32_t total;
 
     static constexpr std::uint32_t row_width = Width;
+    static constexpr bool suits_run_time_row = false;
 
     SLUICE_INLINE constexpr std::uint32_t chunk() const { return largest_divisor(Width, core.dest_tiles()); }
 
@@ -151,6 +155,10 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
             core.push(cb, Width);
         });
     }
+
+    /// This is refused, as `suits_run_time_row` says.
+    template <class Cols, class Make>
+    SLUICE_INLINE constexpr void row(const RunTimeRow<Cols>& /*row*/, const Make& /*make*/) const {}
 
     SLUICE_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
         core.hand_over();
@@ -176,6 +184,13 @@ template <class Policy>
 inline constexpr bool is_output_policy<Policy, std::void_t<decltype(Policy::pushes)>> = true;
 template <std::uint32_t Width>
 inline constexpr bool is_output_policy<OutputRowMajor<Width>> = true;
+
+/// Refuses an operand of `Shape` whose policy needs a width that is known at compile time.
+template <class Shape, class Operand>
+SLUICE_INLINE constexpr void check_width(const Operand& operand) {
+    constexpr bool suits = !is_run_time_row<Shape> || Operand::suits_run_time_row;
+    operand.core.template forbid<suits ? Problem::none : Problem::run_time_policy>(operand.cb);
+}
 
 // A type that is no policy is refused, and then replaced by one, so that no second error follows.
 

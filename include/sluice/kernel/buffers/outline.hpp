@@ -2,14 +2,16 @@
 #pragma once
 
 #include <sluice/kernel/buffers/declare.hpp>
+#include <sluice/kernel/buffers/ranges.hpp>
 
 #include <cstdint>
 
 namespace sluice::detail {
 
-/// The compute config, and then the pages, the page size and the properties of each buffer.
+/// The compute config, then the pages, the page size and the properties of each buffer, and each argument's range.
 struct Outline {
-    std::uint32_t words[1 + 3 * max_buffers];
+    std::uint32_t words[1 + 3 * max_buffers + 2 * max_argument_words];
+    std::uint32_t size;
 };
 
 template <class Kernels>
@@ -20,16 +22,23 @@ constexpr Outline outline_of(const typename Kernels::Params& params) {
         return word;
     };
     const ComputeConfig config = compute_config_of<Kernels>(params);
-    Outline outline{{digits(has_kernel<Kernels, Processor::reader>, has_kernel<Kernels, Processor::compute>,
-                            has_kernel<Kernels, Processor::writer>, config.fp32_dest, config.full_sync, config.fidelity,
-                            config.approximate)}};
+    Outline outline{{digits(defers_counts<Kernels>, has_kernel<Kernels, Processor::reader>,
+                            has_kernel<Kernels, Processor::compute>, has_kernel<Kernels, Processor::writer>,
+                            config.fp32_dest, config.full_sync, config.fidelity, config.approximate)},
+                    1};
     const BufferTable table = Kernels::buffers(params).sluice_table();
     for (std::uint32_t i = 0; i < table.count; ++i) {
         const Buffer& buffer = table.at[i];
-        outline.words[1 + 3 * i] = buffer.pages;
-        outline.words[2 + 3 * i] = buffer.page_bytes;
-        outline.words[3 + 3 * i] =
+        outline.words[outline.size++] = buffer.pages;
+        outline.words[outline.size++] = buffer.page_bytes;
+        outline.words[outline.size++] =
             digits(buffer.dtype, buffer.kind, buffer.is_constant, buffer.is_exact, buffer.is_recycled);
+    }
+    if constexpr (has_ranges<Kernels>) {
+        for (const ValueRange range : ranges_of<Kernels>(params).of) {
+            outline.words[outline.size++] = range.low;
+            outline.words[outline.size++] = range.high;
+        }
     }
     return outline;
 }
@@ -45,8 +54,9 @@ template <class Kernels>
 constexpr bool is_as_built(const typename Kernels::Params& params, const char* buffers, const char* arguments,
                            const Outline& built) {
     const Outline now = outline_of<Kernels>(params);
-    bool same = same_text(buffers, Kernels::sluice_buffer_names) && same_text(arguments, argument_names<Kernels>.text);
-    for (std::uint32_t i = 0; i <= 3 * buffer_count<Kernels>; ++i) {
+    bool same = now.size == built.size && same_text(buffers, Kernels::sluice_buffer_names) &&
+                same_text(arguments, argument_names<Kernels>.text);
+    for (std::uint32_t i = 0; i < now.size; ++i) {
         same = same && now.words[i] == built.words[i];
     }
     return same;

@@ -37,8 +37,9 @@ SLUICE_INLINE constexpr TileShape walk_of(const To& /*to*/, TileShape shape) {
 }
 
 template <Arithmetic Op, Broadcast Kind, class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out,
-          class Post>
-SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Post& post, Site site) {
+          class Shape, class Post>
+SLUICE_INLINE constexpr void binary(A a, B b, Out out, Shape given, const Post& post, Site site) {
+    const TileShape shape = known_part(given);
     const auto core = a.compute(site);
     const auto to = output<PolicyOut>(core, out, shape.tiles());
     const TileShape walk = walk_of < Kind == ROW || Kind == COL > (to, shape);
@@ -51,6 +52,9 @@ SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Po
     const bool one_chunk = rows <= 1 && cols <= to.chunk();
 
     core.template forbid<misfit<Kind, decltype(from_b)>()>(b);
+    check_width<Shape>(from_a);
+    check_width<std::conditional_t<b_advances, Shape, TileShape>>(from_b);
+    check_width<Shape>(to);
     core.needs_apart_if(from_a.pops_early(one_chunk) || from_b.pops_early(one_chunk), a, b);
     if (shape.tiles() != 0) {
         core.template binary_init<Op, Kind>(a, b);
@@ -63,7 +67,7 @@ SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Po
         if constexpr (!b_advances) {
             from_b.begin_chunk(row_b, 1);
         }
-        to.row(cols, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+        to.row(width_of(given, cols), [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
             from_a.begin_chunk(row * cols + first, size);
             if constexpr (b_advances) {
                 from_b.begin_chunk(row_b + first, size);
@@ -96,11 +100,14 @@ SLUICE_INLINE constexpr void binary(A a, B b, Out out, TileShape shape, const Po
     }
 }
 
-template <bool Square, class PolicyIn, class PolicyOut, class In, class Out, class Post>
-SLUICE_INLINE constexpr void unary(In in, Out out, TileShape shape, const Post& post, Site site) {
+template <bool Square, class PolicyIn, class PolicyOut, class In, class Out, class Shape, class Post>
+SLUICE_INLINE constexpr void unary(In in, Out out, Shape given, const Post& post, Site site) {
+    const TileShape shape = known_part(given);
     const auto core = in.compute(site);
     const auto from = input<PolicyIn>(core, in, shape.tiles());
     const auto to = output<PolicyOut>(core, out, shape.tiles());
+    check_width<Shape>(from);
+    check_width<Shape>(to);
     if (shape.tiles() == 0) {
         return;
     }
@@ -113,7 +120,7 @@ SLUICE_INLINE constexpr void unary(In in, Out out, TileShape shape, const Post& 
     to.begin();
     from.begin();
     core.loop(walk.rows, [&](std::uint32_t row) SLUICE_INLINE {
-        to.row(walk.cols, [&](std::uint32_t col, std::uint32_t size) SLUICE_INLINE {
+        to.row(width_of(given, walk.cols), [&](std::uint32_t col, std::uint32_t size) SLUICE_INLINE {
             const std::uint32_t first = row * walk.cols + col;
             from.begin_chunk(first, size);
             core.acquire();
@@ -140,8 +147,9 @@ SLUICE_INLINE constexpr void unary(In in, Out out, TileShape shape, const Post& 
 /// `a + b`. `a` and `out` have `shape`. `b` has as many tiles as its broadcast needs: all, one for each column (ROW),
 /// one for each row (COL), or one (SCALAR). For COL, a chunk of `b` is the one tile of a row.
 template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
-          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost>
-SLUICE_INLINE constexpr void add(const A& a, const B& b, const Out& out, TileShape shape, const Post& post = {},
+          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost,
+          class Shape = TileShape>
+SLUICE_INLINE constexpr void add(const A& a, const B& b, const Out& out, Shape shape, const Post& post = {},
                                  detail::Site site = {}) {
     detail::binary<detail::Arithmetic::add, Kind, PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b),
                                                                                detail::handle(out), shape, post, site);
@@ -149,8 +157,9 @@ SLUICE_INLINE constexpr void add(const A& a, const B& b, const Out& out, TileSha
 
 /// `a - b`, with the operands of `add`.
 template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
-          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost>
-SLUICE_INLINE constexpr void sub(const A& a, const B& b, const Out& out, TileShape shape, const Post& post = {},
+          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost,
+          class Shape = TileShape>
+SLUICE_INLINE constexpr void sub(const A& a, const B& b, const Out& out, Shape shape, const Post& post = {},
                                  detail::Site site = {}) {
     detail::binary<detail::Arithmetic::sub, Kind, PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b),
                                                                                detail::handle(out), shape, post, site);
@@ -158,23 +167,26 @@ SLUICE_INLINE constexpr void sub(const A& a, const B& b, const Out& out, TileSha
 
 /// `a * b`, with the operands of `add`.
 template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
-          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost>
-SLUICE_INLINE constexpr void mul(const A& a, const B& b, const Out& out, TileShape shape, const Post& post = {},
+          class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost,
+          class Shape = TileShape>
+SLUICE_INLINE constexpr void mul(const A& a, const B& b, const Out& out, Shape shape, const Post& post = {},
                                  detail::Site site = {}) {
     detail::binary<detail::Arithmetic::mul, Kind, PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b),
                                                                                detail::handle(out), shape, post, site);
 }
 
 /// `in * in`, on the matrix unit.
-template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost>
-SLUICE_INLINE constexpr void square(const In& in, const Out& out, TileShape shape, const Post& post = {},
+template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost,
+          class Shape = TileShape>
+SLUICE_INLINE constexpr void square(const In& in, const Out& out, Shape shape, const Post& post = {},
                                     detail::Site site = {}) {
     detail::unary<true, PolicyIn, PolicyOut>(detail::handle(in), detail::handle(out), shape, post, site);
 }
 
 /// Takes tiles through DEST, to change their format or to apply a post-op alone.
-template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost>
-SLUICE_INLINE constexpr void copy(const In& in, const Out& out, TileShape shape, const Post& post = {},
+template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost,
+          class Shape = TileShape>
+SLUICE_INLINE constexpr void copy(const In& in, const Out& out, Shape shape, const Post& post = {},
                                   detail::Site site = {}) {
     detail::unary<false, PolicyIn, PolicyOut>(detail::handle(in), detail::handle(out), shape, post, site);
 }

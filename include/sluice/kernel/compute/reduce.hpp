@@ -25,6 +25,12 @@ inline constexpr ReduceMode PERSISTENT = ReduceMode::PERSISTENT;
 
 namespace detail {
 
+SLUICE_INLINE constexpr std::uint32_t tiles_along(TileShape shape) { return shape.cols; }
+template <class Cols>
+SLUICE_INLINE constexpr Cols tiles_along(const RunTimeRow<Cols>& row) {
+    return row.cols;
+}
+
 template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode, class Core, class In, class Scaler, class Out>
 struct Reduction {
     Core core;
@@ -60,10 +66,10 @@ struct Reduction {
         }
     }
 
-    /// Makes `size` results, from result `first` on, and pushes them.
-    template <class Start, class Post>
-    SLUICE_INLINE constexpr void results(std::uint32_t first, std::uint32_t size, [[maybe_unused]] Start start,
-                                         const Post& post) const {
+    /// Makes `size` results, from result `first` on, and pushes them. It folds `folded` tiles of each row.
+    template <class Cols, class Start, class Post>
+    SLUICE_INLINE constexpr void results(std::uint32_t first, std::uint32_t size, const Cols& folded,
+                                         [[maybe_unused]] Start start, const Post& post) const {
         constexpr bool accumulates = !std::is_same_v<Start, FromZero>;
         if constexpr (by_row_batches) {
             core.wait(in, shape.cols);
@@ -74,7 +80,7 @@ struct Reduction {
             init();
         }
         core.loop(Axis == REDUCE_ROW ? 1 : shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
-            core.loop(Axis == REDUCE_COL ? size : shape.cols, [&](std::uint32_t i) SLUICE_INLINE {
+            core.loop(folded, [&](std::uint32_t i) SLUICE_INLINE {
                 fold(Axis == REDUCE_ROW ? first : row, Axis == REDUCE_COL ? first + i : i, Axis == REDUCE_COL ? i : 0);
             });
         });
@@ -102,9 +108,11 @@ struct Reduction {
     }
 };
 
-template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode, class In, class Scaler, class Out, class Start, class Post>
-SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, TileShape shape, Start start, const Post& post,
+template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode, class In, class Scaler, class Out, class Shape, class Start,
+          class Post>
+SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, Shape given, Start start, const Post& post,
                                     Site site) {
+    const TileShape shape = known_part(given);
     const auto core = in.compute(site);
     using Steps = Reduction<Op, Axis, Mode, std::remove_const_t<decltype(core)>, In, Scaler, Out>;
     const ScalerNeed need = scaler_need<Op, Axis>(shape);
@@ -116,6 +124,11 @@ SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, TileShape sha
         return;
     }
     check_edges<Axis>(core, shape);
+    if constexpr (is_run_time_row<Shape>) {
+        core.template forbid<Mode == STREAMING || Mode == PRELOADED ? Problem::none : Problem::run_time_policy>(in);
+        core.template forbid<Op == AVG || Axis == REDUCE_COL ? Problem::run_time_reduce : Problem::none>(in);
+        core.needs_some(given.cols, in);
+    }
     core.refuse_if(shape.tiles() == 0, Problem::empty_reduce, in);
     core.needs_apart_if(Mode == STREAMING || Mode == STREAMING_BATCHED, in, scaler);
     if constexpr (accumulates) {
@@ -132,11 +145,11 @@ SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, TileShape sha
     if constexpr (Axis == REDUCE_COL) {
         const std::uint32_t at_once = Mode == STREAMING ? shape.cols : core.dest_tiles() / (accumulates ? 2 : 1);
         core.chunks(shape.cols, at_once, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
-            steps.results(first, size, start, post);
+            steps.results(first, size, size, start, post);
         });
     } else {
         core.loop(Axis == REDUCE_ROW ? shape.rows : 1,
-                  [&](std::uint32_t row) SLUICE_INLINE { steps.results(row, 1, start, post); });
+                  [&](std::uint32_t row) SLUICE_INLINE { steps.results(row, 1, tiles_along(given), start, post); });
     }
     if constexpr (whole_batch) {
         core.pop(in, shape.tiles());
@@ -154,8 +167,8 @@ SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, TileShape sha
 /// The shape's padding never counts, whatever it holds; MAX and REDUCE_SCALAR overwrite it in `in`. AVG sums and then
 /// scales once, so with `fp32_dest` it does not drift on wide rows.
 template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out,
-          class Post = detail::NoPost>
-SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, TileShape shape,
+          class Post = detail::NoPost, class Shape = TileShape>
+SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, Shape shape,
                                     const Post& post = {}, detail::Site site = {}) {
     detail::reduce<Op, Axis, Mode>(detail::handle(in), detail::handle(scaler), detail::handle(out), shape,
                                    detail::FromZero{}, post, site);
@@ -164,8 +177,8 @@ SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Ou
 /// The same, but each result is first added to the next tile of `so_far`, or for MAX compared with it. For a mean over
 /// several calls, use SUM and multiply in the last call's post-op.
 template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out, class SoFar,
-          class Post = detail::NoPost>
-SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, TileShape shape,
+          class Post = detail::NoPost, class Shape = TileShape>
+SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, Shape shape,
                                     const Accumulate<SoFar>& so_far, const Post& post = {}, detail::Site site = {}) {
     detail::reduce<Op, Axis, Mode>(detail::handle(in), detail::handle(scaler), detail::handle(out), shape, so_far, post,
                                    site);

@@ -7,6 +7,7 @@
 
 #include "api/compute/bcast.h"
 #include "api/compute/binary_max_min.h"
+#include "api/compute/cb_api.h"
 #include "api/compute/common.h"
 #include "api/compute/compute_kernel_api.h"
 #include "api/compute/compute_kernel_hw_startup.h"
@@ -40,6 +41,9 @@
 #include <cstdint>
 
 namespace sluice::detail::port {
+
+/// The first word that was waited for, on all three processors.
+SLUICE_INLINE inline std::uint32_t front_word(std::uint32_t cb) { return ckernel::read_tile_value(cb, 0, 0); }
 
 #ifdef ARCH_BLACKHOLE
 inline constexpr bool on_blackhole = true;

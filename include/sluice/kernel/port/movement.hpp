@@ -19,6 +19,10 @@ enum class Direction : std::uint8_t { read, write };
 
 SLUICE_INLINE inline std::uint32_t back_address(std::uint32_t cb) { return get_write_ptr(cb); }
 SLUICE_INLINE inline std::uint32_t front_address(std::uint32_t cb) { return get_read_ptr(cb); }
+SLUICE_INLINE inline std::uint32_t front_word(std::uint32_t cb) {
+    invalidate_l1_cache();
+    return *reinterpret_cast<volatile tt_l1_ptr std::uint32_t*>(get_read_ptr(cb));  // NOLINT(performance-no-int-to-ptr)
+}
 SLUICE_INLINE inline std::uint32_t page_bytes(std::uint32_t cb) { return get_local_cb_interface(cb).fifo_page_size; }
 
 /// For a buffer of tiles. It is a constant where tt-metal tells the kernel the formats.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <sluice/kernel/bodies.hpp>
+#include <sluice/kernel/channels/handshake.hpp>
 #include <sluice/kernel/compute/operations.hpp>
 #include <sluice/kernel/functions/number.hpp>
 #include <sluice/kernel/movement/padding.hpp>
@@ -58,6 +59,10 @@ struct NativeCore {
     template <class Cb>
     SLUICE_INLINE static void needs_waited(Cb /*cb*/, std::uint32_t /*pages*/) {}
 
+    /// A reduce of `tiles` tiles of `cb` must have one at least.
+    template <class Cb>
+    SLUICE_INLINE static void needs_some(std::uint32_t /*tiles*/, Cb /*cb*/) {}
+
     /// If one operand `moves` the front of its buffer while the other is still read, they must be two buffers.
     template <class A, class B>
     SLUICE_INLINE static void needs_apart_if(bool /*moves*/, A /*a*/, B /*b*/) {}
@@ -80,11 +85,48 @@ struct NativeCore {
         }
     }
 
+    /// The same for a row of run-time width, whose last tiles go one by one, so that each size is a constant.
+    template <class Cols, class Body>
+    SLUICE_INLINE static void chunks(const RunTimeRow<Cols>& row, std::uint32_t size, const Body& body) {
+        const auto count = static_cast<std::uint32_t>(row.cols);
+        std::uint32_t first = 0;
+        for (; count - first >= size; first += size) {
+            body(first, size);
+        }
+        for (; first < count; ++first) {
+            body(first, 1);
+        }
+    }
+
     template <class Count, class Body, class Mode>
     SLUICE_INLINE static constexpr void repeat(const Count& count, const Body& body, const Mode& /*mode*/) {
         for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
             call_pass(body, i);
         }
+    }
+
+    /// The checker takes both arms of a branch, unless it knows the condition.
+    template <class Condition, class Then, class Otherwise>
+    SLUICE_INLINE static constexpr void branch(const Condition& condition, const Then& then,
+                                               const Otherwise& otherwise) {
+        condition ? then() : otherwise();
+    }
+
+    /// Calls a body of `when`.
+    template <class Body>
+    SLUICE_INLINE static constexpr void arm(const Body& body) {
+        call_afresh(body);
+    }
+
+    template <class Table, class Index, class Mode>
+    SLUICE_INLINE static constexpr std::uint32_t lookup(const Table& table, const Index& index, const Mode& /*mode*/) {
+        return static_cast<std::uint32_t>(table[index]);
+    }
+
+    /// The count in the page that was waited for.
+    template <class Cb>
+    SLUICE_INLINE static std::uint32_t load_count(Cb cb) {
+        return port::front_word(cb.id());
     }
 };
 
@@ -130,9 +172,79 @@ struct NativeMovement : NativeCore {
         return port::back_address(cb.id());
     }
 
+    /// Calls the ordinary code that finds a count for the buffers `cb`.
+    template <class Find, class... Cb>
+    SLUICE_INLINE static std::uint32_t find_count(const Find& find, Cb... /*cb*/) {
+        return static_cast<std::uint32_t>(find());
+    }
+
+    template <class Cb>
+    SLUICE_INLINE static void store_count(Cb cb, std::uint32_t count) {
+        volatile std::uint32_t* const word = l1_pointer<std::uint32_t>(port::back_address(cb.id()));
+        *word = count;
+        [[maybe_unused]] const std::uint32_t landed = *word;  // Stores to L1 are posted, and the push must follow.
+    }
+
+    /// Pages of `from` go to `to` as bytes, so the two must agree on what those mean.
+    template <class From, class To>
+    SLUICE_INLINE static void needs_same_pages(From /*from*/, To /*to*/) {}
+
+    // The steps of a round on a channel, as channels/handshake.hpp has them. `role` is what the core must be on it.
+
+    /// Offers `slots` times `pages` reserved pages.
+    template <template <class, class> class End, class Kind, class Cb>
+    SLUICE_INLINE static void offer(const End<Kind, std::uint32_t>& channel, Role /*role*/, Cb to,
+                                    std::uint32_t /*pages*/, std::uint32_t /*slots*/) {
+        Handshake<Kind>::offer(channel.sluice_route(), port::back_address(to.id()));
+    }
+
+    template <template <class, class> class End, class Kind, class Cb>
+    SLUICE_INLINE static void collect(const End<Kind, std::uint32_t>& channel, Cb /*to*/) {
+        Handshake<Kind>::collect(channel.sluice_route());
+    }
+
+    /// Delivers pages that were waited for.
+    template <template <class, class> class End, class Kind, class Cb>
+    SLUICE_INLINE static void deliver(const End<Kind, std::uint32_t>& channel, Role /*role*/, Cb from,
+                                      std::uint32_t pages) {
+        Handshake<Kind>::deliver(channel.sluice_route(), port::front_address(from.id()), pages * from.page_bytes());
+        settle<Kind, Cb>();
+    }
+
+    /// Delivers reserved pages, which this core then pushes as the receivers do.
+    template <class End, class Cb>
+    SLUICE_INLINE static void deliver_reserved(const End& channel, Cb cb, std::uint32_t pages) {
+        Handshake<Multicast>::deliver(channel.sluice_route(), port::back_address(cb.id()), pages * cb.page_bytes());
+        settle<Multicast, Cb>();
+    }
+
+    /// Delivers pages of `from`, and also fills this core's reserved pages of `to` with them.
+    template <class End, class From, class To>
+    SLUICE_INLINE static void deliver_with_self(const End& channel, From from, To to, std::uint32_t pages) {
+        Handshake<Multicast>::deliver_with_self(channel.sluice_route(), port::front_address(from.id()),
+                                                pages * from.page_bytes(), port::back_address(to.id()));
+    }
+
+    /// Starts a read of this core's part of a gather into its slot.
+    template <class End, class From, class To>
+    SLUICE_INLINE static void fill_own_slot(const End& channel, From from, To to, std::uint32_t pages) {
+        const std::uint32_t bytes = pages * from.page_bytes();
+        port::read(port::on_this_core(port::front_address(from.id())),
+                   port::back_address(to.id()) + channel.sluice_route().words.rank * bytes, bytes);
+    }
+
     SLUICE_INLINE static void read_barrier() { port::read_barrier(); }
     SLUICE_INLINE static void write_flush() { port::write_flush(); }
     SLUICE_INLINE static void write_barrier() { port::write_barrier(); }
+
+private:
+    /// No signal may be in flight when a kernel ends. An op's kernels wait for theirs then, and a plain one may not.
+    template <class Kind, class Cb>
+    SLUICE_INLINE static void settle() {
+        if constexpr (!Cb::is_declared) {
+            std::is_same_v<Kind, Multicast> ? port::write_barrier() : port::signal_barrier();
+        }
+    }
 };
 
 #if SLUICE_COMPUTE_KERNEL

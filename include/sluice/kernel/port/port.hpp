@@ -34,6 +34,7 @@ constexpr std::uint32_t compile_time_argument() {
 #else
 
 // The host reads an op's kernels, but never runs them.
+std::uint32_t front_word(std::uint32_t cb);
 void reserve(std::uint32_t cb, std::uint32_t pages);
 void push(std::uint32_t cb, std::uint32_t pages);
 void wait(std::uint32_t cb, std::uint32_t pages);

@@ -20,6 +20,12 @@ struct WithoutProof {
                   "sluice [policy]: matmul gives tiles. Fix: untilize them afterwards.");
     static_assert(Found != Problem::transpose_streams,
                   "sluice [policy]: transpose cannot stream its input. Fix: use Consumed or Persistent.");
+    static_assert(Found != Problem::run_time_policy,
+                  "sluice [policy]: this policy needs a width that is known at compile time. Fix: stream a RunTimeRow, "
+                  "or wait for the widest row yourself and use Preloaded.");
+    static_assert(Found != Problem::run_time_reduce,
+                  "sluice [policy]: a RunTimeRow takes no AVG and no REDUCE_COL. Fix: for a mean, use SUM and multiply "
+                  "in the post-op.");
     static_assert(Found != Problem::input_policy,
                   "sluice [usage]: this is no policy for an input. Fix: in InputPolicy the wait comes first, and then "
                   "the pop.");

@@ -44,6 +44,16 @@ SLUICE_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t 
     MATH((ckernel::mailbox_read(ckernel::UnpackThreadId)));
 }
 
+/// The first word that was waited for. Only the unpacker waits, so it tells the other two processors.
+SLUICE_INLINE inline std::uint32_t front_word([[maybe_unused]] std::uint32_t cb) {
+    std::uint32_t word = 0;
+    UNPACK((word = *reinterpret_cast<volatile std::uint32_t*>(get_local_cb_interface(cb).fifo_rd_ptr << 4U),
+            ckernel::mailbox_write(ckernel::MathThreadId, word), ckernel::mailbox_write(ckernel::PackThreadId, word)));
+    MATH((word = ckernel::mailbox_read(ckernel::UnpackThreadId)));
+    PACK((word = ckernel::mailbox_read(ckernel::UnpackThreadId)));
+    return word;
+}
+
 // Only the variant meant for int8 tells the matrix unit of the change. Without it, float32 is read as bfloat16.
 SLUICE_INLINE inline void format_a(std::uint32_t cb) { ckernel::reconfig_data_format_srca<DST_ACCUM_MODE>(cb); }
 SLUICE_INLINE inline void format_b(std::uint32_t cb) { ckernel::reconfig_data_format_srcb<DST_ACCUM_MODE>(cb); }

@@ -1,0 +1,353 @@
+// What is known of the counts in a proof: the atoms that their polynomials are made of, and inequalities among them.
+//
+// All arithmetic here is on the integers. An atom stands for a value that is no polynomial in the others, such as an
+// argument, an index, a quotient, or a sum that may wrap at 32 bits. No atom is negative.
+#pragma once
+
+#include <sluice/check/counts/bounds.hpp>
+#include <sluice/check/counts/polynomial.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// The number of a polynomial that an `Algebra` keeps. Zero is the polynomial zero.
+using Symbol = std::uint16_t;
+
+struct Atom {
+    enum class Kind : std::uint8_t {
+        operation,     ///< `op` on the operands, with `number` as in an `Expression`.
+        index,         ///< Of the loop of as many passes as the operand, inside `number` others like it.
+        wrapped,       ///< The operand modulo 2^32.
+        not_negative,  ///< One if the operand is not negative, and else zero.
+        zero,          ///< One if the operand is zero.
+        blocks,        ///< The atom `number` is its modulus times this,
+        extra,         ///< plus this.
+        total,         ///< The sum of the operand over the index `number`.
+    };
+
+    Kind kind = Kind::operation;
+    Operator op = Operator::constant;
+    Symbol operands[3] = {};
+    std::uint32_t number = 0;
+    std::int64_t low = 0;  ///< These two hold wherever the atom is used.
+    std::int64_t high = 0;
+    std::int64_t low_now = 0;  ///< These hold under what is assumed.
+    std::int64_t high_now = 0;
+    std::uint64_t indices = 0;  ///< A bit for each index that it depends on.
+    std::uint64_t own_bit = 0;  ///< For an index.
+    Symbol facts[2] = {};       ///< Polynomials in it that are never negative.
+    std::uint32_t modulus = 0;  ///< If it is not zero, the atom is written as its blocks and its extra.
+};
+
+class Algebra {
+public:
+    static constexpr std::int64_t vast = std::int64_t{1} << 59U;  ///< As a bound, it stands for none.
+
+    /// What `forget` goes back to.
+    struct Mark {
+        std::uint32_t changes;
+        std::uint32_t assumptions;
+    };
+
+    /// Whether a table has overflowed, or a polynomial was lost that had to be kept. No proof then holds.
+    constexpr bool has_failed() const { return failed_; }
+
+    constexpr const Polynomial& operator[](Symbol symbol) const { return polynomials_[symbol]; }
+    constexpr const Atom& atom(std::uint32_t id) const { return atoms_[id & 255U]; }
+
+    constexpr Symbol keep(const Polynomial& polynomial) {
+        if (polynomial.size == 0 && !polynomial.is_lost) {
+            return 0;
+        }
+        const std::uint32_t key = polynomial.terms[0].atoms + static_cast<std::uint32_t>(polynomial.terms[0].factor);
+        for (std::uint32_t id = polynomial_count_; id != 0; --id) {
+            if (keys_[id] == key && polynomials_[id] == polynomial) {
+                return static_cast<Symbol>(id);
+            }
+        }
+        if (polynomial.is_lost || polynomial_count_ == max_polynomials) {
+            failed_ = true;
+            return 0;
+        }
+        polynomials_[++polynomial_count_] = polynomial;
+        keys_[polynomial_count_] = key;
+        return static_cast<Symbol>(polynomial_count_);
+    }
+
+    /// The number of the atom with this definition. A new one takes its bounds from `added`.
+    constexpr std::uint32_t find(Atom added) {
+        for (std::uint32_t id = 1; id <= atom_count_; ++id) {
+            const Atom& old = atoms_[id];
+            if (old.number == added.number && old.operands[0] == added.operands[0] && old.kind == added.kind &&
+                old.op == added.op && old.operands[1] == added.operands[1] && old.operands[2] == added.operands[2]) {
+                return id;
+            }
+        }
+        if (atom_count_ == max_atoms || (added.kind == Atom::Kind::index && index_count_ == 64)) {
+            failed_ = true;
+            return atom_count_;
+        }
+        for (const Symbol operand : added.operands) {
+            added.indices |= indices_of(polynomials_[operand]);
+        }
+        if (added.kind == Atom::Kind::index) {
+            added.own_bit = std::uint64_t{1} << index_count_++;
+            added.indices |= added.own_bit;
+        } else if (added.kind == Atom::Kind::total) {
+            added.indices = (added.indices | atoms_[added.number].indices) & ~atoms_[added.number].own_bit;
+        }
+        added.low_now = added.low;
+        added.high_now = added.high;
+        atoms_[++atom_count_] = added;
+        return atom_count_;
+    }
+
+    /// The index of a loop of `count` passes. Loops that are open at once need different `number`s.
+    constexpr std::uint32_t index_for(Symbol count, std::uint32_t number) {
+        const Polynomial last = polynomials_[count] - 1;
+        const std::int64_t high = most<std::int64_t>(highest(last, true), 0);
+        const std::uint32_t id = find({Atom::Kind::index, {}, {count, 0, 0}, number, 0, high});
+        define(id, last - Polynomial::of(1, id));
+        return id;
+    }
+
+    /// Gives an atom facts that hold wherever it is used.
+    constexpr void define(std::uint32_t id, const Polynomial& first, const Polynomial& second = {}) {
+        if (atoms_[id].facts[0] == 0 && !first.is_lost && !second.is_lost) {
+            atoms_[id].facts[0] = keep(first);
+            atoms_[id].facts[1] = keep(second);
+        }
+    }
+
+    constexpr std::uint64_t indices_of(const Polynomial& p) const {
+        std::uint64_t indices = 0;
+        for (std::uint32_t i = 0; i < p.size; ++i) {
+            for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
+                indices |= atoms_[rest & 255U].indices;
+            }
+        }
+        return indices;
+    }
+
+    /// A bound by interval arithmetic, under what is assumed or `anywhere`: on `p` from below if `sign` is 1, and on
+    /// `-p` if it is -1.
+    constexpr std::int64_t lowest(const Polynomial& p, std::int64_t sign = 1, bool anywhere = false) const {
+        std::int64_t sum = 0;
+        for (std::uint32_t i = 0; i < p.size; ++i) {
+            const std::int64_t factor = p.terms[i].factor * sign;
+            std::int64_t size = magnitude(factor);
+            for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
+                const Atom& it = atoms_[rest & 255U];
+                const std::int64_t bound =
+                    factor > 0 ? (anywhere ? it.low : it.low_now) : (anywhere ? it.high : it.high_now);
+                size = bound != 0 && size >= vast / bound ? vast : size * bound;
+            }
+            if (factor < 0 && size == vast) {
+                return -vast;
+            }
+            sum += factor < 0 ? -size : size;
+        }
+        return p.is_lost ? -vast : most(-vast, least(sum, vast - 1));
+    }
+
+    constexpr std::int64_t highest(const Polynomial& p, bool anywhere = false) const {
+        return -lowest(p, -1, anywhere);
+    }
+
+    /// Whether `p` can be shown never to be negative.
+    constexpr bool holds(const Polynomial& p) const {
+        std::uint32_t tries = max_tries;
+        return holds(p, 3, tries);
+    }
+
+    constexpr bool is_zero(const Polynomial& p) const { return !p.is_lost && (p.size == 0 || (holds(-p) && holds(p))); }
+
+    /// Whether it is open if `p` is negative.
+    constexpr bool is_open(const Polynomial& p) const { return !holds(p) && !holds(-p - 1); }
+
+    constexpr Mark mark() const { return {change_count_, assumption_count_}; }
+
+    constexpr void forget(const Mark& mark) {
+        for (assumption_count_ = mark.assumptions; change_count_ != mark.changes;) {
+            const Change& change = changes_[--change_count_];
+            atoms_[change.atom].low_now = change.low;
+            atoms_[change.atom].high_now = change.high;
+            atoms_[change.atom].modulus = change.modulus;
+        }
+    }
+
+    /// Takes `p` not to be negative, until `forget`. What does not fit the tables is left out, which is sound.
+    constexpr void assume(const Polynomial& p) {
+        if (p.is_lost || lowest(p) >= 0) {
+            return;
+        }
+        for (std::uint32_t i = 0; i < p.size; ++i) {
+            const Term term = p.terms[i];
+            const std::int64_t others = term.atoms == 0 ? vast : highest(p - Polynomial::of(term.factor, term.atoms));
+            if (others == vast) {
+                continue;
+            }
+            if (term.atoms <= 255) {
+                term.factor > 0 ? narrow(term.atoms, -floor_div(others, term.factor), vast)
+                                : narrow(term.atoms, 0, floor_div(others, -term.factor));
+            }
+            for (Monomial rest = term.atoms; term.atoms > 255 && term.factor > 0 && others < 0 && rest != 0;
+                 rest >>= 8U) {
+                narrow(rest & 255U, 1, vast);
+            }
+        }
+        if (lowest(p) < 0 && assumption_count_ < max_assumptions) {
+            const Symbol kept = keep(p);
+            assumed_[assumption_count_++] = kept;
+        }
+    }
+
+    /// From now until `forget`, `id` is written as its blocks and its extra, unless it is so already.
+    constexpr void divide(std::uint32_t id, std::uint32_t modulus) {
+        if (atoms_[id].modulus == 0 && note_change(id)) {
+            atoms_[id].modulus = modulus;
+            const Polynomial whole = blocks_and_extra(id);
+            assume(whole - atoms_[id].low_now);
+            assume(-whole + atoms_[id].high_now);
+        }
+    }
+
+    /// An atom as it is to be used in a polynomial.
+    constexpr Polynomial value_of(std::uint32_t id) {
+        const Atom& it = atoms_[id];
+        if (it.low_now == it.high_now) {
+            return Polynomial::of(it.low_now);
+        }
+        return it.modulus == 0 ? Polynomial::of(1, id) : blocks_and_extra(id);
+    }
+
+private:
+    static constexpr std::uint32_t max_atoms = 254;
+    static constexpr std::uint32_t max_polynomials = 1023;
+    static constexpr std::uint32_t max_changes = 128;
+    static constexpr std::uint32_t max_assumptions = 32;
+    static constexpr std::uint32_t max_tries = 24;
+
+    struct Change {
+        std::uint32_t atom = 0;
+        std::int64_t low = 0;
+        std::int64_t high = 0;
+        std::uint32_t modulus = 0;
+    };
+
+    constexpr Polynomial blocks_and_extra(std::uint32_t id) {
+        const Atom whole = atoms_[id];
+        const std::int64_t size = whole.modulus;
+        const Symbol of = keep(Polynomial::of(1, id));
+        const Symbol by = keep(Polynomial::of(size));
+        const std::uint32_t blocks =
+            find({Atom::Kind::blocks, {}, {of, by, 0}, id, whole.low / size, whole.high / size});
+        const std::uint32_t extra = find({Atom::Kind::extra, {}, {of, by, 0}, id, 0, least(whole.high, size - 1)});
+        return failed_ ? Polynomial{} : value_of(blocks) * size + value_of(extra);
+    }
+
+    constexpr bool note_change(std::uint32_t id) {
+        if (change_count_ == max_changes) {
+            return false;
+        }
+        changes_[change_count_++] = {id, atoms_[id].low_now, atoms_[id].high_now, atoms_[id].modulus};
+        return true;
+    }
+
+    /// Bounds that contradict each other come from a case that cannot occur, and are simply not used.
+    constexpr void narrow(std::uint32_t id, std::int64_t low, std::int64_t high) {
+        Atom& it = atoms_[id];
+        low = most(low, it.low_now);
+        high = least(high, it.high_now);
+        if (low > high || (low == it.low_now && high == it.high_now) || !note_change(id)) {
+            return;
+        }
+        it.low_now = low;
+        it.high_now = high;
+        const Polynomial operand = polynomials_[it.operands[0]];
+        if (it.kind == Atom::Kind::not_negative) {
+            assume(low == 1 ? operand : -operand - 1);
+        } else if (it.kind == Atom::Kind::zero && low == 1) {
+            assume(operand);
+            assume(-operand);
+        }
+    }
+
+    /// Takes multiples of known facts from `p`, each of which cancels a term, until intervals show the rest.
+    constexpr bool holds(const Polynomial& p, std::uint32_t depth, std::uint32_t& tries) const {
+        if (lowest(p) >= 0) {
+            return true;
+        }
+        if (depth == 0 || highest(p) < 0) {
+            return false;
+        }
+        for (const std::int64_t sign : signs) {
+            for (std::uint32_t i = p.size; i-- != 0 && p.terms[i].atoms != 0 && tries != 0;) {
+                if ((p.terms[i].factor < 0) == (sign < 0) && holds_without(p, p.terms[i], depth, tries)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    constexpr bool holds_without(const Polynomial& p, const Term& term, std::uint32_t depth,
+                                 std::uint32_t& tries) const {
+        for (std::uint32_t i = assumption_count_; i-- != 0;) {
+            if (follows_from(polynomials_[assumed_[i]], p, term, depth, tries)) {
+                return true;
+            }
+        }
+        for (Monomial rest = term.atoms; rest != 0; rest >>= 8U) {
+            const Atom& it = atoms_[rest & 255U];
+            for (const Symbol fact : it.facts) {
+                if (fact != 0 && follows_from(polynomials_[fact], p, term, depth, tries)) {
+                    return true;
+                }
+            }
+            if (term.atoms > 255 && (term.factor > 0 ? it.low_now > 0 : it.high_now < Bounds::unbounded)) {
+                const Polynomial alone = Polynomial::of(1, rest & 255U);
+                if (follows_from(term.factor > 0 ? alone - it.low_now : -alone + it.high_now, p, term, depth, tries)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /// For integers, `p` is not negative just if `k * p + k - 1` is not.
+    constexpr bool follows_from(const Polynomial& fact, const Polynomial& p, const Term& term, std::uint32_t depth,
+                                std::uint32_t& tries) const {
+        for (std::uint32_t i = fact.size; i-- != 0 && fact.terms[i].atoms != 0 && tries != 0;) {
+            const Term& part = fact.terms[i];
+            const Monomial rest =
+                (part.factor < 0) == (term.factor < 0) ? without(term.atoms, part.atoms) : indivisible;
+            if (rest != indivisible) {
+                --tries;
+                const std::int64_t common = gcd(magnitude(part.factor), magnitude(term.factor));
+                const std::int64_t scale = magnitude(part.factor) / common;
+                Polynomial next = scale == 1 ? p : p * scale + (scale - 1);
+                next.add(fact, -magnitude(term.factor) / common, rest);
+                return holds(next, depth - 1, tries);
+            }
+        }
+        return false;
+    }
+
+    static constexpr std::int64_t signs[] = {-1, 1};
+
+    Atom atoms_[max_atoms + 2] = {};
+    Polynomial polynomials_[max_polynomials + 1] = {};
+    std::uint32_t keys_[max_polynomials + 1] = {};  ///< They spare most comparisons.
+    Change changes_[max_changes] = {};
+    Symbol assumed_[max_assumptions] = {};
+    std::uint32_t atom_count_ = 0;
+    std::uint32_t index_count_ = 0;
+    std::uint32_t polynomial_count_ = 0;
+    std::uint32_t change_count_ = 0;
+    std::uint32_t assumption_count_ = 0;
+    bool failed_ = false;
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,158 @@
+// Polynomials with integer factors, the normal form of a count. Their unknowns are the atoms of an `Algebra`.
+#pragma once
+
+#include <sluice/kernel/integers.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// A product of up to four atoms, each a byte, in ascending order from the low end. Zero is the empty product.
+using Monomial = std::uint32_t;
+
+/// `whole` without the atoms of `part`, or `indivisible`.
+inline constexpr Monomial indivisible = 0xffffffffU;
+constexpr Monomial without(Monomial whole, Monomial part) {
+    Monomial rest = 0;
+    for (std::uint32_t shift = 0; whole != 0; whole >>= 8U) {
+        if ((whole & 255U) == (part & 255U)) {
+            part >>= 8U;
+        } else {
+            rest |= (whole & 255U) << shift;
+            shift += 8;
+        }
+    }
+    return part == 0 ? rest : indivisible;
+}
+
+struct Term {
+    std::int64_t factor = 0;
+    Monomial atoms = 0;
+};
+
+/// Its terms are sorted by their atoms, so that equal polynomials look equal. The constant comes first.
+struct Polynomial {
+    static constexpr std::uint32_t capacity = 12;
+    static constexpr std::int64_t largest_factor = std::int64_t{1} << 56U;
+
+    std::uint32_t size = 0;
+    Term terms[capacity] = {};
+    bool is_lost = false;  ///< It has too many terms, or too large a one, and nothing follows from it.
+
+    static constexpr Polynomial of(std::int64_t factor, Monomial atoms = 0) {
+        return {factor == 0 ? 0U : 1U, {Term{factor, atoms}}};
+    }
+
+    constexpr bool is_constant() const { return !is_lost && (size == 0 || (size == 1 && terms[0].atoms == 0)); }
+    constexpr std::int64_t constant() const { return size != 0 && terms[0].atoms == 0 ? terms[0].factor : 0; }
+
+    /// The term with the most atoms, of a polynomial that is not zero.
+    constexpr const Term& leading() const { return terms[size - 1]; }
+
+    constexpr void add(std::int64_t factor, Monomial atoms) {
+        std::uint32_t at = 0;
+        while (at < size && terms[at].atoms < atoms) {
+            ++at;
+        }
+        if (at < size && terms[at].atoms == atoms) {
+            factor = terms[at].factor += factor;
+            for (size -= factor == 0 ? 1 : 0; factor == 0 && at < size; ++at) {
+                terms[at] = terms[at + 1];
+            }
+        } else if (size == capacity) {
+            is_lost = true;
+        } else if (factor != 0) {
+            for (std::uint32_t i = size++; i > at; --i) {
+                terms[i] = terms[i - 1];
+            }
+            terms[at] = {factor, atoms};
+        }
+        if (factor > largest_factor || factor < -largest_factor) {
+            is_lost = true;
+            terms[at].factor = 1;
+        }
+    }
+
+    /// Adds `other` times one term.
+    constexpr void add(const Polynomial& other, std::int64_t factor, Monomial atoms = 0) {
+        is_lost = is_lost || other.is_lost;
+        for (std::uint32_t i = 0; i < other.size; ++i) {
+            std::int64_t scaled = 0;
+            const Monomial both = atoms == 0 ? other.terms[i].atoms : merged(other.terms[i].atoms, atoms);
+            if (__builtin_mul_overflow(other.terms[i].factor, factor, &scaled) || scaled > largest_factor ||
+                scaled < -largest_factor || both == indivisible) {
+                is_lost = true;
+            } else {
+                add(scaled, both);
+            }
+        }
+    }
+
+    constexpr bool operator==(const Polynomial& other) const {
+        bool same = size == other.size && !is_lost && !other.is_lost;
+        for (std::uint32_t i = 0; same && i < size; ++i) {
+            same = terms[i].factor == other.terms[i].factor && terms[i].atoms == other.terms[i].atoms;
+        }
+        return same;
+    }
+
+private:
+    static constexpr Monomial merged(Monomial a, Monomial b) {
+        Monomial both = 0;
+        for (std::uint32_t shift = 0; a != 0 || b != 0; shift += 8) {
+            if (shift == 32) {
+                return indivisible;
+            }
+            Monomial& next = b == 0 || (a != 0 && (a & 255U) < (b & 255U)) ? a : b;
+            both |= (next & 255U) << shift;
+            next >>= 8U;
+        }
+        return both;
+    }
+};
+
+constexpr Polynomial operator+(Polynomial a, const Polynomial& b) {
+    a.add(b, 1);
+    return a;
+}
+
+constexpr Polynomial operator-(Polynomial a, const Polynomial& b) {
+    a.add(b, -1);
+    return a;
+}
+
+constexpr Polynomial operator+(Polynomial a, std::int64_t b) {
+    a.add(b, Monomial{0});
+    return a;
+}
+
+constexpr Polynomial operator-(const Polynomial& a, std::int64_t b) { return a + -b; }
+
+constexpr Polynomial operator*(const Polynomial& a, std::int64_t b) {
+    Polynomial product;
+    product.add(a, b);
+    return product;
+}
+
+constexpr Polynomial operator-(const Polynomial& a) { return a * -1; }
+
+constexpr Polynomial operator*(const Polynomial& a, const Polynomial& b) {
+    Polynomial product;
+    product.is_lost = a.is_lost || b.is_lost;
+    for (std::uint32_t i = 0; i < b.size; ++i) {
+        product.add(a, b.terms[i].factor, b.terms[i].atoms);
+    }
+    return product;
+}
+
+/// Division that rounds down, by a positive number.
+constexpr std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+constexpr std::int64_t magnitude(std::int64_t a) { return a < 0 ? -a : a; }
+
+template <class T>
+constexpr T gcd(T a, std::common_type_t<T> b) {
+    return b == 0 ? a : gcd(b, a % b);
+}
+
+}  // namespace sluice::detail

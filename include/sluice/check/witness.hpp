@@ -1,0 +1,128 @@
+// Looks for counts at which a rule is really broken, so that every fault that the checker names can be run.
+#pragma once
+
+#include <sluice/check/deadlock.hpp>
+#include <sluice/check/ends.hpp>
+#include <sluice/check/imbalance.hpp>
+#include <sluice/check/one_core.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// What has no proof yet.
+struct Doubts {
+    BufferSet ends[2] = {};  ///< The producers' and the consumers'.
+    bool flow = false;
+    bool contents = false;
+    Party place = {};        ///< Of the first doubt about counts.
+    Fault of_contents = {};  ///< What speaks against those.
+
+    constexpr bool of_counts() const { return flow || (ends[0] | ends[1]) != 0; }
+    constexpr explicit operator bool() const { return contents || of_counts(); }
+};
+
+/// The first fault of the doubted ends of a recorded trace. It is `no_proof` if `at` allows too little work.
+constexpr Fault broken_end(const Trace& trace, const Doubts& doubts, Valuation& at) {
+    for (std::uint32_t end = 0; end < 2 * trace.buffers.count; ++end) {
+        if ((doubts.ends[end % 2] & only(end / 2)) != 0 && trace.owners[end / 2][end % 2] != 0) {
+            if (const Fault fault = EndCheck(trace, end / 2, end % 2 != 0, &at).run()) {
+                return fault;
+            }
+        }
+    }
+    return {};
+}
+
+class WitnessSearch {
+public:
+    constexpr WitnessSearch(const Trace& trace, const Doubts& doubts) : trace_(trace), doubts_(doubts) {
+        for (std::uint32_t v = 0; v < trace.expressions.variable_count(); ++v) {
+            if (trace.expressions.is_used(v)) {
+                variables_[size_++] = v;
+            }
+        }
+    }
+
+    /// A quick look, with all counts small and alike.
+    constexpr bool is_plainly_faulty() {
+        return fault_at(1, size_, 0, true) || (size_ != 0 && fault_at(2, size_, 0, true));
+    }
+
+    /// Tries each value for each count, against one and zero for the others, and then for all counts together. A value
+    /// counts from the start of a range.
+    constexpr Fault run() {
+        constexpr std::uint32_t values[] = {1,  2,  0,  3,   4,   5,    6,    7,     8,          12,
+                                            16, 32, 64, 128, 256, 1024, 4096, 65536, 0xffffffffU};
+        for (const std::uint32_t value : values) {
+            // A run of all kernels costs the most, and so is made for the fewest.
+            const Fault fault = fault_at(value, value <= 4 || value == 16 || value == 256 || value >= 65536);
+            if (fault || size_ == 0) {
+                return fault;
+            }
+        }
+        for (std::uint32_t id = 1; id <= trace_.expressions.size(); ++id) {  // A condition may single out one value.
+            const Expression& it = trace_.expressions[id];
+            const Expression& last = trace_.expressions[it.operands[1]];
+            if (it.op == Operator::equal && last.op == Operator::constant && last.number > 4) {
+                if (const Fault fault = fault_at(last.number, true)) {
+                    return fault;
+                }
+            }
+        }
+        return {};
+    }
+
+private:
+    static constexpr std::uint64_t max_work = 300;  // for one set of counts
+    static constexpr std::uint32_t max_given_up = 3;
+
+    constexpr Fault fault_at(std::uint32_t value, bool runs) {
+        for (std::uint32_t trial = 0; trial <= (size_ > 1 ? 2 * size_ : 0); ++trial) {
+            if (const Fault fault = fault_at(value, trial / 2, 1 - trial % 2, runs)) {
+                return fault;
+            }
+        }
+        return {};
+    }
+
+    /// The variable `chosen` has `value`, and the rest have `others`. If there is no such variable, all have `value`.
+    constexpr Fault fault_at(std::uint32_t value, std::uint32_t chosen, std::uint32_t others, bool runs) {
+        Valuation at{{}, {}, given_up_ < max_given_up ? max_work : max_work / 10};
+        for (std::uint32_t i = 0; i < size_; ++i) {
+            const ValueRange range = trace_.expressions.variable(variables_[i]).range;
+            at.of[variables_[i]] =
+                range.low + least(i == chosen || chosen == size_ ? value : others, range.high - range.low);
+        }
+        Fault fault = broken_end(trace_, doubts_, at);
+        if (!fault && doubts_.flow && runs) {
+            fault = standstill(at);
+        }
+        given_up_ += at.work_left == 0 ? 1 : 0;
+        return fault && fault.problem != Problem::no_proof ? fault.when(trace_.expressions, at) : Fault{};
+    }
+
+    /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims.
+    constexpr Fault standstill(Valuation& at) {
+        if (const Fault fault = Totals(trace_, at).first_imbalance(); fault || at.work_left == 0) {
+            return fault;
+        }
+        GivenCounts world(trace_, at, rounds_left_);
+        Flow<GivenCounts> run(world);
+        if (run.run() != Outcome::stuck) {
+            return {};
+        }
+        return deadlock(
+            world, run, [&](std::uint32_t kernel) { return other_end(trace_, run, kernel); },
+            [&](std::uint32_t kernel) { return Trace::party(kernel, run.step_of(kernel)); });
+    }
+
+    const Trace& trace_;
+    Doubts doubts_;
+    std::uint32_t variables_[max_variables] = {};
+    std::uint32_t size_ = 0;
+    std::uint32_t rounds_left_ = 3000;
+    std::uint32_t given_up_ = 0;
+};
+
+}  // namespace sluice::detail

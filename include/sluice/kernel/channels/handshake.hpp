@@ -1,0 +1,175 @@
+// What a channel does on the NoC. tests/channels/models has a model of each handshake, which Spin checks.
+//
+// A round has three steps. Each receiver *offers* its reserved pages, each sender *delivers* once they are on offer,
+// and each receiver *collects* them once they have arrived. A channel has two semaphores on every core. Offers go to a
+// sender's `ready`, which counts them in its top byte and holds the pages' address below. Deliveries go to a receiver's
+// `arrived`. A core clears its word as soon as its wait ends. That is safe, because the next signal to it can only be
+// an answer to one that it has yet to send.
+#pragma once
+
+#include <sluice/kernel/channels/route.hpp>
+#include <sluice/kernel/port/port.hpp>
+#include <sluice/kernel/port/signals.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail {
+
+/// A core's place on a channel, in the form that the NoC takes. It is worked out once, as the kernel starts.
+struct Route {
+    static constexpr std::uint32_t one_offer = 1U << 24U;
+    static constexpr std::uint32_t address_bits = (1U << 21U) - 1;
+
+    RouteWords words;
+    std::uint32_t ready;
+    std::uint32_t arrived;
+    std::uint64_t hub;
+    std::uint64_t first;
+
+    SLUICE_INLINE static std::uint64_t on(Rectangle cores) {
+        return port::on_rectangle(cores.left(), cores.top(), cores.right(), cores.bottom());
+    }
+
+    SLUICE_INLINE static std::uint64_t on_one(Rectangle core) {
+        return port::on_core(port::noc_x(core.left()), port::noc_y(core.top()), 0);
+    }
+
+    /// Calls `visit(NoC address, cores)` for each rectangle of spokes after the first.
+    template <class Visit>
+    SLUICE_INLINE void for_further_spokes(const Visit& visit) const {
+        if (words.more != 0) {
+            for (std::uint32_t at = words.more; port::run_time_argument(at) != 0; ++at) {
+                const Rectangle cores{port::run_time_argument(at)};
+                visit(on(cores), cores.others());
+            }
+        }
+    }
+
+    /// Blocks until `offers` have come, and gives the address of their pages.
+    SLUICE_INLINE std::uint32_t take_offers(std::uint32_t offers) const {
+        const std::uint32_t word = port::wait_for_word(ready, offers * one_offer);
+        port::set_word(ready, 0);
+        return word & address_bits;
+    }
+
+    SLUICE_INLINE void take_arrivals(std::uint32_t arrivals) const {
+        port::wait_for_word(arrived, arrivals);
+        port::set_word(arrived, 0);
+    }
+
+    /// The chip does not order an increment after a write, so the write must have landed first.
+    SLUICE_INLINE void write_then_signal(std::uint32_t from, std::uint64_t core, std::uint32_t to,
+                                         std::uint32_t bytes) const {
+        port::write(from, core | to, bytes);
+        port::write_barrier();
+        port::add_to_word(core | arrived, 1);
+    }
+};
+
+/// Each `deliver` returns once its source is free again.
+template <class Kind>
+struct Handshake;
+
+template <>
+struct Handshake<Multicast> {
+    SLUICE_INLINE static std::uint64_t on_first(Rectangle spokes) { return Route::on(spokes); }
+
+    SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
+        port::add_to_word(route.hub | route.ready, Route::one_offer | (pages & route.words.rank * Route::address_bits));
+    }
+
+    SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(1); }
+
+    SLUICE_INLINE static void deliver(const Route& route, std::uint32_t from, std::uint32_t bytes) {
+        if (route.words.spokes != 0) {
+            const std::uint32_t to = begin(route);
+            send(route, route.first, route.words.first.others(), from, to, bytes);
+            send_to_further(route, from, to, bytes);
+            port::write_flush();
+        }
+    }
+
+    /// The same, and this core's own pages at `own` get the data too.
+    SLUICE_INLINE static void deliver_with_self(const Route& route, std::uint32_t from, std::uint32_t bytes,
+                                                std::uint32_t own) {
+        if (route.words.rank == 0) {
+            port::write(from, port::on_this_core(own), bytes);
+            deliver(route, from, bytes);
+        } else {
+            const std::uint32_t to = begin(route);
+            port::multicast_with_self(from, route.first | to, bytes, route.words.first.others());
+            port::multicast_word(route.arrived, route.first | route.arrived, route.words.first.others());
+            send_to_further(route, from, to, bytes);
+        }
+        port::write_barrier();
+    }
+
+private:
+    /// A sender collects nothing, so its own `arrived` is free to be the source of the signal.
+    SLUICE_INLINE static std::uint32_t begin(const Route& route) {
+        port::set_word(route.arrived, 1);
+        return route.take_offers(route.words.spokes);
+    }
+
+    SLUICE_INLINE static void send(const Route& route, std::uint64_t cores, std::uint32_t count, std::uint32_t from,
+                                   std::uint32_t to, std::uint32_t bytes) {
+        port::multicast(from, cores | to, bytes, count);
+        port::multicast_word(route.arrived, cores | route.arrived, count);
+    }
+
+    SLUICE_INLINE static void send_to_further(const Route& route, std::uint32_t from, std::uint32_t to,
+                                              std::uint32_t bytes) {
+        route.for_further_spokes([&](std::uint64_t cores, std::uint32_t count)
+                                     SLUICE_INLINE { send(route, cores, count, from, to, bytes); });
+    }
+};
+
+template <>
+struct Handshake<Link> {
+    SLUICE_INLINE static std::uint64_t on_first(Rectangle spoke) { return Route::on_one(spoke); }
+
+    SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
+        port::add_to_word(route.hub | route.ready, Route::one_offer | (pages & Route::address_bits));
+    }
+
+    SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(1); }
+
+    SLUICE_INLINE static void deliver(const Route& route, std::uint32_t from, std::uint32_t bytes) {
+        route.write_then_signal(from, route.first, route.take_offers(1), bytes);
+    }
+};
+
+template <>
+struct Handshake<Gather> {
+    SLUICE_INLINE static std::uint64_t on_first(Rectangle spokes) { return Route::on(spokes); }
+
+    /// A receiver takes no offers, so its own `ready` is free to be the source of this one.
+    SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
+        if (route.words.spokes != 0) {
+            const auto tell = [&](std::uint64_t cores, std::uint32_t count)
+                                  SLUICE_INLINE { port::multicast_word(route.ready, cores | route.ready, count); };
+            port::set_word(route.ready, Route::one_offer | (pages & Route::address_bits));
+            tell(route.first, route.words.first.others());
+            route.for_further_spokes(tell);
+            port::write_flush();
+        }
+    }
+
+    SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(route.words.spokes); }
+
+    SLUICE_INLINE static void deliver(const Route& route, std::uint32_t from, std::uint32_t bytes) {
+        route.write_then_signal(from, route.hub, route.take_offers(1) + route.words.rank * bytes, bytes);
+    }
+};
+
+/// Only a reader and a writer have a use for it.
+template <class Kind>
+SLUICE_INLINE constexpr Route open_route(const RouteWords& words) {
+    if (!SLUICE_MOVEMENT_KERNEL || __builtin_is_constant_evaluated()) {
+        return {words, 0, 0, 0, 0};
+    }
+    return {words, port::semaphore_address(words.semaphore), port::semaphore_address(words.semaphore + 1),
+            Route::on_one(words.hub), Handshake<Kind>::on_first(words.first)};
+}
+
+}  // namespace sluice::detail
