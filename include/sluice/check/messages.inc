@@ -302,6 +302,9 @@ SLUICE_DETAIL_MESSAGE(unbounded_index, "undecidable", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(too_long, "undecidable", unused, unused, unused,
     "the kernels have over 2048 steps, 16 nested loops and branches, or counts too intricate to write down",
     "write long `for` loops as repeat(cb, count, body)")
+SLUICE_DETAIL_MESSAGE(long_launch, "undecidable", unused, unused, unused,
+    "the launch has millions of passes that differ from each other, and the checker must follow each",
+    "split the work over several launches, or make the passes of its longest loops alike")
 SLUICE_DETAIL_MESSAGE(may_wrap, "undecidable", unused, unused, unused,
     "this kernel has a count or a condition whose arithmetic may wrap at 32 bits, and the checker found no proof",
     "declare the ranges of the arguments in ranges()")

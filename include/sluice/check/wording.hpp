@@ -104,7 +104,7 @@ private:
 
     constexpr Text& kernel(const Party& party) {
         text_ << name_of(static_cast<Processor>(party.kernel));
-        return party.x == nobody ? text_ : ((text_ << " on core (").number(party.x) << ", ").number(party.y) << ')';
+        return party.x == nobody ? text_ : ((text_ << " on core (").number(party.x) << ',').number(party.y) << ')';
     }
 
     /// Its first word has the name `row.sends`.

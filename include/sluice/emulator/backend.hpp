@@ -83,7 +83,7 @@ public:
         return std::make_unique<Compiled>(*this, program);
     }
 
-    void poll() const override { stop_if_interrupted(options_); }
+    void poll() const override { stop_if_interrupted(options_.interrupted); }
 
     LaunchStats stats() const override { return stats_; }
 

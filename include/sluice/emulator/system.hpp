@@ -1,8 +1,8 @@
-// Owners of the operating system's resources.
+// Address space from the operating system.
 #pragma once
 
 #include <sluice/host/error.hpp>
-#include <sluice/host/process.hpp>
+#include <sluice/host/files.hpp>
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -10,18 +10,9 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <filesystem>
-#include <fstream>
-#include <string>
-#include <string_view>
-#include <system_error>
 #include <utility>
 
 namespace sluice::detail::emu {
-
-[[noreturn]] inline void fail_system(std::string_view what, int code = errno) {
-    throw DeviceError(concat("the emulator cannot ", what, ": ", std::generic_category().message(code)));
-}
 
 [[noreturn]] inline void fail_to_map(std::size_t bytes) {
     const int code = errno;
@@ -29,17 +20,6 @@ namespace sluice::detail::emu {
     const bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
     fail_system(concat("map ", bytes, " bytes", limited ? concat(" under ulimit -v ", limit.rlim_cur / 1024) : ""),
                 code);
-}
-
-/// Empty if the file cannot be read.
-inline std::string read_file(const std::filesystem::path& file) {
-    std::error_code code;
-    std::ifstream stream(file, std::ios::binary);
-    const std::uintmax_t size = std::filesystem::file_size(file, code);
-    std::string text(code ? 0 : size, '\0');
-    stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-    text.resize(static_cast<std::size_t>(stream.gcount()));
-    return text;
 }
 
 /// Address space that takes memory only where it is touched.
@@ -90,27 +70,6 @@ public:
 private:
     std::byte* data_ = nullptr;
     std::size_t bytes_ = 0;
-};
-
-/// A file that lives in memory and has no name.
-class MemoryFile {
-public:
-    MemoryFile(const char* label, std::string_view contents) : file_(memfd_create(label, MFD_CLOEXEC)) {
-        if (descriptor() < 0) {
-            fail_system("make a file in memory");
-        }
-        if (::write(descriptor(), contents.data(), contents.size()) != static_cast<ssize_t>(contents.size())) {
-            fail_system("fill a file in memory");
-        }
-    }
-
-    int descriptor() const { return file_.number(); }
-
-    /// A name by which this process can open it.
-    std::string path() const { return concat("/proc/self/fd/", descriptor()); }
-
-private:
-    Descriptor file_;
 };
 
 }  // namespace sluice::detail::emu

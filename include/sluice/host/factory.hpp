@@ -1,11 +1,14 @@
 // Turns an op's kernels, their parameters and each core's arguments into a `Program`.
 #pragma once
 
+#include <sluice/host/argument_words.hpp>
 #include <sluice/host/describe.hpp>
 #include <sluice/host/include_dir.hpp>
 #include <sluice/host/on_shard.hpp>
 #include <sluice/host/plan.hpp>
 #include <sluice/host/program.hpp>
+#include <sluice/host/proof/launch_proof.hpp>
+#include <sluice/host/proof/trace_compiler.hpp>
 #include <sluice/host/reflect.hpp>
 #include <sluice/kernel.hpp>
 #include <sluice/kernel/buffers/misdeclared.hpp>
@@ -63,20 +66,6 @@ std::vector<std::uint32_t> compile_time_arguments(const Params& params) {
     std::vector<std::uint32_t> words(ceil_div(sizeof params, sizeof(std::uint32_t)));
     store_fields(params, reinterpret_cast<std::byte*>(words.data()));
     return words;
-}
-
-/// Flattens run-time arguments in the order in which kernels read them.
-template <class T>
-void append_words(std::vector<Argument>& words, const T& value) {
-    if constexpr (std::is_same_v<T, Argument>) {
-        words.push_back(value);
-    } else if constexpr (std::is_same_v<T, Number>) {
-        words.emplace_back(bits_of(value));
-    } else if constexpr (requires { value.begin(); }) {
-        std::for_each(value.begin(), value.end(), [&](const auto& element) { append_words(words, element); });
-    } else {
-        for_each_field(value, [&](std::string_view, const auto& field) { append_words(words, field); });
-    }
 }
 
 template <class Kernels>
@@ -176,11 +165,14 @@ public:
     explicit ProgramFactory(const Params& params, std::vector<KernelType> template_arguments = {})
         : params_(params), template_arguments_(std::move(template_arguments)) {}
 
-    /// Runs the kernels on `core`, with these arguments.
+    /// Runs the kernels on `core`, with these arguments. Each must lie in the range that the kernels declare for it.
     void on(CoreCoord core, const Arguments& arguments) {
-        std::vector<Argument> words;
-        detail::append_words(words, arguments);
-        require(arguments_.emplace(core, std::move(words)).second, "core ", core, " got its arguments twice");
+        detail::WordTaker taker{detail::argument_names<Kernels>.text, channels_};
+        arguments.sluice_each(taker);
+        if constexpr (detail::has_ranges<Kernels>) {
+            detail::check_ranges(core, taker.words, detail::ranges_of<Kernels>(params_).of, taker.names);
+        }
+        require(arguments_.emplace(core, std::move(taker.words)).second, "core ", core, " got its arguments twice");
     }
 
     /// Lays a buffer on each core's shard of `tensor`. Its pages then need a push or a pop, but no transfer. It must
@@ -194,6 +186,8 @@ public:
         shards_[index] = tensor.index();
     }
 
+    /// For kernels with channels or with `SLUICE_PROVED_AT_LAUNCH`, this also proves the launch, and throws a
+    /// `CompileError` if it could hang. That runs the host's compiler, once for each `Params`.
     Program program() const {
         std::vector<CoreCoord> cores;
         for (const auto& entry : arguments_) {
@@ -201,19 +195,30 @@ public:
         }
         std::sort(cores.begin(), cores.end(), [](auto a, auto b) { return a.y != b.y ? a.y < b.y : a.x < b.x; });
         const KernelType type = KernelType::of<Kernels>();
-        KernelSpec kernel = detail::kernel_source(
-            type, template_arguments_, sizeof(Params),
-            detail::assertion_as_built<Kernels>(params_) + detail::partial_shards_source(partial_shards_, arguments_));
+        Program program{.name = type.name + detail::describe(params_)};
+        const CoreRangeSet all = CoreRangeSet::of(cores);
+        std::map<CoreCoord, std::vector<Argument>> arguments = arguments_;
+        for (const detail::Wiring& channel : channels_) {
+            channel.write_words(channel.add_semaphores(program, all), arguments);
+        }
+        KernelSpec kernel =
+            detail::kernel_source(type, template_arguments_, sizeof(Params),
+                                  detail::assertion_as_built<Kernels>(params_) +
+                                      detail::partial_shards_source(partial_shards_, arguments, detail::argument_names<Kernels>.words));
         if constexpr (!detail::is_proved<Kernels>) {
             detail::warn_if_inherited<Kernels>(&Kernels::sluice_unproved_in);
             kernel.source += detail::unproved_note;
         }
-        kernel.cores = CoreRangeSet::of(cores);
+        kernel.cores = all;
         kernel.compile_args = detail::compile_time_arguments(params_);
-        kernel.args = arguments_;
+        kernel.args = std::move(arguments);
         kernel.compute = detail::compute_config_of<Kernels>(params_);
+        if constexpr (detail::is_proved<Kernels> && (detail::has_channels<Kernels> || detail::defers_counts<Kernels>)) {
+            const auto stored = detail::TraceCompiler().trace_of(kernel, program.name);
+            detail::prove_launch({stored->trace, channels_, kernel.args, !detail::defers_counts<Kernels>},
+                                 Kernels::sluice_buffer_names, detail::argument_names<Kernels>.text);
+        }
 
-        Program program{.name = type.name + detail::describe(params_)};
         add_kernel<Processor::reader>(program, kernel);
         add_kernel<Processor::compute>(program, kernel);
         add_kernel<Processor::writer>(program, kernel);
@@ -244,6 +249,7 @@ private:
     Params params_;
     std::vector<KernelType> template_arguments_;
     std::map<CoreCoord, std::vector<Argument>> arguments_;
+    std::vector<detail::Wiring> channels_;
     std::map<std::uint32_t, std::uint32_t> shards_;
     std::uint64_t partial_shards_ = 0;  ///< A bit for each buffer that covers only the start of its shard.
 };

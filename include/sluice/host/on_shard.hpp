@@ -33,21 +33,21 @@ inline bool check_on_shard(const Buffer& buffer, const Operand& tensor) {
 
 /// Tells the checker which buffers may not wrap, and the arguments to check that for: see `PartialShards`.
 inline std::string partial_shards_source(std::uint64_t buffers,
-                                         const std::map<CoreCoord, std::vector<Argument>>& cores) {
+                                         const std::map<CoreCoord, std::vector<Argument>>& cores, std::uint32_t words) {
     if (buffers == 0 || cores.empty()) {
         return "";
     }
     std::string rows;
     for (const auto& entry : cores) {
         rows += '{';
-        for (const Argument& word : entry.second) {
-            rows += std::to_string(word.value) + ',';
+        for (std::uint32_t i = 0; i < words; ++i) {
+            rows += std::to_string(entry.second[i].value) + ',';
         }
         rows += "},";
     }
     return concat("template <> struct sluice::detail::PartialShards<SluiceKernels> {\n",
                   "static constexpr std::uint64_t buffers = ", buffers, "ULL;\n",
-                  "static constexpr std::uint32_t arguments[][", cores.begin()->second.size(), "] = {", rows,
+                  "static constexpr std::uint32_t arguments[][", words, "] = {", rows,
                   "};\n};\n");
 }
 

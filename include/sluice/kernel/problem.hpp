@@ -113,6 +113,7 @@ enum class Problem : std::uint8_t {
     data_at_launch,
     unbounded_index,
     too_long,
+    long_launch,
     may_wrap,
     no_proof,
     not_constant,

@@ -9,7 +9,7 @@ from .._errors import Error
 
 
 def cache_folder() -> Path:
-    """The same choice as in emulator/compiler/toolchain.hpp."""
+    """The same choice as in host/compiler/host_compiler.hpp."""
     for variable, below in (("SLUICE_CACHE_DIR", ""), ("XDG_CACHE_HOME", "sluice"), ("HOME", ".cache/sluice")):
         if value := os.environ.get(variable):
             return Path(value, below).absolute()

@@ -106,7 +106,7 @@ private:
 
     void keep_header(const Missing& each, Job& job, Time started) const {
         const std::string key = key_of(each.shared);
-        const std::string made = job.result(options_);
+        const std::string made = job.result(options_.interrupted);
         const Strings inputs = job.inputs();
         std::error_code code;
         std::filesystem::create_directories(cache_.precompiled(key).parent_path(), code);
@@ -129,7 +129,7 @@ private:
     }
 
     std::string finish_kernel(const Program& program, const Missing& each, Job& job, Time started) const {
-        std::string object = job.result(options_);
+        std::string object = job.result(options_.interrupted);
         const bool unproved = proved_by_peer(program, *each.kernel);
         const bool failed = object.empty();
         if (failed ? has_header(each) || unproved : unproved && tells_processors_apart(job.inputs())) {
@@ -138,7 +138,7 @@ private:
             const Missing plain{each.kernel, each.key, joined({program_}, shared_options(options_, *each.kernel)),
                                 nullptr};
             Job again(cache_, joined(plain.shared, own_options(program, *each.kernel)), each.kernel);
-            object = keep_kernel(program, plain, again, again.result(options_), started);
+            object = keep_kernel(program, plain, again, again.result(options_.interrupted), started);
             if (std::error_code ignored; failed) {
                 std::filesystem::remove(cache_.precompiled(key_of(each.shared)), ignored);
             }

@@ -1,7 +1,7 @@
 // Spreads a launch over threads, and ends it when it is done, stuck or interrupted.
 #pragma once
 
-#include <sluice/emulator/compiler/job.hpp>
+#include <sluice/host/compiler/job.hpp>
 #include <sluice/emulator/core/signals.hpp>
 #include <sluice/emulator/core/worker.hpp>
 #include <sluice/emulator/reports/observe.hpp>
@@ -156,7 +156,7 @@ private:
             if (ticks % 8 == 0 && launch.limit != 0) {
                 lock.unlock();
                 try {
-                    stop_if_interrupted(launch.options);
+                    stop_if_interrupted(launch.options.interrupted);
                 } catch (...) {
                     launch.fail(0, std::current_exception());
                 }

@@ -156,7 +156,7 @@ private:
         const std::string key = key_of(header_command());
         std::error_code ignored;
         std::filesystem::create_directories(header_file().parent_path(), ignored);
-        if (const std::unique_ptr<Job> job = std::move(header_job_); job && !job->result(options_).empty()) {
+        if (const std::unique_ptr<Job> job = std::move(header_job_); job && !job->result(options_.interrupted).empty()) {
             header_inputs_ = job->inputs();
             std::filesystem::rename(job->scratch / "object", cache_.precompiled(key), ignored);
             cache_.keep(key, header_inputs_, "", header_started_, job->scratch);
@@ -184,7 +184,7 @@ private:
             side_by_side(
                 missing, [&](std::size_t i) { return std::make_unique<Job>(cache_, orders[i].command, nullptr); },
                 [&](std::size_t i, Job& job) {
-                    objects[i] = job.result(options_);
+                    objects[i] = job.result(options_.interrupted);
                     if (objects[i].empty()) {
                         job.scratch.check();
                         throw CompileError(

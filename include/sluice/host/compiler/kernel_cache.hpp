@@ -1,28 +1,22 @@
 // Compiled kernels on disk.
 #pragma once
 
-#include <sluice/emulator/system.hpp>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <sluice/host/files.hpp>
 
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace sluice::detail::emu {
+namespace sluice::detail {
 
-inline std::string digest(std::string_view bytes) {
-    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-    return concat(std::hex, std::setfill('0'), std::setw(16), hash.high64, std::setw(16), hash.low64);
-}
+/// Gives a text of a fixed length.
+using Digest = std::string (*)(std::string_view bytes);
 
 /// Someone deleted the cache while it was in use. Users may do that at any time, so the work is tried again.
 struct CacheVanished : DeviceError {
@@ -65,7 +59,7 @@ public:
 private:
     [[noreturn]] static void fail(const std::filesystem::path& cache, int code) {
         if (code == ENOENT) {
-            throw CacheVanished(concat("the emulator's cache ", cache, " cannot be made, or is deleted again and ",
+            throw CacheVanished(concat("Sluice's cache ", cache, " cannot be made, or is deleted again and ",
                                        "again while kernels compile (SLUICE_CACHE_DIR moves it)"));
         }
         fail_system(concat("write to its cache ", cache, " (SLUICE_CACHE_DIR moves it)"), code);
@@ -79,11 +73,14 @@ struct Cached {
     std::string object;
 };
 
-/// An entry is one file: a digest of the rest, each input's path and digest, and the shared object. It appears by a
+/// An entry is one file: a digest of the rest, each input's path and digest, and what the compiler made. It appears by a
 /// rename, so processes need no lock, and one that is damaged or stale counts as missing and is replaced.
 class KernelCache {
 public:
-    explicit KernelCache(const std::filesystem::path& folder) : folder_(std::filesystem::absolute(folder)) {}
+    KernelCache(const std::filesystem::path& folder, Digest digest)
+ : folder_(std::filesystem::absolute(folder)), digest_(digest) {}
+
+    std::string digest(std::string_view bytes) const { return digest_(bytes); }
 
     std::filesystem::path scratch_folder() const { return folder_ / "building"; }
 
@@ -92,6 +89,7 @@ public:
 
     std::optional<Cached> find(const std::string& key) const {
         const std::string entry = read_file(file_of(key));
+        const std::size_t digest_size = digest("").size();
         if (entry.size() < digest_size || entry.compare(0, digest_size, digest(entry.substr(digest_size))) != 0) {
             return std::nullopt;
         }
@@ -134,8 +132,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t digest_size = 32;
-
     static void remove_older(const std::filesystem::path& folder, std::chrono::hours age) {
         std::error_code code;
         const auto limit = std::filesystem::file_time_type::clock::now() - age;
@@ -146,13 +142,14 @@ private:
         }
     }
 
-    static std::string fingerprint(const std::string& file) {
+    std::string fingerprint(const std::string& file) const {
         return access(file.c_str(), F_OK) == 0 ? digest(read_file(file)) : "absent";
     }
 
     std::filesystem::path file_of(const std::string& key) const { return folder_ / (key + ".kernel"); }
 
     std::filesystem::path folder_;
+    Digest digest_;
 };
 
-}  // namespace sluice::detail::emu
+}  // namespace sluice::detail

@@ -1,23 +1,23 @@
 // One run of the host's compiler.
 #pragma once
 
-#include <sluice/emulator/compiler/command.hpp>
-#include <sluice/emulator/compiler/kernel_cache.hpp>
-#include <sluice/emulator/options.hpp>
+#include <sluice/host/compiler/inputs.hpp>
+#include <sluice/host/compiler/kernel_cache.hpp>
 #include <sluice/host/process.hpp>
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <system_error>
 #include <thread>
 
-namespace sluice::detail::emu {
+namespace sluice::detail {
 
-inline void stop_if_interrupted(const EmulatorOptions& options) {
-    if (options.interrupted && options.interrupted()) {
+inline void stop_if_interrupted(const std::function<bool()>& interrupted) {
+    if (interrupted && interrupted()) {
         throw DeviceError("interrupted");
     }
 }
@@ -44,9 +44,9 @@ public:
     }
 
     /// Waits for the compiler, and gives what it made, or nothing if it failed.
-    std::string result(const EmulatorOptions& options) {
+    std::string result(const std::function<bool()>& interrupted) {
         while (!process_->ended()) {
-            stop_if_interrupted(options);
+            stop_if_interrupted(interrupted);
             std::this_thread::sleep_for(std::chrono::milliseconds(2));
         }
         return process_->succeeded() ? read_file(scratch / "object") : "";
@@ -79,4 +79,4 @@ private:
     std::optional<Process> process_;
 };
 
-}  // namespace sluice::detail::emu
+}  // namespace sluice::detail
