@@ -6,11 +6,12 @@
 #include "../../examples/ladder/3_add_bias/op.hpp"
 #include "../../examples/ladder/4_subtract_max/op.hpp"
 #include "../../examples/ladder/5_scale_rows/op.hpp"
+#include "../../examples/ladder/6_grid_matmul/op.hpp"
 
 #include <tuple>
 
 namespace ladder {
 
-using Ops = std::tuple<Copy, ScaledExp, AddBias, SubtractMax, ScaleRows>;
+using Ops = std::tuple<Copy, ScaledExp, AddBias, SubtractMax, ScaleRows, GridMatmul>;
 
 }  // namespace ladder

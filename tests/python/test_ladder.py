@@ -27,3 +27,10 @@ def test_subtract_max(stack):
 @pytest.mark.parametrize("dtype", ["bfloat16", pytest.param("float32", marks=pytest.mark.full)])
 def test_scale_rows(stack, dtype):
     stack.check("scale_rows", X, form=Form(dtype), within=ARITHMETIC, golden=lambda x: x / x.abs().amax(-1, True))
+
+
+@pytest.mark.parametrize("shape", [pytest.param((45, 64, 40), marks=pytest.mark.small), (20, 32, 9), (300, 96, 500)])
+def test_grid_matmul(stack, shape):
+    rows, inner, cols = shape
+    a, b = offset_noise(rows, inner) / 8, stack.put(offset_noise(inner, cols, seed=1) / 8, TILES)
+    stack.check("grid_matmul", a, b, form=TILES, within=ARITHMETIC, golden=torch.matmul, rejects=("zeros",))

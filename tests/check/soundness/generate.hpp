@@ -15,6 +15,9 @@ namespace soundness {
 class Generator {
 public:
     explicit Generator(unsigned seed) : random_(seed) {}
+    Generator(const Generator&) = delete;
+    Generator& operator=(const Generator&) = delete;
+    virtual ~Generator() = default;
 
     Program make() {
         const unsigned family = below(100);
@@ -32,14 +35,10 @@ public:
         for (unsigned slips = family >= 20 && chance(45) ? 1 + below(2) : 0; slips != 0; --slips) {
             slip();
         }
-        unsigned line = 0;
-        for (Kernel& kernel : program_.kernels) {
-            for_each_node(kernel, [&](Kernel& nodes, std::size_t i) { nodes[i].line = ++line; });
-        }
-        return program_;
+        return with_lines();
     }
 
-private:
+protected:
     using Kernels = std::array<Kernel, 3>;
 
     struct Link {
@@ -49,6 +48,14 @@ private:
     // std::uniform_int_distribution differs between libraries.
     unsigned below(std::size_t limit) { return static_cast<unsigned>(random_() % limit); }
     bool chance(unsigned percent) { return below(100) < percent; }
+
+    Program with_lines() {
+        unsigned line = 0;
+        for (Kernel& kernel : program_.kernels) {
+            for_each_node(kernel, [&](Kernel& nodes, std::size_t i) { nodes[i].line = ++line; });
+        }
+        return program_;
+    }
 
     static Node loop(unsigned passes, Kernel body) { return {Call::loop, 0, passes, -1, std::move(body)}; }
     static Node over(int count, Kernel body) { return {Call::loop, 0, 0, count, std::move(body)}; }
@@ -119,7 +126,7 @@ private:
     }
 
     /// `free` has a bit for each run-time count that no loop around this one goes by.
-    void add_stages(Kernels& to, unsigned depth, unsigned free, bool may_be_long) {
+    virtual void add_stages(Kernels& to, unsigned depth, unsigned free, bool may_be_long) {
         for (unsigned stages = 1 + (chance(35) ? 1 : 0); stages != 0; --stages) {
             if (depth == 3 || chance(depth == 0 ? 10 : 50)) {
                 add_transfers(to);

@@ -1,10 +1,8 @@
 // The checker against a brute-force search, on seeded random programs: test_sound_programs [PROGRAMS [FIRST_SEED]].
 #include "generate.hpp"
 #include "judge.hpp"
+#include "tally.hpp"
 
-#include <iomanip>
-#include <iostream>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -44,10 +42,10 @@ public:
         const std::string rule = rule_of(fault);
         const bool named = fault && rule != "undecidable";
         if (!fault && faulty) {
-            complain(seed, program, "was accepted, and the search finds a fault");
+            tally_.complain(seed, program, "was accepted, and the search finds a fault");
         }
         if (named && !shows(Search(program, counts_of(fault)).run(state_budget), fault)) {
-            complain(seed, program, detail::Teller(fault, "b0,b1,b2,b3,b4,b5,b6", "n,m").tell(" ").data());
+            tally_.complain(seed, program, detail::Teller(fault, "b0,b1,b2,b3,b4,b5,b6", "n,m").tell(" ").data());
         }
         const std::string kind = faulty || named ? "faulty" : "safe";
         ++tally_[kind];
@@ -58,20 +56,15 @@ public:
         tally_[kind + ", with loops nested differently"] += (uses("nm") && uses("mn")) || uses("-n") || uses("-m");
     }
 
-    bool report(unsigned programs) {
-        for (const auto& [name, number] : tally_) {
-            if (number != 0) {
-                std::cout << std::setw(8) << number << "  " << name << '\n';
-            }
-        }
-        require(20 * tally_["safe, undecided"] <= tally_["safe"], "over 5% of the safe programs are undecided");
-        require(20 * tally_["faulty, undecided"] <= tally_["faulty"], "over 5% of the faulty programs are undecided");
-        require(3 * std::min(tally_["safe"], tally_["faulty"]) >= programs, "safe or faulty programs are too few");
+    int report(unsigned programs) {
+        tally_.require(20 * tally_["safe, undecided"] <= tally_["safe"], "over 5% of the safe programs are undecided");
+        tally_.require(20 * tally_["faulty, undecided"] <= tally_["faulty"], "over 5% of the faulty programs are undecided");
+        tally_.require(3 * std::min(tally_["safe"], tally_["faulty"]) >= programs, "safe or faulty programs are too few");
         for (const char* name : {"faulty, only after 100 passes", "safe, with two run-time counts",
                                  "safe, with loops nested differently", "faulty, named deadlock"}) {
-            require(40 * tally_[name] >= programs, std::string("too few programs are ") + name);
+            tally_.require(40 * tally_[name] >= programs, std::string("too few programs are ") + name);
         }
-        return sound_;
+        return tally_.report();
     }
 
 private:
@@ -91,29 +84,13 @@ private:
         });
     }
 
-    void complain(unsigned seed, const Program& program, const std::string& what) {
-        std::cout << "seed " << seed << ": " << what << '\n' << program;
-        sound_ = false;
-    }
-
-    void require(bool holds, const std::string& otherwise) {
-        std::cout << (holds ? "" : otherwise + '\n');
-        sound_ = sound_ && holds;
-    }
-
-    std::map<std::string, unsigned> tally_;
-    bool sound_ = true;
+    Tally tally_;
 };
 
 }  // namespace
 }  // namespace soundness
 
 int main(int argc, char** argv) {
-    const auto programs = static_cast<unsigned>(argc > 1 ? std::stoul(argv[1]) : 1000);
-    const auto first = static_cast<unsigned>(argc > 2 ? std::stoul(argv[2]) : 0);
     soundness::Trial trial;
-    for (unsigned seed = first; seed < first + programs; ++seed) {
-        trial.run(seed);
-    }
-    return trial.report(programs) ? 0 : 1;
+    return trial.report(soundness::for_each_seed(argc, argv, [&](unsigned seed) { trial.run(seed); }));
 }

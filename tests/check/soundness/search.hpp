@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <random>
 #include <set>
 #include <string>
@@ -29,9 +31,38 @@ struct Findings {
     bool faulty() const { return !breaks.empty() || !blocked.empty() || left_over; }
 };
 
+/// The values of terms, at given arguments and inside given passes. An index outside its loop is zero.
+struct Values {
+    Counts counts;
+    std::map<unsigned, unsigned> indices = {};
+
+    static unsigned word(bool truth) { return truth ? 1 : 0; }
+    static unsigned smaller(unsigned a, unsigned b) { return std::min(a, b); }
+    static unsigned larger(unsigned a, unsigned b) { return std::max(a, b); }
+    static unsigned choose(unsigned condition, unsigned a, unsigned b) { return condition != 0 ? a : b; }
+
+    /// A loop's passes, or a condition.
+    unsigned of(const Node& node) {
+        const auto leaf = [&](const Term& it) {
+            return it.op == 'c' ? it.number : (it.op == 'v' ? counts.at(it.number) : indices[it.number]);
+        };
+        return node.term ? evaluate<unsigned>(*node.term, leaf, *this)
+                         : (node.count < 0 ? node.number : counts.at(node.count));
+    }
+};
+
+/// The kernels make more calls than the search can unroll.
+struct TooLong {};
+
 class Search {
 public:
-    Search(const Program& program, const Counts& counts) : program_(program), counts_(counts) {
+    /// A call that can block, or that ends another's wait. For an offer, `page` is where its pages start in the ring.
+    struct Made {
+        const Node* node;
+        std::int64_t page;
+    };
+
+    Search(const Program& program, const Counts& counts) : program_(program), values_{counts} {
         const std::size_t rings = program.rings.size();
         found_.pushed = found_.popped = found_.needed = std::vector<std::int64_t>(rings);
         owners_.resize(2 * rings);
@@ -53,7 +84,7 @@ public:
     Findings run(std::size_t budget) {
         if (calls_[0].size() + calls_[1].size() + calls_[2].size() > budget / 8 || !explore(budget)) {
             found_.every_schedule = false;
-            std::minstd_rand random(counts_[0] + 1);
+            std::minstd_rand random(values_.counts[0] + 1);
             follow({0, 1, 2}, [] { return ~0U; });
             follow({2, 1, 0}, [] { return 1U; });
             follow({1, 0, 2}, [&] { return 1U << random() % 6; });
@@ -61,7 +92,13 @@ public:
         return found_;
     }
 
+    /// For a search of several cores: what each kernel does, and what was found without trying a schedule.
+    const std::vector<Made>& calls_of(unsigned kernel) const { return made_[kernel]; }
+    const Findings& findings() const { return found_; }
+
 private:
+    static constexpr std::size_t max_passes = 400000;
+
     struct End {
         std::int64_t first = 0;    // the number of the page at the pointer
         std::int64_t granted = 0;  // one more than that of the last page reserved or waited for
@@ -80,9 +117,23 @@ private:
     void unroll(unsigned kernel, const Kernel& nodes) {
         for (const Node& node : nodes) {
             if (node.call == Call::loop) {
-                for (unsigned i = 0; i < (node.count < 0 ? node.number : counts_[node.count]); ++i) {
+                const unsigned passes = values_.of(node);
+                if ((passes_ += passes) > max_passes) {
+                    throw TooLong{};
+                }
+                for (unsigned i = 0; i < passes; ++i) {
+                    values_.indices[node.name] = i;
                     unroll(kernel, node.body);
                 }
+                values_.indices[node.name] = 0;
+            } else if (node.call == Call::when) {
+                unroll(kernel, values_.of(node) != 0 ? node.body : node.otherwise);
+            } else if (node.call >= Call::offer) {
+                const Call access = node.call == Call::offer ? Call::store : Call::load;
+                if (node.call != Call::collect) {
+                    take(kernel, {access, node.buffer, node.number * node.slots - 1, -1, {}, node.line});
+                }
+                made_[kernel].push_back({&node, ends_[2 * node.buffer].first % program_.rings[node.buffer].capacity});
             } else if (node.call >= Call::barrier) {
                 for (std::size_t end = node.call == Call::flush ? 1 : 0; end < ends_.size(); end += 2) {
                     ends_[end].in_flight.clear();
@@ -136,6 +187,7 @@ private:
         }
         if (acquires || releases) {
             calls_[kernel].push_back(&node);
+            made_[kernel].push_back({&node, 0});
         }
     }
 
@@ -223,11 +275,13 @@ private:
     }
 
     const Program& program_;
-    Counts counts_;
+    Values values_;
+    std::size_t passes_ = 0;
     Findings found_;
     std::vector<End> ends_;
     std::vector<unsigned> owners_;
     std::array<std::vector<const Node*>, 3> calls_;
+    std::array<std::vector<Made>, 3> made_;
     std::array<std::uint64_t, 3> at_ = {};
     std::vector<std::int64_t> fill_;
     std::vector<std::uint64_t> seen_;  // a hash table, since a standard one takes most of the time
