@@ -174,7 +174,7 @@ private:
     constexpr bool finish_if(const Polynomial& not_negative, const State& start) {
         const Algebra::Mark mark = algebra_.mark();
         algebra_.assume(not_negative);
-        const bool ends = finish(start);
+        const bool ends = algebra_.is_absurd() || finish(start);
         algebra_.forget(mark);
         return ends;
     }
@@ -186,7 +186,7 @@ private:
             const Level& wanted = goal_->levels[b];
             meets = (level.fill == wanted.fill && level.tag == wanted.tag) ||
                     (goal_->is_end && trace_.buffers.at[b].is_constant) ||
-                    algebra_.is_zero(settled(algebra_, fill_of(level) - fill_of(wanted)));
+                    is_always_zero(algebra_, fill_of(level) - fill_of(wanted), cases_left_);
         }
         for (std::uint32_t b = 0; b < buffers() && !meets; ++b) {
             goal_->levels[b] = state.levels[b];
@@ -225,20 +225,17 @@ private:
         if (!stands(run, kernel)) {
             const Step& step = run.step_of(kernel);
             const Polynomial fill = settled(algebra_, fill_of(run.now.levels[step.buffer]));
-            return if_open(step.consumer ? fill - step.count : -fill + (capacity(step.buffer) - step.count));
+            const Polynomial sign = deciding_sign(algebra_, fill);
+            return sign.size != 0 ? sign : if_open(step.consumer ? fill - step.count : -fill + (capacity(step.buffer) - step.count));
         }
-        const Polynomial& rest = rest_of(frame_of(run, kernel));
-        for (std::uint32_t i = 0; i < rest.size && algebra_.highest(rest) > 1; ++i) {
-            for (Monomial atoms = rest.terms[i].atoms; atoms != 0; atoms >>= 8U) {
-                const Atom& atom = algebra_.atom(atoms);
-                const Polynomial sign = atom.high_now == 1 ? Polynomial::of(1, atoms & 255U) - 1
-                                                           : settled(algebra_, turns_on(algebra_, atom));
-                if (if_open(sign).size != 0) {
-                    return sign;
-                }
+        for (std::uint32_t i = 0; i < kernel_count; ++i) {
+            const std::uint32_t k = (kernel + i) % kernel_count;
+            const Polynomial sign = stands(run, k) ? deciding_sign(algebra_, rest_of(frame_of(run, k))) : Polynomial{};
+            if (sign.size != 0) {
+                return sign;
             }
         }
-        return if_open(rest - 1);
+        return if_open(rest_of(frame_of(run, kernel)) - 1);
     }
 
     constexpr Polynomial if_open(const Polynomial& p) const { return algebra_.is_open(p) ? p : Polynomial{}; }

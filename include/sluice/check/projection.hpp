@@ -4,6 +4,7 @@
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>
+#include <sluice/check/counts/settle.hpp>
 #include <sluice/check/trace.hpp>
 
 #include <cstdint>
@@ -12,6 +13,18 @@ namespace sluice::detail {
 
 constexpr Polynomial count_of(const Algebra& algebra, const Step& loop) {
     return loop.passes.symbol == 0 ? Polynomial::of(loop.count) : algebra[loop.passes.symbol];
+}
+
+/// `each` times `count`. An arm leaves it as it is if it would be zero anyway where the arm is not taken.
+constexpr Polynomial repeated(Algebra& algebra, const Polynomial& each, const Polynomial& count) {
+    if (count.is_constant() || each.is_constant() || algebra.highest(count) != 1) {
+        return each * count;
+    }
+    const Algebra::Mark mark = algebra.mark();
+    algebra.assume(-count);
+    const bool is_idle_guard = algebra.is_zero(settled(algebra, each));
+    algebra.forget(mark);
+    return is_idle_guard ? each : each * count;
 }
 
 class Projection {
@@ -74,7 +87,7 @@ private:
         set_count(head, count);
         const Step& inner = out_.steps[head + 1];
         if (out_.steps[head].passes.index == 0 && inner.verb == Verb::loop && inner.other + 2 == out_.size &&
-            inner.passes.index == 0 && set_count(head + 1, count * count_of(algebra_, inner))) {
+            inner.passes.index == 0 && set_count(head + 1, repeated(algebra_, count_of(algebra_, inner), count))) {
             move(head + 1, head, out_.size - head - 2);
         }
     }
@@ -95,7 +108,9 @@ private:
     }
 
     constexpr bool add_passes(std::uint32_t head, const Polynomial& more) {
-        return set_count(head, count_of(algebra_, out_.steps[head]) + more);
+        const Polynomial sum = count_of(algebra_, out_.steps[head]) + more;
+        const Polynomial whole = without_remainders(algebra_, sum);
+        return set_count(head, whole.size < sum.size ? whole : sum);
     }
 
     constexpr std::uint32_t body_size(std::uint32_t head) const { return out_.steps[head].other - head - 1; }

@@ -5,7 +5,9 @@
 #include <sluice/check/contents.hpp>
 #include <sluice/check/ends.hpp>
 #include <sluice/check/induction.hpp>
+#include <sluice/check/lone_buffer.hpp>
 #include <sluice/check/parts.hpp>
+#include <sluice/check/projection.hpp>
 #include <sluice/check/refinements.hpp>
 #include <sluice/check/specialise.hpp>
 #include <sluice/check/witness.hpp>
@@ -23,116 +25,134 @@ public:
         if (trace_.fault) {
             return trace_.fault;
         }
-        const BufferSet ends = counts ? ~BufferSet{0} : 0;
-        Doubts first{{ends, ends}, counts, true};
-        if (!examine(first, 0)) {
+        if (!derive({})) {
             return {Problem::too_long};
         }
-        if (!first) {
+        Doubts doubts = counts ? doubt_counts() : Doubts{};
+        contents_ = first_wrong_content(derived_);
+        if (!doubts && !contents_) {
             return {};
         }
         const Party wrapping = wrapping_loop();
-        WitnessSearch search(trace_, first);
-        Doubts last = first;
-        if (!(first.of_counts() && search.is_plainly_faulty()) && dispel(last, false, max_cases)) {
-            return {};
-        }
+        WitnessSearch search(trace_, doubts);
+        const bool counts_hold = !doubts || (!search.is_plainly_faulty() && (dispel(doubts) || search.holds_at_every_point()));
         // A wrong scaler also upsets the counts, and is then the cause. Blocks and broadcasts come last, since pages
         // are out of order wherever the counts are wrong.
-        if (last.contents && (!last.of_counts() || is_of_scaler(last.of_contents))) {
-            return last.of_contents;
+        const bool of_scaler = contents_.problem == Problem::scaler_differs || contents_.problem == Problem::scaler_missing;
+        if (contents_ && (counts_hold || of_scaler) && !prove({})) {
+            return contents_;
         }
-        if (const Fault fault = first.of_counts() ? search.run() : Fault{}) {
+        if (const Fault fault = counts_hold ? Fault{} : search.run(); fault || counts_hold) {
             return fault;
         }
-        return wrapping.kernel != nobody ? Fault{Problem::may_wrap, {wrapping}}
-                                         : Fault{Problem::no_proof, {first.place}};
+        return wrapping.kernel != nobody ? Fault{Problem::may_wrap, {wrapping}} : Fault{Problem::no_proof, {doubts.place}};
     }
 
 private:
-    static constexpr std::uint32_t max_rounds = 1500;
-    static constexpr std::uint32_t max_attempts = 24;
-    static constexpr std::uint32_t max_cases = 10;  // conditions that are assumed at once
+    static constexpr std::uint32_t max_rounds = 1500;  // for one run
+    static constexpr std::uint32_t max_cases = 12;     // conditions that are assumed at once
 
-    static constexpr bool is_of_scaler(const Fault& fault) {
-        return fault.problem == Problem::scaler_differs || fault.problem == Problem::scaler_missing;
-    }
+    constexpr bool derive(const Claim& claim) { return Specialiser(trace_, algebra_, refinements_, derived_).run(claim); }
 
-    /// Derives the trace anew, and drops the doubts that it can prove groundless. It says whether the trace fits.
-    constexpr bool examine(Doubts& doubts, std::uint32_t cases) {
-        if (!Specialiser(trace_, algebra_, refinements_, derived_).run()) {
-            return false;
-        }
+    /// The first attempt, on the trace as it is.
+    constexpr Doubts doubt_counts() {
+        Doubts doubts;
         for (std::uint32_t end = 0; end < 2 * trace_.buffers.count; ++end) {
-            if ((doubts.ends[end % 2] & only(end / 2)) != 0 && trace_.owners[end / 2][end % 2] != 0) {
+            if (trace_.owners[end / 2][end % 2] != 0) {
                 if (const Fault fault = EndCheck(derived_, end / 2, end % 2 != 0, nullptr).run()) {
-                    doubts.place = doubts.place.kernel == nobody ? fault.parties[0] : doubts.place;
-                    doubted_[end % 2] |= only(end / 2);
+                    doubts.place = doubts ? doubts.place : fault.parties[0];
+                    doubts.ends[end % 2] |= only(end / 2);
                 }
             }
         }
-        for (std::uint32_t side = 0; side < 2; ++side) {
-            doubts.ends[side] = doubted_[side];
-            doubted_[side] = 0;
+        std::uint32_t rounds = max_rounds;
+        if (Induction whole(derived_, algebra_, 0, rounds); !whole.ends_clean()) {
+            doubts.place = doubts ? doubts.place : whole.obstacle();
+            const Parts parts = parts_of(derived_);
+            for (std::uint32_t i = 0; i < parts.size; ++i) {
+                doubted_parts_.add(flows(parts.at[i], 0) ? 0 : parts.at[i]);
+            }
+            doubts.flow = doubted_parts_.size != 0;
         }
-        doubts.flow = doubts.flow && !flows(doubts.place, cases);
-        if (doubts.contents) {
-            doubts.of_contents = first_wrong_content(derived_);
-            doubts.contents = static_cast<bool>(doubts.of_contents);
-        }
-        return true;
+        return doubts;
     }
 
-    /// Taking the buffers apart costs less than making cases, and so comes first where those are allowed.
-    constexpr bool flows(Party& place, std::uint32_t cases) {
+    /// Whether the kernels end on these buffers alone, and leave pages only in constants.
+    constexpr bool flows(BufferSet buffers, std::uint32_t cases) {
+        if (buffers == only(first_in(buffers)) && LoneBuffer(derived_, algebra_).flows(first_in(buffers), cases)) {
+            return true;
+        }
+        Projection(derived_, algebra_, buffers, part_).run();
         std::uint32_t rounds = least(rounds_left_, max_rounds);
-        std::uint32_t more_rounds = rounds;
         rounds_left_ -= rounds;
-        Induction whole(derived_, algebra_, cases, rounds);
-        const bool ends = (cases == 0 && whole.ends_clean()) ||
-                          Parts(derived_, algebra_, cases, more_rounds).all_flow() ||
-                          (cases != 0 && whole.ends_clean());
-        rounds_left_ += least(rounds, more_rounds);
-        place = place.kernel == nobody ? whole.obstacle() : place;
+        const bool ends = Induction(part_, algebra_, cases, rounds).ends_clean();
+        rounds_left_ += rounds;
         return ends;
     }
 
-    /// Refines `derived_` until the doubts are gone, or nothing helps. `is_thorough` says that the last attempt made
-    /// cases of its own.
-    constexpr bool dispel(Doubts& doubts, bool is_thorough, std::uint32_t cases) {
-        while (doubts) {
-            const BufferSet all = ~BufferSet{0};
-            const BufferSet local = doubts.ends[0] | doubts.ends[1] | (doubts.contents ? all : 0);
-            Refiner refiner(derived_, algebra_, refinements_);
-            if (!refiner.split_loops(doubts.flow ? all : local)) {
-                if (doubts.flow && !is_thorough) {
-                    doubts.flow = !flows(doubts.place, max_cases);
-                    is_thorough = true;
-                    continue;
-                }
-                const Polynomial condition = doubts.flow || cases == 0 ? Polynomial{} : refiner.split_cases(local);
-                if (condition.size != 0) {
-                    const Doubts before = doubts;
-                    return dispel_if(condition, doubts, cases - 1) &&
-                           dispel_if(-condition - 1, doubts = before, cases - 1);
-                }
-            }
-            if (!refiner.has_changed() || ++attempts_ > max_attempts || !examine(doubts, 0)) {
-                return false;
-            }
-            is_thorough = false;
+    constexpr bool dispel(const Doubts& doubts) {
+        bool holds = true;
+        for (std::uint32_t i = 0; i < doubted_parts_.size && holds; ++i) {
+            holds = prove({Claim::Kind::flow, doubted_parts_.at[i]});
         }
-        return true;
+        for (std::uint32_t end = 0; end < 2 * trace_.buffers.count && holds; ++end) {
+            const Claim claim{end % 2 == 0 ? Claim::Kind::producer_end : Claim::Kind::consumer_end, only(end / 2)};
+            holds = (doubts.ends[end % 2] & claim.buffers) == 0 || prove(claim);
+        }
+        return holds;
     }
 
-    constexpr bool dispel_if(const Polynomial& not_negative, Doubts& doubts, std::uint32_t cases) {
+    constexpr bool holds(const Claim& claim, std::uint32_t cases) {
+        if (claim.kind == Claim::Kind::contents) {
+            contents_ = first_wrong_content(derived_);
+            return !contents_;
+        }
+        return claim.kind == Claim::Kind::flow
+                   ? flows(claim.buffers, cases)
+                   : !EndCheck(derived_, first_in(claim.buffers), claim.kind == Claim::Kind::consumer_end, nullptr).run();
+    }
+
+    /// Each claim starts afresh, so that it pays only for the refinements that it needs.
+    constexpr bool prove(const Claim& claim) {
+        has_guessed_ = false;
+        algebra_ = Algebra();
+        return prove_if({}, claim, max_cases, false) ||
+               (has_guessed_ && (algebra_ = Algebra(), prove_if({}, claim, max_cases, true)));
+    }
+
+    constexpr bool prove_if(const Polynomial& not_negative, const Claim& claim, std::uint32_t cases, bool as_tail) {
         const Algebra::Mark mark = algebra_.mark();
         const std::uint32_t refinements = refinements_.size;
         algebra_.assume(not_negative);
-        const bool holds = ++attempts_ <= max_attempts && examine(doubts, 0) && dispel(doubts, false, cases);
+        const bool proved = algebra_.is_absurd() || refine(claim, cases, as_tail);
         refinements_.size = refinements;
         algebra_.forget(mark);
-        return holds;
+        return proved;
+    }
+
+    /// Derives the trace and refines it, by the cheapest means first, until the claim holds or nothing helps.
+    constexpr bool refine(const Claim& claim, std::uint32_t cases, bool as_tail) {
+        const bool of_flow = claim.kind == Claim::Kind::flow;
+        while (attempts_left_ != 0 && (--attempts_left_, derive(claim))) {
+            if (holds(claim, 0)) {
+                return true;
+            }
+            Refiner refiner(derived_, algebra_, refinements_);
+            if (refiner.follow_conditions()) {
+                continue;
+            }
+            if (of_flow && holds(claim, max_cases)) {
+                return true;
+            }
+            if (refiner.unroll_short_loops() || (of_flow && refiner.align_loops(as_tail) && (has_guessed_ = true))) {
+                continue;
+            }
+            const Polynomial sign = cases == 0 ? Polynomial{} : refiner.split_cases(!of_flow);
+            if (!refiner.has_changed()) {
+                return sign.size != 0 && prove_if(-sign - 1, claim, cases - 1, as_tail) && prove_if(sign, claim, cases - 1, as_tail);
+            }
+        }
+        return false;
     }
 
     constexpr bool wraps(const Polynomial& p) const {
@@ -162,9 +182,12 @@ private:
     Algebra algebra_ = {};
     Refinements refinements_ = {};
     Trace derived_ = {};
-    BufferSet doubted_[2] = {};
-    std::uint32_t attempts_ = 0;
-    std::uint32_t rounds_left_ = 3 * max_rounds;
+    Trace part_ = {};
+    Parts doubted_parts_ = {};
+    Fault contents_ = {};  ///< What last spoke against the pages' contents.
+    std::uint32_t attempts_left_ = 60;
+    std::uint32_t rounds_left_ = 4 * max_rounds;
+    bool has_guessed_ = false;
 };
 
 }  // namespace sluice::detail

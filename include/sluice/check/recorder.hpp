@@ -9,7 +9,6 @@
 #include <sluice/kernel/shape.hpp>
 
 #include <cstdint>
-#include <iterator>
 #include <type_traits>
 
 namespace sluice::detail {
@@ -222,7 +221,7 @@ public:
 
     template <class Table, class Index, class Mode>
     constexpr auto lookup(const Table& table, const Index& index, const Mode& mode) const {
-        const auto size = static_cast<std::uint32_t>(std::end(table) - std::begin(table));
+        constexpr auto size = static_cast<std::uint32_t>(sizeof table / sizeof table[0]);
         const Bounds place = bounds_of(index);
         refuse_if(place.low < 0 || place.high >= size, Problem::past_table, place.high, size);
         using Value = RunTimeValue<decltype(mode.watch(nobody))>;

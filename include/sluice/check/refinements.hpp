@@ -24,7 +24,7 @@ struct Refinement {
 
 struct Refinements {
     static constexpr std::uint32_t capacity = 32;
-    static constexpr std::int64_t most_unrolled = 8;
+    static constexpr std::int64_t most_unrolled = 12;
 
     Refinement at[capacity] = {};
     std::uint32_t size = 0;
@@ -36,37 +36,81 @@ public:
     constexpr Refiner(const Trace& trace, Algebra& algebra, Refinements& refinements)
         : trace_(trace), algebra_(algebra), refinements_(refinements) {}
 
-    /// Cuts and unrolls for the loops that use `buffers`, and says whether anything is new.
-    constexpr bool split_loops(BufferSet buffers) {
+    /// Cuts where a condition changes, and unrolls where one recurs. Each function here says whether it added anything.
+    constexpr bool follow_conditions() {
         for (std::uint32_t i = 0; i < trace_.size; ++i) {
-            if (const Step& step = trace_.steps[i]; step.passes.symbol != 0 && (step.flows & buffers) != 0) {
+            if (const Step& step = trace_.steps[i]; step.passes.symbol != 0) {
                 look_into(algebra_[step.passes.symbol]);
+            }
+        }
+        for (std::uint32_t id = 1; id < max_ids; ++id) {
+            if (moduli_[id] > 1 && algebra_.atom(id).kind != Atom::Kind::index && algebra_.atom(id).modulus == 0) {
+                algebra_.divide(id, moduli_[id]);
+                changed_ = true;
+            }
+        }
+        for (std::uint32_t id = 1; id < max_ids; ++id) {
+            if (moduli_[id] > 1 && algebra_.atom(id).kind == Atom::Kind::index) {
+                add(Refinement::Kind::unroll, id, Polynomial::of(moduli_[id]));
             }
         }
         return changed_;
     }
 
-    /// Finds an open condition on which the use of `buffers` turns. If that depends on an index it becomes a fork.
-    /// Otherwise it is returned, as a polynomial on whose sign to make two cases of the whole proof.
-    constexpr Polynomial split_cases(BufferSet buffers) {
-        for (std::uint32_t longer = 0; longer < 2;
-             ++longer) {  // Arms come first, and then loops that may make no pass.
-            for (std::uint32_t i = 0; i < trace_.size; ++i) {
+    /// Writes out each pass of the short loops whose passes differ.
+    constexpr bool unroll_short_loops() {
+        for (std::uint32_t i = 0; i < trace_.size; ++i) {
+            if (const Step& step = trace_.steps[i]; step.passes.index != 0 && step.count < Refinements::most_unrolled) {
+                add(Refinement::Kind::unroll, step.passes.index, Polynomial::of(step.count + 1));
+            }
+        }
+        return changed_;
+    }
+
+    /// For loops whose passes differ, and that one kernel has cut or blocked: does the same in the other. The shorter loop
+    /// is taken to be the longer's start, or with `as_tail` its end.
+    constexpr bool align_loops(bool as_tail) {
+        for (std::uint32_t a = 0; a < trace_.size && !changed_; ++a) {
+            for (std::uint32_t b = 0; trace_.steps[a].passes.index != 0 && b < trace_.size && !changed_; ++b) {
+                const Passes& longer = trace_.steps[a].passes;
+                const Passes& shorter = trace_.steps[b].passes;
+                if (shorter.index == 0 || kernel_of(a) == kernel_of(b) || has_index(kernel_of(b), longer.index) ||
+                    has_index(kernel_of(a), shorter.index)) {
+                    continue;
+                }
+                const Polynomial whole = algebra_[longer.symbol];
+                const Polynomial part = algebra_[shorter.symbol];
+                const std::int64_t times = whole.leading().atoms == part.leading().atoms && part.leading().atoms != 0
+                                               ? whole.leading().factor / part.leading().factor : 0;
+                if (times > 1 && times <= Refinements::most_unrolled) {
+                    add(Refinement::Kind::unroll, longer.index, Polynomial::of(times));
+                } else if (algebra_.holds(whole - part)) {
+                    add(Refinement::Kind::cut, longer.index, as_tail ? whole - part : part);
+                }
+            }
+        }
+        return changed_;
+    }
+
+    /// Finds an open condition that a count turns on. If that depends on an index it becomes a fork. Otherwise it is
+    /// returned, as a polynomial on whose sign to make two cases of the whole proof.
+    constexpr Polynomial split_cases(bool may_fork) {
+        for (std::uint32_t stage = 0; stage < 2; ++stage) {  // Whether a loop makes a pass at all comes last.
+            for (std::uint32_t i = 0; i < trace_.size && !changed_; ++i) {
                 const Step& step = trace_.steps[i];
-                if (step.passes.symbol == 0 || !touches(i, buffers) || (longer == 0) != (step.count == 1)) {
+                if (step.passes.symbol == 0) {
                     continue;
                 }
                 const Polynomial count = settled(algebra_, algebra_[step.passes.symbol]);
-                const Polynomial more = count - (step.passes.fewest + 1);
-                const std::uint32_t index = innermost_index(count);
-                if ((step.passes.fewest != 0 && step.count > most_cases) || !algebra_.is_open(more)) {
+                const Polynomial sign = stage == 0 ? deciding_sign(algebra_, count) : count - 1;
+                if (sign.size == 0 || (stage != 0 && (!may_fork || step.passes.fewest != 0 || !algebra_.is_open(sign)))) {
                     continue;
                 }
-                if (index == 0) {
-                    return more;
+                if (algebra_.indices_of(sign) == 0) {
+                    return sign;
                 }
-                if (add(Refinement::Kind::fork, index, more); changed_) {
-                    return {};
+                if (may_fork) {
+                    add(Refinement::Kind::fork, innermost_index(sign), sign);
                 }
             }
         }
@@ -76,18 +120,23 @@ public:
     constexpr bool has_changed() const { return changed_; }
 
 private:
-    static constexpr std::uint32_t most_cases = 8;
+    static constexpr std::uint32_t few = 8;
+    static constexpr std::uint32_t max_ids = 256;
 
-    /// A barrier matters only to a buffer that the same kernel uses.
-    constexpr bool touches(std::uint32_t head, BufferSet buffers) const {
-        const Step& loop = trace_.steps[head];
-        BufferSet own = 0;
-        for (BufferSet rest = loop.uses & buffers; rest != 0; rest &= rest - 1) {
-            for (const std::uint8_t owner : trace_.owners[first_in(rest)]) {
-                own |= owner != 0 && head >= trace_.starts[owner - 1] && head < trace_.stops[owner - 1] ? rest : 0;
-            }
+    constexpr std::uint32_t kernel_of(std::uint32_t step) const {
+        std::uint32_t k = 0;
+        while (step < trace_.starts[k] || step >= trace_.stops[k]) {
+            ++k;
         }
-        return own != 0;
+        return k;
+    }
+
+    constexpr bool has_index(std::uint32_t kernel, std::uint32_t index) const {
+        std::uint32_t i = trace_.starts[kernel];
+        while (i < trace_.stops[kernel] && trace_.steps[i].passes.index != index) {
+            ++i;
+        }
+        return i < trace_.stops[kernel];
     }
 
     constexpr void add(Refinement::Kind kind, std::uint32_t index, const Polynomial& where) {
@@ -150,37 +199,48 @@ private:
     /// Cuts where `p` changes its sign, if it is a multiple of an index plus something that is the same in all passes.
     constexpr void cut_at_sign(const Polynomial& p, bool at_zero) {
         const std::uint32_t index = innermost_index(p);
+        if (const Atom& it = algebra_.atom(index); index != 0 && it.high < 4) {
+            return add(Refinement::Kind::unroll, index, Polynomial::of(it.high + 2));
+        }
         for (std::uint32_t i = 0; index != 0 && i < p.size; ++i) {
             const std::int64_t factor = p.terms[i].factor;
             const Polynomial rest = p - Polynomial::of(factor, index);
             if (p.terms[i].atoms != index || (algebra_.indices_of(rest) & algebra_.atom(index).own_bit) != 0) {
                 continue;
             }
-            if (factor == 1 || factor == -1) {
-                add(Refinement::Kind::cut, index, factor == 1 ? -rest : rest + (at_zero ? 0 : 1));
-            } else if (rest.is_constant()) {
-                const std::int64_t whole = floor_div(rest.constant(), magnitude(factor));
-                add(Refinement::Kind::cut, index, Polynomial::of(factor > 0 ? -whole : whole + 1));
+            // With `rest` as `size * whole + left`, the sign is open only in the few passes that `left` has a say in.
+            const std::int64_t size = magnitude(factor);
+            Polynomial whole;
+            for (std::uint32_t t = 0; t < rest.size; ++t) {
+                whole.add(rest.terms[t].factor % size == 0 ? rest.terms[t].factor / size : 0, rest.terms[t].atoms);
+            }
+            const Polynomial left = rest - whole * size;
+            make_divisible(left, size);
+            for (std::uint32_t side = 0; side < 2 && has_few_values(algebra_, left); ++side) {
+                const Polynomial passes = whole + floor_div(side == 0 ? algebra_.lowest(left) : algebra_.highest(left), size);
+                add(Refinement::Kind::cut, index, factor > 0 ? -passes : passes + (at_zero && size == 1 ? 0 : 1));
             }
         }
     }
 
-    /// Sees to it that each term of `p` is either a multiple of `divisor` or small.
+    /// Notes the moduli that make each term of `p` either a multiple of `divisor` or small.
     constexpr void make_divisible(const Polynomial& p, std::int64_t divisor) {
         for (std::uint32_t i = 0; i < p.size; ++i) {
             const std::int64_t modulus = divisor / gcd(divisor, magnitude(p.terms[i].factor));
             for (Monomial rest = p.terms[i].atoms; rest != 0 && modulus > 1; rest >>= 8U) {
-                const std::uint32_t id = rest & 255U;
-                const Atom atom = algebra_.atom(id);
-                if (atom.high_now < modulus && atom.kind != Atom::Kind::index) {
+                const Atom& atom = algebra_.atom(rest);
+                const bool is_index = atom.kind == Atom::Kind::index;
+                const std::int64_t old = most(moduli_[rest & 255U], 1U);
+                const std::int64_t both = old / gcd(old, modulus) * modulus;
+                if (atom.kind == Atom::Kind::extra) {
                     continue;
                 }
-                if (atom.kind != Atom::Kind::index) {
-                    changed_ = changed_ || atom.modulus == 0;
-                    algebra_.divide(id, static_cast<std::uint32_t>(modulus));
-                } else if (modulus <= Refinements::most_unrolled) {
-                    make_divisible(algebra_[atom.operands[0]], modulus);
-                    add(Refinement::Kind::unroll, id, Polynomial::of(modulus));
+                if (is_index ? both > Refinements::most_unrolled : atom.high_now < most<std::int64_t>(modulus, few) || both > Buffer::max_pages) {
+                    continue;
+                }
+                moduli_[rest & 255U] = static_cast<std::uint32_t>(both);
+                if (is_index) {
+                    make_divisible(algebra_[atom.operands[0]], both);
                 }
             }
         }
@@ -189,7 +249,8 @@ private:
     const Trace& trace_;
     Algebra& algebra_;
     Refinements& refinements_;
-    bool seen_[256] = {};
+    bool seen_[max_ids] = {};
+    std::uint32_t moduli_[max_ids] = {};
     bool changed_ = false;
 };
 

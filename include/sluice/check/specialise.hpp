@@ -10,18 +10,31 @@
 
 namespace sluice::detail {
 
+/// One thing to prove, which needs only some of the steps.
+struct Claim {
+    enum class Kind : std::uint8_t { producer_end, consumer_end, flow, contents };
+
+    Kind kind = Kind::contents;
+    BufferSet buffers = ~BufferSet{0};
+
+    constexpr bool is_of_end() const { return kind == Kind::producer_end || kind == Kind::consumer_end; }
+};
+
 class Specialiser {
 public:
     constexpr Specialiser(const Trace& source, Algebra& algebra, const Refinements& refinements, Trace& out)
         : source_(source), algebra_(algebra), refinements_(refinements), out_(out) {}
 
-    /// Says whether the result fits.
-    constexpr bool run() {
+    /// Keeps the steps that matter to `claim`, and says whether the result fits.
+    constexpr bool run(const Claim& claim) {
+        claim_ = claim;
         out_.derive_from(source_);
         for (const Processor kernel : recording_order) {
             const auto k = static_cast<std::uint32_t>(kernel);
             out_.begin_kernel(k);
-            copy(source_.starts[k], source_.stops[k]);
+            if (!claim.is_of_end() || source_.owners[first_in(claim.buffers)][claim.kind == Claim::Kind::consumer_end ? 1 : 0] == k + 1) {
+                copy(source_.starts[k], source_.stops[k]);
+            }
         }
         return !has_failed();
     }
@@ -44,13 +57,14 @@ private:
         for (std::uint32_t i = from; i < to; ++i) {
             const Step& step = source_.steps[i];
             places_[i] = out_.size;
-            if (step.uses != 0 && step.verb != Verb::loop) {
+            const bool matters = (step.uses & claim_.buffers & (claim_.kind == Claim::Kind::flow ? step.flows : step.uses)) != 0;
+            if (matters && step.verb == Verb::loop) {
+                copy_loop(i);
+            } else if (matters && (!claim_.is_of_end() || step.consumer == (claim_.kind == Claim::Kind::consumer_end))) {
                 out_.append(step);
                 if (step.verb == Verb::push) {
                     out_.steps[out_.size - 1].other = places_[step.other];
                 }
-            } else if (step.uses != 0 && !has_failed()) {
-                copy_loop(i);
             }
             i = step.verb == Verb::loop ? step.other : i;
         }
@@ -58,6 +72,9 @@ private:
 
     constexpr void copy_loop(std::uint32_t head) {
         const Step& loop = source_.steps[head];
+        if (has_failed()) {
+            return;
+        }
         if (loop.passes.expression != 0) {
             copy_segment({head, normal().of(loop.passes.expression), {}, 1});
         } else if (loop.passes.index != 0) {
@@ -156,10 +173,10 @@ private:
     }
 
     constexpr bool unroll(const Segment& segment, std::int64_t times) {
-        if (segment.stride * times > Refinements::most_unrolled) {
+        const Polynomial blocks = normal().divided(Operator::quotient, segment.count, times);
+        if (segment.stride * times > Refinements::most_unrolled && blocks.size != 0) {
             return false;
         }
-        const Polynomial blocks = normal().divided(Operator::quotient, segment.count, times);
         const Polynomial extra = normal().divided(Operator::remainder, segment.count, times);
         ++splits_;
         copy_segment({segment.head, blocks, segment.first, segment.stride * times});
@@ -193,6 +210,7 @@ private:
     Algebra& algebra_;
     const Refinements& refinements_;
     Trace& out_;
+    Claim claim_ = {};
     Symbol indices_[max_depth] = {};        ///< The index of each open loop of the source.
     std::uint64_t open_indices_ = 0;        ///< A bit for each index of an open loop of the result.
     std::uint32_t places_[max_steps] = {};  ///< Where each step of the source went last.

@@ -14,12 +14,9 @@ namespace sluice::detail {
 struct Doubts {
     BufferSet ends[2] = {};  ///< The producers' and the consumers'.
     bool flow = false;
-    bool contents = false;
-    Party place = {};        ///< Of the first doubt about counts.
-    Fault of_contents = {};  ///< What speaks against those.
+    Party place = {};  ///< Of the first.
 
-    constexpr bool of_counts() const { return flow || (ends[0] | ends[1]) != 0; }
-    constexpr explicit operator bool() const { return contents || of_counts(); }
+    constexpr explicit operator bool() const { return flow || (ends[0] | ends[1]) != 0; }
 };
 
 /// The first fault of the doubted ends of a recorded trace. It is `no_proof` if `at` allows too little work.
@@ -73,9 +70,33 @@ public:
         return {};
     }
 
+    /// Where the arguments have so few values that all can be tried, that is a proof.
+    constexpr bool holds_at_every_point() {
+        std::uint64_t points = 1;
+        for (std::uint32_t i = 0; i < size_ && points <= max_points; ++i) {
+            points *= std::uint64_t{range_of(i).high} - range_of(i).low + 1;  // A count of the data has too many.
+        }
+        bool holds = points <= max_points;
+        for (std::uint32_t point = 0; point < points && holds; ++point) {
+            Valuation at{{}, {}, max_work * max_points / points};
+            for (std::uint32_t i = 0, rest = point; i < size_; ++i) {
+                const std::uint32_t values = range_of(i).high - range_of(i).low + 1;
+                at.of[variables_[i]] = range_of(i).low + rest % values;
+                rest /= values;
+            }
+            rounds_left_ = max_rounds;
+            holds = !broken_end(trace_, doubts_, at) && !(doubts_.flow && standstill(at));
+        }
+        return holds;
+    }
+
 private:
+    static constexpr std::uint32_t max_points = 200;
+    static constexpr std::uint32_t max_rounds = 3000;
     static constexpr std::uint64_t max_work = 300;  // for one set of counts
     static constexpr std::uint32_t max_given_up = 3;
+
+    constexpr ValueRange range_of(std::uint32_t i) const { return trace_.expressions.variable(variables_[i]).range; }
 
     constexpr Fault fault_at(std::uint32_t value, bool runs) {
         for (std::uint32_t trial = 0; trial <= (size_ > 1 ? 2 * size_ : 0); ++trial) {
@@ -90,7 +111,7 @@ private:
     constexpr Fault fault_at(std::uint32_t value, std::uint32_t chosen, std::uint32_t others, bool runs) {
         Valuation at{{}, {}, given_up_ < max_given_up ? max_work : max_work / 10};
         for (std::uint32_t i = 0; i < size_; ++i) {
-            const ValueRange range = trace_.expressions.variable(variables_[i]).range;
+            const ValueRange range = range_of(i);
             at.of[variables_[i]] =
                 range.low + least(i == chosen || chosen == size_ ? value : others, range.high - range.low);
         }
@@ -102,15 +123,16 @@ private:
         return fault && fault.problem != Problem::no_proof ? fault.when(trace_.expressions, at) : Fault{};
     }
 
-    /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims.
+    /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims. It gives
+    /// `no_proof` if the run takes too long.
     constexpr Fault standstill(Valuation& at) {
         if (const Fault fault = Totals(trace_, at).first_imbalance(); fault || at.work_left == 0) {
-            return fault;
+            return fault ? fault : Fault{Problem::no_proof};
         }
         GivenCounts world(trace_, at, rounds_left_);
         Flow<GivenCounts> run(world);
-        if (run.run() != Outcome::stuck) {
-            return {};
+        if (const Outcome outcome = run.run(); outcome != Outcome::stuck) {
+            return {outcome == Outcome::ended ? Problem::none : Problem::no_proof};
         }
         return deadlock(
             world, run, [&](std::uint32_t kernel) { return other_end(trace_, run, kernel); },
@@ -121,7 +143,7 @@ private:
     Doubts doubts_;
     std::uint32_t variables_[max_variables] = {};
     std::uint32_t size_ = 0;
-    std::uint32_t rounds_left_ = 3000;
+    std::uint32_t rounds_left_ = max_rounds;
     std::uint32_t given_up_ = 0;
 };
 

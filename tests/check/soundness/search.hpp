@@ -35,24 +35,31 @@ struct Findings {
 struct Values {
     Counts counts;
     std::map<unsigned, unsigned> indices = {};
+    bool has_wrapped = false;  ///< Some term would have had another value in 64 bits.
 
     static unsigned word(bool truth) { return truth ? 1 : 0; }
-    static unsigned smaller(unsigned a, unsigned b) { return std::min(a, b); }
-    static unsigned larger(unsigned a, unsigned b) { return std::max(a, b); }
-    static unsigned choose(unsigned condition, unsigned a, unsigned b) { return condition != 0 ? a : b; }
+    static auto smaller(auto a, auto b) { return std::min(a, b); }
+    static auto larger(auto a, auto b) { return std::max(a, b); }
+    static auto choose(auto condition, auto a, auto b) { return condition != 0 ? a : b; }
 
     /// A loop's passes, or a condition.
     unsigned of(const Node& node) {
         const auto leaf = [&](const Term& it) {
             return it.op == 'c' ? it.number : (it.op == 'v' ? counts.at(it.number) : indices[it.number]);
         };
-        return node.term ? evaluate<unsigned>(*node.term, leaf, *this)
-                         : (node.count < 0 ? node.number : counts.at(node.count));
+        if (!node.term) {
+            return node.count < 0 ? node.number : counts.at(node.count);
+        }
+        const auto value = evaluate<unsigned>(*node.term, leaf, *this);
+        has_wrapped = has_wrapped || value != evaluate<std::uint64_t>(*node.term, leaf, *this);
+        return value;
     }
 };
 
 /// The kernels make more calls than the search can unroll.
-struct TooLong {};
+struct TooLong {
+    bool after_wrap;
+};
 
 class Search {
 public:
@@ -119,7 +126,7 @@ private:
             if (node.call == Call::loop) {
                 const unsigned passes = values_.of(node);
                 if ((passes_ += passes) > max_passes) {
-                    throw TooLong{};
+                    throw TooLong{values_.has_wrapped};
                 }
                 for (unsigned i = 0; i < passes; ++i) {
                     values_.indices[node.name] = i;

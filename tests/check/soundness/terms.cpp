@@ -27,10 +27,9 @@ public:
         if (named && !shown && fault.witnesses != 0) {
             tally_.complain(seed, program, detail::Teller(fault, "b0,b1,b2,b3,b4,b5,b6,b7,b8,b9", "v0,v1").tell(" ").data());
         }
-        const std::string kind = faulty || shown ? "faulty" : "safe";
+        const std::string kind = faulty || shown ? "faulty" : (is_beyond_search_ ? "wrapping beyond the search" : "safe");
         ++tally_[kind];
         ++tally_[kind + (!fault ? ", accepted" : named && kind == "faulty" ? ", named" : ", refused without a witness")];
-        if (fault && kind == "safe" && getenv("SHOW")) std::cout << "seed " << seed << ' ' << detail::wording_of(fault.problem).cause << '\n' << program;
     }
 
     int report(unsigned programs) {
@@ -46,25 +45,35 @@ private:
             return shows(Search(program, counts).run(state_budget), fault);
         } catch (const TooLong&) {
             ++tally_["faulty, at counts too large to unroll"];
-            return rule_of(fault) != "imbalance" || fault.numbers[1] > fault.numbers[0] || totals_differ(program, counts);
+            return rule_of(fault) != "imbalance" || fault.numbers[1] > fault.numbers[0] || totals_differ(program, counts) || !can_add_up(program, counts);
         }
     }
 
-    static bool totals_differ(const Program& program, const Counts& counts) {
+    static bool can_add_up(const Program& program, const Counts& counts) {
+        try {
+            return Totals(program, counts), true;
+        } catch (const TooLong&) {
+            return false;
+        }
+    }
+
+    bool totals_differ(const Program& program, const Counts& counts) {
         try {
             return Totals(program, counts).differ();
-        } catch (const TooLong&) {
+        } catch (const TooLong& stop) {
+            is_beyond_search_ = is_beyond_search_ || stop.after_wrap;
             return false;
         }
     }
 
     /// Tries small arguments in full. At large ones, the ends of the ranges among them, it adds up the pages.
     bool fails(const Program& program) {
+        is_beyond_search_ = false;
         const auto within = [&](unsigned n, unsigned m) {
             const auto [first, second] = program.ranges;
             return Counts{std::clamp(n, first.low, first.high), std::clamp(m, second.low, second.high)};
         };
-        std::set<Counts> small{within(13, 2), within(2, 13), within(7, 9), within(8, 6)};
+        std::set<Counts> small{within(13, 2), within(2, 13), within(7, 9), within(8, 6), within(27, 1), within(1, 27)};
         std::set<Counts> large;
         for (unsigned n = 0; n < 6; ++n) {
             for (unsigned m = 0; m < 6; ++m) {
@@ -88,6 +97,7 @@ private:
     }
 
     Tally tally_;
+    bool is_beyond_search_ = false;  ///< A count wrapped, and then gave too many passes to follow.
 };
 
 }  // namespace

@@ -41,7 +41,7 @@ private:
             } else if (node.call == Call::loop) {
                 const unsigned passes = values_.of(node);
                 if ((passes_ += passes) > 100000) {
-                    throw TooLong{};
+                    throw TooLong{values_.has_wrapped};
                 }
                 for (unsigned i = 0; i < passes; ++i) {
                     values_.indices[node.name] = i;

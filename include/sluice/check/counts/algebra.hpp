@@ -112,9 +112,24 @@ public:
         return id;
     }
 
+    /// It has facts only if `p` is nowhere negative, not even where its loop makes no pass.
+    constexpr std::uint32_t quotient_or_remainder(Operator op, const Polynomial& p, std::int64_t divisor) {
+        const std::int64_t low = most<std::int64_t>(lowest(p, 1, true), 0);
+        const std::int64_t high = most(highest(p, true), low);
+        const bool divides = op == Operator::quotient;
+        const std::uint32_t id = find({Atom::Kind::operation, op, {keep(p), keep(Polynomial::of(divisor)), 0}, 0,
+                                       divides ? low / divisor : 0,
+                                       divides ? (high == vast ? high : high / divisor) : divisor - 1});
+        if (lowest(p, 1, true) >= 0) {
+            const Polynomial left = p - Polynomial::of(divides ? divisor : 1, id);
+            define(id, left, divides ? -left + (divisor - 1) : Polynomial{});
+        }
+        return id;
+    }
+
     /// Gives an atom facts that hold wherever it is used.
     constexpr void define(std::uint32_t id, const Polynomial& first, const Polynomial& second = {}) {
-        if (atoms_[id].facts[0] == 0 && !first.is_lost && !second.is_lost) {
+        if (atoms_[id].facts[0] == 0 && !first.is_lost && !second.is_lost && !failed_) {
             atoms_[id].facts[0] = keep(first);
             atoms_[id].facts[1] = keep(second);
         }
@@ -132,10 +147,10 @@ public:
 
     /// A bound by interval arithmetic, under what is assumed or `anywhere`: on `p` from below if `sign` is 1, and on
     /// `-p` if it is -1.
-    constexpr std::int64_t lowest(const Polynomial& p, std::int64_t sign = 1, bool anywhere = false) const {
+    constexpr std::int64_t lowest(const Polynomial& p, std::int64_t sign = 1, bool anywhere = false, std::uint32_t but_term = Polynomial::capacity) const {
         std::int64_t sum = 0;
         for (std::uint32_t i = 0; i < p.size; ++i) {
-            const std::int64_t factor = p.terms[i].factor * sign;
+            const std::int64_t factor = i == but_term ? 0 : p.terms[i].factor * sign;
             std::int64_t size = magnitude(factor);
             for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
                 const Atom& it = atoms_[rest & 255U];
@@ -158,7 +173,7 @@ public:
     /// Whether `p` can be shown never to be negative.
     constexpr bool holds(const Polynomial& p) const {
         std::uint32_t tries = max_tries;
-        return holds(p, 3, tries);
+        return lowest(p) >= 0 || (highest(p) >= 0 && holds(in_lowest_terms(p), 3, tries));
     }
 
     constexpr bool is_zero(const Polynomial& p) const { return !p.is_lost && (p.size == 0 || (holds(-p) && holds(p))); }
@@ -182,35 +197,43 @@ public:
         if (p.is_lost || lowest(p) >= 0) {
             return;
         }
-        for (std::uint32_t i = 0; i < p.size; ++i) {
-            const Term term = p.terms[i];
-            const std::int64_t others = term.atoms == 0 ? vast : highest(p - Polynomial::of(term.factor, term.atoms));
-            if (others == vast) {
-                continue;
-            }
-            if (term.atoms <= 255) {
-                term.factor > 0 ? narrow(term.atoms, -floor_div(others, term.factor), vast)
-                                : narrow(term.atoms, 0, floor_div(others, -term.factor));
-            }
-            for (Monomial rest = term.atoms; term.atoms > 255 && term.factor > 0 && others < 0 && rest != 0;
-                 rest >>= 8U) {
-                narrow(rest & 255U, 1, vast);
-            }
+        const std::uint32_t changes = change_count_;
+        const std::uint32_t earlier = assumption_count_;
+        narrow_by(p);
+        for (std::uint32_t i = 0; i < earlier && change_count_ != changes; ++i) {
+            narrow_by(polynomials_[assumed_[i]]);
         }
         if (lowest(p) < 0 && assumption_count_ < max_assumptions) {
-            const Symbol kept = keep(p);
+            const Symbol kept = keep(in_lowest_terms(p));
             assumed_[assumption_count_++] = kept;
         }
     }
 
-    /// From now until `forget`, `id` is written as its blocks and its extra, unless it is so already.
-    constexpr void divide(std::uint32_t id, std::uint32_t modulus) {
-        if (atoms_[id].modulus == 0 && note_change(id)) {
-            atoms_[id].modulus = modulus;
-            const Polynomial whole = blocks_and_extra(id);
-            assume(whole - atoms_[id].low_now);
-            assume(-whole + atoms_[id].high_now);
+    /// Whether what is assumed is seen to contradict itself.
+    constexpr bool is_absurd() const {
+        bool absurd = false;
+        for (std::uint32_t i = 0; i < assumption_count_ && !absurd; ++i) {
+            absurd = highest(polynomials_[assumed_[i]]) < 0;
         }
+        return absurd;
+    }
+
+    /// From now until `forget`, `id` is written as its blocks and its extra. What is known of it passes to those.
+    constexpr void divide(std::uint32_t id, std::uint32_t modulus) {
+        if (!note_change(id)) {
+            return;
+        }
+        atoms_[id].modulus = modulus;
+        const Polynomial whole = blocks_and_extra(id);
+        const Polynomial rest = whole - Polynomial::of(1, id);
+        assume(whole - atoms_[id].low_now);
+        assume(-whole + atoms_[id].high_now);
+        if (atoms_[id].indices == 0) {  // An assumption could carry the facts of an index out of its loop.
+            assume(rest);
+            assume(-rest);
+        }
+        define(part_of(id, Atom::Kind::blocks), as_divided(polynomials_[atoms_[id].facts[0]]),
+               as_divided(polynomials_[atoms_[id].facts[1]]));
     }
 
     /// An atom as it is to be used in a polynomial.
@@ -236,15 +259,30 @@ private:
         std::uint32_t modulus = 0;
     };
 
+    constexpr std::uint32_t part_of(std::uint32_t id, Atom::Kind part) {
+        const std::int64_t size = atoms_[id].modulus;
+        const bool of_blocks = part == Atom::Kind::blocks;
+        return find({part, {}, {keep(Polynomial::of(1, id)), keep(Polynomial::of(size)), 0}, id,
+                     of_blocks ? atoms_[id].low / size : 0, of_blocks ? atoms_[id].high / size : least(atoms_[id].high, size - 1)});
+    }
+
     constexpr Polynomial blocks_and_extra(std::uint32_t id) {
-        const Atom whole = atoms_[id];
-        const std::int64_t size = whole.modulus;
-        const Symbol of = keep(Polynomial::of(1, id));
-        const Symbol by = keep(Polynomial::of(size));
-        const std::uint32_t blocks =
-            find({Atom::Kind::blocks, {}, {of, by, 0}, id, whole.low / size, whole.high / size});
-        const std::uint32_t extra = find({Atom::Kind::extra, {}, {of, by, 0}, id, 0, least(whole.high, size - 1)});
-        return failed_ ? Polynomial{} : value_of(blocks) * size + value_of(extra);
+        const std::uint32_t blocks = part_of(id, Atom::Kind::blocks);
+        const std::uint32_t extra = part_of(id, Atom::Kind::extra);
+        return failed_ ? Polynomial{} : value_of(blocks) * atoms_[id].modulus + value_of(extra);
+    }
+
+    /// `p`, with each atom as it is to be used now.
+    constexpr Polynomial as_divided(const Polynomial& p) {
+        Polynomial sum;
+        for (std::uint32_t i = 0; i < p.size; ++i) {
+            Polynomial product = Polynomial::of(p.terms[i].factor);
+            for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
+                product = product * value_of(rest & 255U);
+            }
+            sum.add(product, 1);
+        }
+        return sum;
     }
 
     constexpr bool note_change(std::uint32_t id) {
@@ -253,6 +291,24 @@ private:
         }
         changes_[change_count_++] = {id, atoms_[id].low_now, atoms_[id].high_now, atoms_[id].modulus};
         return true;
+    }
+
+    /// Narrows the bounds of each atom of `p` to what the others leave it, if `p` is not negative.
+    constexpr void narrow_by(const Polynomial& p) {
+        for (std::uint32_t i = 0; i < p.size; ++i) {
+            const Term term = p.terms[i];
+            const std::int64_t others = term.atoms == 0 ? vast : -lowest(p, -1, false, i);
+            if (others == vast) {
+                continue;
+            }
+            if (term.atoms <= 255) {
+                term.factor > 0 ? narrow(term.atoms, -floor_div(others, term.factor), vast)
+                                : narrow(term.atoms, 0, floor_div(others, -term.factor));
+            }
+            for (Monomial rest = term.atoms; term.atoms > 255 && term.factor > 0 && others < 0 && rest != 0; rest >>= 8U) {
+                narrow(rest & 255U, 1, vast);
+            }
+        }
     }
 
     /// Bounds that contradict each other come from a case that cannot occur, and are simply not used.

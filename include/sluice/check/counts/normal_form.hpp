@@ -37,7 +37,7 @@ public:
         if (p.is_lost || p.leading().factor < 0) {
             return p.is_lost ? p : -not_negative(-p - 1) + 1;
         }
-        return truth(Atom::Kind::not_negative, p);
+        return truth(Atom::Kind::not_negative, in_lowest_terms(p));
     }
 
     /// `p / divisor` or `p % divisor`, for a `p` that is not negative. Whole multiples of the divisor come out first.
@@ -58,21 +58,7 @@ public:
         if (algebra_.holds(-rest + (divisor - 1))) {
             return op == Operator::quotient ? whole : rest;
         }
-        const std::int64_t low = most<std::int64_t>(algebra_.lowest(rest, 1, true), 0);
-        const std::int64_t high = most(algebra_.highest(rest, true), low);
-        const bool divides = op == Operator::quotient;
-        const std::uint32_t id =
-            algebra_.find({Atom::Kind::operation,
-                           op,
-                           {algebra_.keep(rest), algebra_.keep(Polynomial::of(divisor)), 0},
-                           0,
-                           divides ? low / divisor : 0,
-                           divides ? (high == Algebra::vast ? high : high / divisor) : divisor - 1});
-        if (is_total(rest)) {
-            const Polynomial left = rest - Polynomial::of(divides ? divisor : 1, id);
-            algebra_.define(id, left, divides ? -left + (divisor - 1) : Polynomial{});
-        }
-        return (divides ? whole : Polynomial{}) + algebra_.value_of(id);
+        return (op == Operator::quotient ? whole : Polynomial{}) + algebra_.value_of(algebra_.quotient_or_remainder(op, rest, divisor));
     }
 
 private:
@@ -145,8 +131,12 @@ private:
         if ((op == Operator::quotient || op == Operator::remainder) && by > 0) {
             return divided(op, a, by);
         }
+        const bool mixes_bits = op == Operator::common_bits || op == Operator::either_bits || op == Operator::differing_bits;
+        if (mixes_bits && a == b) {
+            return op == Operator::differing_bits ? Polynomial{} : a;
+        }
         const Bounds all = apply(op, bounds(a), bounds(b));
-        return atom(op, all, a, b);
+        return mixes_bits && algebra_.keep(a) > algebra_.keep(b) ? atom(op, all, b, a) : atom(op, all, a, b);
     }
 
     constexpr Polynomial zero(const Polynomial& p) {

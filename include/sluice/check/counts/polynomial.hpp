@@ -155,4 +155,21 @@ constexpr T gcd(T a, std::common_type_t<T> b) {
     return b == 0 ? a : gcd(b, a % b);
 }
 
+/// A polynomial with the smallest factors that is negative at just the same integers as `p`.
+constexpr Polynomial in_lowest_terms(Polynomial p) {
+    std::int64_t common = 0;
+    for (std::uint32_t i = 0; i < p.size && common != 1; ++i) {
+        common = p.terms[i].atoms == 0 ? common : gcd(common, magnitude(p.terms[i].factor));
+    }
+    if (common > 1) {
+        const std::int64_t constant = p.constant();
+        p.add(-constant, Monomial{0});
+        for (std::uint32_t i = 0; i < p.size; ++i) {
+            p.terms[i].factor /= common;
+        }
+        p.add(floor_div(constant, common), Monomial{0});
+    }
+    return p;
+}
+
 }  // namespace sluice::detail

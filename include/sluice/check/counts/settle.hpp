@@ -34,14 +34,12 @@ constexpr Polynomial settled_atom(const Algebra& algebra, std::uint32_t id) {
     }
     const Polynomial sign = turns_on(algebra, it);
     if (sign.size == 0) {
-        const bool divides =
-            it.kind == Atom::Kind::operation && (it.op == Operator::quotient || it.op == Operator::remainder);
-        const Polynomial a = divides ? settled(algebra, algebra[it.operands[0]]) : itself;
-        const Polynomial& b = algebra[it.operands[1]];
-        if (!a.is_constant() || !b.is_constant() || a.constant() < 0 || b.constant() <= 0) {
-            return itself;
-        }
-        return Polynomial::of(it.op == Operator::quotient ? a.constant() / b.constant() : a.constant() % b.constant());
+        const bool computes = it.kind == Atom::Kind::operation && it.op >= Operator::sum;
+        const Polynomial a = computes ? settled(algebra, algebra[it.operands[0]]) : itself;
+        const Polynomial b = a.is_constant() ? settled(algebra, algebra[it.operands[1]]) : itself;
+        const Bounds x{a.constant(), a.constant()};
+        const Bounds y{b.constant(), b.constant()};
+        return b.is_constant() && x.fits_word() && y.fits_word() && is_defined(it.op, y) ? Polynomial::of(apply(it.op, x, y).low) : itself;
     }
     const Polynomial p = settled(algebra, sign);
     const bool holds = algebra.holds(p);
@@ -74,6 +72,89 @@ constexpr Polynomial settled(const Algebra& algebra, const Polynomial& p) {
         sum.add(product, term.factor);
     }
     return sum.is_lost || p.is_lost ? p : sum;
+}
+
+/// Whether each unknown of `p` has only a few values.
+constexpr bool has_few_values(const Algebra& algebra, const Polynomial& p) {
+    bool few = true;
+    for (std::uint32_t i = 0; i < p.size; ++i) {
+        for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
+            few = few && algebra.atom(rest).high_now - algebra.atom(rest).low_now < 12;
+        }
+    }
+    return few;
+}
+
+constexpr Polynomial deciding_sign(const Algebra& algebra, const Polynomial& p);
+
+/// A polynomial whose sign is open and would help to decide an atom, or zero. What the atom is made of comes first.
+constexpr Polynomial deciding_sign(const Algebra& algebra, std::uint32_t id) {
+    const Atom& it = algebra.atom(id);
+    if (const Polynomial sign = settled(algebra, turns_on(algebra, it)); sign.size != 0) {
+        const Polynomial deeper = deciding_sign(algebra, sign);
+        const Polynomial own = it.kind == Atom::Kind::zero && algebra.holds(sign) ? sign - 1 : sign;
+        const bool is_own_simpler = deeper.size == 0 || (has_few_values(algebra, deeper) && !has_few_values(algebra, sign));
+        return is_own_simpler && algebra.is_open(own) ? own : deeper;
+    }
+    const bool computes = it.kind == Atom::Kind::operation && it.op >= Operator::table;
+    for (std::uint32_t i = 0; computes && i < 2; ++i) {
+        const Polynomial operand = settled(algebra, algebra[it.operands[i]]);
+        if (!operand.is_constant() && has_few_values(algebra, operand)) {
+            return deciding_sign(algebra, operand);
+        }
+    }
+    const Polynomial itself = Polynomial::of(1, id);
+    return has_few_values(algebra, itself) ? itself - (it.low_now + 1) : Polynomial{};
+}
+
+/// The same for any unknown of `p`, which is settled. A comparison comes before going through an unknown's few values.
+constexpr Polynomial deciding_sign(const Algebra& algebra, const Polynomial& p) {
+    Polynomial of_few;
+    for (std::uint32_t i = 0; i < p.size; ++i) {
+        for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
+            const Polynomial sign = deciding_sign(algebra, rest & 255U);
+            if (!has_few_values(algebra, sign)) {
+                return sign;
+            }
+            of_few = of_few.size == 0 ? sign : of_few;
+        }
+    }
+    return of_few;
+}
+
+/// `p`, with each remainder written by its quotient.
+constexpr Polynomial without_remainders(Algebra& algebra, const Polynomial& p) {
+    for (std::uint32_t i = 0; i < p.size; ++i) {
+        for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
+            if (Atom it = algebra.atom(rest); it.op == Operator::remainder && it.facts[0] != 0) {
+                const Polynomial whole = algebra[it.operands[0]];
+                const std::int64_t divisor = algebra[it.operands[1]].constant();
+                Polynomial next = p;
+                next.add(-p.terms[i].factor, p.terms[i].atoms);
+                next.add(whole - algebra.value_of(algebra.quotient_or_remainder(Operator::quotient, whole, divisor)) * divisor,
+                         p.terms[i].factor, without(p.terms[i].atoms, rest & 255U));
+                return next.is_lost ? p : without_remainders(algebra, next);
+            }
+        }
+    }
+    return p;
+}
+
+/// Whether `p` is zero, in each of the cases that up to `cases` conditions make.
+constexpr bool is_always_zero(Algebra& algebra, const Polynomial& p, std::uint32_t cases) {
+    const Polynomial now = settled(algebra, p);
+    if (algebra.is_zero(now) || algebra.is_zero(without_remainders(algebra, now))) {
+        return true;
+    }
+    const Polynomial sign = cases == 0 ? Polynomial{} : deciding_sign(algebra, now);
+    bool is_zero = sign.size != 0;
+    for (std::uint32_t negative = 0; negative < 2 && is_zero; ++negative) {
+        const Algebra::Mark mark = algebra.mark();
+        algebra.assume(negative != 0 ? -sign - 1 : sign);
+        is_zero = algebra.is_absurd() || is_always_zero(algebra, now, cases - 1);
+        algebra.forget(mark);
+    }
+    return is_zero;
 }
 
 }  // namespace sluice::detail
