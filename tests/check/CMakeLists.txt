@@ -1,22 +1,24 @@
 sluice_add_pytest(diagnostics test_diagnostics.py TIMEOUT 900)
 sluice_add_pytest(snippets test_snippets.py)
 
+sluice_add_pytest(protocols test_protocols.py)
+
 set(programs 1000)
+set(launches 1000)
 set(fuzz_seconds 1300)
 if(SLUICE_TEST_LONG)
   set(programs 10000)
+  set(launches 5000)
   set(fuzz_seconds 14400)
 endif()
-foreach(part programs helpers)
+foreach(part programs terms helpers launches)
   add_executable(test_sound_${part} soundness/${part}.cpp)
-  target_link_libraries(test_sound_${part} PRIVATE sluice::kernel)
-  target_compile_features(test_sound_${part} PRIVATE cxx_std_20)
-  add_test(NAME sound_${part} COMMAND test_sound_${part} ${programs})
+  target_link_libraries(test_sound_${part} PRIVATE sluice::host)
+  add_test(NAME sound_${part} COMMAND test_sound_${part} $<IF:$<STREQUAL:${part},launches>,${launches},${programs}>)
   set_tests_properties(sound_${part} PROPERTIES TIMEOUT 1200)
+  # The helpers' sweep spends its time in the compiler, and the others in the search.
+  target_compile_options(test_sound_${part} PRIVATE $<IF:$<STREQUAL:${part},helpers>,-O0,-O1>)
 endforeach()
-# One spends its time in the search, and the other in the compiler.
-target_compile_options(test_sound_programs PRIVATE -O2)
-target_compile_options(test_sound_helpers PRIVATE -O0)
 
 add_executable(test_fuzz_runner fuzz/runner.cpp)
 target_link_libraries(test_fuzz_runner PRIVATE sluice_test_device nlohmann_json::nlohmann_json)

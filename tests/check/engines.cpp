@@ -18,7 +18,8 @@ struct Anything {
 // clang-format off
 template <class Engine, class Cb, class Mode>
 concept CoreEngine = std::is_trivially_copyable_v<Engine> &&
-        requires(const Engine core, Cb cb, Mode mode, std::uint32_t n, bool flag, Anything body) {
+        requires(const Engine core, Cb cb, Mode mode, std::uint32_t n, bool flag, Anything body,
+                 const std::uint32_t (&table)[2]) {
     core.refuse_if(flag, Problem::none, n);
     core.refuse_if(flag, Problem::none, cb, n, n);
     core.template forbid<Problem::none>(cb);
@@ -31,12 +32,19 @@ concept CoreEngine = std::is_trivially_copyable_v<Engine> &&
     core.pop(cb, n);
     core.loop(n, body);
     core.chunks(n, n, body);
+    core.chunks(RunTimeRow(n), n, body);
     core.repeat(n, body, mode);
+    core.branch(flag, body, body);
+    core.arm(body);
+    core.needs_some(n, cb);
+    { core.lookup(table, n, mode) } -> std::convertible_to<std::uint32_t>;
+    { core.load_count(cb) } -> std::convertible_to<std::uint32_t>;
 };
 
 template <class Engine, class Cb, class Mode>
 concept MovementEngine = CoreEngine<Engine, Cb, Mode> &&
-        requires(const Engine core, Cb cb, std::uint32_t n, TensorMap map, detail::ScalerNeed need, Anything body) {
+        requires(const Engine core, Cb cb, std::uint32_t n, TensorMap map, detail::ScalerNeed need, Anything body,
+                 Channel<Multicast> channel, detail::Role role) {
     core.moves_blocks(cb, map, n);
     core.moves_pages(cb, map);
     core.moves_tiles(cb, map);
@@ -47,6 +55,14 @@ concept MovementEngine = CoreEngine<Engine, Cb, Mode> &&
     core.drain(cb, n, n, body);
     core.run(body);
     { core.scratch(cb) } -> std::convertible_to<std::uint32_t>;
+    core.store_count(cb, core.find_count(body, cb, cb));
+    core.needs_same_pages(cb, cb);
+    core.offer(channel, role, cb, n, n);
+    core.collect(channel, cb);
+    core.deliver(channel, role, cb, n);
+    core.deliver_reserved(channel, cb, n);
+    core.deliver_with_self(channel, cb, cb, n);
+    core.fill_own_slot(channel, cb, cb, n);
     core.read_barrier();
     core.write_flush();
     core.write_barrier();

@@ -54,12 +54,16 @@ public:
     }
 
     constexpr bool take_passes(std::uint32_t /*kernel*/, std::uint32_t head, Frame& frame) {
+        if (open_at_[frame.more] == algebra_.version()) {
+            return false;
+        }
         const Polynomial rest = settled(algebra_, rest_of(frame));
         const bool is_none = algebra_.holds(-rest);
         frame.more = is_none ? 0 : algebra_.keep(rest);
         if (!is_none && rest.is_constant() && trace_.steps[head].passes.index == 0 && !may_join(rest.constant())) {
             release(frame);
         }
+        open_at_[frame.more] = frame.more == 0 || rest.is_constant() ? 0 : algebra_.version();
         return frame.left != 0 || frame.more == 0;
     }
 
@@ -243,15 +247,17 @@ private:
     /// Tries for `times` what each kernel has left, and then each product of unknowns in that.
     constexpr bool pass_some_loop(Run& run, bool drifts, bool& may_drift) {
         const Algebra::Mark mark = algebra_.mark();
+        std::uint32_t most_terms = 0;
         for (std::uint32_t k = 0; k < kernel_count; ++k) {
             if (stands(run, k)) {
                 algebra_.assume(rest_of(frame_of(run, k)));
+                most_terms = most(most_terms, rest_of(frame_of(run, k)).size);
             }
         }
         Symbol tried[kernel_count * (Polynomial::capacity + 1)] = {};
         std::uint32_t tries = 0;
         bool passed = false;
-        for (std::uint32_t part = 0; part <= Polynomial::capacity && !passed; ++part) {
+        for (std::uint32_t part = 0; part <= most_terms && !passed; ++part) {
             for (std::uint32_t k = 0; k < kernel_count && !passed; ++k) {
                 if (!stands(run, k) || part > rest_of(frame_of(run, k)).size) {
                     continue;
@@ -276,6 +282,9 @@ private:
 
     /// How many passes a kernel can make for each of `times`, or zero. It is at most `limit` if that is not zero.
     constexpr Polynomial share_of(const Polynomial& rest, const Polynomial& times, std::int64_t limit) const {
+        if (rest == times) {
+            return Polynomial::of(1);
+        }
         const Term& unit = times.leading();
         Polynomial share;
         for (std::uint32_t i = 0; i < rest.size; ++i) {
@@ -411,6 +420,7 @@ private:
     std::uint64_t open_indices_ = 0;   ///< A bit for the index of each pass that is being made.
     Goal* goal_ = nullptr;
     Party obstacle_ = {};
+    std::uint32_t open_at_[Algebra::max_polynomials + 1] = {};  ///< The version in which each count last stayed open.
     Valuation no_values_ = {};
 };
 

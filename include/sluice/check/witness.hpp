@@ -43,7 +43,7 @@ public:
 
     /// A quick look, with all counts small and alike.
     constexpr bool is_plainly_faulty() {
-        return fault_at(1, size_, 0, true) || (size_ != 0 && fault_at(2, size_, 0, true));
+        return static_cast<bool>(fault_at([](std::uint32_t /*variable*/) { return 2U; }, true));
     }
 
     /// Tries each value for each count, against one and zero for the others, and then for all counts together. A value
@@ -53,8 +53,15 @@ public:
                                             16, 32, 64, 128, 256, 1024, 4096, 65536, 0xffffffffU};
         for (const std::uint32_t value : values) {
             // A run of all kernels costs the most, and so is made for the fewest.
-            const Fault fault = fault_at(value, value <= 4 || value == 16 || value == 256 || value >= 65536);
+            const Fault fault = fault_with(value, value <= 4 || value == 16 || value == 256 || value >= 65536);
             if (fault || size_ == 0) {
+                return fault;
+            }
+        }
+        for (std::uint32_t seed = 1; size_ > 1 && seed <= 6 * size_; ++seed) {  // Small values in other mixtures.
+            const std::uint32_t bits = seed * 2654435761U;
+            const auto values = [bits](std::uint32_t i) { return (bits >> (30 - 2 * i) & 3U) * (i % 2 + 1) % 5; };
+            if (const Fault fault = fault_at(values, true)) {
                 return fault;
             }
         }
@@ -62,7 +69,7 @@ public:
             const Expression& it = trace_.expressions[id];
             const Expression& last = trace_.expressions[it.operands[1]];
             if (it.op == Operator::equal && last.op == Operator::constant && last.number > 4) {
-                if (const Fault fault = fault_at(last.number, true)) {
+                if (const Fault fault = fault_with(last.number, true)) {
                     return fault;
                 }
             }
@@ -98,22 +105,24 @@ private:
 
     constexpr ValueRange range_of(std::uint32_t i) const { return trace_.expressions.variable(variables_[i]).range; }
 
-    constexpr Fault fault_at(std::uint32_t value, bool runs) {
+    constexpr Fault fault_with(std::uint32_t value, bool runs) {
         for (std::uint32_t trial = 0; trial <= (size_ > 1 ? 2 * size_ : 0); ++trial) {
-            if (const Fault fault = fault_at(value, trial / 2, 1 - trial % 2, runs)) {
+            const auto values = [=, all = trial / 2 == size_](std::uint32_t i) { return all || i == trial / 2 ? value : 1 - trial % 2; };
+            if (const Fault fault = fault_at(values, runs)) {
                 return fault;
             }
         }
         return {};
     }
 
-    /// The variable `chosen` has `value`, and the rest have `others`. If there is no such variable, all have `value`.
-    constexpr Fault fault_at(std::uint32_t value, std::uint32_t chosen, std::uint32_t others, bool runs) {
+    /// Variable `i` lies `values(i)` past the start of its range, or at its end.
+    template <class Values>
+    constexpr Fault fault_at(const Values& values, bool runs) {
         Valuation at{{}, {}, given_up_ < max_given_up ? max_work : max_work / 10};
         for (std::uint32_t i = 0; i < size_; ++i) {
             const ValueRange range = range_of(i);
             at.of[variables_[i]] =
-                range.low + least(i == chosen || chosen == size_ ? value : others, range.high - range.low);
+                range.low + least(values(i), range.high - range.low);
         }
         Fault fault = broken_end(trace_, doubts_, at);
         if (!fault && doubts_.flow && runs) {

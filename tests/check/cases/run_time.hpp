@@ -85,9 +85,9 @@ struct Kernels {
             read_pages(cb.in, 1, input, args.start_row + row);
         }
 #elif defined(DERIVED_COUNT)
-        // DERIVED_COUNT [undecidable]: reader uses a buffer in a loop whose count it works out at run time.
-        // Fix: work the count out on the host
-        repeat(cb, args.rows - args.start_row, [=](auto row) { read_pages(cb.in, 1, input, row); });
+        // DERIVED_COUNT [undecidable]: reader uses a buffer under a count or a condition that may be negative, exceed
+        // 32 bits, divide by zero or shift too far, or whose expression is too long. Fix: give a divisor a range from 1
+        repeat(cb, args.rows / args.start_row, [=](auto row) { read_pages(cb.in, 1, input, row); });
 #elif defined(HIDDEN_PUSH)
         // HIDDEN_PUSH [undecidable]: reader has a post-op or a body of ordinary code that captures a buffer, a
         // reference or a pointer. Fix: use `cb` only outside that body
@@ -120,8 +120,8 @@ struct Kernels {
         read_pages(cb.table, 4, Tiles<p>(args.input), 0);
 #ifdef UNROLLED
         for (std::uint32_t i = 0; i < 3000; ++i) {
-            // UNROLLED [undecidable]: the kernels have over 2048 steps, 10 nested loops or 8 run-time counts.
-            // Fix: write long `for` loops as repeat(cb, count, body)
+            // UNROLLED [undecidable]: the kernels have over 2048 steps, 16 nested loops and branches, or counts too
+            // intricate to write down. Fix: write long `for` loops as repeat(cb, count, body)
             read_barrier(cb.table);
         }
 #endif

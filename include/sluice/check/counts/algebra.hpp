@@ -38,16 +38,24 @@ struct Atom {
     std::uint64_t own_bit = 0;  ///< For an index.
     Symbol facts[2] = {};       ///< Polynomials in it that are never negative.
     std::uint32_t modulus = 0;  ///< If it is not zero, the atom is written as its blocks and its extra.
+
+    /// Whether its operands decide its value.
+    constexpr bool is_computed() const {
+        return kind == Kind::operation ? op >= Operator::table : kind >= Kind::wrapped && kind <= Kind::zero;
+    }
 };
 
 class Algebra {
 public:
     static constexpr std::int64_t vast = std::int64_t{1} << 59U;  ///< As a bound, it stands for none.
 
+    static constexpr std::uint32_t max_polynomials = 1023;
+
     /// What `forget` goes back to.
     struct Mark {
         std::uint32_t changes;
         std::uint32_t assumptions;
+        std::uint32_t version;
     };
 
     /// Whether a table has overflowed, or a polynomial was lost that had to be kept. No proof then holds.
@@ -60,10 +68,11 @@ public:
         if (polynomial.size == 0 && !polynomial.is_lost) {
             return 0;
         }
-        const std::uint32_t key = polynomial.terms[0].atoms + static_cast<std::uint32_t>(polynomial.terms[0].factor);
-        for (std::uint32_t id = polynomial_count_; id != 0; --id) {
-            if (keys_[id] == key && polynomials_[id] == polynomial) {
-                return static_cast<Symbol>(id);
+        const Term& last = polynomial.terms[polynomial.size == 0 ? 0 : polynomial.size - 1];
+        Symbol& chain = chains_[(last.atoms * 7 + static_cast<std::uint32_t>(last.factor * 3 + polynomial.terms[0].factor)) % 61];
+        for (Symbol id = chain; id != 0; id = earlier_[id]) {
+            if (polynomials_[id] == polynomial) {
+                return id;
             }
         }
         if (polynomial.is_lost || polynomial_count_ == max_polynomials) {
@@ -71,8 +80,8 @@ public:
             return 0;
         }
         polynomials_[++polynomial_count_] = polynomial;
-        keys_[polynomial_count_] = key;
-        return static_cast<Symbol>(polynomial_count_);
+        earlier_[polynomial_count_] = chain;
+        return chain = static_cast<Symbol>(polynomial_count_);
     }
 
     /// The number of the atom with this definition. A new one takes its bounds from `added`.
@@ -148,22 +157,19 @@ public:
     /// A bound by interval arithmetic, under what is assumed or `anywhere`: on `p` from below if `sign` is 1, and on
     /// `-p` if it is -1.
     constexpr std::int64_t lowest(const Polynomial& p, std::int64_t sign = 1, bool anywhere = false, std::uint32_t but_term = Polynomial::capacity) const {
+        // A proof spends the most here, and compilers count each call, so this makes none.
         std::int64_t sum = 0;
         for (std::uint32_t i = 0; i < p.size; ++i) {
             const std::int64_t factor = i == but_term ? 0 : p.terms[i].factor * sign;
-            std::int64_t size = magnitude(factor);
+            std::int64_t size = factor < 0 ? -factor : factor;
             for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
                 const Atom& it = atoms_[rest & 255U];
-                const std::int64_t bound =
-                    factor > 0 ? (anywhere ? it.low : it.low_now) : (anywhere ? it.high : it.high_now);
+                const std::int64_t bound = factor > 0 ? (anywhere ? it.low : it.low_now) : (anywhere ? it.high : it.high_now);
                 size = bound != 0 && size >= vast / bound ? vast : size * bound;
             }
-            if (factor < 0 && size == vast) {
-                return -vast;
-            }
-            sum += factor < 0 ? -size : size;
+            sum = sum == -vast || (factor < 0 && size == vast) ? -vast : sum + (factor < 0 ? -size : size);
         }
-        return p.is_lost ? -vast : most(-vast, least(sum, vast - 1));
+        return p.is_lost || sum < -vast ? -vast : (sum < vast ? sum : vast - 1);
     }
 
     constexpr std::int64_t highest(const Polynomial& p, bool anywhere = false) const {
@@ -173,7 +179,7 @@ public:
     /// Whether `p` can be shown never to be negative.
     constexpr bool holds(const Polynomial& p) const {
         std::uint32_t tries = max_tries;
-        return lowest(p) >= 0 || (highest(p) >= 0 && holds(in_lowest_terms(p), 3, tries));
+        return lowest(p) >= 0 || (p.size > 1 && lowest(p, -1) <= 0 && holds_by_facts(in_lowest_terms(p), 3, tries));
     }
 
     constexpr bool is_zero(const Polynomial& p) const { return !p.is_lost && (p.size == 0 || (holds(-p) && holds(p))); }
@@ -181,9 +187,13 @@ public:
     /// Whether it is open if `p` is negative.
     constexpr bool is_open(const Polynomial& p) const { return !holds(p) && !holds(-p - 1); }
 
-    constexpr Mark mark() const { return {change_count_, assumption_count_}; }
+    constexpr Mark mark() const { return {change_count_, assumption_count_, version_}; }
+
+    /// It is the same at two times only if the same is assumed.
+    constexpr std::uint32_t version() const { return version_; }
 
     constexpr void forget(const Mark& mark) {
+        version_ = mark.version;
         for (assumption_count_ = mark.assumptions; change_count_ != mark.changes;) {
             const Change& change = changes_[--change_count_];
             atoms_[change.atom].low_now = change.low;
@@ -197,6 +207,7 @@ public:
         if (p.is_lost || lowest(p) >= 0) {
             return;
         }
+        version_ = ++versions_;
         const std::uint32_t changes = change_count_;
         const std::uint32_t earlier = assumption_count_;
         narrow_by(p);
@@ -247,7 +258,6 @@ public:
 
 private:
     static constexpr std::uint32_t max_atoms = 254;
-    static constexpr std::uint32_t max_polynomials = 1023;
     static constexpr std::uint32_t max_changes = 128;
     static constexpr std::uint32_t max_assumptions = 32;
     static constexpr std::uint32_t max_tries = 24;
@@ -331,13 +341,7 @@ private:
     }
 
     /// Takes multiples of known facts from `p`, each of which cancels a term, until intervals show the rest.
-    constexpr bool holds(const Polynomial& p, std::uint32_t depth, std::uint32_t& tries) const {
-        if (lowest(p) >= 0) {
-            return true;
-        }
-        if (depth == 0 || highest(p) < 0) {
-            return false;
-        }
+    constexpr bool holds_by_facts(const Polynomial& p, std::uint32_t depth, std::uint32_t& tries) const {
         for (const std::int64_t sign : signs) {
             for (std::uint32_t i = p.size; i-- != 0 && p.terms[i].atoms != 0 && tries != 0;) {
                 if ((p.terms[i].factor < 0) == (sign < 0) && holds_without(p, p.terms[i], depth, tries)) {
@@ -385,7 +389,7 @@ private:
                 const std::int64_t scale = magnitude(part.factor) / common;
                 Polynomial next = scale == 1 ? p : p * scale + (scale - 1);
                 next.add(fact, -magnitude(term.factor) / common, rest);
-                return holds(next, depth - 1, tries);
+                return lowest(next) >= 0 || (depth != 1 && lowest(next, -1) <= 0 && holds_by_facts(next, depth - 1, tries));
             }
         }
         return false;
@@ -395,7 +399,8 @@ private:
 
     Atom atoms_[max_atoms + 2] = {};
     Polynomial polynomials_[max_polynomials + 1] = {};
-    std::uint32_t keys_[max_polynomials + 1] = {};  ///< They spare most comparisons.
+    Symbol chains_[61] = {};                    ///< A hash table of them: the last with each hash,
+    Symbol earlier_[max_polynomials + 1] = {};  ///< and for each the one before it.
     Change changes_[max_changes] = {};
     Symbol assumed_[max_assumptions] = {};
     std::uint32_t atom_count_ = 0;
@@ -403,6 +408,8 @@ private:
     std::uint32_t polynomial_count_ = 0;
     std::uint32_t change_count_ = 0;
     std::uint32_t assumption_count_ = 0;
+    std::uint32_t version_ = 1;
+    std::uint32_t versions_ = 1;
     bool failed_ = false;
 };
 

@@ -29,7 +29,7 @@ constexpr Polynomial settled_atom(const Algebra& algebra, std::uint32_t id) {
     if (it.low_now == it.high_now) {
         return Polynomial::of(it.low_now);
     }
-    if (it.operands[0] == 0 && it.operands[1] == 0) {
+    if (!it.is_computed()) {
         return itself;
     }
     const Polynomial sign = turns_on(algebra, it);
@@ -65,7 +65,12 @@ constexpr Polynomial settled(const Algebra& algebra, const Polynomial& p) {
     Polynomial sum;
     for (std::uint32_t i = 0; i < p.size; ++i) {
         const Term& term = p.terms[i];
-        Polynomial product = term.atoms == 0 ? Polynomial::of(1) : settled_atom(algebra, term.atoms & 255U);
+        const Atom& first = algebra.atom(term.atoms);
+        if (term.atoms == 0 || (term.atoms <= 255 && first.low_now != first.high_now && !first.is_computed())) {
+            sum.add(term.factor, term.atoms);
+            continue;
+        }
+        Polynomial product = settled_atom(algebra, term.atoms & 255U);
         for (Monomial rest = term.atoms >> 8U; rest != 0; rest >>= 8U) {
             product = product * settled_atom(algebra, rest & 255U);
         }
@@ -96,8 +101,7 @@ constexpr Polynomial deciding_sign(const Algebra& algebra, std::uint32_t id) {
         const bool is_own_simpler = deeper.size == 0 || (has_few_values(algebra, deeper) && !has_few_values(algebra, sign));
         return is_own_simpler && algebra.is_open(own) ? own : deeper;
     }
-    const bool computes = it.kind == Atom::Kind::operation && it.op >= Operator::table;
-    for (std::uint32_t i = 0; computes && i < 2; ++i) {
+    for (std::uint32_t i = 0; it.is_computed() && i < 2; ++i) {
         const Polynomial operand = settled(algebra, algebra[it.operands[i]]);
         if (!operand.is_constant() && has_few_values(algebra, operand)) {
             return deciding_sign(algebra, operand);
