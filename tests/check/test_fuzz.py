@@ -14,12 +14,14 @@ SECONDS = 3600 if LONG else 600
 pytestmark = pytest.mark.timeout(SECONDS + 10)
 # For each fix: its file, its text, and what is left without it.
 FIXES = {
-    "block widths": ("check/record.hpp", "GroupCheck(trace).run(Content::block)", "{}"),
-    "broadcasts": ("check/record.hpp", "trace.read_as[Content::tile] == 0", "true"),
-    "the scaler at the front": ("check/record.hpp", "GroupCheck(trace).run(Content::scaler)", "{}"),
-    "signed indices": ("check/bounds.hpp", "x.low < 0 ? 1 - y.high : 0", "0"),
+    "block widths": ("check/contents.hpp", "GroupCheck(trace).run(Content::block)", "{}"),
+    "broadcasts": ("check/contents.hpp", "trace.read_as[Content::tile] == 0", "true"),
+    "the scaler at the front": ("check/contents.hpp", "GroupCheck(trace).run(Content::scaler)", "{}"),
+    "signed indices": ("check/counts/bounds.hpp", "x.low < 0 ? 1 - y.high : 0", "0"),
     "a matmul of one buffer": ("kernel/compute/matmul.hpp", "core.needs_waited(b, from_b.total);", ""),
     "unloaded slots": ("check/recorder.hpp", "refuse_if(true, Problem::unloaded", "refuse_if(false, Problem::unloaded"),
+    "the second arm": ("check/recorder.hpp", "close_loop(second, fails);", "close_loop(second, 0);"),
+    "wrapping": ("check/counts/normal_form.hpp", "if (algebra_.holds(p) && (", "if (true || ("),
     "a tilize of nothing": ("kernel/compute/tilize.hpp", "width == 0 || ", ""),
     "the mean of folded squares": ("kernel/compute/squares.hpp", ", shape.cols - size}", "}"),
 }

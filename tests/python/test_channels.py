@@ -1,5 +1,7 @@
 """Each kind of channel moves the right tiles, for groups of every shape, on either NoC and in a plain kernel too."""
 
+import random
+
 import pytest
 import sluice
 import torch
@@ -86,6 +88,32 @@ def test_a_gather_fills_its_slots_in_order_and_the_rest_with_zeros(stack, shape,
 def test_links_make_chains_and_rings(stack, shape, options):
     path = LINKS[shape]
     check(stack, "link", [(core, [after]) for core, after in zip(path, path[1:], strict=False)], **options)
+
+
+def random_groups(generator, kind):
+    cores, groups = generator.sample(block(0, 0, 6, 6), generator.randint(1, 24)), []
+    while cores:
+        size = generator.randint(1, min(len(cores), 9))
+        some, cores = cores[:size], cores[size:]
+        closed = size == 1 or generator.random() < 0.5
+        if kind == "link":
+            groups += [(some[i - 1], [some[i]]) for i in range(0 if closed else 1, size)]
+        else:
+            groups.append((some[0], generator.sample(some, size) if closed else some[1:]))
+    return groups
+
+
+@pytest.mark.stacks("emulator")
+@pytest.mark.parametrize("kind", ["multicast", "link", "gather"])
+def test_random_groups_get_the_right_tiles_or_are_refused_for_a_cause(stack, kind, pytestconfig):
+    """Only a core that has others in its group can be a round ahead of them."""
+    for seed in range(300 if pytestconfig.option.full else 15):
+        generator = random.Random(seed)
+        groups, slots = random_groups(generator, kind), 9 if kind == "gather" else 1
+        check(stack, kind, groups, slots, in_writer=generator.random() < 0.5)
+        if groups[0][1] != [groups[0][0]]:
+            with pytest.raises(sluice.CompileError, match="imbalance"):
+                check(stack, kind, groups, slots, extra_rounds=1)
 
 
 @pytest.mark.small

@@ -32,6 +32,24 @@ constexpr Fault broken_end(const Trace& trace, const Doubts& doubts, Valuation& 
 }
 
 class WitnessSearch {
+    // Clang needs this one defined before its uses.
+    /// Variable `i` lies `values(i)` past the start of its range, or at its end.
+    template <class Values>
+    constexpr Fault fault_at(const Values& values, bool runs) {
+        Valuation at{{}, {}, given_up_ < max_given_up ? max_work : max_work / 10};
+        for (std::uint32_t i = 0; i < size_; ++i) {
+            const ValueRange range = range_of(i);
+            at.of[variables_[i]] =
+                range.low + least(values(i), range.high - range.low);
+        }
+        Fault fault = broken_end(trace_, doubts_, at);
+        if (!fault && doubts_.flow && runs) {
+            fault = standstill(at);
+        }
+        given_up_ += at.work_left == 0 ? 1 : 0;
+        return fault && fault.problem != Problem::no_proof ? fault.when(trace_.expressions, at) : Fault{};
+    }
+
 public:
     constexpr WitnessSearch(const Trace& trace, const Doubts& doubts) : trace_(trace), doubts_(doubts) {
         for (std::uint32_t v = 0; v < trace.expressions.variable_count(); ++v) {
@@ -113,23 +131,6 @@ private:
             }
         }
         return {};
-    }
-
-    /// Variable `i` lies `values(i)` past the start of its range, or at its end.
-    template <class Values>
-    constexpr Fault fault_at(const Values& values, bool runs) {
-        Valuation at{{}, {}, given_up_ < max_given_up ? max_work : max_work / 10};
-        for (std::uint32_t i = 0; i < size_; ++i) {
-            const ValueRange range = range_of(i);
-            at.of[variables_[i]] =
-                range.low + least(values(i), range.high - range.low);
-        }
-        Fault fault = broken_end(trace_, doubts_, at);
-        if (!fault && doubts_.flow && runs) {
-            fault = standstill(at);
-        }
-        given_up_ += at.work_left == 0 ? 1 : 0;
-        return fault && fault.problem != Problem::no_proof ? fault.when(trace_.expressions, at) : Fault{};
     }
 
     /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims. It gives

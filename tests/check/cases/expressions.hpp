@@ -140,7 +140,7 @@ struct Kernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
-        const auto drop = [=] {
+        [[maybe_unused]] const auto drop = [=] {
             wait(cb.in, 1);
             pop(cb.in, 1);
         };

@@ -106,11 +106,13 @@ struct Kernels {
         repeat(cb, args.rows, pair);
 #elif defined(SPLIT_LOOP)
         // SPLIT_LOOP [undecidable]: the checker found no fault, but no proof for every count either.
-        // Fix: let the kernels repeat over the same arguments in the same order
-        repeat(cb, args.rows, pair);
+        // Fix: let the kernels repeat over the same counts in the same order
+        repeat(cb, args.rows & 5U, pair);
+        repeat(cb, args.rows & ~5U, pair);
         repeat(cb, args.rows, pair);
 #else
-        repeat(cb, 2, [=] { repeat(cb, args.rows, pair); });
+        repeat(cb, args.rows, pair);
+        repeat(cb, args.rows, pair);
 #endif
     }
 

@@ -12,7 +12,8 @@ from random import Random
 import numpy as np
 import torch
 
-from .calls import MOST_ROUNDS, Scope, source_of
+from .calls import Scope, source_of
+from .counts import MOST_ROUNDS
 from .generate import BUFFERS, Author, Setting
 from .model import BLOCK_TILES, INPUTS, SIDE, TILES_ACROSS, Machine, Meaningless, Unspecified, tile_at
 from .slips import add_slips
@@ -44,6 +45,8 @@ class Trial:
 
 
 def buffer_source(buffer, name):
+    if buffer.kind == "counts":
+        return f"Buffer::counts({buffer.pages})"
     dtype = "float32" if name == "exact" else name
     text = f"Buffer::{buffer.kind}({buffer.pages}, DataType::{buffer.sized_as or dtype})"
     text = f"retyped({text}, DataType::{dtype})" if buffer.sized_as else text
@@ -206,7 +209,7 @@ class Batch:
             "compute": config,
         }
         buffers = [
-            self.buffer(i, cb, b.pages, b.constant, b.sized_as)
+            self.buffer(i, cb, b.pages, b.constant and b.kind != "counts", "counts" if b.kind == "counts" else b.sized_as)
             for i, t in enumerate(trials)
             for cb, b in t.op.buffers.items()
             if b.pages
@@ -223,7 +226,7 @@ class Batch:
         dtype = self.setting.dtypes()[cb]
         return {
             "index": int(cb), "name": f"b{int(cb)}", "cores": [[core(number)] * 2], "dtype": dtype, "pages": pages,
-            "page_bytes": TILE_BYTES[sized_as or dtype], "constant": constant, "tensor": None, "recycled": False,
+            "page_bytes": 16 if sized_as == "counts" else TILE_BYTES[sized_as or dtype], "constant": constant, "tensor": None, "recycled": False,
             "unpack_to_dest": self.setting.formats[cb] == "exact",
         }  # fmt: skip
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import torch
 
+from .counts import FORMS, text_of, value_of
 from .model import (
     SIDE,
     Meaningless,
@@ -12,7 +13,6 @@ from .model import (
     combine,
 )
 
-MOST_ROUNDS = 3
 FIRST_PAGES = 48  # a read starts below this
 POSTS = {
     "": lambda x: x,
@@ -118,22 +118,22 @@ def source_of(calls, scope):
 
 @dataclass
 class Repeat:
-    passes: int | str  # a constant, or an argument
+    passes: int | str  # a constant, or the name of a form in counts.py
     body: list
 
     def most(self):
-        return MOST_ROUNDS if isinstance(self.passes, str) else max(self.passes, 1)
+        return FORMS[self.passes].most if isinstance(self.passes, str) else max(self.passes, 1)
 
     def source(self, scope):
         index = f"i{len(scope.loops)}"
         scope.loops.append(self.most())
         body = source_of(self.body, scope)
         scope.loops.pop()
-        count = f"args.{self.passes}" if isinstance(self.passes, str) else f"std::uint32_t({self.passes})"
+        count = text_of(self.passes, scope) if isinstance(self.passes, str) else f"std::uint32_t({self.passes})"
         return f"repeat(cb, {count}, [=]([[maybe_unused]] auto {index}) {{ {body} }});"
 
     def run(self, machine):
-        passes = machine.arguments.get(self.passes, self.passes)
+        passes = value_of(self.passes, machine) if isinstance(self.passes, str) else self.passes
         if passes < 0:
             raise Meaningless("a count has wrapped around")
         for index in range(passes):

@@ -26,11 +26,19 @@ constexpr Buffer retyped(Buffer buffer, DataType dtype) {
     return buffer;
 }
 
+inline constexpr std::uint32_t table[] = {2, 0, 3};
+
 template <bool Fp32Dest, bool FullSync>
 struct Common {
     struct Params {};
     SLUICE_BUFFERS(b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14, b15, b16, b17, b18, b19);
     SLUICE_ARGUMENTS(op, n, m, first_page, first_block, (std::uint32_t[8])inputs, (std::uint32_t[8])outputs);
+
+    static constexpr Arguments<ValueRange> ranges(const Params& /*p*/) {
+        Arguments<ValueRange> range;
+        range.n = range.m = ValueRange::at_most(100'000);
+        return range;
+    }
 
     static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {Fp32Dest, FullSync}; }
 };

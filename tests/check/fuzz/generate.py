@@ -1,9 +1,10 @@
 """Writes a random op that is meant to be right: a source, a few steps of compute, and a sink."""
 
+import copy
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from . import calls, compute, dest, movement
+from . import calls, compute, control, counts, dest, movement
 from .calls import POSTS, Cb, Output, Policy, Repeat, Shape, Verb
 from .integers import random_index
 
@@ -241,8 +242,8 @@ class Author:
         rows = self.chance(0.4)
         cb = self.buffer(self.random.choice((0, 0, 2)), "row_major" if rows else "tiles")
         self.reader.append(movement.ReadSticks(cb, 0, 0) if rows else movement.ReadPages(cb, 0, 0))
-        copy = compute.Unary("copy", cb, self.policy(), Shape(1, 0), Output(x.cb, self.random.choice(PUSHES)))
-        self.compute.append(compute.Tilize(cb, 0, x.cb, 1) if rows else copy)
+        call = compute.Unary("copy", cb, self.policy(), Shape(1, 0), Output(x.cb, self.random.choice(PUSHES)))
+        self.compute.append(compute.Tilize(cb, 0, x.cb, 1) if rows else call)
         self.writer += [Verb(name, self.random.choice(list(self.buffers)), 0) for name in ("wait", "pop")]
         return x
 
@@ -260,6 +261,60 @@ class Author:
         else:
             count = self.random.choice((1, x.shape.cols))
             self.writer.append(Repeat(x.shape.tiles() // count, [movement.WritePages(x.cb, count)]))
+
+    def forms(self, lines):
+        """Ways to write one value."""
+        return list(self.random.choice(lines))
+
+    def tile_by_tile(self, count):
+        cb = self.buffer(2, formats=("bfloat16",))
+        self.reader.append(Repeat(count, [movement.ReadPages(cb, 1, self.random.randrange(calls.FIRST_PAGES))]))
+        return cb
+
+    def run_time_row(self):
+        width, streamed, shape = self.forms(counts.WIDTHS)[0], Policy(*control.STREAMED), Shape(1, 1)
+        x, to = self.tile_by_tile(width), Output(self.buffer(2), post=self.post())
+        helper = self.random.choice(("copy", "add", "reduce"))
+        if helper == "reduce":
+            call, _ = self.reduction(Value(x, shape), "SUM", "REDUCE_ROW", "STREAMING", to.out)
+            self.prologue[-1].shape = replace(shape)
+        elif helper == "add":
+            call = compute.Binary("add", "SCALAR", x, streamed, self.tile_by_tile(1), Policy(), shape, to)
+            self.reader[-2:] = reversed(self.reader[-2:])
+        else:
+            call = compute.Unary("copy", x, streamed, shape, to)
+        self.compute.append(control.OnRunTimeRow(width, call))
+        self.writer.append(Repeat(1 if helper == "reduce" else width, [movement.WritePages(to.out, 1)]))
+
+    def ping_pong(self):
+        passes = self.forms(counts.COUNTS + counts.INNER_COUNTS)
+        first, second, out = (self.buffer(1, formats=("bfloat16",)) for _ in range(3))
+        terms = self.tile_by_tile(passes[0])
+        self.reader.append(movement.ReadPages(terms, 1, 0))
+        self.compute.append(compute.Unary("copy", terms, Policy(), Shape(1, 1), Output(first)))
+        self.compute.append(control.PingPong(passes[-1], terms, first, second, out))
+        self.writer.append(movement.WritePages(out, 1))
+
+    def at_run_time(self, bodies):
+        """Perhaps puts the round under a condition or in a further loop, or lets a step of compute differ by pass."""
+        how = self.random.random()
+        if how < 0.1:
+            forms = self.forms(counts.CONDITIONS)
+            return [[control.When(self.random.choice(forms), body, [])] for body in bodies]
+        if how < 0.2:
+            forms = self.forms(counts.INNER_COUNTS)
+            return [[Repeat(self.random.choice(forms), body)] for body in bodies]
+        if how < 0.28 and len(self.buffers) < BUFFERS - 2:
+            cbs, found = [self.buffer(1, "counts") for _ in range(2)], self.forms(counts.COUNTS + counts.INNER_COUNTS)[0]
+            ends = ((tuple(cbs), found), ((cbs[0],), None), ((cbs[1],), None))
+            return [[control.OverCount(*end, body)] for end, body in zip(ends, bodies, strict=True)]
+        steps = [at for at, call in enumerate(self.compute) if hasattr(call, "to")]
+        if how < 0.45 and steps:
+            at = self.random.choice(steps)
+            other = copy.deepcopy(self.compute[at])
+            other.to.post = self.random.choice(list(POSTS))
+            self.compute[at] = control.When(self.forms(counts.CONDITIONS)[0], [self.compute[at]], [other])
+        return bodies
 
     def op(self):
         shape = self.shape()
@@ -281,8 +336,11 @@ class Author:
         for step in self.random.choices(list(steps), list(steps.values()), k=self.random.choice((1, 1, 2, 2, 3))):
             x = step(x) if len(self.buffers) < BUFFERS - 7 else x
         self.write(x)
+        if self.chance(0.3) and len(self.buffers) < BUFFERS - 5:
+            self.random.choice((self.run_time_row, self.ping_pong))()
+        bodies = self.at_run_time([self.reader, self.compute, self.writer])
         for cb, buffer in self.buffers.items():
             buffer.pages = self.pushed[cb] * (1 if buffer.constant or self.chance(0.6) else 2)
-        rounds = self.random.choice(("n", "n", "n", 1, 2))
-        reader, middle, writer = ([Repeat(rounds, body)] for body in (self.reader, self.compute, self.writer))
+        rounds = self.random.choice((["n"], ["n"], [1], [2], self.forms(counts.COUNTS)))
+        reader, middle, writer = ([Repeat(self.random.choice(rounds), body)] for body in bodies)
         return Op(self.buffers, self.prologue + reader, middle, writer)

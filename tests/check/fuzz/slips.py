@@ -3,7 +3,7 @@
 import copy
 from dataclasses import fields, is_dataclass
 
-from . import compute, dest, movement
+from . import compute, counts, dest, movement
 from .calls import Cb
 from .generate import AXES, OPS, PUSHES
 from .model import BLOCK_TILES
@@ -16,7 +16,9 @@ CHOICES = {
     "axis": AXES,
     "kind": ("NONE", "ROW", "COL", "SCALAR"),
     "mode": ("STREAMING", "STREAMING_BATCHED", "PRELOADED", "PERSISTENT"),
-    "passes": ("n", "m", -1, 0, 1, 2, 3),
+    "passes": ("n", "m", -1, 0, 1, 2, 3, "half", "wraps", "causal", "parity"),
+    "condition": tuple(name for line in counts.CONDITIONS for name in line),
+    "run_time_width": ("wide", "narrow", "n"),
     "last_width": (0, 8, 32, 33),
     "last_height": (0, 8, 32, 33),
     "barrier": (False,),
