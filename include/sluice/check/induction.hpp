@@ -230,7 +230,9 @@ private:
             const Step& step = run.step_of(kernel);
             const Polynomial fill = settled(algebra_, fill_of(run.now.levels[step.buffer]));
             const Polynomial sign = deciding_sign(algebra_, fill);
-            return sign.size != 0 ? sign : if_open(step.consumer ? fill - step.count : -fill + (capacity(step.buffer) - step.count));
+            return sign.size != 0
+                       ? sign
+                       : if_open(step.consumer ? fill - step.count : -fill + (capacity(step.buffer) - step.count));
         }
         for (std::uint32_t i = 0; i < kernel_count; ++i) {
             const std::uint32_t k = (kernel + i) % kernel_count;
@@ -286,7 +288,7 @@ private:
             return Polynomial::of(1);
         }
         const Term& unit = times.leading();
-        Polynomial share;
+        Polynomial share{};
         for (std::uint32_t i = 0; i < rest.size; ++i) {
             if (const Monomial atoms = without(rest.terms[i].atoms, unit.atoms); atoms != indivisible) {
                 share.add(rest.terms[i].factor / unit.factor, atoms);
@@ -319,11 +321,27 @@ private:
                 has_large_share = has_large_share || algebra_.highest(all.shares[k]) > 1;
             }
             for (unsigned group = able; group != 0 && !passed; group = (group - 1) & able) {
-                passed = pass_together(run, all, group, drifts, may_drift);
+                passed = may_balance(run, times, group) && pass_together(run, all, group, drifts, may_drift);
             }
         }
         algebra_.forget(mark);
         return passed;
+    }
+
+    /// If `times` can be large, a buffer that one of the group pushes or pops needs its other end in the group too.
+    constexpr bool may_balance(const Run& run, const Polynomial& times, unsigned group) const {
+        const std::int64_t most_times = algebra_.highest(times);
+        for (std::uint32_t k = 0; k < kernel_count && group + 1 != 1U << kernel_count; ++k) {
+            const std::uint32_t end = (group >> k & 1U) != 0 ? run.now.at[k].step : 0;
+            for (std::uint32_t i = end == 0 ? 0 : trace_.steps[end].other; i < end; ++i) {
+                const Step& step = trace_.steps[i];
+                if ((step.verb == Verb::push || step.verb == Verb::pop) && most_times > capacity(step.buffer) &&
+                    (group << 1U >> trace_.owners[step.buffer][step.consumer ? 0 : 1] & 1U) == 0) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     constexpr bool pass_together(Run& run, const Joint& joint, unsigned group, bool drifts, bool& may_drift) {

@@ -1,5 +1,5 @@
-// Two kernels that share a single buffer need no loops that line up. They end if its totals agree for all counts, and its
-// two ends can never block at once.
+// Two kernels that share a single buffer need no loops that line up. They end if its totals agree for all counts, and
+// its two ends can never block at once.
 #pragma once
 
 #include <sluice/check/counts/settle.hpp>
@@ -26,7 +26,7 @@ private:
 
     /// The pages that some steps push to `buffer`, less those that they pop.
     constexpr Polynomial change(std::uint32_t from, std::uint32_t to, std::uint32_t buffer) {
-        Polynomial sum;
+        Polynomial sum{};
         for (std::uint32_t i = from; i < to; i = trace_.after(i)) {
             const Step& step = trace_.steps[i];
             if ((step.flows & only(buffer)) != 0) {
@@ -43,7 +43,7 @@ private:
         if (own_bit == 0) {
             return repeated(algebra_, each, count_of(algebra_, loop));
         }
-        Polynomial sum;
+        Polynomial sum{};
         sum.is_lost = each.is_lost;
         for (std::uint32_t i = 0; i < each.size; ++i) {
             Polynomial varying = Polynomial::of(1);
@@ -54,8 +54,8 @@ private:
                     steady = without(steady, rest & 255U);
                 }
             }
-            const Atom total{Atom::Kind::total, {}, {algebra_.keep(varying), 0, 0},
-                             loop.passes.index, 0,  Algebra::vast};
+            const Definition total{Atom::Kind::total, {}, {algebra_.keep(varying), 0, 0},
+                                   loop.passes.index, 0,  Algebra::vast};
             sum.add(varying.is_constant() ? count_of(algebra_, loop) : Polynomial::of(1, algebra_.find(total)),
                     each.terms[i].factor, steady);
         }

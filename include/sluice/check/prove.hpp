@@ -35,24 +35,29 @@ public:
         }
         const Party wrapping = wrapping_loop();
         WitnessSearch search(trace_, doubts);
-        const bool counts_hold = !doubts || (!search.is_plainly_faulty() && (dispel(doubts) || search.holds_at_every_point()));
+        const bool counts_hold =
+            !doubts || (!search.is_plainly_faulty() && (dispel(doubts) || search.holds_at_every_point()));
         // A wrong scaler also upsets the counts, and is then the cause. Blocks and broadcasts come last, since pages
         // are out of order wherever the counts are wrong.
-        const bool of_scaler = contents_.problem == Problem::scaler_differs || contents_.problem == Problem::scaler_missing;
+        const bool of_scaler =
+            contents_.problem == Problem::scaler_differs || contents_.problem == Problem::scaler_missing;
         if (contents_ && (counts_hold || of_scaler) && !prove({})) {
             return contents_;
         }
         if (const Fault fault = counts_hold ? Fault{} : search.run(); fault || counts_hold) {
             return fault;
         }
-        return wrapping.kernel != nobody ? Fault{Problem::may_wrap, {wrapping}} : Fault{Problem::no_proof, {doubts.place}};
+        return wrapping.kernel != nobody ? Fault{Problem::may_wrap, {wrapping}}
+                                         : Fault{Problem::no_proof, {doubts.place}};
     }
 
 private:
     static constexpr std::uint32_t max_rounds = 1500;  // for one run
     static constexpr std::uint32_t max_cases = 12;     // conditions that are assumed at once
 
-    constexpr bool derive(const Claim& claim) { return Specialiser(trace_, algebra_, refinements_, derived_).run(claim); }
+    constexpr bool derive(const Claim& claim) {
+        return Specialiser(trace_, algebra_, refinements_, derived_).run(claim);
+    }
 
     /// The first attempt, on the trace as it is.
     constexpr Doubts doubt_counts() {
@@ -109,7 +114,8 @@ private:
         }
         return claim.kind == Claim::Kind::flow
                    ? flows(claim.buffers, cases)
-                   : !EndCheck(derived_, first_in(claim.buffers), claim.kind == Claim::Kind::consumer_end, nullptr).run();
+                   : !EndCheck(derived_, first_in(claim.buffers), claim.kind == Claim::Kind::consumer_end, nullptr)
+                          .run();
     }
 
     /// Each claim starts afresh, so that it pays only for the refinements that it needs.
@@ -134,12 +140,12 @@ private:
     constexpr bool refine(const Claim& claim, std::uint32_t cases, bool as_tail) {
         const bool of_flow = claim.kind == Claim::Kind::flow;
         for (bool is_new = cases != max_cases; attempts_left_ != 0 && (--attempts_left_, derive(claim)); is_new = true) {
-            if (is_new && holds(claim, 0)) {
-                return true;
-            }
             Refiner refiner(derived_, algebra_, refinements_);
             if (refiner.follow_conditions()) {
                 continue;
+            }
+            if (is_new && holds(claim, 0)) {
+                return true;
             }
             if (of_flow && holds(claim, max_cases)) {
                 return true;
@@ -149,7 +155,8 @@ private:
             }
             const Polynomial sign = cases == 0 ? Polynomial{} : refiner.split_cases(!of_flow);
             if (!refiner.has_changed()) {
-                return sign.size != 0 && prove_if(-sign - 1, claim, cases - 1, as_tail) && prove_if(sign, claim, cases - 1, as_tail);
+                return sign.size != 0 && prove_if(-sign - 1, claim, cases - 1, as_tail) &&
+                       prove_if(sign, claim, cases - 1, as_tail);
             }
         }
         return false;

@@ -17,9 +17,9 @@ struct Refinement {
         fork,    ///< One copy of the body if `where` is not negative, and one if it is.
     };
 
-    Kind kind = Kind::cut;
-    std::uint32_t index = 0;
-    Symbol where = 0;
+    Kind kind;
+    std::uint32_t index;
+    Symbol where;
 };
 
 struct Refinements {
@@ -43,13 +43,13 @@ public:
                 look_into(algebra_[step.passes.symbol]);
             }
         }
-        for (std::uint32_t id = 1; id < max_ids; ++id) {
+        for (std::uint32_t id = 1; id <= last_divided_; ++id) {
             if (moduli_[id] > 1 && algebra_.atom(id).kind != Atom::Kind::index && algebra_.atom(id).modulus == 0) {
                 algebra_.divide(id, moduli_[id]);
                 changed_ = true;
             }
         }
-        for (std::uint32_t id = 1; id < max_ids; ++id) {
+        for (std::uint32_t id = 1; id <= last_divided_; ++id) {
             if (moduli_[id] > 1 && algebra_.atom(id).kind == Atom::Kind::index) {
                 add(Refinement::Kind::unroll, id, Polynomial::of(moduli_[id]));
             }
@@ -67,8 +67,8 @@ public:
         return changed_;
     }
 
-    /// For loops whose passes differ, and that one kernel has cut or blocked: does the same in the other. The shorter loop
-    /// is taken to be the longer's start, or with `as_tail` its end.
+    /// For loops whose passes differ, and that one kernel has cut or blocked: does the same in the other. The shorter
+    /// loop is taken to be the longer's start, or with `as_tail` its end.
     constexpr bool align_loops(bool as_tail) {
         for (std::uint32_t a = 0; a < trace_.size && !changed_; ++a) {
             for (std::uint32_t b = 0; trace_.steps[a].passes.index != 0 && b < trace_.size && !changed_; ++b) {
@@ -81,7 +81,8 @@ public:
                 const Polynomial whole = algebra_[longer.symbol];
                 const Polynomial part = algebra_[shorter.symbol];
                 const std::int64_t times = whole.leading().atoms == part.leading().atoms && part.leading().atoms != 0
-                                               ? whole.leading().factor / part.leading().factor : 0;
+                                               ? whole.leading().factor / part.leading().factor
+                                               : 0;
                 if (times > 1 && times <= Refinements::most_unrolled) {
                     add(Refinement::Kind::unroll, longer.index, Polynomial::of(times));
                 } else if (algebra_.holds(whole - part)) {
@@ -103,7 +104,8 @@ public:
                 }
                 const Polynomial count = settled(algebra_, algebra_[step.passes.symbol]);
                 const Polynomial sign = stage == 0 ? deciding_sign(algebra_, count) : count - 1;
-                if (sign.size == 0 || (stage != 0 && (!may_fork || step.passes.fewest != 0 || !algebra_.is_open(sign)))) {
+                if (sign.size == 0 ||
+                    (stage != 0 && (!may_fork || step.passes.fewest != 0 || !algebra_.is_open(sign)))) {
                     continue;
                 }
                 if (algebra_.indices_of(sign) == 0) {
@@ -210,14 +212,15 @@ private:
             }
             // With `rest` as `size * whole + left`, the sign is open only in the few passes that `left` has a say in.
             const std::int64_t size = magnitude(factor);
-            Polynomial whole;
+            Polynomial whole{};
             for (std::uint32_t t = 0; t < rest.size; ++t) {
                 whole.add(rest.terms[t].factor % size == 0 ? rest.terms[t].factor / size : 0, rest.terms[t].atoms);
             }
             const Polynomial left = rest - whole * size;
             make_divisible(left, size);
             for (std::uint32_t side = 0; side < 2 && has_few_values(algebra_, left); ++side) {
-                const Polynomial passes = whole + floor_div(side == 0 ? algebra_.lowest(left) : algebra_.highest(left), size);
+                const Polynomial passes =
+                    whole + floor_div(side == 0 ? algebra_.lowest(left) : algebra_.highest(left), size);
                 add(Refinement::Kind::cut, index, factor > 0 ? -passes : passes + (at_zero && size == 1 ? 0 : 1));
             }
         }
@@ -235,10 +238,12 @@ private:
                 if (atom.kind == Atom::Kind::extra) {
                     continue;
                 }
-                if (is_index ? both > Refinements::most_unrolled : atom.high_now < most<std::int64_t>(modulus, few) || both > Buffer::max_pages) {
+                if (is_index ? both > Refinements::most_unrolled
+                             : atom.high_now < most<std::int64_t>(modulus, few) || both > Buffer::max_pages) {
                     continue;
                 }
                 moduli_[rest & 255U] = static_cast<std::uint32_t>(both);
+                last_divided_ = most(last_divided_, rest & 255U);
                 if (is_index) {
                     make_divisible(algebra_[atom.operands[0]], both);
                 }
@@ -251,6 +256,7 @@ private:
     Refinements& refinements_;
     bool seen_[max_ids] = {};
     std::uint32_t moduli_[max_ids] = {};
+    std::uint32_t last_divided_ = 0;
     bool changed_ = false;
 };
 

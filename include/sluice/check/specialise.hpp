@@ -32,7 +32,8 @@ public:
         for (const Processor kernel : recording_order) {
             const auto k = static_cast<std::uint32_t>(kernel);
             out_.begin_kernel(k);
-            if (!claim.is_of_end() || source_.owners[first_in(claim.buffers)][claim.kind == Claim::Kind::consumer_end ? 1 : 0] == k + 1) {
+            if (!claim.is_of_end() ||
+                source_.owners[first_in(claim.buffers)][claim.kind == Claim::Kind::consumer_end ? 1 : 0] == k + 1) {
                 copy(source_.starts[k], source_.stops[k]);
             }
         }
@@ -57,10 +58,12 @@ private:
         for (std::uint32_t i = from; i < to; ++i) {
             const Step& step = source_.steps[i];
             places_[i] = out_.size;
-            const bool matters = (step.uses & claim_.buffers & (claim_.kind == Claim::Kind::flow ? step.flows : step.uses)) != 0;
+            const bool matters =
+                (step.uses & claim_.buffers & (claim_.kind == Claim::Kind::flow ? step.flows : step.uses)) != 0;
             if (matters && step.verb == Verb::loop) {
                 copy_loop(i);
-            } else if (matters && (!claim_.is_of_end() || step.consumer == (claim_.kind == Claim::Kind::consumer_end))) {
+            } else if (matters &&
+                       (!claim_.is_of_end() || step.consumer == (claim_.kind == Claim::Kind::consumer_end))) {
                 out_.append(step);
                 if (step.verb == Verb::push) {
                     out_.steps[out_.size - 1].other = places_[step.other];

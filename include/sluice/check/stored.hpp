@@ -19,8 +19,9 @@ struct StoredTrace {
     };
 
     Marker marker = {};
-    Trace trace = {};                      ///< No step has a file.
-    std::uint8_t file_of[max_steps] = {};  ///< Each step's place in `files`. The last is empty, for all that do not fit.
+    Trace trace = {};  ///< No step has a file.
+    std::uint8_t file_of[max_steps] =
+        {};  ///< Each step's place in `files`. The last is empty, for all that do not fit.
     char files[max_files + 1][max_path] = {};
 };
 

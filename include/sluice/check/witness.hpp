@@ -39,8 +39,7 @@ class WitnessSearch {
         Valuation at{{}, {}, given_up_ < max_given_up ? max_work : max_work / 10};
         for (std::uint32_t i = 0; i < size_; ++i) {
             const ValueRange range = range_of(i);
-            at.of[variables_[i]] =
-                range.low + least(values(i), range.high - range.low);
+            at.of[variables_[i]] = range.low + least(values(i), range.high - range.low);
         }
         Fault fault = broken_end(trace_, doubts_, at);
         if (!fault && doubts_.flow && runs) {
@@ -125,7 +124,9 @@ private:
 
     constexpr Fault fault_with(std::uint32_t value, bool runs) {
         for (std::uint32_t trial = 0; trial <= (size_ > 1 ? 2 * size_ : 0); ++trial) {
-            const auto values = [=, all = trial / 2 == size_](std::uint32_t i) { return all || i == trial / 2 ? value : 1 - trial % 2; };
+            const auto values = [=, all = trial / 2 == size_](std::uint32_t i) {
+                return all || i == trial / 2 ? value : 1 - trial % 2;
+            };
             if (const Fault fault = fault_at(values, runs)) {
                 return fault;
             }
@@ -133,8 +134,8 @@ private:
         return {};
     }
 
-    /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims. It gives
-    /// `no_proof` if the run takes too long.
+    /// Totals come first: a buffer that runs short or keeps pages blocks others, and they are only its victims. It
+    /// gives `no_proof` if the run takes too long.
     constexpr Fault standstill(Valuation& at) {
         if (const Fault fault = Totals(trace_, at).first_imbalance(); fault || at.work_left == 0) {
             return fault ? fault : Fault{Problem::no_proof};

@@ -14,7 +14,7 @@ namespace sluice::detail {
 /// The number of a polynomial that an `Algebra` keeps. Zero is the polynomial zero.
 using Symbol = std::uint16_t;
 
-struct Atom {
+struct Definition {
     enum class Kind : std::uint8_t {
         operation,     ///< `op` on the operands, with `number` as in an `Expression`.
         index,         ///< Of the loop of as many passes as the operand, inside `number` others like it.
@@ -26,18 +26,21 @@ struct Atom {
         total,         ///< The sum of the operand over the index `number`.
     };
 
-    Kind kind = Kind::operation;
-    Operator op = Operator::constant;
-    Symbol operands[3] = {};
-    std::uint32_t number = 0;
-    std::int64_t low = 0;  ///< These two hold wherever the atom is used.
-    std::int64_t high = 0;
-    std::int64_t low_now = 0;  ///< These hold under what is assumed.
-    std::int64_t high_now = 0;
-    std::uint64_t indices = 0;  ///< A bit for each index that it depends on.
-    std::uint64_t own_bit = 0;  ///< For an index.
-    Symbol facts[2] = {};       ///< Polynomials in it that are never negative.
-    std::uint32_t modulus = 0;  ///< If it is not zero, the atom is written as its blocks and its extra.
+    Kind kind;
+    Operator op;
+    Symbol operands[3];
+    std::uint32_t number;
+    std::int64_t low;  ///< These two hold wherever the atom is used.
+    std::int64_t high;
+};
+
+struct Atom : Definition {
+    std::int64_t low_now;  ///< These hold under what is assumed.
+    std::int64_t high_now;
+    std::uint64_t indices;  ///< A bit for each index that it depends on.
+    std::uint64_t own_bit;  ///< For an index.
+    Symbol facts[2];        ///< Polynomials in it that are never negative.
+    std::uint32_t modulus;  ///< If it is not zero, the atom is written as its blocks and its extra.
 
     /// Whether its operands decide its value.
     constexpr bool is_computed() const {
@@ -69,7 +72,8 @@ public:
             return 0;
         }
         const Term& last = polynomial.terms[polynomial.size == 0 ? 0 : polynomial.size - 1];
-        Symbol& chain = chains_[(last.atoms * 7 + static_cast<std::uint32_t>(last.factor * 3 + polynomial.terms[0].factor)) % 61];
+        Symbol& chain =
+            chains_[(last.atoms * 7 + static_cast<std::uint32_t>(last.factor * 3 + polynomial.terms[0].factor)) % 61];
         for (Symbol id = chain; id != 0; id = earlier_[id]) {
             if (polynomials_[id] == polynomial) {
                 return id;
@@ -84,8 +88,9 @@ public:
         return chain = static_cast<Symbol>(polynomial_count_);
     }
 
-    /// The number of the atom with this definition. A new one takes its bounds from `added`.
-    constexpr std::uint32_t find(Atom added) {
+    /// The number of the atom with this definition. A new one takes its bounds from it.
+    constexpr std::uint32_t find(const Definition& definition) {
+        Atom added{definition, 0, 0, 0, 0, {}, 0};
         for (std::uint32_t id = 1; id <= atom_count_; ++id) {
             const Atom& old = atoms_[id];
             if (old.number == added.number && old.operands[0] == added.operands[0] && old.kind == added.kind &&
@@ -126,7 +131,10 @@ public:
         const std::int64_t low = most<std::int64_t>(lowest(p, 1, true), 0);
         const std::int64_t high = most(highest(p, true), low);
         const bool divides = op == Operator::quotient;
-        const std::uint32_t id = find({Atom::Kind::operation, op, {keep(p), keep(Polynomial::of(divisor)), 0}, 0,
+        const std::uint32_t id = find({Atom::Kind::operation,
+                                       op,
+                                       {keep(p), keep(Polynomial::of(divisor)), 0},
+                                       0,
                                        divides ? low / divisor : 0,
                                        divides ? (high == vast ? high : high / divisor) : divisor - 1});
         if (lowest(p, 1, true) >= 0) {
@@ -156,7 +164,8 @@ public:
 
     /// A bound by interval arithmetic, under what is assumed or `anywhere`: on `p` from below if `sign` is 1, and on
     /// `-p` if it is -1.
-    constexpr std::int64_t lowest(const Polynomial& p, std::int64_t sign = 1, bool anywhere = false, std::uint32_t but_term = Polynomial::capacity) const {
+    constexpr std::int64_t lowest(const Polynomial& p, std::int64_t sign = 1, bool anywhere = false,
+                                  std::uint32_t but_term = Polynomial::capacity) const {
         // A proof spends the most here, and compilers count each call, so this makes none.
         std::int64_t sum = 0;
         for (std::uint32_t i = 0; i < p.size; ++i) {
@@ -164,7 +173,8 @@ public:
             std::int64_t size = factor < 0 ? -factor : factor;
             for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
                 const Atom& it = atoms_[rest & 255U];
-                const std::int64_t bound = factor > 0 ? (anywhere ? it.low : it.low_now) : (anywhere ? it.high : it.high_now);
+                const std::int64_t bound =
+                    factor > 0 ? (anywhere ? it.low : it.low_now) : (anywhere ? it.high : it.high_now);
                 size = bound != 0 && size >= vast / bound ? vast : size * bound;
             }
             sum = sum == -vast || (factor < 0 && size == vast) ? -vast : sum + (factor < 0 ? -size : size);
@@ -263,17 +273,21 @@ private:
     static constexpr std::uint32_t max_tries = 24;
 
     struct Change {
-        std::uint32_t atom = 0;
-        std::int64_t low = 0;
-        std::int64_t high = 0;
-        std::uint32_t modulus = 0;
+        std::uint32_t atom;
+        std::int64_t low;
+        std::int64_t high;
+        std::uint32_t modulus;
     };
 
     constexpr std::uint32_t part_of(std::uint32_t id, Atom::Kind part) {
         const std::int64_t size = atoms_[id].modulus;
         const bool of_blocks = part == Atom::Kind::blocks;
-        return find({part, {}, {keep(Polynomial::of(1, id)), keep(Polynomial::of(size)), 0}, id,
-                     of_blocks ? atoms_[id].low / size : 0, of_blocks ? atoms_[id].high / size : least(atoms_[id].high, size - 1)});
+        return find({part,
+                     {},
+                     {keep(Polynomial::of(1, id)), keep(Polynomial::of(size)), 0},
+                     id,
+                     of_blocks ? atoms_[id].low / size : 0,
+                     of_blocks ? atoms_[id].high / size : least(atoms_[id].high, size - 1)});
     }
 
     constexpr Polynomial blocks_and_extra(std::uint32_t id) {
@@ -284,7 +298,7 @@ private:
 
     /// `p`, with each atom as it is to be used now.
     constexpr Polynomial as_divided(const Polynomial& p) {
-        Polynomial sum;
+        Polynomial sum{};
         for (std::uint32_t i = 0; i < p.size; ++i) {
             Polynomial product = Polynomial::of(p.terms[i].factor);
             for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
@@ -315,7 +329,8 @@ private:
                 term.factor > 0 ? narrow(term.atoms, -floor_div(others, term.factor), vast)
                                 : narrow(term.atoms, 0, floor_div(others, -term.factor));
             }
-            for (Monomial rest = term.atoms; term.atoms > 255 && term.factor > 0 && others < 0 && rest != 0; rest >>= 8U) {
+            for (Monomial rest = term.atoms; term.atoms > 255 && term.factor > 0 && others < 0 && rest != 0;
+                 rest >>= 8U) {
                 narrow(rest & 255U, 1, vast);
             }
         }
@@ -389,7 +404,8 @@ private:
                 const std::int64_t scale = magnitude(part.factor) / common;
                 Polynomial next = scale == 1 ? p : p * scale + (scale - 1);
                 next.add(fact, -magnitude(term.factor) / common, rest);
-                return lowest(next) >= 0 || (depth != 1 && lowest(next, -1) <= 0 && holds_by_facts(next, depth - 1, tries));
+                return lowest(next) >= 0 ||
+                       (depth != 1 && lowest(next, -1) <= 0 && holds_by_facts(next, depth - 1, tries));
             }
         }
         return false;

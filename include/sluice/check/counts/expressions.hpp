@@ -21,12 +21,12 @@ struct Variable {
 };
 
 struct Expression {
-    Operator op = Operator::constant;
-    std::uint8_t operands[3] = {};  ///< Zero for those that it lacks.
+    Operator op;
+    std::uint8_t operands[3];  ///< Zero for those that it lacks.
     /// A constant, a variable's number, the depth of an index's loop, or where a table starts.
-    std::uint32_t number = 0;
-    std::uint32_t indices = 0;    ///< A bit for the depth of each loop whose index it depends on.
-    std::uint32_t variables = 0;  ///< A bit for each that it depends on.
+    std::uint32_t number;
+    std::uint32_t indices;    ///< A bit for the depth of each loop whose index it depends on.
+    std::uint32_t variables;  ///< A bit for each that it depends on.
 
     constexpr bool operator==(const Expression& other) const {
         return op == other.op && number == other.number && operands[0] == other.operands[0] &&
@@ -74,11 +74,11 @@ public:
             if (op == Operator::variable || op == Operator::recorded) {
                 stack[size++] = op == Operator::recorded ? small : add_variable({small, false, ranges[number]});
             } else if (op == Operator::constant || op == Operator::index) {
-                stack[size++] = add({op, {}, number, op == Operator::index ? 1U << number : 0});
+                stack[size++] = add({op, {}, number, op == Operator::index ? 1U << number : 0, 0});
             } else {
                 size -= op == Operator::choice ? 2 : 1;
                 const std::uint8_t third = op == Operator::choice ? stack[size + 1] : std::uint8_t{};
-                stack[size - 1] = add({op, {stack[size - 1], stack[size], third}});
+                stack[size - 1] = add({op, {stack[size - 1], stack[size], third}, 0, 0, 0});
             }
             if (stack[size - 1] == 0) {
                 return 0;
@@ -91,8 +91,8 @@ public:
     constexpr std::uint8_t add_data(std::uint32_t buffer, std::uint32_t depth) {
         std::uint8_t id = add_variable({source_of(buffer), true});
         for (std::uint32_t d = 0; d < depth && id != 0; ++d) {
-            const std::uint8_t index = add({Operator::index, {}, d, 1U << d});
-            id = index == 0 ? index : add({Operator::data, {id, index, 0}});
+            const std::uint8_t index = add({Operator::index, {}, d, 1U << d, 0});
+            id = index == 0 ? index : add({Operator::data, {id, index, 0}, 0, 0, 0});
         }
         return id;
     }
@@ -138,7 +138,7 @@ public:
             tables_[start + 1 + i] = static_cast<std::uint32_t>(table[i]);
         }
         table_words_ = most(table_words_, start + 1 + size);
-        return add({Operator::table, {index, 0, 0}, start});
+        return add({Operator::table, {index, 0, 0}, start, 0, 0});
     }
 
     constexpr bool operator==(const Expressions& other) const {

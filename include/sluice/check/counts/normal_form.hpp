@@ -42,8 +42,8 @@ public:
 
     /// `p / divisor` or `p % divisor`, for a `p` that is not negative. Whole multiples of the divisor come out first.
     constexpr Polynomial divided(Operator op, const Polynomial& p, std::int64_t divisor) {
-        Polynomial whole;
-        Polynomial rest;
+        Polynomial whole{};
+        Polynomial rest{};
         for (std::uint32_t i = 0; i < p.size; ++i) {
             const Term& term = p.terms[i];
             const std::int64_t times =
@@ -58,7 +58,8 @@ public:
         if (algebra_.holds(-rest + (divisor - 1))) {
             return op == Operator::quotient ? whole : rest;
         }
-        return (op == Operator::quotient ? whole : Polynomial{}) + algebra_.value_of(algebra_.quotient_or_remainder(op, rest, divisor));
+        return (op == Operator::quotient ? whole : Polynomial{}) +
+               algebra_.value_of(algebra_.quotient_or_remainder(op, rest, divisor));
     }
 
 private:
@@ -131,7 +132,8 @@ private:
         if ((op == Operator::quotient || op == Operator::remainder) && by > 0) {
             return divided(op, a, by);
         }
-        const bool mixes_bits = op == Operator::common_bits || op == Operator::either_bits || op == Operator::differing_bits;
+        const bool mixes_bits =
+            op == Operator::common_bits || op == Operator::either_bits || op == Operator::differing_bits;
         if (mixes_bits && a == b) {
             return op == Operator::differing_bits ? Polynomial{} : a;
         }

@@ -26,21 +26,23 @@ constexpr Monomial without(Monomial whole, Monomial part) {
 }
 
 struct Term {
-    std::int64_t factor = 0;
-    Monomial atoms = 0;
+    std::int64_t factor;
+    Monomial atoms;
 };
 
 /// Its terms are sorted by their atoms, so that equal polynomials look equal. The constant comes first.
+///
+/// Like the other types of which a proof has large arrays, it has no default values: clang would work out each element.
 struct Polynomial {
     static constexpr std::uint32_t capacity = 12;
     static constexpr std::int64_t largest_factor = std::int64_t{1} << 56U;
 
-    std::uint32_t size = 0;
-    Term terms[capacity] = {};
-    bool is_lost = false;  ///< It has too many terms, or too large a one, and nothing follows from it.
+    std::uint32_t size;
+    Term terms[capacity];
+    bool is_lost;  ///< It has too many terms, or too large a one, and nothing follows from it.
 
     static constexpr Polynomial of(std::int64_t factor, Monomial atoms = 0) {
-        return {factor == 0 ? 0U : 1U, {Term{factor, atoms}}};
+        return {factor == 0 ? 0U : 1U, {Term{factor, atoms}}, false};
     }
 
     constexpr bool is_constant() const { return !is_lost && (size == 0 || (size == 1 && terms[0].atoms == 0)); }
@@ -50,26 +52,27 @@ struct Polynomial {
     constexpr const Term& leading() const { return terms[size - 1]; }
 
     constexpr void add(std::int64_t factor, Monomial atoms) {
-        std::uint32_t at = 0;
-        while (at < size && terms[at].atoms < atoms) {
-            ++at;
+        is_lost = is_lost || factor > largest_factor || factor < -largest_factor;
+        if (factor == 0 || is_lost) {
+            return;
         }
-        if (at < size && terms[at].atoms == atoms) {
-            factor = terms[at].factor += factor;
-            for (size -= factor == 0 ? 1 : 0; factor == 0 && at < size; ++at) {
-                terms[at] = terms[at + 1];
+        std::uint32_t at = size;
+        while (at != 0 && terms[at - 1].atoms > atoms) {
+            --at;
+        }
+        if (at != 0 && terms[at - 1].atoms == atoms) {
+            factor = terms[at - 1].factor += factor;
+            is_lost = factor > largest_factor || factor < -largest_factor;
+            for (size -= factor == 0 ? 1 : 0; factor == 0 && at <= size; ++at) {
+                terms[at - 1] = terms[at];
             }
         } else if (size == capacity) {
             is_lost = true;
-        } else if (factor != 0) {
+        } else {
             for (std::uint32_t i = size++; i > at; --i) {
                 terms[i] = terms[i - 1];
             }
             terms[at] = {factor, atoms};
-        }
-        if (factor > largest_factor || factor < -largest_factor) {
-            is_lost = true;
-            terms[at].factor = 1;
         }
     }
 
@@ -126,18 +129,23 @@ constexpr Polynomial operator+(Polynomial a, std::int64_t b) {
     return a;
 }
 
-constexpr Polynomial operator-(const Polynomial& a, std::int64_t b) { return a + -b; }
+constexpr Polynomial operator-(Polynomial a, std::int64_t b) { return a.add(-b, Monomial{0}), a; }
 
 constexpr Polynomial operator*(const Polynomial& a, std::int64_t b) {
-    Polynomial product;
+    Polynomial product{};
     product.add(a, b);
     return product;
 }
 
-constexpr Polynomial operator-(const Polynomial& a) { return a * -1; }
+constexpr Polynomial operator-(Polynomial a) {
+    for (std::uint32_t i = 0; i < a.size; ++i) {
+        a.terms[i].factor = -a.terms[i].factor;
+    }
+    return a;
+}
 
 constexpr Polynomial operator*(const Polynomial& a, const Polynomial& b) {
-    Polynomial product;
+    Polynomial product{};
     product.is_lost = a.is_lost || b.is_lost;
     for (std::uint32_t i = 0; i < b.size; ++i) {
         product.add(a, b.terms[i].factor, b.terms[i].atoms);

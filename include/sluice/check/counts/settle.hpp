@@ -39,7 +39,9 @@ constexpr Polynomial settled_atom(const Algebra& algebra, std::uint32_t id) {
         const Polynomial b = a.is_constant() ? settled(algebra, algebra[it.operands[1]]) : itself;
         const Bounds x{a.constant(), a.constant()};
         const Bounds y{b.constant(), b.constant()};
-        return b.is_constant() && x.fits_word() && y.fits_word() && is_defined(it.op, y) ? Polynomial::of(apply(it.op, x, y).low) : itself;
+        return b.is_constant() && x.fits_word() && y.fits_word() && is_defined(it.op, y)
+                   ? Polynomial::of(apply(it.op, x, y).low)
+                   : itself;
     }
     const Polynomial p = settled(algebra, sign);
     const bool holds = algebra.holds(p);
@@ -62,7 +64,7 @@ constexpr Polynomial settled_atom(const Algebra& algebra, std::uint32_t id) {
 }
 
 constexpr Polynomial settled(const Algebra& algebra, const Polynomial& p) {
-    Polynomial sum;
+    Polynomial sum{};
     for (std::uint32_t i = 0; i < p.size; ++i) {
         const Term& term = p.terms[i];
         const Atom& first = algebra.atom(term.atoms);
@@ -98,7 +100,8 @@ constexpr Polynomial deciding_sign(const Algebra& algebra, std::uint32_t id) {
     if (const Polynomial sign = settled(algebra, turns_on(algebra, it)); sign.size != 0) {
         const Polynomial deeper = deciding_sign(algebra, sign);
         const Polynomial own = it.kind == Atom::Kind::zero && algebra.holds(sign) ? sign - 1 : sign;
-        const bool is_own_simpler = deeper.size == 0 || (has_few_values(algebra, deeper) && !has_few_values(algebra, sign));
+        const bool is_own_simpler =
+            deeper.size == 0 || (has_few_values(algebra, deeper) && !has_few_values(algebra, sign));
         return is_own_simpler && algebra.is_open(own) ? own : deeper;
     }
     for (std::uint32_t i = 0; it.is_computed() && i < 2; ++i) {
@@ -113,7 +116,7 @@ constexpr Polynomial deciding_sign(const Algebra& algebra, std::uint32_t id) {
 
 /// The same for any unknown of `p`, which is settled. A comparison comes before going through an unknown's few values.
 constexpr Polynomial deciding_sign(const Algebra& algebra, const Polynomial& p) {
-    Polynomial of_few;
+    Polynomial of_few{};
     for (std::uint32_t i = 0; i < p.size; ++i) {
         for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
             const Polynomial sign = deciding_sign(algebra, rest & 255U);
@@ -135,7 +138,8 @@ constexpr Polynomial without_remainders(Algebra& algebra, const Polynomial& p) {
                 const std::int64_t divisor = algebra[it.operands[1]].constant();
                 Polynomial next = p;
                 next.add(-p.terms[i].factor, p.terms[i].atoms);
-                next.add(whole - algebra.value_of(algebra.quotient_or_remainder(Operator::quotient, whole, divisor)) * divisor,
+                next.add(whole - algebra.value_of(algebra.quotient_or_remainder(Operator::quotient, whole, divisor)) *
+                                     divisor,
                          p.terms[i].factor, without(p.terms[i].atoms, rest & 255U));
                 return next.is_lost ? p : without_remainders(algebra, next);
             }
