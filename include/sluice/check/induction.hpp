@@ -83,6 +83,7 @@ public:
 
     constexpr bool unstick(Run& run) {
         bool may_drift = false;
+        match_quotients(run);
         if (pass_some_loop(run, false, may_drift) || (may_drift && pass_some_loop(run, true, may_drift))) {
             return true;
         }
@@ -246,6 +247,18 @@ private:
 
     constexpr Polynomial if_open(const Polynomial& p) const { return algebra_.is_open(p) ? p : Polynomial{}; }
 
+    /// Lets a loop over `n` go with loops over `n / 8` and `n % 8`.
+    constexpr void match_quotients(Run& run) {
+        for (std::uint32_t pair = 0; algebra_.has_quotient() && pair < kernel_count * kernel_count; ++pair) {
+            const std::uint32_t a = pair / kernel_count;
+            const std::uint32_t b = pair % kernel_count;
+            if (a != b && stands(run, a) && stands(run, b) && loop_of(run, a).passes.index == 0) {
+                Frame& frame = frame_of(run, a);
+                frame.more = algebra_.keep(in_quotients_of(algebra_, rest_of(frame), rest_of(frame_of(run, b))));
+            }
+        }
+    }
+
     /// Tries for `times` what each kernel has left, and then each product of unknowns in that.
     constexpr bool pass_some_loop(Run& run, bool drifts, bool& may_drift) {
         const Algebra::Mark mark = algebra_.mark();
@@ -287,13 +300,7 @@ private:
         if (rest == times) {
             return Polynomial::of(1);
         }
-        const Term& unit = times.leading();
-        Polynomial share{};
-        for (std::uint32_t i = 0; i < rest.size; ++i) {
-            if (const Monomial atoms = without(rest.terms[i].atoms, unit.atoms); atoms != indivisible) {
-                share.add(rest.terms[i].factor / unit.factor, atoms);
-            }
-        }
+        Polynomial share = times_in(rest, times);
         share = limit != 0 && share.size != 0 ? Polynomial::of(limit) : share;
         return share.size != 0 && algebra_.holds(share) && algebra_.holds(rest - share * times) ? share : Polynomial{};
     }

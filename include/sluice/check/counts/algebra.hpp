@@ -64,6 +64,8 @@ public:
     /// Whether a table has overflowed, or a polynomial was lost that had to be kept. No proof then holds.
     constexpr bool has_failed() const { return failed_; }
 
+    constexpr bool has_quotient() const { return has_quotient_; }
+
     constexpr const Polynomial& operator[](Symbol symbol) const { return polynomials_[symbol]; }
     constexpr const Atom& atom(std::uint32_t id) const { return atoms_[id & 255U]; }
 
@@ -131,6 +133,7 @@ public:
         const std::int64_t low = most<std::int64_t>(lowest(p, 1, true), 0);
         const std::int64_t high = most(highest(p, true), low);
         const bool divides = op == Operator::quotient;
+        has_quotient_ = true;
         const std::uint32_t id = find({Atom::Kind::operation,
                                        op,
                                        {keep(p), keep(Polynomial::of(divisor)), 0},
@@ -426,6 +429,7 @@ private:
     std::uint32_t assumption_count_ = 0;
     std::uint32_t version_ = 1;
     std::uint32_t versions_ = 1;
+    bool has_quotient_ = false;
     bool failed_ = false;
 };
 

@@ -163,6 +163,18 @@ constexpr T gcd(T a, std::common_type_t<T> b) {
     return b == 0 ? a : gcd(b, a % b);
 }
 
+/// How often the leading term of `unit` goes into each term of `p`.
+constexpr Polynomial times_in(const Polynomial& p, const Polynomial& unit) {
+    const Term& leading = unit.leading();
+    Polynomial times{};
+    for (std::uint32_t i = 0; i < p.size; ++i) {
+        if (const Monomial atoms = without(p.terms[i].atoms, leading.atoms); atoms != indivisible) {
+            times.add(p.terms[i].factor / leading.factor, atoms);
+        }
+    }
+    return times;
+}
+
 /// A polynomial with the smallest factors that is negative at just the same integers as `p`.
 constexpr Polynomial in_lowest_terms(Polynomial p) {
     std::int64_t common = 0;

@@ -148,6 +148,21 @@ constexpr Polynomial without_remainders(Algebra& algebra, const Polynomial& p) {
     return p;
 }
 
+/// `p`, in which each number that `model` has a quotient of is written by that quotient and its remainder.
+constexpr Polynomial in_quotients_of(Algebra& algebra, Polynomial p, const Polynomial& model) {
+    for (std::uint32_t i = 0; i < model.size; ++i) {
+        const Monomial id = model.terms[i].atoms;
+        if (const Atom& it = algebra.atom(id); id <= 255 && it.op == Operator::quotient && it.facts[0] != 0) {
+            const Polynomial whole = algebra[it.operands[0]];
+            const std::int64_t divisor = algebra[it.operands[1]].constant();
+            const std::uint32_t remainder = algebra.quotient_or_remainder(Operator::remainder, whole, divisor);
+            const Polynomial next = p + times_in(p, whole) * (Polynomial::of(divisor, id) + Polynomial::of(1, remainder) - whole);
+            p = next.is_lost || whole.is_constant() ? p : next;
+        }
+    }
+    return p;
+}
+
 /// Whether `p` is zero, in each of the cases that up to `cases` conditions make.
 constexpr bool is_always_zero(Algebra& algebra, const Polynomial& p, std::uint32_t cases) {
     const Polynomial now = settled(algebra, p);
