@@ -11,6 +11,7 @@ from measure import CPUS, ROOT, Absent, Build
 from targets import TARGETS, Target
 
 DEVICE = ROOT / "bench/device/costs.py"
+DEVICE_RUNS = {"device": [], "channels": ["--channels"]}
 
 
 def row(name: str, ratio: str, bound: str, verdict: str, figures: str) -> None:
@@ -36,10 +37,10 @@ def report(target: Target, build: Build) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the CMake build directory")
-    parser.add_argument("text", nargs="?", default="", help="only targets whose name holds this; or `device`")
+    parser.add_argument("text", nargs="?", default="", help="only targets whose name holds this; `device`; or `channels`")
     options = parser.parse_args()
     chosen = [target for target in TARGETS if options.text in target.name]
-    on_device = options.text in ("", "device")
+    on_device = [flags for name, flags in DEVICE_RUNS.items() if options.text in ("", name)]
     if not chosen and not on_device:
         parser.error(f"no target's name holds {options.text!r}")
     os.sched_setaffinity(0, CPUS)
@@ -50,10 +51,9 @@ def main() -> int:
         print(f"The emulator, with its checks on, and PyTorch {torch.__version__} in bfloat16, on {len(CPUS)} CPUs")
         row("name", "ratio", "target", "", "")
         ran = [report(target, Build(options.build)) for target in chosen]
-    if on_device:
-        ran.append(
-            subprocess.run([sys.executable, DEVICE, "--build", options.build], check=False).returncode in (0, 77)
-        )
+    for flags in on_device:
+        command = [sys.executable, str(DEVICE), "--build", str(options.build), *flags]
+        ran.append(subprocess.run(command, check=False).returncode in (0, 77))
     return 0 if all(ran) else 1
 
 

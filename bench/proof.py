@@ -12,12 +12,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measure import ROOT, Absent, Build, Case
+from measure import ROOT, Absent, Build, Case, seconds_of
 
 sys.path.append(str(ROOT / "tools"))
 import compile_kernel
 
 LIMIT = 0.3
+EXPRESSIONS_LIMIT = 0.5  # for kernels whose counts are expressions
+LAUNCH_LIMIT = 0.05
+ALL_CORES = ("blackhole", tuple(range(1, 14)), tuple(range(2, 12)), 1_300_000)
 ONE_CORE = ("wormhole", (1,), (1,), 1_300_000)
 
 
@@ -84,6 +87,30 @@ def pattern(compiler: str, processor: str, build: Build) -> tuple[float, str]:
     return (ours - by_hand) / LIMIT, f"{ours - by_hand:.3f} s: {ours:.3f} s, {by_hand:.3f} s in helpers"
 
 
+def protocol(compiler: str, name: str, build: Build) -> tuple[float, str]:
+    """One of the protocols of real kernels in the checker's tests."""
+    includes = "".join(f'#include "{header}.hpp"\n' for header in ("attention", "branches", "counts"))
+    source = (
+        f"{includes}#include <sluice/check/entry.hpp>\nusing SluiceKernels = protocols::{name};\n"
+        "inline constexpr protocols::Params params;\nSLUICE_KERNEL(SluiceKernels, params)\n"
+    )
+    kernel = {"source": source, "compile_args": [0], "include_dirs": [ROOT / "tests/check/protocols"]}
+    seconds = partial(cpu_seconds, compiler, {"kernels": [kernel], "buffers": []}, "reader")
+    proved, unproved = build.side_by_side(seconds, partial(seconds, proved=False))
+    return (proved - unproved) / EXPRESSIONS_LIMIT, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
+
+
+def launch(tiles: int, build: Build) -> tuple[float, str]:
+    """The whole plan of the ladder's matmul on 130 cores, without optimisation, once its trace is in the cache."""
+    build.function(Case("softmax", ()))
+    sluice = importlib.import_module("sluice")
+    op = sluice.load(ROOT / "examples/ladder/6_grid_matmul/op.hpp")._op
+    memory = sluice._memory.plain_memory(sluice.MemoryConfig())
+    values = [(shape, "bfloat16", "tile", memory) for shape in ((320, 32 * tiles), (32 * tiles, 416))]
+    first, *later = (seconds_of(lambda: sluice._core.Call(op, values, None, 0).plan(ALL_CORES)) for _ in range(6))
+    return min(later) / LAUNCH_LIMIT, f"{1000 * min(later):.0f} ms, and {first:.2f} s the first time"
+
+
 COMPILERS = (*compile_kernel.HOSTS, *compile_kernel.GENERATIONS)
 OPS = {"centralize_w": (), "layer_norm": (None, ..., ..., 1e-5)}
 
@@ -94,6 +121,15 @@ PROOF_TARGETS = [
         for compiler in COMPILERS
         for op, fields in OPS.items()
         for tiles in (1, 4096)
+    ),
+    *(
+        (f"proof of {name}, {compiler} / {EXPRESSIONS_LIMIT} s", 1, partial(protocol, compiler, name))
+        for compiler in COMPILERS
+        for name in ("FlashAttention", "MatmulByBranches", "PingPong", "SplitReader")
+    ),
+    *(
+        (f"proof of a launch of {tiles} rounds on 130 cores / {LAUNCH_LIMIT} s", 1, partial(launch, tiles))
+        for tiles in (2, 128, 100_000)
     ),
     *(
         (f"pattern in the {processor} kernel, {compiler} / {LIMIT} s", 1, partial(pattern, compiler, processor))

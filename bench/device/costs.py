@@ -37,9 +37,16 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
     }
 
 
+def channel_comparisons(core: Core, _: Path) -> dict[str, Callable[[], Iterator[Row]]]:
+    import channels
+
+    return {f"channels {kind}": partial(channels.compare, core, kind) for kind in channels.KINDS}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]' or 'helper [NAME]'")
+    parser.add_argument("--channels", action="store_true", help="measure the channels instead, on four cores")
     parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder that keeps the kernels, to disassemble")
     options = parser.parse_args()
@@ -52,11 +59,10 @@ def main() -> int:
     if options.keep is not None and options.keep.exists():
         parser.error(f"{options.keep} exists")
     sys.path.insert(0, str(options.build / "python"))
-    print(
-        "One Blackhole core under current tt-metal; cycles are Wolfpine's estimates, at a width of 8 tiles", flush=True
-    )
-    with open_core(options.keep and options.keep.absolute()) as core:
-        known = comparisons(core, options.build.absolute())
+    setting = "Four Blackhole cores" if options.channels else "One Blackhole core, at a width of 8 tiles,"
+    print(f"{setting} under current tt-metal; cycles are Wolfpine's estimates", flush=True)
+    with open_core(options.keep and options.keep.absolute(), 4 if options.channels else 1) as core:
+        known = (channel_comparisons if options.channels else comparisons)(core, options.build.absolute())
         chosen = [name for name in known if name.startswith(tuple(options.parts or [""]))]
         if not chosen:
             parser.error(f"the parts are {', '.join(known)}")

@@ -1,4 +1,4 @@
-"""Current tt-metal on one simulated Blackhole core, with the cycles and the code of whatever runs on it."""
+"""Current tt-metal on one simulated Blackhole core, or on a row of them, with the cycles and the code of whatever runs on it."""
 
 import importlib
 import os
@@ -60,18 +60,18 @@ class Core:
 
 
 @contextmanager
-def open_core(keep: Path | None = None) -> Iterator[Core]:
+def open_core(keep: Path | None = None, cores: int = 1) -> Iterator[Core]:
     """Call it before ttnn is imported. The compiled kernels stay in `keep`, which must be empty."""
     with tempfile.TemporaryDirectory() as name:
         folder = keep or Path(name)
         simulator = folder / "simulator"
-        command = shlex.join(map(str, (stack.PYTHON, HERE / "timed_wolfpine.py", folder / "cycles")))
+        command = shlex.join(map(str, (stack.PYTHON, HERE / "timed_wolfpine.py", folder / "cycles", cores)))
         stack.write(simulator / "run.sh", f"#!/bin/sh\nexec {command}\n".encode(), 0o755)
         stack.link(simulator / "soc_descriptor.yaml", stack.SIMULATORS / "wolfpine-current/soc_descriptor.yaml")
         os.environ.update(
             TT_METAL_SIMULATOR=str(simulator),
             TT_METAL_SLOW_DISPATCH_MODE="1",
-            TT_METAL_CORE_GRID_OVERRIDE_TODEPRECATE="0,0",  # so TT-NN's ops take one core as well
+            TT_METAL_CORE_GRID_OVERRIDE_TODEPRECATE=f"{cores - 1},0",  # so TT-NN's ops take no more either
             TT_METAL_CACHE=f"{folder}/",
             TT_METAL_LOGS_PATH=str(folder),
             TT_LOGGER_LEVEL="error",

@@ -33,10 +33,11 @@ proctype Sender(byte me) {
 }
 
 proctype Receiver(byte me) {
-    byte round;
+    byte round, place;
     for (round : 1 .. ROUNDS) {
         reserve(round % PLACES);
-        add_offer(0, (me == 1 -> round % PLACES : 0));
+        place = (me == 1 -> round % PLACES : 0);
+        add_offer(0, place);
         take_arrivals(1);
         push(round % PLACES, round)
     }

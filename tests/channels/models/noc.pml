@@ -104,7 +104,7 @@ inline add_offer(hub, address) { core[me].offer ! hub, ONE_OFFER + address }
 
 /* The wait, the load and the store are steps of their own. */
 inline take_offers(offers, address) {
-    core[me].ready >= offers * ONE_OFFER;
+    core[me].ready >= (offers) * ONE_OFFER;
     address = core[me].ready % ONE_OFFER;
 #ifndef LATE_CLEAR
     core[me].ready = 0
