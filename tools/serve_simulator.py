@@ -87,6 +87,26 @@ def set_the_w_counter() -> None:
     unit.handle_setadczw = set_z_and_w
 
 
+def leave_the_sender_out_of_a_multicast() -> None:
+    """Wolfpine also writes to a sender that lies in the rectangle, and its barrier then never ends.
+
+    The chip does that only if NOC_CMD_BRCST_SRC_INCLUDE is set.
+    """
+    noc: Any = importlib.import_module("framework.network.tt_noc")
+    initiator, all_cells = noc.NUI.RequestInitiator, noc.rectangle_destinations
+    multicast = initiator.handle_multicast_write_transfer
+
+    def multicast_as_commanded(self: Any, *flags: Any) -> None:
+        def cells(*corners: int) -> list[tuple[int, int]]:
+            includes_sender = self.ctrl >> 17 & 1
+            return [at for at in all_cells(*corners) if includes_sender or self.nui.resolve_destination(at) is not self.nui]
+
+        noc.rectangle_destinations = cells
+        multicast(self, *flags)
+
+    initiator.handle_multicast_write_transfer = multicast_as_commanded
+
+
 class Ttsim:
     """A simulated Wormhole behind its PCI interface, with the four calls that Wolfpine's transport makes."""
 
@@ -142,6 +162,8 @@ class Ttsim:
 def main(name: str, detail: str = "") -> None:
     """`detail` is the chip for Wolfpine under current tt-metal, and the library for ttsim."""
     end_with_host()
+    if name.startswith("wolfpine"):
+        leave_the_sender_out_of_a_multicast()
     if name == "wolfpine-current":
         if detail == "wormhole":
             keep_the_source_row_between_unpacks()

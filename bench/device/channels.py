@@ -7,11 +7,11 @@ from typing import Any
 import sluice
 import torch
 import ttnn
-from helpers import FEW, MANY
 from one_core import HERE, Core
 from table import Row
 
 CORES = 4
+FEW, MANY = 3, 27  # rounds
 KINDS = ("multicast", "link", "gather")
 
 

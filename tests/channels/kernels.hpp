@@ -78,7 +78,9 @@ struct DataThenSign {
     SLUICE_PROVED_AT_LAUNCH;
     SLUICE_BUFFERS(own, data, sign);
     SLUICE_ARGUMENTS(pages, pair, (Link)bulk, (Link)done);
-    static constexpr Buffers buffers(const Params& /*p*/) { return {Buffer::tiles(2), Buffer::tiles(4), Buffer::tiles(1)}; }
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(2), Buffer::tiles(4), Buffer::tiles(1)};
+    }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
@@ -88,7 +90,8 @@ struct DataThenSign {
         };
         when(cb, args.bulk.sends(), [=] {
             repeat(cb, args.pages, [=] { give(args.bulk, 1); });
-            when(cb, args.pair, [=] { give(args.done, 2); }, [=] { give(args.done, 1); });
+            when(
+                cb, args.pair, [=] { give(args.done, 2); }, [=] { give(args.done, 1); });
         });
         when(cb, args.bulk.receives(), [=] { repeat(cb, args.pages, [=] { receive(args.bulk, cb.data, 1); }); });
     }

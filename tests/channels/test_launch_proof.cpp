@@ -32,28 +32,33 @@ std::string ring(std::uint32_t cores, std::uint32_t sending_first) {
     for (std::uint32_t x = 0; x < cores; ++x) {
         next.add({x, 0}, {(x + 1) % cores, 0});
     }
-    return verdict_on<Ring>(cores, 1, [&](CoreCoord core) { return ArgumentsOf<Ring>{5, core.x < sending_first, next}; });
+    return verdict_on<Ring>(cores, 1, [&](CoreCoord core) {
+        return ArgumentsOf<Ring>{5, core.x < sending_first, next};
+    });
 }
 
 std::string data_then_sign(std::uint32_t pages, std::uint32_t pair = 0) {
     const Groups<Link> link = Groups<Link>(large_chip()).add({0, 0}, {1, 0});
-    return verdict_on<DataThenSign>(2, 1, [&](CoreCoord) { return ArgumentsOf<DataThenSign>{pages, pair, link, link}; });
+    return verdict_on<DataThenSign>(2, 1, [&](CoreCoord) {
+        return ArgumentsOf<DataThenSign>{pages, pair, link, link};
+    });
 }
 
 TEST_CASE("a grid is proved at any size, however long it runs") {
     CHECK(grid(1, 1, 3, no_mistake) == "accepted");
     CHECK(grid(3, 2, 0, no_mistake) == "accepted");
     CHECK(grid(13, 10, 4'000'000'000, no_mistake) == "accepted");
-    CHECK(grid(3, 3, 7, [](CoreCoord, auto& arguments) { arguments.column_first = arguments.ahead = 1; }) == "accepted");
+    CHECK(grid(3, 3, 7, [](CoreCoord, auto& arguments) { arguments.column_first = arguments.ahead = 1; }) ==
+          "accepted");
 }
 
 TEST_CASE("a sender with one round more than its receivers is refused") {
-    CHECK_THAT(grid(3, 1, 1000, [](CoreCoord core, auto& arguments) { arguments.rounds.value += core.x == 0 ? 1 : 0; }),
-               StartsWith("sluice [imbalance]: ") &&
-                   Contains("kernels.hpp:") &&
-                   Contains("reader on core (0,0) makes more rounds on `row` than a core at its other end (rounds 1001, "
-                            "rounds at other end 1000, when ") &&
-                   Contains("reader on core (1,0) receives on `row`.\n    Fix: "));
+    CHECK_THAT(
+        grid(3, 1, 1000, [](CoreCoord core, auto& arguments) { arguments.rounds.value += core.x == 0 ? 1 : 0; }),
+        StartsWith("sluice [imbalance]: ") && Contains("kernels.hpp:") &&
+            Contains("reader on core (0,0) makes more rounds on `row` than a core at its other end (rounds 1001, "
+                     "rounds at other end 1000, when ") &&
+            Contains("reader on core (1,0) receives on `row`.\n    Fix: "));
 }
 
 TEST_CASE("a receiver outside its group is refused") {
@@ -96,7 +101,8 @@ TEST_CASE("the two ends of a round must agree") {
         return [=](CoreCoord core, auto& arguments) { arguments.ahead = core.x == 2 ? pages : 0; };
     };
     CHECK(grid(3, 1, 9, ahead(2)) == "accepted");
-    CHECK_THAT(grid(3, 1, 9, ahead(1)), StartsWith("sluice [channel]: ") && Contains("core (2,0) receives on `row` at another place"));
+    CHECK_THAT(grid(3, 1, 9, ahead(1)),
+               StartsWith("sluice [channel]: ") && Contains("core (2,0) receives on `row` at another place"));
 }
 
 TEST_CASE("a gather needs a slot for each sender") {
@@ -110,11 +116,15 @@ TEST_CASE("a gather needs a slot for each sender") {
 
 TEST_CASE("counts that only the plan relates are proved for each launch") {
     const auto related = [](const Argument& last) {
-        return verdict_on<Related>(4, 1, [&](CoreCoord core) { return ArgumentsOf<Related>{60'000, 70'000, core.x == 3 ? last : 4'200'000'000}; });
+        return verdict_on<Related>(4, 1, [&](CoreCoord core) {
+            return ArgumentsOf<Related>{60'000, 70'000, core.x == 3 ? last : 4'200'000'000};
+        });
     };
     CHECK(related(4'200'000'000) == "accepted");
-    CHECK_THAT(related(4'200'000'001), StartsWith("sluice [imbalance]: ") && Contains("writer on core (3,0) ") && Contains("all = 4200000001"));
-    CHECK_THAT(related(Argument::address_of(0)), StartsWith("sluice [undecidable]: ") && Contains("a tensor's address"));
+    CHECK_THAT(related(4'200'000'001),
+               StartsWith("sluice [imbalance]: ") && Contains("writer on core (3,0) ") && Contains("all = 4200000001"));
+    CHECK_THAT(related(Argument::address_of(0)),
+               StartsWith("sluice [undecidable]: ") && Contains("a tensor's address"));
 }
 
 TEST_CASE("a launch whose counts lie in the data is refused") {
@@ -123,7 +133,8 @@ TEST_CASE("a launch whose counts lie in the data is refused") {
 }
 
 TEST_CASE("a fault that shows at compile time comes first") {
-    CHECK_THAT(verdict_on<Unpopped>(1, 1, [](CoreCoord) { return ArgumentsOf<Unpopped>{}; }), StartsWith("sluice [imbalance]: "));
+    CHECK_THAT(verdict_on<Unpopped>(1, 1, [](CoreCoord) { return ArgumentsOf<Unpopped>{}; }),
+               StartsWith("sluice [imbalance]: "));
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ struct PassTiles {
     static constexpr const char* name = "pass_tiles";
     static constexpr const char* doc = "Core i sends input[i], a row of tiles in each round, and stores what it gets.";
 
-    Operand input;                      ///< Cores, rounds, 32, and the width of the pages.
-    std::string kind;                   ///< multicast, link or gather
+    Operand input;                     ///< Cores, rounds, 32, and the width of the pages.
+    std::string kind;                  ///< multicast, link or gather
     std::vector<std::int64_t> places;  ///< Each core's x and y.
     std::vector<std::int64_t> groups;  ///< For each: its hub, how many members it has, and those.
     std::int64_t slots = 1;
@@ -52,11 +52,13 @@ struct PassTiles {
     template <class Kind>
     void plan_on(Plan& plan, const char* kind_name) const {
         const Shape& shape = input.shape();
-        const Operand output = plan.output({shape[0], shape[1], shape[2], shape[3] * word(slots)}, input.spec().dtype, Layout::tile);
+        const Operand output =
+            plan.output({shape[0], shape[1], shape[2], shape[3] * word(slots)}, input.spec().dtype, Layout::tile);
         const std::uint32_t pages = tiles_in(shape[3]);
         const Groups<Kind> channel = groups_on<Kind>(plan.chip());
         if (!plain) {
-            ProgramFactory<PassKernels<Kind>> factory({plan.map(input), plan.map(output), pages, word(slots), in_writer, in_place});
+            ProgramFactory<PassKernels<Kind>> factory(
+                {plan.map(input), plan.map(output), pages, word(slots), in_writer, in_place});
             for (std::uint32_t i = 0; i < shape[0]; ++i) {
                 const std::uint32_t rounds = shape[1] + (i == 0 ? word(extra_rounds) : 0);
                 factory.on(core(i), {input.address(), output.address(), i * shape[1], rounds, channel});

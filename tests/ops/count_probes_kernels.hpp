@@ -24,7 +24,8 @@ struct DoubleSomeKernels {
     SLUICE_ARGUMENTS(input, other, output, rows, cols);
 
     static constexpr Buffers buffers(const Params& /*p*/) {
-        return {Buffer::scratch(64), Buffer::counts(), Buffer::counts(1), Buffer::tiles(2), Buffer::tiles(2), Buffer::tiles(2)};
+        return {Buffer::scratch(64), Buffer::counts(), Buffer::counts(1),
+                Buffer::tiles(2),    Buffer::tiles(2), Buffer::tiles(2)};
     }
 
     template <const Params& p, class Cb, class Args>
@@ -56,7 +57,8 @@ struct DoubleSomeKernels {
             const auto count = take_count(cb.for_writer);
             const auto some = smaller(count.value(), args.cols);
             repeat(cb, some, [=](auto col) { write_pages(cb.doubled, 1, output, row * args.cols + col); });
-            repeat(cb, args.cols - some, [=](auto col) { write_pages(cb.kept, 1, output, row * args.cols + some + col); });
+            repeat(cb, args.cols - some,
+                   [=](auto col) { write_pages(cb.kept, 1, output, row * args.cols + some + col); });
         });
     }
 };
@@ -75,7 +77,8 @@ struct PrefixSumKernels {
     static constexpr void reader(Cb cb, Args args) {
         const TensorAccessor<p, &Params::input> input(args.input);
         repeat(cb, args.rows, [=](auto i) {
-            repeat(cb, i + 1, [=](auto j) { read_pages(cb.in, 1, input, (j >> 2U << 2U) + lookup(cb, p.order, j & 3U)); });
+            repeat(cb, i + 1,
+                   [=](auto j) { read_pages(cb.in, 1, input, (j >> 2U << 2U) + lookup(cb, p.order, j & 3U)); });
         });
     }
 

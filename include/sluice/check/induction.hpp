@@ -301,8 +301,14 @@ private:
             return Polynomial::of(1);
         }
         Polynomial share = times_in(rest, times);
+        if (share.size == 0 && algebra_.highest(times) > 1) {  // It may still be known to have enough.
+            const Atom& unit = algebra_.atom(times.leading().atoms);
+            share = unit.op == Operator::quotient ? algebra_[unit.operands[1]] : Polynomial::of(1);
+        }
         share = limit != 0 && share.size != 0 ? Polynomial::of(limit) : share;
-        return share.size != 0 && algebra_.holds(share) && algebra_.holds(rest - share * times) ? share : Polynomial{};
+        const bool fits =
+            share.size != 0 && algebra_.holds(share) && algebra_.holds(simplest(algebra_, rest - share * times));
+        return fits ? share : Polynomial{};
     }
 
     /// Tries each group of the kernels that can take part, before any part of it.
@@ -377,7 +383,7 @@ private:
         for (std::uint32_t k = 0; k < kernel_count; ++k) {
             if ((group >> k & 1U) != 0) {
                 Frame& frame = frame_of(run, k);
-                frame.more = algebra_.keep(rest_of(frame) - joint.shares[k] * joint.times);
+                frame.more = algebra_.keep(simplest(algebra_, rest_of(frame) - joint.shares[k] * joint.times));
             }
         }
         return true;

@@ -108,9 +108,7 @@ private:
     }
 
     constexpr bool add_passes(std::uint32_t head, const Polynomial& more) {
-        const Polynomial sum = count_of(algebra_, out_.steps[head]) + more;
-        const Polynomial whole = without_remainders(algebra_, sum);
-        return set_count(head, whole.size < sum.size ? whole : sum);
+        return set_count(head, simplest(algebra_, count_of(algebra_, out_.steps[head]) + more));
     }
 
     constexpr std::uint32_t body_size(std::uint32_t head) const { return out_.steps[head].other - head - 1; }

@@ -139,7 +139,8 @@ private:
     /// Derives the trace and refines it, by the cheapest means first, until the claim holds or nothing helps.
     constexpr bool refine(const Claim& claim, std::uint32_t cases, bool as_tail) {
         const bool of_flow = claim.kind == Claim::Kind::flow;
-        for (bool is_new = cases != max_cases; attempts_left_ != 0 && (--attempts_left_, derive(claim)); is_new = true) {
+        for (bool is_new = cases != max_cases; attempts_left_ != 0 && (--attempts_left_, derive(claim));
+             is_new = true) {
             Refiner refiner(derived_, algebra_, refinements_);
             if (refiner.follow_conditions()) {
                 continue;

@@ -201,10 +201,10 @@ public:
         for (const detail::Wiring& channel : channels_) {
             channel.write_words(channel.add_semaphores(program, all), arguments);
         }
-        KernelSpec kernel =
-            detail::kernel_source(type, template_arguments_, sizeof(Params),
-                                  detail::assertion_as_built<Kernels>(params_) +
-                                      detail::partial_shards_source(partial_shards_, arguments, detail::argument_names<Kernels>.words));
+        KernelSpec kernel = detail::kernel_source(
+            type, template_arguments_, sizeof(Params),
+            detail::assertion_as_built<Kernels>(params_) +
+                detail::partial_shards_source(partial_shards_, arguments, detail::argument_names<Kernels>.words));
         if constexpr (!detail::is_proved<Kernels>) {
             detail::warn_if_inherited<Kernels>(&Kernels::sluice_unproved_in);
             kernel.source += detail::unproved_note;

@@ -32,8 +32,8 @@ inline bool check_on_shard(const Buffer& buffer, const Operand& tensor) {
 }
 
 /// Tells the checker which buffers may not wrap, and the arguments to check that for: see `PartialShards`.
-inline std::string partial_shards_source(std::uint64_t buffers,
-                                         const std::map<CoreCoord, std::vector<Argument>>& cores, std::uint32_t words) {
+inline std::string partial_shards_source(std::uint64_t buffers, const std::map<CoreCoord, std::vector<Argument>>& cores,
+                                         std::uint32_t words) {
     if (buffers == 0 || cores.empty()) {
         return "";
     }
@@ -47,8 +47,7 @@ inline std::string partial_shards_source(std::uint64_t buffers,
     }
     return concat("template <> struct sluice::detail::PartialShards<SluiceKernels> {\n",
                   "static constexpr std::uint64_t buffers = ", buffers, "ULL;\n",
-                  "static constexpr std::uint32_t arguments[][", words, "] = {", rows,
-                  "};\n};\n");
+                  "static constexpr std::uint32_t arguments[][", words, "] = {", rows, "};\n};\n");
 }
 
 }  // namespace sluice::detail

@@ -14,7 +14,6 @@ proctype Receiver(byte me) {
         core[me].ready = ONE_OFFER + FIRST;
         multicast_word(to_ready, 6);
         multicast_word(to_ready, 8);
-        flush();
         take_arrivals(SENDERS);
         atomic { push(FIRST, 10 + round); push(FIRST + 1, 20 + round); push(FIRST + 2, 30 + round) }
     }
@@ -24,7 +23,7 @@ proctype Sender(byte me) {
     byte round, place;
     for (round : 1 .. ROUNDS) {
         core[me].source = 10 * me + round;
-        take_offers(1, place);
+        wait_for_offers(1, place);
         write_then_signal(0, place + me - 1);
         clear_late()
     }

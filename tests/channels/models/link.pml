@@ -13,7 +13,7 @@ proctype Kernel(byte me) {
         reserve((round + me) % PLACES);
         add_offer(BEFORE, (round + me) % PLACES);
         core[me].source = 10 * me + round;
-        take_offers(1, place);
+        wait_for_offers(1, place);
         write_then_signal(NEXT, place);
         clear_late();
         take_arrivals(1);

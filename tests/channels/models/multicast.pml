@@ -5,6 +5,13 @@
 #define ROUNDS 3
 #include "noc.pml"
 
+inline signal_after_data(group) {
+#if defined(BLACKHOLE) && !defined(NO_FLUSH_BEFORE_WORD)
+    flush();
+#endif
+    multicast_word(to_arrived, group)
+}
+
 proctype Sender(byte me) {
     byte round, place;
     for (round : 1 .. ROUNDS) {
@@ -12,20 +19,21 @@ proctype Sender(byte me) {
 #ifdef WITH_SELF
         reserve(round % PLACES);
 #endif
-        core[me].arrived = 1;
-        take_offers(CORES - 1, place);
+        wait_for_offers(CORES - 1, place);
 #ifdef WITH_SELF
         multicast(7, place);
 #else
         multicast(6, place);
 #endif
-        multicast_word(to_arrived, 6);
+        clear_offers();
+        core[me].arrived = 1;
+        signal_after_data(6);
         multicast(8, place);
-        multicast_word(to_arrived, 8);
+        signal_after_data(8);
 #ifdef WITH_SELF
         barrier();
         push(round % PLACES, round);
-#elif !defined(NO_FLUSH_AT_END)
+#elif !defined(BLACKHOLE) && !defined(NO_FLUSH_AT_END)
         flush();
 #endif
         clear_late()

@@ -91,9 +91,6 @@ inline multicast(cores, place) { atomic { core[me].data ! to_page, cores, place;
 
 inline multicast_word(kind, cores) {
 #ifdef BLACKHOLE
-#ifndef NO_FLUSH_BEFORE_WORD
-    flush();
-#endif
     atomic { core[me].words ! kind, cores, 0; core[me].unsent++ }
 #else
     atomic { core[me].data ! kind, cores, 0; core[me].unsent++ }
@@ -102,11 +99,17 @@ inline multicast_word(kind, cores) {
 
 inline add_offer(hub, address) { core[me].offer ! hub, ONE_OFFER + address }
 
-/* The wait, the load and the store are steps of their own. */
-inline take_offers(offers, address) {
+/* The wait and the load are steps of their own. */
+inline wait_for_offers(offers, address) {
     core[me].ready >= (offers) * ONE_OFFER;
-    address = core[me].ready % ONE_OFFER;
-#ifndef LATE_CLEAR
+    address = core[me].ready % ONE_OFFER
+}
+
+/* With LATE_CLEAR this happens only after the signal, in clear_late. */
+inline clear_offers() {
+#ifdef LATE_CLEAR
+    skip
+#else
     core[me].ready = 0
 #endif
 }
@@ -118,6 +121,7 @@ inline take_arrivals(arrivals) {
 
 inline write_then_signal(to, place) {
     atomic { core[me].write ! to, place; core[me].unsent++ };
+    clear_offers();
 #ifdef NO_BARRIER_BEFORE_SIGNAL
     flush();
 #else

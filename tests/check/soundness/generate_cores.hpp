@@ -100,10 +100,11 @@ private:
             }
         }
         const unsigned pages = 1 + below(2);
-        const auto slots = static_cast<unsigned>(channel.kind == Kind::gather ? largest - (largest > 1 && chance(4) ? 1 : 0) : 1);
+        const auto slots =
+            static_cast<unsigned>(channel.kind == Kind::gather ? largest - (largest > 1 && chance(4) ? 1 : 0) : 1);
         const unsigned mover = 2 * below(2);
-        uses_.push_back({mover, add_ring(pages * (1 + below(3))), add_ring(pages * slots * (1 + below(3))), pages, slots,
-                         chance(50) ? mover : below(3), chance(70) ? 1 : below(3)});
+        uses_.push_back({mover, add_ring(pages * (1 + below(3))), add_ring(pages * slots * (1 + below(3))), pages,
+                         slots, chance(50) ? mover : below(3), chance(70) ? 1 : below(3)});
         launch_.channels.push_back(channel);
     }
 
@@ -114,7 +115,12 @@ private:
     Kernel round(unsigned c) {
         const auto [mover, source, target, pages, slots, maker, taker] = uses_[c];
         const auto signal = [&, slots = slots](Call call, unsigned b, unsigned count, bool both) {
-            return Node{.call = call, .buffer = b, .number = count, .name = c, .both = both, .slots = call == Call::offer ? slots : 1};
+            return Node{.call = call,
+                        .buffer = b,
+                        .number = count,
+                        .name = c,
+                        .both = both,
+                        .slots = call == Call::offer ? slots : 1};
         };
         const Node wait{Call::wait, source, pages};
         const Node pop{Call::pop, source, pages};

@@ -51,14 +51,34 @@ private:
         const Term small = 2 + below(3);
         if (!open_.empty() && chance(40)) {
             const auto [i, outer] = open_[below(open_.size())];
-            const Term choices[] = {i + 1, i, outer - i, v + i, i % small + 1, {'s', {i + 1, v}}, {'?', {is_equal(i, 0), v, small}}};
+            const Term choices[] = {
+                i + 1, i, outer - i, v + i, i % small + 1, {'s', {i + 1, v}}, {'?', {is_equal(i, 0), v, small}}};
             return choices[below(std::size(choices))];
         }
         const Term w = argument();
-        const Term choices[] = {v, v, v, small, small + 7, v + 1, v - program_.ranges[v.number].low, v + w, v * w, v * small,
-                                v / small, v % small, (v + small - 1) / small, {'s', {v, w}}, {'s', {v, small}},
-                                {'g', {v, 1}}, {'r', {v, 1}}, {'&', {v, 3}}, {'l', {v, 1}}, {'^', {v, w}}, {'|', {v, 1}},
-                                {'s', {v - 1, small}}, {'?', {condition(), v, w}}};
+        const Term choices[] = {v,
+                                v,
+                                v,
+                                small,
+                                small + 7,
+                                v + 1,
+                                v - program_.ranges[v.number].low,
+                                v + w,
+                                v * w,
+                                v * small,
+                                v / small,
+                                v % small,
+                                (v + small - 1) / small,
+                                {'s', {v, w}},
+                                {'s', {v, small}},
+                                {'g', {v, 1}},
+                                {'r', {v, 1}},
+                                {'&', {v, 3}},
+                                {'l', {v, 1}},
+                                {'^', {v, w}},
+                                {'|', {v, 1}},
+                                {'s', {v - 1, small}},
+                                {'?', {condition(), v, w}}};
         return choices[below(std::size(choices))];
     }
 
@@ -66,12 +86,19 @@ private:
         const Term v = argument();
         if (!open_.empty() && chance(70)) {
             const auto [i, outer] = open_.back();
-            const Term choices[] = {is_equal(i, 0), is_equal(i + 1, outer), is_less(i + 1, outer), i % 2, is_equal(i % 3, 1),
-                                    is_less(i, v), {'a', {i, is_less(i, v)}}, {'o', {is_equal(i, 0), is_equal(i + 1, outer)}},
+            const Term choices[] = {is_equal(i, 0),
+                                    is_equal(i + 1, outer),
+                                    is_less(i + 1, outer),
+                                    i % 2,
+                                    is_equal(i % 3, 1),
+                                    is_less(i, v),
+                                    {'a', {i, is_less(i, v)}},
+                                    {'o', {is_equal(i, 0), is_equal(i + 1, outer)}},
                                     is_equal(i, open_[0].index)};
             return choices[below(std::size(choices))];
         }
-        const Term choices[] = {v, v, is_less(2, v), is_equal(v, 3), v % 2, is_less({'v', 0U}, {'v', 1U}), is_less(v - 1, 2)};
+        const Term choices[] = {
+            v, v, is_less(2, v), is_equal(v, 3), v % 2, is_less({'v', 0U}, {'v', 1U}), is_less(v - 1, 2)};
         return choices[below(std::size(choices))];
     }
 
@@ -125,7 +152,8 @@ private:
                 add_stages(bodies, depth + 1, free, may_be_long);
                 open_.pop_back();
                 for (unsigned k = 0; k < 3; ++k) {
-                    append(to[k], k == 1 ? carrying(passes, bodies[k], name) : Kernel{counted(passes, bodies[k], name)});
+                    append(to[k],
+                           k == 1 ? carrying(passes, bodies[k], name) : Kernel{counted(passes, bodies[k], name)});
                 }
             }
         }
@@ -152,7 +180,8 @@ private:
                              !uses_index(node.body, node.name) && !uses_index(node.body[0].body, node.body[0].name);
         if (is_nest && how < 30) {
             const Node& inner = node.body[0];
-            return {how < 20 ? counted(passes * *inner.term, inner.body) : counted(*inner.term, {counted(passes, inner.body)})};
+            return {how < 20 ? counted(passes * *inner.term, inner.body)
+                             : counted(*inner.term, {counted(passes, inner.body)})};
         }
         if (passes.op == '+' && how < 25) {
             return {counted(passes.operands[0], node.body, node.name), from(passes.operands[0], passes.operands[1])};
@@ -163,7 +192,8 @@ private:
         if (how >= 96) {
             const Term block = 2 + 2 * below(2);
             const unsigned name = ++names_;
-            return {counted(passes / block, {from(Term('i', name) * block, block)}, name), from(passes / block * block, passes % block)};
+            return {counted(passes / block, {from(Term('i', name) * block, block)}, name),
+                    from(passes / block * block, passes % block)};
         }
         if (how >= 92) {
             return {when(passes, joined(at_pass(node.body, node.name, 0), {from(1, passes - 1)}))};
@@ -182,8 +212,9 @@ private:
             rewrite(node.otherwise);
             if (node.call == Call::when && chance(20)) {
                 const Term fails = is_equal(*node.term, 0);
-                append(result, chance(50) ? Kernel{when(fails, node.otherwise, node.body)}
-                                          : Kernel{counted({'?', {*node.term, 1, 0}}, node.body), when(fails, node.otherwise)});
+                append(result,
+                       chance(50) ? Kernel{when(fails, node.otherwise, node.body)}
+                                  : Kernel{counted({'?', {*node.term, 1, 0}}, node.body), when(fails, node.otherwise)});
             } else {
                 append(result, node.call == Call::loop && node.term ? rewritten_loop(node) : Kernel{node});
             }
@@ -207,7 +238,8 @@ private:
             const bool keeps_second = term->op == '/' || term->op == '%' || term->op == 'l' || term->op == 'r';
             term = &term->operands[keeps_second ? 0 : below(term->operands.size())];
         }
-        const Term choices[] = {*term + 1, *term - 1, argument(), {'s', {*term, 5 + below(200)}}, *term * 65536 / 65536};
+        const Term choices[] = {
+            *term + 1, *term - 1, argument(), {'s', {*term, 5 + below(200)}}, *term * 65536 / 65536};
         *term = choices[below(std::size(choices))];
     }
 

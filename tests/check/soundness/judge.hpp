@@ -25,7 +25,8 @@ inline std::unique_ptr<detail::Recording> recording_for(const Program& program) 
         table.at[table.count++] = ring.constant ? buffer.constant() : buffer;
     }
     for (unsigned word = 0; word < Counts{}.size(); ++word) {
-        recording->ranges[word] = word < 2 ? sluice::ValueRange{program.ranges[word].low, program.ranges[word].high} : sluice::ValueRange{0, 1};
+        recording->ranges[word] = word < 2 ? sluice::ValueRange{program.ranges[word].low, program.ranges[word].high}
+                                           : sluice::ValueRange{0, 1};
     }
     return recording;
 }
@@ -76,7 +77,8 @@ private:
 
     detail::Opaque value_of(const Node& node) const {
         const Term term = node.term ? *node.term : node.count < 0 ? Term(node.number) : Term('v', node.count);
-        return evaluate<detail::Opaque>(term, [this](const Term& it) { return leaf(it); }, *this);
+        return evaluate<detail::Opaque>(
+            term, [this](const Term& it) { return leaf(it); }, *this);
     }
 
     void perform(const Node& node) {
@@ -103,7 +105,9 @@ private:
             case Call::barrier: mover.read_barrier(); break;
             case Call::flush: mover.write_flush(); break;
             case Call::loop: sluice::repeat(Handles{{cb}}, value_of(node), pass, site); break;
-            case Call::when: sluice::when(Handles{{cb}}, value_of(node), arm(&node.body), arm(&node.otherwise), site); break;
+            case Call::when:
+                sluice::when(Handles{{cb}}, value_of(node), arm(&node.body), arm(&node.otherwise), site);
+                break;
             case Call::offer: mover.offer(channel(), role(detail::Role::receiver), cb, node.number, node.slots); break;
             case Call::deliver: mover.deliver(channel(), role(detail::Role::sender), cb, node.number); break;
             case Call::collect: mover.collect(channel(), cb); break;

@@ -1,4 +1,5 @@
-// Both tiers of the proof against a brute-force search, over several cores: test_sound_launches [LAUNCHES [FIRST_SEED]].
+// Both tiers of the proof against a brute-force search, over several cores: test_sound_launches [LAUNCHES
+// [FIRST_SEED]].
 #include "judge.hpp"
 #include "search_cores.hpp"
 #include "tally.hpp"
@@ -46,7 +47,8 @@ void run(unsigned seed, Tally& tally) {
         tally.complain(seed, launch, "was accepted, and the search finds " + *broken.begin());
     }
     if (fault && !recording->trace.fault && !broken.contains(rule_of(fault))) {
-        tally.complain(seed, launch, std::string("the search does not find that ") + detail::wording_of(fault.problem).cause);
+        tally.complain(seed, launch,
+                       std::string("the search does not find that ") + detail::wording_of(fault.problem).cause);
     }
     // The first tier speaks of all arguments, so a fault that it names need not be one of this launch.
     const bool undecided = first && rule_of(first) == "undecidable";
@@ -54,7 +56,9 @@ void run(unsigned seed, Tally& tally) {
     ++tally[kind];
     ++tally[search.tried_every_schedule() ? "searches of every schedule" : "searches of four schedules"];
     if (broken.empty()) {
-        ++tally[fault || undecided ? "safe, refused" : first ? "safe, but not at other arguments" : "safe, accepted by both tiers"];
+        ++tally[fault || undecided ? "safe, refused"
+                : first            ? "safe, but not at other arguments"
+                                   : "safe, accepted by both tiers"];
     } else {
         ++tally[(first ? "faulty, on one core too: " : "faulty, only between cores: ") + rule_of(fault)];
     }

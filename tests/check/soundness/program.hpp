@@ -12,7 +12,23 @@
 
 namespace soundness {
 
-enum class Call : std::uint8_t { reserve, push, store, read, wait, pop, load, write, barrier, flush, loop, when, offer, deliver, collect };
+enum class Call : std::uint8_t {
+    reserve,
+    push,
+    store,
+    read,
+    wait,
+    pop,
+    load,
+    write,
+    barrier,
+    flush,
+    loop,
+    when,
+    offer,
+    deliver,
+    collect
+};
 
 inline bool by_consumer(Call call) { return call >= Call::wait && call <= Call::write; }
 
@@ -66,13 +82,17 @@ inline void print(std::ostream& out, const Kernel& nodes, unsigned depth) {
     for (const Node& node : nodes) {
         out << node.line << '\t' << std::string(4 * depth, ' ');
         if (node.term) {
-            out << (node.call == Call::when ? "when " : "repeat i" + std::to_string(node.name) + " to ") << *node.term << '\n';
+            out << (node.call == Call::when ? "when " : "repeat i" + std::to_string(node.name) + " to ") << *node.term
+                << '\n';
             print(out, node.body, depth + 1);
             out << (node.otherwise.empty() ? "" : '\t' + std::string(4 * depth, ' ') + "otherwise\n");
             print(out, node.otherwise, depth + 1);
         } else if (node.call >= Call::offer) {
-            out << (node.call == Call::offer ? "offer" : node.call == Call::deliver ? "deliver" : "collect") << " b"
-                << node.buffer << ' ' << node.number << " on channel " << node.name << (node.both ? ", as both\n" : "\n");
+            out << (node.call == Call::offer     ? "offer"
+                    : node.call == Call::deliver ? "deliver"
+                                                 : "collect")
+                << " b" << node.buffer << ' ' << node.number << " on channel " << node.name
+                << (node.both ? ", as both\n" : "\n");
         } else if (node.call == Call::loop) {
             out << "repeat " << (node.count < 0 ? std::to_string(node.number) : node.count == 0 ? "n" : "m") << '\n';
             print(out, node.body, depth + 1);

@@ -58,8 +58,10 @@ public:
 
     int report(unsigned programs) {
         tally_.require(20 * tally_["safe, undecided"] <= tally_["safe"], "over 5% of the safe programs are undecided");
-        tally_.require(20 * tally_["faulty, undecided"] <= tally_["faulty"], "over 5% of the faulty programs are undecided");
-        tally_.require(3 * std::min(tally_["safe"], tally_["faulty"]) >= programs, "safe or faulty programs are too few");
+        tally_.require(20 * tally_["faulty, undecided"] <= tally_["faulty"],
+                       "over 5% of the faulty programs are undecided");
+        tally_.require(3 * std::min(tally_["safe"], tally_["faulty"]) >= programs,
+                       "safe or faulty programs are too few");
         for (const char* name : {"faulty, only after 100 passes", "safe, with two run-time counts",
                                  "safe, with loops nested differently", "faulty, named deadlock"}) {
             tally_.require(40 * tally_[name] >= programs, std::string("too few programs are ") + name);

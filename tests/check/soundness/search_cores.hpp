@@ -43,7 +43,8 @@ public:
 
     /// The rules that are broken. It tries every schedule, unless that takes over `budget` states, and then four.
     std::set<std::string> run(std::size_t budget) {
-        const State start{std::vector<unsigned>(calls_.size()), std::vector<int>(launch_.cores.size() * launch_.program.rings.size()),
+        const State start{std::vector<unsigned>(calls_.size()),
+                          std::vector<int>(launch_.cores.size() * launch_.program.rings.size()),
                           std::vector<int>(2 * edges_.size())};
         std::set<std::vector<unsigned>> seen{start.at};
         std::vector<State> open{start};
@@ -132,17 +133,21 @@ private:
     }
 
     bool has_ended(const State& state) const {
-        return std::equal(state.at.begin(), state.at.end(), calls_.begin(), [](auto at, auto& calls) { return at == calls.size(); });
+        return std::equal(state.at.begin(), state.at.end(), calls_.begin(),
+                          [](auto at, auto& calls) { return at == calls.size(); });
     }
 
     bool signal(State& state, unsigned core, const Node& node) const {
         std::vector<std::size_t> own;
         for (std::size_t e = 0; e < edges_.size(); ++e) {
-            if (edges_[e].channel == node.name && (node.call == Call::deliver ? edges_[e].from : edges_[e].to) == core) {
+            if (edges_[e].channel == node.name &&
+                (node.call == Call::deliver ? edges_[e].from : edges_[e].to) == core) {
                 own.push_back(2 * e);
             }
         }
-        const auto is_ready = [&](std::size_t e) { return state.pending[e + (node.call == Call::collect ? 1 : 0)] > 0; };
+        const auto is_ready = [&](std::size_t e) {
+            return state.pending[e + (node.call == Call::collect ? 1 : 0)] > 0;
+        };
         if (node.call != Call::offer && !std::all_of(own.begin(), own.end(), is_ready)) {
             return false;
         }
@@ -160,7 +165,7 @@ private:
         const Node& node = *calls_[kernel][state.at[kernel]].node;
         int& fill = state.fill[kernel / 3 * launch_.program.rings.size() + node.buffer];
         const auto pages = static_cast<int>(node.number);
-        if (node.call >= Call::offer ? !signal(state, kernel / 3, node)
+        if (node.call >= Call::offer     ? !signal(state, kernel / 3, node)
             : node.call == Call::reserve ? fill + pages > static_cast<int>(launch_.program.rings[node.buffer].capacity)
                                          : node.call == Call::wait && fill < pages) {
             return false;

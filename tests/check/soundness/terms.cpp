@@ -25,27 +25,35 @@ public:
         // A fault that names no counts lies in code that may never run.
         const bool shown = named && is_real(program, fault);
         if (named && !shown && fault.witnesses != 0) {
-            tally_.complain(seed, program, detail::Teller(fault, "b0,b1,b2,b3,b4,b5,b6,b7,b8,b9", "v0,v1").tell(" ").data());
+            tally_.complain(seed, program,
+                            detail::Teller(fault, "b0,b1,b2,b3,b4,b5,b6,b7,b8,b9", "v0,v1").tell(" ").data());
         }
-        const std::string kind = faulty || shown ? "faulty" : (is_beyond_search_ ? "wrapping beyond the search" : "safe");
+        const std::string kind =
+            faulty || shown ? "faulty" : (is_beyond_search_ ? "wrapping beyond the search" : "safe");
         ++tally_[kind];
-        ++tally_[kind + (!fault ? ", accepted" : named && kind == "faulty" ? ", named" : ", refused without a witness")];
+        ++tally_[kind + (!fault                      ? ", accepted"
+                         : named && kind == "faulty" ? ", named"
+                                                     : ", refused without a witness")];
     }
 
     int report(unsigned programs) {
-        tally_.require(50 * tally_["safe, refused without a witness"] <= tally_["safe"], "over 2% of the safe programs are refused");
-        tally_.require(3 * std::min(tally_["safe"], tally_["faulty"]) >= programs, "safe or faulty programs are too few");
+        tally_.require(50 * tally_["safe, refused without a witness"] <= tally_["safe"],
+                       "over 2% of the safe programs are refused");
+        tally_.require(3 * std::min(tally_["safe"], tally_["faulty"]) >= programs,
+                       "safe or faulty programs are too few");
         return tally_.report();
     }
 
 private:
     bool is_real(const Program& program, const detail::Fault& fault) {
-        const Counts counts = counts_of(fault, {std::max(program.ranges[0].low, 1U), std::max(program.ranges[1].low, 1U)});
+        const Counts counts =
+            counts_of(fault, {std::max(program.ranges[0].low, 1U), std::max(program.ranges[1].low, 1U)});
         try {
             return shows(Search(program, counts).run(state_budget), fault);
         } catch (const TooLong&) {
             ++tally_["faulty, at counts too large to unroll"];
-            return rule_of(fault) != "imbalance" || fault.numbers[1] > fault.numbers[0] || totals_differ(program, counts) || !can_add_up(program, counts);
+            return rule_of(fault) != "imbalance" || fault.numbers[1] > fault.numbers[0] ||
+                   totals_differ(program, counts) || !can_add_up(program, counts);
         }
     }
 
@@ -93,7 +101,8 @@ private:
             }
         };
         return std::any_of(small.begin(), small.end(), searched) ||
-               std::any_of(large.begin(), large.end(), [&](const Counts& counts) { return totals_differ(program, counts); });
+               std::any_of(large.begin(), large.end(),
+                           [&](const Counts& counts) { return totals_differ(program, counts); });
     }
 
     Tally tally_;

@@ -11,7 +11,8 @@ namespace soundness {
 
 inline bool uses_index(const Kernel& nodes, unsigned loop) {
     return std::any_of(nodes.begin(), nodes.end(), [&](const Node& node) {
-        return (node.term && node.term->uses_index(loop)) || uses_index(node.body, loop) || uses_index(node.otherwise, loop);
+        return (node.term && node.term->uses_index(loop)) || uses_index(node.body, loop) ||
+               uses_index(node.otherwise, loop);
     });
 }
 

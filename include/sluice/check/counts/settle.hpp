@@ -148,6 +148,12 @@ constexpr Polynomial without_remainders(Algebra& algebra, const Polynomial& p) {
     return p;
 }
 
+/// `p`, or the same without its remainders if that has fewer terms.
+constexpr Polynomial simplest(Algebra& algebra, const Polynomial& p) {
+    const Polynomial whole = algebra.has_quotient() ? without_remainders(algebra, p) : p;
+    return whole.size < p.size ? whole : p;
+}
+
 /// `p`, in which each number that `model` has a quotient of is written by that quotient and its remainder.
 constexpr Polynomial in_quotients_of(Algebra& algebra, Polynomial p, const Polynomial& model) {
     for (std::uint32_t i = 0; i < model.size; ++i) {
@@ -156,7 +162,8 @@ constexpr Polynomial in_quotients_of(Algebra& algebra, Polynomial p, const Polyn
             const Polynomial whole = algebra[it.operands[0]];
             const std::int64_t divisor = algebra[it.operands[1]].constant();
             const std::uint32_t remainder = algebra.quotient_or_remainder(Operator::remainder, whole, divisor);
-            const Polynomial next = p + times_in(p, whole) * (Polynomial::of(divisor, id) + Polynomial::of(1, remainder) - whole);
+            const Polynomial next =
+                p + times_in(p, whole) * (Polynomial::of(divisor, id) + Polynomial::of(1, remainder) - whole);
             p = next.is_lost || whole.is_constant() ? p : next;
         }
     }

@@ -1,10 +1,10 @@
 // Spreads a launch over threads, and ends it when it is done, stuck or interrupted.
 #pragma once
 
-#include <sluice/host/compiler/job.hpp>
 #include <sluice/emulator/core/signals.hpp>
 #include <sluice/emulator/core/worker.hpp>
 #include <sluice/emulator/reports/observe.hpp>
+#include <sluice/host/compiler/job.hpp>
 
 #include <sched.h>
 

@@ -156,7 +156,8 @@ private:
         const std::string key = key_of(header_command());
         std::error_code ignored;
         std::filesystem::create_directories(header_file().parent_path(), ignored);
-        if (const std::unique_ptr<Job> job = std::move(header_job_); job && !job->result(options_.interrupted).empty()) {
+        if (const std::unique_ptr<Job> job = std::move(header_job_);
+            job && !job->result(options_.interrupted).empty()) {
             header_inputs_ = job->inputs();
             std::filesystem::rename(job->scratch / "object", cache_.precompiled(key), ignored);
             cache_.keep(key, header_inputs_, "", header_started_, job->scratch);

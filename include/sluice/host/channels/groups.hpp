@@ -63,8 +63,9 @@ public:
 
 private:
     static constexpr detail::ChannelKind kind =
-        std::is_same_v<Kind, Multicast> ? detail::ChannelKind::multicast
-                                        : (std::is_same_v<Kind, Link> ? detail::ChannelKind::link : detail::ChannelKind::gather);
+        std::is_same_v<Kind, Multicast>
+            ? detail::ChannelKind::multicast
+            : (std::is_same_v<Kind, Link> ? detail::ChannelKind::link : detail::ChannelKind::gather);
 
     Groups& add_group(CoreCoord hub, const CoreRangeSet& members) {
         require(list_ != nullptr, "a channel's groups need the chip: make them with Groups(plan.chip())");

@@ -77,14 +77,15 @@ private:
         const bool gathers = kind() == ChannelKind::gather;
         const auto take = [&](CoreCoord core, bool sends) -> ChannelEnd& {
             ChannelEnd& end = ends_[core];
-            const bool other_role = (sends ? end.receives : end.sends) && kind() != ChannelKind::link && core != group.hub;
+            const bool other_role =
+                (sends ? end.receives : end.sends) && kind() != ChannelKind::link && core != group.hub;
             require(!(sends ? end.sends : end.receives) && !other_role, "core ", core, " lies in two groups of ", name_,
                     ": give it a second channel");
             (sends ? end.sends : end.receives) = true;
             return end;
         };
-        require(kind() == ChannelKind::link || !ends_.contains(group.hub), "core ", group.hub, " lies in two groups of ",
-                name_, ": give it a second channel");
+        require(kind() == ChannelKind::link || !ends_.contains(group.hub), "core ", group.hub,
+                " lies in two groups of ", name_, ": give it a second channel");
         ChannelEnd& hub = take(group.hub, !gathers);
         std::uint32_t slot = 0;
         for (const CoreCoord core : group.members) {
@@ -133,7 +134,8 @@ private:
             std::vector<Argument> all;
             for (const CoreRange& range : cover(core, spokes)) {
                 route.rank = !gathers && range.contains(core) ? 1 : route.rank;
-                all.emplace_back(rectangle(range, range.width() * range.height() - (range.contains(core) ? 1 : 0)).word);
+                all.emplace_back(
+                    rectangle(range, range.width() * range.height() - (range.contains(core) ? 1 : 0)).word);
             }
             route.first = {all[0].value};
             if (all.size() > 1) {
@@ -142,8 +144,8 @@ private:
                 words.emplace_back(0);
             }
         }
-        std::ranges::copy(std::initializer_list<std::uint32_t>{end.sends, end.receives, route.semaphore, route.hub.word, route.spokes,
-                                                          route.first.word, route.more, route.rank},
+        std::ranges::copy(std::initializer_list<std::uint32_t>{end.sends, end.receives, route.semaphore, route.hub.word,
+                                                               route.spokes, route.first.word, route.more, route.rank},
                           words.begin() + first_word_);
     }
 
@@ -157,8 +159,8 @@ private:
 }  // namespace detail
 
 /// Gives the kernels of a hand-built program their channels. Each kernel finds the first at its run-time argument
-/// `first`, with `Channel<Kind>::at(first)`, and each further one `channel_words` later. The kernels' own arguments must
-/// end before `first`. Nothing proves such kernels.
+/// `first`, with `Channel<Kind>::at(first)`, and each further one `channel_words` later. The kernels' own arguments
+/// must end before `first`. Nothing proves such kernels.
 template <class... Kinds>
 void add_channels(Program& program, std::uint32_t first, const Groups<Kinds>&... channels) {
     Program wired = program;

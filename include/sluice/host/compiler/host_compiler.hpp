@@ -51,7 +51,8 @@ protected:
     using Time = std::filesystem::file_time_type;
 
     /// An empty `compiler` or `cache` is taken from the environment.
-    HostCompiler(const std::string& compiler, const std::filesystem::path& cache, Digest digest) : cache_(cache_folder(cache), digest) {
+    HostCompiler(const std::string& compiler, const std::filesystem::path& cache, Digest digest)
+        : cache_(cache_folder(cache), digest) {
         const std::string name = compiler.empty() ? environment("SLUICE_CXX", "c++") : compiler;
         const std::optional<std::filesystem::path> found = find_program(name);
         if (!found) {

@@ -73,12 +73,12 @@ struct Cached {
     std::string object;
 };
 
-/// An entry is one file: a digest of the rest, each input's path and digest, and what the compiler made. It appears by a
-/// rename, so processes need no lock, and one that is damaged or stale counts as missing and is replaced.
+/// An entry is one file: a digest of the rest, each input's path and digest, and what the compiler made. It appears by
+/// a rename, so processes need no lock, and one that is damaged or stale counts as missing and is replaced.
 class KernelCache {
 public:
     KernelCache(const std::filesystem::path& folder, Digest digest)
- : folder_(std::filesystem::absolute(folder)), digest_(digest) {}
+        : folder_(std::filesystem::absolute(folder)), digest_(digest) {}
 
     std::string digest(std::string_view bytes) const { return digest_(bytes); }
 

@@ -75,7 +75,8 @@ private:
             for (std::uint32_t k = 0; unknown && k < kernel_count; ++k) {
                 for (std::uint32_t i = trace_.starts[k]; i < trace_.stops[k]; ++i) {
                     if ((all[trace_.steps[i].passes.expression].variables >> v & 1U) != 0) {
-                        return {variable.is_data ? Problem::data_at_launch : Problem::address_decides, {trace_.party(k, i)}};
+                        return {variable.is_data ? Problem::data_at_launch : Problem::address_decides,
+                                {trace_.party(k, i)}};
                     }
                 }
             }
@@ -135,8 +136,9 @@ private:
             return {Problem::wrong_role, {party}, {end.sends ? 1 : 0, end.receives ? 1 : 0}};
         }
         const auto senders = static_cast<std::int64_t>(end.sources.size()) + (sends ? 1 : 0);
-        return step.verb == Verb::offer && senders > step.other ? Fault{Problem::too_few_slots, {party}, {senders, step.other}}
-                                                                : Fault{};
+        return step.verb == Verb::offer && senders > step.other
+                   ? Fault{Problem::too_few_slots, {party}, {senders, step.other}}
+                   : Fault{};
     }
 
     Fault uneven_rounds(const Core& sender) const {
@@ -145,7 +147,8 @@ private:
                 const Rounds& sent = sender.rounds[c][0];
                 const Rounds& taken = cores_.at(target).rounds[c][1];
                 if (sent.count != taken.count) {
-                    const auto [fewer, more] = std::minmax(sent, taken, [](auto& a, auto& b) { return a.count < b.count; });
+                    const auto [fewer, more] =
+                        std::minmax(sent, taken, [](auto& a, auto& b) { return a.count < b.count; });
                     return {Problem::rounds_differ,
                             {more.last, fewer.last},
                             {static_cast<std::int64_t>(more.count), static_cast<std::int64_t>(fewer.count)}};
@@ -188,7 +191,8 @@ private:
             }
             return world.party(kernel, run->step_of(kernel));
         };
-        Fault fault = deadlock(world, *run, [&](std::uint32_t kernel) { return world.blocker(*run, kernel); }, name);
+        Fault fault = deadlock(
+            world, *run, [&](std::uint32_t kernel) { return world.blocker(*run, kernel); }, name);
         fault.problem = is_signal(fault.parties[0].verb) ? Problem::cycle_of_cores : fault.problem;
         return fault;
     }

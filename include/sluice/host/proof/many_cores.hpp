@@ -1,8 +1,8 @@
 // The world of a `Flow` on cores that channels join, each with its real arguments.
 //
-// Beside its buffers a core has two counters for each channel, as it has two semaphores: the offers that it has got, and
-// the deliveries. A step waits for its counter to reach the number of cores at the other end, and no other kernel can
-// take from it. So here too one schedule decides.
+// Beside its buffers a core has two counters for each channel, as it has two semaphores: the offers that it has got,
+// and the deliveries. A step waits for its counter to reach the number of cores at the other end, and no other kernel
+// can take from it. So here too one schedule decides.
 #pragma once
 
 #include <sluice/check/one_core.hpp>
@@ -59,7 +59,8 @@ public:
         for (const LaunchedCore& core : cores_) {
             at_.resize(at_.size() + kernel_count, core.at);
             for (const Wiring& wiring : channels) {
-                ends_.push_back({numbers(wiring.end_on(core.place).targets), numbers(wiring.end_on(core.place).sources)});
+                ends_.push_back(
+                    {numbers(wiring.end_on(core.place).targets), numbers(wiring.end_on(core.place).sources)});
             }
             for (std::uint32_t b = 0; b < stride_; ++b) {
                 capacities_.push_back(b < trace.buffers.count ? trace.buffers.at[b].pages : Buffer::max_pages);
@@ -91,7 +92,9 @@ public:
         state.levels.resize(buffers());
     }
 
-    Frame begin_loop(std::uint32_t kernel, const Step& loop) const { return begin_recorded_loop(trace_, loop, at_[kernel]); }
+    Frame begin_loop(std::uint32_t kernel, const Step& loop) const {
+        return begin_recorded_loop(trace_, loop, at_[kernel]);
+    }
 
     bool take_passes(std::uint32_t kernel, std::uint32_t head, Frame& frame) {
         return take_stretch(trace_, head, frame, at_[kernel]);
@@ -132,7 +135,8 @@ public:
         const auto late = std::ranges::find_if(others, [&](std::uint32_t core) {
             return sends ? !end_of(core, channel).is_open : run.now.levels[offers(core, channel)].fill != 0;
         });
-        return (late == others.end() ? others[0] : *late) * kernel_count + kernel_with(sends ? Verb::offer : Verb::deliver, step.signal.channel);
+        return (late == others.end() ? others[0] : *late) * kernel_count +
+               kernel_with(sends ? Verb::offer : Verb::deliver, step.signal.channel);
     }
 
 private:
@@ -152,7 +156,8 @@ private:
     std::uint32_t kernel_with(Verb verb, std::uint8_t channel) const {
         const auto makes_it = [&](const Step& step) { return step.verb == verb && step.signal.channel == channel; };
         std::uint32_t k = 0;
-        while (k + 1 < kernel_count && std::none_of(trace_.steps + trace_.starts[k], trace_.steps + trace_.stops[k], makes_it)) {
+        while (k + 1 < kernel_count &&
+               std::none_of(trace_.steps + trace_.starts[k], trace_.steps + trace_.stops[k], makes_it)) {
             ++k;
         }
         return k;
@@ -206,14 +211,17 @@ private:
 
     /// Whether what `kernel` delivers suits the offer of `target`. The core `first` gives a multicast its address.
     template <class Flow>
-    void check_round(const Flow& run, std::uint32_t kernel, const Step& step, std::uint32_t first, std::uint32_t target) {
+    void check_round(const Flow& run, std::uint32_t kernel, const Step& step, std::uint32_t first,
+                     std::uint32_t target) {
         const std::uint32_t channel = channel_of(channels_, step);
         const Step& offer = *end_of(target, channel).offer;
         const Step& first_offer = *end_of(first, channel).offer;
         const auto receiver = [&](std::uint32_t core, const Step& at) {
             return party(core * kernel_count + kernel_with(Verb::offer, step.signal.channel), at);
         };
-        const auto page = [&](std::uint32_t core, std::uint32_t buffer) { return run.now.levels[core * stride_ + buffer].tag; };
+        const auto page = [&](std::uint32_t core, std::uint32_t buffer) {
+            return run.now.levels[core * stride_ + buffer].tag;
+        };
         const Buffer& from = trace_.buffers.at[step.buffer];
         const Buffer& to = trace_.buffers.at[offer.buffer];
         const std::uint32_t landing = page(first, first_offer.buffer);
@@ -223,11 +231,18 @@ private:
         if (step.count != offer.count) {
             fault_ = {Problem::pages_differ, {party(kernel, step), receiver(target, offer)}, {step.count, offer.count}};
         } else if (!has_same_pages(from, to)) {
-            fault_ = {Problem::formats_differ, {receiver(target, offer), party(kernel, step)}, {from.page_bytes, to.page_bytes}};
+            fault_ = {Problem::formats_differ,
+                      {receiver(target, offer), party(kernel, step)},
+                      {from.page_bytes, to.page_bytes}};
         } else if (offer.buffer != first_offer.buffer || page(target, offer.buffer) != landing) {
-            fault_ = {Problem::places_differ, {receiver(target, offer), receiver(first, first_offer)}, {page(target, offer.buffer), landing}};
-        } else if (step.other != nobody && (step.other != offer.buffer || page(kernel / kernel_count, step.other) != landing)) {
-            fault_ = {Problem::places_differ, {party(kernel, step), receiver(first, first_offer)}, {page(kernel / kernel_count, step.other), landing}};
+            fault_ = {Problem::places_differ,
+                      {receiver(target, offer), receiver(first, first_offer)},
+                      {page(target, offer.buffer), landing}};
+        } else if (step.other != nobody &&
+                   (step.other != offer.buffer || page(kernel / kernel_count, step.other) != landing)) {
+            fault_ = {Problem::places_differ,
+                      {party(kernel, step), receiver(first, first_offer)},
+                      {page(kernel / kernel_count, step.other), landing}};
         }
     }
 

@@ -41,10 +41,19 @@ private:
 
     /// It compiles as the emulator's reader, so that it sees all that the kernels which use channels see.
     Strings command_for(const KernelSpec& kernel) const {
-        Strings words{program_, "-std=c++17", "-c", "-w", "-fno-exceptions", "-DSLUICE_EMULATOR", "-DARCH_BLACKHOLE",
-                      "-DCOMPILE_FOR_NCRISC", "-DSLUICE_BUFFER_FORMATS=",
-                      "-DKERNEL_COMPILE_TIME_ARGS=" + listed(kernel.compile_args), "-I" + firmware_folder().string(),
-                      "-include", "sluice_firmware.h"};
+        Strings words{program_,
+                      "-std=c++17",
+                      "-c",
+                      "-w",
+                      "-fno-exceptions",
+                      "-DSLUICE_EMULATOR",
+                      "-DARCH_BLACKHOLE",
+                      "-DCOMPILE_FOR_NCRISC",
+                      "-DSLUICE_BUFFER_FORMATS=",
+                      "-DKERNEL_COMPILE_TIME_ARGS=" + listed(kernel.compile_args),
+                      "-I" + firmware_folder().string(),
+                      "-include",
+                      "sluice_firmware.h"};
         for (const std::filesystem::path& folder : kernel.include_dirs) {
             words.push_back("-I" + std::filesystem::absolute(folder).string());
         }

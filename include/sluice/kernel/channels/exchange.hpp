@@ -28,8 +28,8 @@ SLUICE_INLINE constexpr void gather_here(Core core, const Channel<Gather, Value>
         }
     });
     own();
-    core.collect(channel, to);
     core.read_barrier();
+    core.collect(channel, to);
     core.push(to, pages * slots);
 }
 

@@ -3,8 +3,8 @@
 // A round has three steps. Each receiver *offers* its reserved pages, each sender *delivers* once they are on offer,
 // and each receiver *collects* them once they have arrived. A channel has two semaphores on every core. Offers go to a
 // sender's `ready`, which counts them in its top byte and holds the pages' address below. Deliveries go to a receiver's
-// `arrived`. A core clears its word as soon as its wait ends. That is safe, because the next signal to it can only be
-// an answer to one that it has yet to send.
+// `arrived`. A core clears its word after its wait and before it next signals. That is safe, because the next signal to
+// it can only be an answer to that one.
 #pragma once
 
 #include <sluice/kernel/channels/route.hpp>
@@ -46,10 +46,9 @@ struct Route {
     }
 
     /// Blocks until `offers` have come, and gives the address of their pages.
-    SLUICE_INLINE std::uint32_t take_offers(std::uint32_t offers) const {
-        const std::uint32_t word = port::wait_for_word(ready, offers * one_offer);
-        port::set_word(ready, 0);
-        return word & address_bits;
+    SLUICE_INLINE std::uint32_t wait_for_offers(std::uint32_t offers) const {
+        port::wait_for_word(ready, offers * one_offer);
+        return port::get_word(ready) & address_bits;
     }
 
     SLUICE_INLINE void take_arrivals(std::uint32_t arrivals) const {
@@ -61,6 +60,7 @@ struct Route {
     SLUICE_INLINE void write_then_signal(std::uint32_t from, std::uint64_t core, std::uint32_t to,
                                          std::uint32_t bytes) const {
         port::write(from, core | to, bytes);
+        port::set_word(ready, 0);
         port::write_barrier();
         port::add_to_word(core | arrived, 1);
     }
@@ -82,10 +82,12 @@ struct Handshake<Multicast> {
 
     SLUICE_INLINE static void deliver(const Route& route, std::uint32_t from, std::uint32_t bytes) {
         if (route.words.spokes != 0) {
-            const std::uint32_t to = begin(route);
-            send(route, route.first, route.words.first.others(), from, to, bytes);
-            send_to_further(route, from, to, bytes);
-            port::write_flush();
+            const std::uint32_t to = route.wait_for_offers(route.words.spokes);
+            port::multicast(from, route.first | to, bytes, route.words.first.others());
+            finish(route, from, to, bytes);
+            if constexpr (!port::words_overtake) {  // Otherwise each signal has waited for its data to leave.
+                port::write_flush();
+            }
         }
     }
 
@@ -96,31 +98,31 @@ struct Handshake<Multicast> {
             port::write(from, port::on_this_core(own), bytes);
             deliver(route, from, bytes);
         } else {
-            const std::uint32_t to = begin(route);
+            const std::uint32_t to = route.wait_for_offers(route.words.spokes);
             port::multicast_with_self(from, route.first | to, bytes, route.words.first.others());
-            port::multicast_word(route.arrived, route.first | route.arrived, route.words.first.others());
-            send_to_further(route, from, to, bytes);
+            finish(route, from, to, bytes);
         }
         port::write_barrier();
     }
 
 private:
-    /// A sender collects nothing, so its own `arrived` is free to be the source of the signal.
-    SLUICE_INLINE static std::uint32_t begin(const Route& route) {
+    /// All that follows the data for the first rectangle. A sender collects nothing, so its own `arrived` is free to be
+    /// the source of the signal.
+    SLUICE_INLINE static void finish(const Route& route, std::uint32_t from, std::uint32_t to, std::uint32_t bytes) {
+        port::set_word(route.ready, 0);
         port::set_word(route.arrived, 1);
-        return route.take_offers(route.words.spokes);
+        signal(route, route.first, route.words.first.others());
+        route.for_further_spokes([&](std::uint64_t cores, std::uint32_t count) SLUICE_INLINE {
+            port::multicast(from, cores | to, bytes, count);
+            signal(route, cores, count);
+        });
     }
 
-    SLUICE_INLINE static void send(const Route& route, std::uint64_t cores, std::uint32_t count, std::uint32_t from,
-                                   std::uint32_t to, std::uint32_t bytes) {
-        port::multicast(from, cores | to, bytes, count);
+    SLUICE_INLINE static void signal(const Route& route, std::uint64_t cores, std::uint32_t count) {
+        if constexpr (port::words_overtake) {
+            port::write_flush();
+        }
         port::multicast_word(route.arrived, cores | route.arrived, count);
-    }
-
-    SLUICE_INLINE static void send_to_further(const Route& route, std::uint32_t from, std::uint32_t to,
-                                              std::uint32_t bytes) {
-        route.for_further_spokes([&](std::uint64_t cores, std::uint32_t count)
-                                     SLUICE_INLINE { send(route, cores, count, from, to, bytes); });
     }
 };
 
@@ -135,7 +137,7 @@ struct Handshake<Link> {
     SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(1); }
 
     SLUICE_INLINE static void deliver(const Route& route, std::uint32_t from, std::uint32_t bytes) {
-        route.write_then_signal(from, route.first, route.take_offers(1), bytes);
+        route.write_then_signal(from, route.first, route.wait_for_offers(1), bytes);
     }
 };
 
@@ -143,7 +145,8 @@ template <>
 struct Handshake<Gather> {
     SLUICE_INLINE static std::uint64_t on_first(Rectangle spokes) { return Route::on(spokes); }
 
-    /// A receiver takes no offers, so its own `ready` is free to be the source of this one.
+    /// A receiver takes no offers, so its own `ready` is free to be the source of this one. The last has left by
+    /// then, since all its senders have answered it.
     SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
         if (route.words.spokes != 0) {
             const auto tell = [&](std::uint64_t cores, std::uint32_t count)
@@ -151,14 +154,13 @@ struct Handshake<Gather> {
             port::set_word(route.ready, Route::one_offer | (pages & Route::address_bits));
             tell(route.first, route.words.first.others());
             route.for_further_spokes(tell);
-            port::write_flush();
         }
     }
 
     SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(route.words.spokes); }
 
     SLUICE_INLINE static void deliver(const Route& route, std::uint32_t from, std::uint32_t bytes) {
-        route.write_then_signal(from, route.hub, route.take_offers(1) + route.words.rank * bytes, bytes);
+        route.write_then_signal(from, route.hub, route.wait_for_offers(1) + route.words.rank * bytes, bytes);
     }
 };
 

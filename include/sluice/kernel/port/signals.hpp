@@ -9,6 +9,13 @@
 
 namespace sluice::detail::port {
 
+/// Words have a command buffer of their own, which on Blackhole can overtake that of the data.
+#ifdef ARCH_BLACKHOLE
+inline constexpr bool words_overtake = true;
+#else
+inline constexpr bool words_overtake = false;
+#endif
+
 #if SLUICE_MOVEMENT_KERNEL
 
 SLUICE_INLINE inline std::uint32_t semaphore_address(std::uint32_t index) { return get_semaphore(index); }
@@ -21,10 +28,11 @@ SLUICE_INLINE inline void set_word(std::uint32_t address, std::uint32_t value) {
     noc_semaphore_set(word_at(address), value);
 }
 
-/// Blocks until the word is at least `least`, and gives it.
-SLUICE_INLINE inline std::uint32_t wait_for_word(std::uint32_t address, std::uint32_t least) {
+SLUICE_INLINE inline std::uint32_t get_word(std::uint32_t address) { return *word_at(address); }
+
+/// Blocks until the word is at least `least`.
+SLUICE_INLINE inline void wait_for_word(std::uint32_t address, std::uint32_t least) {
     noc_semaphore_wait_min(word_at(address), least);
-    return *word_at(address);
 }
 
 SLUICE_INLINE inline void add_to_word(std::uint64_t word, std::uint32_t step) { noc_semaphore_inc(word, step); }
@@ -49,11 +57,8 @@ SLUICE_INLINE inline void multicast_with_self(std::uint32_t from, std::uint64_t 
     noc_async_write_multicast_loopback_src(from, to, bytes, others + 1);
 }
 
-/// Copies a word to the `others` of a rectangle, after the multicasts so far.
+/// Copies a word to the `others` of a rectangle.
 SLUICE_INLINE inline void multicast_word(std::uint32_t from, std::uint64_t to, std::uint32_t others) {
-#ifdef ARCH_BLACKHOLE
-    write_flush();  // Words have a command buffer of their own, which on Blackhole can overtake that of the data.
-#endif
     noc_semaphore_set_multicast(from, to, others);
 }
 
@@ -61,7 +66,8 @@ SLUICE_INLINE inline void multicast_word(std::uint32_t from, std::uint64_t to, s
 
 std::uint32_t semaphore_address(std::uint32_t index);
 void set_word(std::uint32_t address, std::uint32_t value);
-std::uint32_t wait_for_word(std::uint32_t address, std::uint32_t least);
+std::uint32_t get_word(std::uint32_t address);
+void wait_for_word(std::uint32_t address, std::uint32_t least);
 void add_to_word(std::uint64_t word, std::uint32_t step);
 void signal_barrier();
 std::uint64_t on_rectangle(std::uint32_t left, std::uint32_t top, std::uint32_t right, std::uint32_t bottom);
