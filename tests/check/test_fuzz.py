@@ -10,7 +10,7 @@ import pytest
 from compilers import HERE, ROOT
 
 LONG = os.environ.get("SLUICE_TEST_LONG", "0") != "0"
-SECONDS = 3600 if LONG else 600
+SECONDS = 7200 if LONG else 600
 pytestmark = pytest.mark.timeout(SECONDS + 10)
 # For each fix: its file, its text, and what is left without it.
 FIXES = {

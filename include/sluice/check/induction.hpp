@@ -8,21 +8,20 @@
 
 #include <sluice/check/counts/algebra.hpp>
 #include <sluice/check/counts/settle.hpp>
-#include <sluice/check/one_core.hpp>
+#include <sluice/check/standstill.hpp>
 
 #include <cstdint>
 
 namespace sluice::detail {
 
-/// As a world it keeps the passes that a loop has `more`, and the part of a fill level that is no constant, as symbols.
-class Induction : public OneCore {
+class Induction : public Standstill {
 public:
     using Run = Flow<Induction>;
     static constexpr bool tags_add_pages = true;
 
     /// No part of the run is made under more than `cases` assumptions of its own.
     constexpr Induction(const Trace& trace, Algebra& algebra, std::uint32_t cases, std::uint32_t& rounds_left)
-        : OneCore(trace, rounds_left), algebra_(algebra), cases_left_(cases) {
+        : Standstill(trace, algebra, rounds_left), cases_left_(cases) {
         for (std::uint32_t i = 0; i < trace.size; ++i) {
             if (const Step& step = trace.steps[i]; step.passes.index != 0 && step.passes.fewest == step.count) {
                 unlike_passes_ = gcd(unlike_passes_, step.count);
@@ -74,11 +73,10 @@ public:
             return (all.filled == 0 || algebra_.holds(fill - all.filled)) &&
                    (all.free == 0 || algebra_.holds(-fill + (capacity(buffer) - all.free)));
         };
-        return meets(asked)
-                   ? (limit > 1 && asked.filled + asked.free <= Buffer::max_pages * 2 && meets(times(asked, limit))
-                          ? limit
-                          : 1)
-                   : 0;
+        if (!meets(asked)) {
+            return 0;
+        }
+        return limit > 1 && meets(times(asked, limit)) ? limit : 1;
     }
 
     constexpr bool unstick(Run& run) {
@@ -129,23 +127,9 @@ private:
     /// A constant loop whose passes differ is passed by induction too, so those that might go with it wait for it.
     constexpr bool may_join(std::int64_t passes) const { return unlike_passes_ > 1 && passes % unlike_passes_ == 0; }
 
-    constexpr const Polynomial& rest_of(const Frame& frame) const { return algebra_[static_cast<Symbol>(frame.more)]; }
-    constexpr Polynomial fill_of(const Level& level) const {
-        return algebra_[static_cast<Symbol>(level.tag)] + level.fill;
-    }
     constexpr void set_fill(Level& level, const Polynomial& fill) {
         level.fill = fill.constant();
         level.tag = algebra_.keep(fill - level.fill);
-    }
-
-    static constexpr bool stands(const Run& run, std::uint32_t kernel) {
-        return !run.has_ended(kernel) && run.step_of(kernel).verb == Verb::end;
-    }
-    static constexpr Frame& frame_of(Run& run, std::uint32_t kernel) {
-        return run.now.at[kernel].frames[run.now.at[kernel].depth - 1];
-    }
-    constexpr const Step& loop_of(const Run& run, std::uint32_t kernel) const {
-        return trace_.steps[run.step_of(kernel).other];
     }
 
     /// Lets a kernel make one pass, or all if their number is a constant.
@@ -200,65 +184,6 @@ private:
         return meets;
     }
 
-    /// The kernel on which the others wait. It stands at a loop, or else is blocked for all that is known.
-    constexpr std::uint32_t next_to_move(Run& run) const {
-        std::uint32_t needed = no_kernel;
-        std::uint32_t shortest = no_kernel;
-        std::int64_t fewest = Algebra::vast + 1;
-        for (std::uint32_t k = 0; k < kernel_count; ++k) {
-            if (stands(run, k)) {
-                const std::int64_t passes = algebra_.highest(rest_of(frame_of(run, k)));
-                shortest = passes < fewest ? k : shortest;
-                fewest = least(fewest, passes);
-            } else if (!run.has_ended(k)) {
-                needed = k;
-                for (std::uint32_t hop = 0; hop < kernel_count && !stands(run, needed); ++hop) {
-                    const std::uint32_t other = other_end(trace_, run, needed);
-                    needed = other == no_kernel ? needed : other;
-                }
-                if (!stands(run, needed)) {
-                    return needed;
-                }
-            }
-        }
-        return needed == no_kernel || fewest == 1 ? shortest : needed;
-    }
-
-    /// A polynomial whose sign would let the run go on, or zero.
-    constexpr Polynomial open_condition(Run& run) const {
-        const std::uint32_t kernel = next_to_move(run);
-        if (!stands(run, kernel)) {
-            const Step& step = run.step_of(kernel);
-            const Polynomial fill = settled(algebra_, fill_of(run.now.levels[step.buffer]));
-            const Polynomial sign = deciding_sign(algebra_, fill);
-            return sign.size != 0
-                       ? sign
-                       : if_open(step.consumer ? fill - step.count : -fill + (capacity(step.buffer) - step.count));
-        }
-        for (std::uint32_t i = 0; i < kernel_count; ++i) {
-            const std::uint32_t k = (kernel + i) % kernel_count;
-            const Polynomial sign = stands(run, k) ? deciding_sign(algebra_, rest_of(frame_of(run, k))) : Polynomial{};
-            if (sign.size != 0) {
-                return sign;
-            }
-        }
-        return if_open(rest_of(frame_of(run, kernel)) - 1);
-    }
-
-    constexpr Polynomial if_open(const Polynomial& p) const { return algebra_.is_open(p) ? p : Polynomial{}; }
-
-    /// Lets a loop over `n` go with loops over `n / 8` and `n % 8`.
-    constexpr void match_quotients(Run& run) {
-        for (std::uint32_t pair = 0; algebra_.has_quotient() && pair < kernel_count * kernel_count; ++pair) {
-            const std::uint32_t a = pair / kernel_count;
-            const std::uint32_t b = pair % kernel_count;
-            if (a != b && stands(run, a) && stands(run, b) && loop_of(run, a).passes.index == 0) {
-                Frame& frame = frame_of(run, a);
-                frame.more = algebra_.keep(in_quotients_of(algebra_, rest_of(frame), rest_of(frame_of(run, b))));
-            }
-        }
-    }
-
     /// Tries for `times` what each kernel has left, and then each product of unknowns in that.
     constexpr bool pass_some_loop(Run& run, bool drifts, bool& may_drift) {
         const Algebra::Mark mark = algebra_.mark();
@@ -295,22 +220,6 @@ private:
         return passed;
     }
 
-    /// How many passes a kernel can make for each of `times`, or zero. It is at most `limit` if that is not zero.
-    constexpr Polynomial share_of(const Polynomial& rest, const Polynomial& times, std::int64_t limit) const {
-        if (rest == times) {
-            return Polynomial::of(1);
-        }
-        Polynomial share = times_in(rest, times);
-        if (share.size == 0 && algebra_.highest(times) > 1) {  // It may still be known to have enough.
-            const Atom& unit = algebra_.atom(times.leading().atoms);
-            share = unit.op == Operator::quotient ? algebra_[unit.operands[1]] : Polynomial::of(1);
-        }
-        share = limit != 0 && share.size != 0 ? Polynomial::of(limit) : share;
-        const bool fits =
-            share.size != 0 && algebra_.holds(share) && algebra_.holds(simplest(algebra_, rest - share * times));
-        return fits ? share : Polynomial{};
-    }
-
     /// Tries each group of the kernels that can take part, before any part of it.
     constexpr bool pass_times(Run& run, const Polynomial& times, bool drifts, bool& may_drift) {
         const Algebra::Mark mark = algebra_.mark();
@@ -339,22 +248,6 @@ private:
         }
         algebra_.forget(mark);
         return passed;
-    }
-
-    /// If `times` can be large, a buffer that one of the group pushes or pops needs its other end in the group too.
-    constexpr bool may_balance(const Run& run, const Polynomial& times, unsigned group) const {
-        const std::int64_t most_times = algebra_.highest(times);
-        for (std::uint32_t k = 0; k < kernel_count && group + 1 != 1U << kernel_count; ++k) {
-            const std::uint32_t end = (group >> k & 1U) != 0 ? run.now.at[k].step : 0;
-            for (std::uint32_t i = end == 0 ? 0 : trace_.steps[end].other; i < end; ++i) {
-                const Step& step = trace_.steps[i];
-                if ((step.verb == Verb::push || step.verb == Verb::pop) && most_times > capacity(step.buffer) &&
-                    (group << 1U >> trace_.owners[step.buffer][step.consumer ? 0 : 1] & 1U) == 0) {
-                    return false;
-                }
-            }
-        }
-        return true;
     }
 
     constexpr bool pass_together(Run& run, const Joint& joint, unsigned group, bool drifts, bool& may_drift) {
@@ -445,7 +338,6 @@ private:
         return passed;
     }
 
-    Algebra& algebra_;
     std::uint32_t cases_left_;
     std::uint32_t unlike_passes_ = 0;  ///< What divides each constant number of passes that differ.
     std::uint64_t open_indices_ = 0;   ///< A bit for the index of each pass that is being made.

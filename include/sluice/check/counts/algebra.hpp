@@ -1,52 +1,13 @@
 // What is known of the counts in a proof: the atoms that their polynomials are made of, and inequalities among them.
-//
-// All arithmetic here is on the integers. An atom stands for a value that is no polynomial in the others, such as an
-// argument, an index, a quotient, or a sum that may wrap at 32 bits. No atom is negative.
+// All arithmetic here is on the integers.
 #pragma once
 
-#include <sluice/check/counts/bounds.hpp>
+#include <sluice/check/counts/atom.hpp>
 #include <sluice/check/counts/polynomial.hpp>
 
 #include <cstdint>
 
 namespace sluice::detail {
-
-/// The number of a polynomial that an `Algebra` keeps. Zero is the polynomial zero.
-using Symbol = std::uint16_t;
-
-struct Definition {
-    enum class Kind : std::uint8_t {
-        operation,     ///< `op` on the operands, with `number` as in an `Expression`.
-        index,         ///< Of the loop of as many passes as the operand, inside `number` others like it.
-        wrapped,       ///< The operand modulo 2^32.
-        not_negative,  ///< One if the operand is not negative, and else zero.
-        zero,          ///< One if the operand is zero.
-        blocks,        ///< The atom `number` is its modulus times this,
-        extra,         ///< plus this.
-        total,         ///< The sum of the operand over the index `number`.
-    };
-
-    Kind kind;
-    Operator op;
-    Symbol operands[3];
-    std::uint32_t number;
-    std::int64_t low;  ///< These two hold wherever the atom is used.
-    std::int64_t high;
-};
-
-struct Atom : Definition {
-    std::int64_t low_now;  ///< These hold under what is assumed.
-    std::int64_t high_now;
-    std::uint64_t indices;  ///< A bit for each index that it depends on.
-    std::uint64_t own_bit;  ///< For an index.
-    Symbol facts[2];        ///< Polynomials in it that are never negative.
-    std::uint32_t modulus;  ///< If it is not zero, the atom is written as its blocks and its extra.
-
-    /// Whether its operands decide its value.
-    constexpr bool is_computed() const {
-        return kind == Kind::operation ? op >= Operator::table : kind >= Kind::wrapped && kind <= Kind::zero;
-    }
-};
 
 class Algebra {
 public:
@@ -299,13 +260,17 @@ private:
         return failed_ ? Polynomial{} : value_of(blocks) * atoms_[id].modulus + value_of(extra);
     }
 
-    /// `p`, with each atom as it is to be used now.
+    /// `p`, with each divided atom as its blocks and its extra. It relies on no assumption, since facts outlast those.
     constexpr Polynomial as_divided(const Polynomial& p) {
         Polynomial sum{};
         for (std::uint32_t i = 0; i < p.size; ++i) {
             Polynomial product = Polynomial::of(p.terms[i].factor);
             for (Monomial rest = p.terms[i].atoms; rest != 0; rest >>= 8U) {
-                product = product * value_of(rest & 255U);
+                const std::uint32_t id = rest & 255U;
+                const std::int64_t size = atoms_[id].modulus;
+                product = product * (size == 0 ? Polynomial::of(1, id)
+                                               : Polynomial::of(size, part_of(id, Atom::Kind::blocks)) +
+                                                     Polynomial::of(1, part_of(id, Atom::Kind::extra)));
             }
             sum.add(product, 1);
         }

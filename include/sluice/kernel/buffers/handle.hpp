@@ -3,6 +3,7 @@
 
 #include <sluice/kernel/buffers/declare.hpp>
 #include <sluice/kernel/port/native.hpp>
+#include <sluice/kernel/port/native_compute.hpp>
 #include <sluice/kernel/problem.hpp>
 
 #include <cstdint>

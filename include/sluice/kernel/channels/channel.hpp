@@ -37,15 +37,15 @@ public:
                 detail::open_route<Kind>({word(), {word()}, word(), {word()}, word(), word()})};
     }
 
-    SLUICE_INLINE constexpr const detail::Route& sluice_route() const { return route_; }
+    SLUICE_INLINE const detail::Route& sluice_route() const { return detail::routes[route_]; }
 
 private:
-    SLUICE_INLINE constexpr Channel(const Value& sends, const Value& receives, const detail::Route& route)
+    SLUICE_INLINE constexpr Channel(const Value& sends, const Value& receives, std::uint32_t route)
         : sends_(sends), receives_(receives), route_(route) {}
 
     Value sends_;
     Value receives_;
-    detail::Route route_;
+    std::uint32_t route_;
 };
 
 struct ValueRange;

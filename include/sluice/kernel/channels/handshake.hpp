@@ -47,8 +47,7 @@ struct Route {
 
     /// Blocks until `offers` have come, and gives the address of their pages.
     SLUICE_INLINE std::uint32_t wait_for_offers(std::uint32_t offers) const {
-        port::wait_for_word(ready, offers * one_offer);
-        return port::get_word(ready) & address_bits;
+        return port::awaited_word(ready, offers * one_offer) & address_bits;
     }
 
     SLUICE_INLINE void take_arrivals(std::uint32_t arrivals) const {
@@ -164,14 +163,20 @@ struct Handshake<Gather> {
     }
 };
 
-/// Only a reader and a writer have a use for it.
+/// Kernels copy their arguments into each body, and have little stack. So a route lies here, and a channel holds only
+/// its place. A program has 8 semaphores, and so 4 channels.
+inline Route routes[4];
+
+/// Gives the route's place. Only a reader and a writer have a use for it.
 template <class Kind>
-SLUICE_INLINE constexpr Route open_route(const RouteWords& words) {
+SLUICE_INLINE constexpr std::uint32_t open_route(const RouteWords& words) {
     if (!SLUICE_MOVEMENT_KERNEL || __builtin_is_constant_evaluated()) {
-        return {words, 0, 0, 0, 0};
+        return 0;
     }
-    return {words, port::semaphore_address(words.semaphore), port::semaphore_address(words.semaphore + 1),
-            Route::on_one(words.hub), Handshake<Kind>::on_first(words.first)};
+    routes[words.semaphore / 2] = {words, port::semaphore_address(words.semaphore),
+                                   port::semaphore_address(words.semaphore + 1), Route::on_one(words.hub),
+                                   Handshake<Kind>::on_first(words.first)};
+    return words.semaphore / 2;
 }
 
 }  // namespace sluice::detail

@@ -28,11 +28,22 @@ SLUICE_INLINE inline void set_word(std::uint32_t address, std::uint32_t value) {
     noc_semaphore_set(word_at(address), value);
 }
 
-SLUICE_INLINE inline std::uint32_t get_word(std::uint32_t address) { return *word_at(address); }
-
 /// Blocks until the word is at least `least`.
 SLUICE_INLINE inline void wait_for_word(std::uint32_t address, std::uint32_t least) {
     noc_semaphore_wait_min(word_at(address), least);
+}
+
+/// The same, and it gives the word. The chip is spared a second load, and the emulator is told that it is a wait.
+SLUICE_INLINE inline std::uint32_t awaited_word(std::uint32_t address, std::uint32_t least) {
+#ifdef SLUICE_EMULATOR
+    wait_for_word(address, least);
+#endif
+    std::uint32_t word = 0;
+    do {
+        invalidate_l1_cache();
+        word = *word_at(address);
+    } while (word < least);
+    return word;
 }
 
 SLUICE_INLINE inline void add_to_word(std::uint64_t word, std::uint32_t step) { noc_semaphore_inc(word, step); }
@@ -66,7 +77,7 @@ SLUICE_INLINE inline void multicast_word(std::uint32_t from, std::uint64_t to, s
 
 std::uint32_t semaphore_address(std::uint32_t index);
 void set_word(std::uint32_t address, std::uint32_t value);
-std::uint32_t get_word(std::uint32_t address);
+std::uint32_t awaited_word(std::uint32_t address, std::uint32_t least);
 void wait_for_word(std::uint32_t address, std::uint32_t least);
 void add_to_word(std::uint64_t word, std::uint32_t step);
 void signal_barrier();
