@@ -87,10 +87,11 @@ def set_the_w_counter() -> None:
     unit.handle_setadczw = set_z_and_w
 
 
-def leave_the_sender_out_of_a_multicast() -> None:
+def correct_the_multicast(chip: str) -> None:
     """Wolfpine also writes to a sender that lies in the rectangle, and its barrier then never ends.
 
-    The chip does that only if NOC_CMD_BRCST_SRC_INCLUDE is set.
+    The chip does that only if NOC_CMD_BRCST_SRC_INCLUDE is set. On Blackhole, Wolfpine takes the same coordinates on
+    both NoCs, as a card does, but does not let NoC 1 start at the far corner, as a card needs it to.
     """
     noc: Any = importlib.import_module("framework.network.tt_noc")
     initiator, all_cells = noc.NUI.RequestInitiator, noc.rectangle_destinations
@@ -102,6 +103,8 @@ def leave_the_sender_out_of_a_multicast() -> None:
             return [at for at in all_cells(*corners) if includes_sender or self.nui.resolve_destination(at) is not self.nui]
 
         noc.rectangle_destinations = cells
+        if chip == "blackhole":
+            self.nui.broadcast_corners_descend = self.nui.noc_number == 1
         multicast(self, *flags)
 
     initiator.handle_multicast_write_transfer = multicast_as_commanded
@@ -163,7 +166,7 @@ def main(name: str, detail: str = "") -> None:
     """`detail` is the chip for Wolfpine under current tt-metal, and the library for ttsim."""
     end_with_host()
     if name.startswith("wolfpine"):
-        leave_the_sender_out_of_a_multicast()
+        correct_the_multicast(detail)
     if name == "wolfpine-current":
         if detail == "wormhole":
             keep_the_source_row_between_unpacks()

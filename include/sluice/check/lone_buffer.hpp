@@ -22,8 +22,6 @@ public:
     }
 
 private:
-    static constexpr std::int64_t plenty = 1 << 24;  // more pages than a buffer has
-
     /// The pages that some steps push to `buffer`, less those that they pop.
     constexpr Polynomial change(std::uint32_t from, std::uint32_t to, std::uint32_t buffer) {
         Polynomial sum{};
@@ -62,31 +60,43 @@ private:
         return sum;
     }
 
-    /// The most pages of `buffer` that can have been waited for and not popped after some steps, if `held` were before.
-    constexpr std::int64_t held_after(std::uint32_t from, std::uint32_t to, std::uint32_t buffer,
-                                      std::int64_t held) const {
-        for (std::uint32_t i = from; i < to; i = trace_.after(i)) {
+    /// Whether all pages that some steps wait for are popped, by them or by `later` pops.
+    constexpr bool pops_all_waited(std::uint32_t from, std::uint32_t to, std::uint32_t buffer, const Polynomial& later) {
+        Polynomial after = later - change(from, to, buffer);
+        bool pops = true;
+        for (std::uint32_t i = from; i < to && pops; i = trace_.after(i)) {
             const Step& step = trace_.steps[i];
             if ((step.flows & only(buffer)) == 0) {
                 continue;
             }
-            if (step.verb == Verb::loop) {
-                // A pass that pops some pages maps `held` to the larger of `held - popped` and what it leaves of its
-                // own.
-                const std::int64_t own = held_after(i + 1, step.other, buffer, 0);
-                const std::int64_t popped = held == 0 ? 0 : plenty - held_after(i + 1, step.other, buffer, plenty);
-                held = most(own, held - popped * (step.passes.symbol == 0 ? step.count : step.passes.fewest));
-            } else if (step.consumer) {
-                held = most<std::int64_t>(step.verb == Verb::wait ? step.count : 0, held + demand_of(step).change);
+            after = after + change(i, i + 1, buffer);
+            if (step.verb == Verb::loop) {  // The last pass has the fewest pops after it.
+                const Algebra::Mark mark = algebra_.mark();
+                algebra_.assume(count_of(algebra_, step) - 1);
+                pops = pops_all_waited(i + 1, step.other, buffer, after);
+                algebra_.forget(mark);
+            } else if (step.verb == Verb::wait) {
+                pops = is_popped_at_once(i, to) || algebra_.holds(settled(algebra_, after) - step.count);
             }
         }
-        return held;
+        return pops;
+    }
+
+    /// The usual case needs no algebra.
+    constexpr bool is_popped_at_once(std::uint32_t wait, std::uint32_t to) const {
+        std::int64_t left = trace_.steps[wait].count;
+        for (std::uint32_t i = wait; i < to && left > 0; i = trace_.after(i)) {
+            const Step& step = trace_.steps[i];
+            left -= step.verb == Verb::pop && step.flows == trace_.steps[wait].flows ? step.count : 0;
+        }
+        return left <= 0;
     }
 
     /// Whether just as much is pushed as is popped, and all that is waited for is popped.
     constexpr bool balances(std::uint32_t buffer, std::uint32_t cases) {
-        return held_after(0, trace_.size, buffer, 0) == 0 &&
-               is_always_zero(algebra_, change(0, trace_.size, buffer), cases);
+        const std::uint32_t consumer = trace_.owners[buffer][1];
+        return is_always_zero(algebra_, change(0, trace_.size, buffer), cases) &&
+               (consumer == 0 || pops_all_waited(trace_.starts[consumer - 1], trace_.stops[consumer - 1], buffer, {}));
     }
 
     /// For both to block, a reserve must reach round the ring into the pages that a wait is still short of. It cannot

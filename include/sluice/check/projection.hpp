@@ -29,8 +29,11 @@ constexpr Polynomial repeated(Algebra& algebra, const Polynomial& each, const Po
 
 class Projection {
 public:
-    constexpr Projection(const Trace& source, Algebra& algebra, BufferSet buffers, Trace& out)
-        : source_(source), algebra_(algebra), buffers_(buffers), out_(out) {}
+    /// Merging can also hide how the kernels' loops line up, so less of it is worth a try.
+    enum class Merge : std::uint8_t { nests_and_neighbours, nests, nothing };
+
+    constexpr Projection(const Trace& source, Algebra& algebra, BufferSet buffers, Merge merge, Trace& out)
+        : source_(source), algebra_(algebra), buffers_(buffers), merge_(merge), out_(out) {}
 
     constexpr void run() {
         out_.derive_from(source_);
@@ -61,7 +64,8 @@ private:
                 continue;
             }
             copy_loop(i);
-            if (out_.steps[head].passes.index == 0) {
+            const bool joins_neighbours = merge_ == Merge::nests_and_neighbours && out_.steps[head].passes.index == 0;
+            if (joins_neighbours) {
                 while (head - floor >= body_size(head) && is_body(head, head - body_size(head)) &&
                        add_passes(head, Polynomial::of(1))) {
                     head = move(head, head - body_size(head), out_.size - head);
@@ -72,7 +76,7 @@ private:
                     head = last;
                 }
             }
-            last = out_.steps[head].passes.index == 0 ? head : none;
+            last = joins_neighbours ? head : none;
             floor = out_.size;
         }
     }
@@ -86,7 +90,7 @@ private:
         out_.close_loop(head, 0, passes, algebra_.atom(loop.passes.index).own_bit);
         set_count(head, count);
         const Step& inner = out_.steps[head + 1];
-        if (out_.steps[head].passes.index == 0 && inner.verb == Verb::loop && inner.other + 2 == out_.size &&
+        if (merge_ != Merge::nothing && out_.steps[head].passes.index == 0 && inner.verb == Verb::loop && inner.other + 2 == out_.size &&
             inner.passes.index == 0 && set_count(head + 1, repeated(algebra_, count_of(algebra_, inner), count))) {
             move(head + 1, head, out_.size - head - 2);
         }
@@ -140,6 +144,7 @@ private:
     const Trace& source_;
     Algebra& algebra_;
     BufferSet buffers_;
+    Merge merge_;
     Trace& out_;
 };
 

@@ -87,11 +87,16 @@ private:
         if (buffers == only(first_in(buffers)) && LoneBuffer(derived_, algebra_).flows(first_in(buffers), cases)) {
             return true;
         }
-        Projection(derived_, algebra_, buffers, part_).run();
-        std::uint32_t rounds = least(rounds_left_, max_rounds);
-        rounds_left_ -= rounds;
-        const bool ends = Induction(part_, algebra_, cases, rounds).ends_clean();
-        rounds_left_ += rounds;
+        bool ends = false;
+        std::uint32_t size_before = 0;
+        for (std::uint32_t i = 0; i < (cases == 0 ? 1 : 3) && !ends; ++i) {
+            Projection(derived_, algebra_, buffers, static_cast<Projection::Merge>(i), part_).run();
+            std::uint32_t rounds = least(rounds_left_, max_rounds);
+            rounds_left_ -= rounds;
+            ends = (i == 0 || part_.size != size_before) && Induction(part_, algebra_, cases, rounds).ends_clean();
+            rounds_left_ += rounds;
+            size_before = part_.size;
+        }
         return ends;
     }
 

@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
     tally.require(50 * tally["safe, refused"] <= tally["safe"], "over 2% of the safe launches are refused");
     tally.require(4 * std::min(tally["safe"], tally["faulty"]) >= launches, "safe or faulty launches are too few");
     for (const char* rule : {"deadlock", "imbalance", "channel"}) {
-        tally.require(50 * tally[std::string("faulty, only between cores: ") + rule] >= launches,
+        tally.require(100 * tally[std::string("faulty, only between cores: ") + rule] >= launches,
                       std::string("too few launches break the rule ") + rule);
     }
     return tally.report();

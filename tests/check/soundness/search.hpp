@@ -69,7 +69,8 @@ public:
         std::int64_t page;
     };
 
-    Search(const Program& program, const Counts& counts) : program_(program), values_{counts} {
+    Search(const Program& program, const Counts& counts, std::size_t max_passes = 100'000'000)
+ : program_(program), values_{counts}, max_passes_(max_passes) {
         const std::size_t rings = program.rings.size();
         found_.pushed = found_.popped = found_.needed = std::vector<std::int64_t>(rings);
         owners_.resize(2 * rings);
@@ -104,8 +105,6 @@ public:
     const Findings& findings() const { return found_; }
 
 private:
-    static constexpr std::size_t max_passes = 400000;
-
     struct End {
         std::int64_t first = 0;    // the number of the page at the pointer
         std::int64_t granted = 0;  // one more than that of the last page reserved or waited for
@@ -125,7 +124,7 @@ private:
         for (const Node& node : nodes) {
             if (node.call == Call::loop) {
                 const unsigned passes = values_.of(node);
-                if ((passes_ += passes) > max_passes) {
+                if ((passes_ += passes) > max_passes_) {
                     throw TooLong{values_.has_wrapped};
                 }
                 for (unsigned i = 0; i < passes; ++i) {
@@ -283,6 +282,7 @@ private:
 
     const Program& program_;
     Values values_;
+    std::size_t max_passes_;
     std::size_t passes_ = 0;
     Findings found_;
     std::vector<End> ends_;

@@ -11,6 +11,7 @@ namespace soundness {
 namespace {
 
 constexpr std::size_t state_budget = 3000;
+constexpr std::size_t max_passes = 400000;
 
 class Trial {
 public:
@@ -49,7 +50,7 @@ private:
         const Counts counts =
             counts_of(fault, {std::max(program.ranges[0].low, 1U), std::max(program.ranges[1].low, 1U)});
         try {
-            return shows(Search(program, counts).run(state_budget), fault);
+            return shows(Search(program, counts, max_passes).run(state_budget), fault);
         } catch (const TooLong&) {
             ++tally_["faulty, at counts too large to unroll"];
             return rule_of(fault) != "imbalance" || fault.numbers[1] > fault.numbers[0] ||
@@ -93,7 +94,7 @@ private:
         }
         const auto searched = [&](const Counts& counts) {
             try {
-                const Findings found = Search(program, counts).run(state_budget);
+                const Findings found = Search(program, counts, max_passes).run(state_budget);
                 ++tally_[found.every_schedule ? "searches of every schedule" : "searches of three schedules"];
                 return found.faulty();
             } catch (const TooLong&) {

@@ -37,7 +37,8 @@ public:
                 detail::open_route<Kind>({word(), {word()}, word(), {word()}, word(), word()})};
     }
 
-    SLUICE_INLINE const detail::Route& sluice_route() const { return detail::routes[route_]; }
+    /// A copy, so that it is loaded before a wait and not after.
+    SLUICE_INLINE detail::Route sluice_route() const { return detail::routes[route_]; }
 
 private:
     SLUICE_INLINE constexpr Channel(const Value& sends, const Value& receives, std::uint32_t route)
