@@ -78,6 +78,8 @@ def open_core(keep: Path | None = None, cores: int = 1) -> Iterator[Core]:
             LOGURU_LEVEL="ERROR",
             TT_METAL_DISABLE_SFPLOADMACRO="1",  # Wolfpine does not model it
             TT_SIM_COST_MODEL="1",
+            # Wolfpine can let a polling core sleep through another core's signal. Staying awake changes no cycle.
+            TT_SIM_FIRMWARE_IDLE="1" if cores == 1 else "0",
         )
         ttnn = importlib.import_module("ttnn")
         device = ttnn.open_device(device_id=0)

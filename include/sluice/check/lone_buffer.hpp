@@ -61,7 +61,8 @@ private:
     }
 
     /// Whether all pages that some steps wait for are popped, by them or by `later` pops.
-    constexpr bool pops_all_waited(std::uint32_t from, std::uint32_t to, std::uint32_t buffer, const Polynomial& later) {
+    constexpr bool pops_all_waited(std::uint32_t from, std::uint32_t to, std::uint32_t buffer,
+                                   const Polynomial& later) {
         Polynomial after = later - change(from, to, buffer);
         bool pops = true;
         for (std::uint32_t i = from; i < to && pops; i = trace_.after(i)) {

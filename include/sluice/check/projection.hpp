@@ -90,8 +90,9 @@ private:
         out_.close_loop(head, 0, passes, algebra_.atom(loop.passes.index).own_bit);
         set_count(head, count);
         const Step& inner = out_.steps[head + 1];
-        if (merge_ != Merge::nothing && out_.steps[head].passes.index == 0 && inner.verb == Verb::loop && inner.other + 2 == out_.size &&
-            inner.passes.index == 0 && set_count(head + 1, repeated(algebra_, count_of(algebra_, inner), count))) {
+        if (merge_ != Merge::nothing && out_.steps[head].passes.index == 0 && inner.verb == Verb::loop &&
+            inner.other + 2 == out_.size && inner.passes.index == 0 &&
+            set_count(head + 1, repeated(algebra_, count_of(algebra_, inner), count))) {
             move(head + 1, head, out_.size - head - 2);
         }
     }

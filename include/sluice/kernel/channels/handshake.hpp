@@ -12,6 +12,7 @@
 #include <sluice/kernel/port/signals.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace sluice::detail {
 
@@ -25,6 +26,8 @@ struct Route {
     std::uint32_t arrived;
     std::uint64_t hub;
     std::uint64_t first;
+    std::uint64_t ready_there;  ///< Where its offers go: to its hub, or for a gather to its first spokes.
+    std::uint32_t told_bits;    ///< What a multicast's receiver tells of its address: all of it, or nothing.
 
     SLUICE_INLINE static std::uint64_t on(Rectangle cores) {
         return port::on_rectangle(cores.left(), cores.top(), cores.right(), cores.bottom());
@@ -74,7 +77,7 @@ struct Handshake<Multicast> {
     SLUICE_INLINE static std::uint64_t on_first(Rectangle spokes) { return Route::on(spokes); }
 
     SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
-        port::add_to_word(route.hub | route.ready, Route::one_offer | (pages & route.words.rank * Route::address_bits));
+        port::add_to_word(route.ready_there, Route::one_offer | (pages & route.told_bits));
     }
 
     SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(1); }
@@ -130,7 +133,7 @@ struct Handshake<Link> {
     SLUICE_INLINE static std::uint64_t on_first(Rectangle spoke) { return Route::on_one(spoke); }
 
     SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
-        port::add_to_word(route.hub | route.ready, Route::one_offer | (pages & Route::address_bits));
+        port::add_to_word(route.ready_there, Route::one_offer | (pages & Route::address_bits));
     }
 
     SLUICE_INLINE static void collect(const Route& route) { route.take_arrivals(1); }
@@ -148,11 +151,11 @@ struct Handshake<Gather> {
     /// then, since all its senders have answered it.
     SLUICE_INLINE static void offer(const Route& route, std::uint32_t pages) {
         if (route.words.spokes != 0) {
-            const auto tell = [&](std::uint64_t cores, std::uint32_t count)
-                                  SLUICE_INLINE { port::multicast_word(route.ready, cores | route.ready, count); };
             port::set_word(route.ready, Route::one_offer | (pages & Route::address_bits));
-            tell(route.first, route.words.first.others());
-            route.for_further_spokes(tell);
+            port::multicast_word(route.ready, route.ready_there, route.words.first.others());
+            route.for_further_spokes([&](std::uint64_t cores, std::uint32_t count) SLUICE_INLINE {
+                port::multicast_word(route.ready, cores | route.ready, count);
+            });
         }
     }
 
@@ -173,9 +176,16 @@ SLUICE_INLINE constexpr std::uint32_t open_route(const RouteWords& words) {
     if (!SLUICE_MOVEMENT_KERNEL || __builtin_is_constant_evaluated()) {
         return 0;
     }
-    routes[words.semaphore / 2] = {words, port::semaphore_address(words.semaphore),
-                                   port::semaphore_address(words.semaphore + 1), Route::on_one(words.hub),
-                                   Handshake<Kind>::on_first(words.first)};
+    const std::uint32_t ready = port::semaphore_address(words.semaphore);
+    const std::uint64_t hub = Route::on_one(words.hub);
+    const std::uint64_t first = Handshake<Kind>::on_first(words.first);
+    routes[words.semaphore / 2] = {words,
+                                   ready,
+                                   port::semaphore_address(words.semaphore + 1),
+                                   hub,
+                                   first,
+                                   (std::is_same_v<Kind, Gather> ? first : hub) | ready,
+                                   words.rank * Route::address_bits};
     return words.semaphore / 2;
 }
 
