@@ -290,6 +290,9 @@ SLUICE_DETAIL_MESSAGE(unknown_count, "undecidable", unused, unused, unused,
     "shift too far, or whose expression is too long",
     "compute in unsigned numbers of 32 bits, give a divisor a range from 1 in ranges(), or work the count out on the "
     "host")
+SLUICE_DETAIL_MESSAGE(skipped_operand, "undecidable", unused, unused, unused,
+    "near this call, this kernel has code on the right of && or || that a run-time value may skip",
+    "put a constant condition on the left, or in a variable, and put calls on buffers under when()")
 SLUICE_DETAIL_MESSAGE(counts_apart, "undecidable", unused, unused, unused,
     "this kernel gives or takes a count of this buffer in a second place, or in other loops than the other end",
     "give in one place and take in one, inside the same repeat() and when()")

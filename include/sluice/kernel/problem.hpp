@@ -109,6 +109,7 @@ enum class Problem : std::uint8_t {
     mutable_body,
     captures_handle,
     unknown_count,
+    skipped_operand,
     counts_apart,
     data_at_launch,
     unbounded_index,

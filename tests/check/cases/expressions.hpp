@@ -47,9 +47,20 @@ struct Kernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
+#if defined(POP_AFTER_AND)
+        // POP_AFTER_AND [undecidable]: near this call, writer has code on the right of && or || that a run-time value
+        // may skip. Fix: put calls on buffers under when()
+        args.blocks > 2 && (write_pages(cb.out, 1, Tiles<p>(args.output), 0), true);
+#elif defined(POP_AFTER_OR)
+        // POP_AFTER_OR [undecidable]: near this call, writer has code on the right of && or || that a run-time value
+        // may skip. Fix: put calls on buffers under when()
+        const auto store = [=] { return write_pages(cb.out, 1, Tiles<p>(args.output), 0), 1; };
+        args.blocks > 2 || store();
+#else
         // NO_RANGE [imbalance]: writer waits for more pages of `out` than are ever pushed (pushed 0, needed 1, short by
         // 1, when blocks = 1). Fix: give the producer and the consumer the same counts
         write_pages(cb.out, 1, Tiles<p>(args.output), 0);
+#endif
     }
 };
 }  // namespace user::blocks
@@ -178,9 +189,11 @@ struct Kernels {
     static constexpr void reader(Cb cb, Args args) {
         when(cb, args.row.sends(), [=] { read_pages(cb.own, 1, Tiles<p>(args.input), 0); });
 #ifdef OTHER_FORMAT
+        // [channel]
         // OTHER_FORMAT [channel]: reader receives pages into `wide` that have another size, format or layout (sent page
         // bytes 2048, page bytes 4096). Fix: declare the buffers at both ends alike
         multicast(args.row, cb.own, cb.wide, 1);
+        // [/channel]
 #else
         multicast(args.row, cb.own, cb.all, 1);
 #endif

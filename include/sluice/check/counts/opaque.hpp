@@ -21,6 +21,7 @@ struct use_smaller_or_choose_for_std_min_or_max {
     constexpr std::uint32_t reveal(const Bounds& bounds) const {
         return bounds.low > bounds.high ? 0 : a_run_time_value_decides_here();
     }
+    constexpr void refuse_skipping(const Bounds& bounds) const { reveal(bounds); }
 };
 using Unwatched = use_smaller_or_choose_for_std_min_or_max;
 
@@ -36,6 +37,9 @@ struct Watched {
         const bool first = !trace->fault;
         trace->refuse_decision(argument);
         return first || bounds.high > 1 ? 1 : 0;
+    }
+    constexpr void refuse_skipping(const Bounds& /*bounds*/) const {
+        trace->refuse_nearby(Problem::skipped_operand, Site("", 0));
     }
 };
 
@@ -117,6 +121,13 @@ public:
         return {bounds_.as(bounds_of(model).type), watch_, formula_};
     }
 
+    /// `&&` or `||` with a plain result on its right. The device may skip the code that gives it, and the checker has
+    /// run that code already, with any calls on buffers that it makes.
+    constexpr RunTimeValue before_plain_result() const {
+        watch_.refuse_skipping(bounds_);
+        return {bounds_.as(bounds_of(0).type), watch_};
+    }
+
     /// Lets the bodies that the checker never runs compile. In one that it runs, this ends the proof.
     constexpr operator std::uint32_t() const {  // NOLINT(google-explicit-constructor)
         return watch_.reveal(bounds_);
@@ -183,6 +194,16 @@ SLUICE_DETAIL_OPAQUE_OPERATOR(&&, maker_of(a, b).choice_of(a, b != 0, 0).as_type
 SLUICE_DETAIL_OPAQUE_OPERATOR(||, maker_of(a, b).choice_of(a, 1, b != 0).as_type_of(0))
 #undef SLUICE_DETAIL_OPAQUE_OPERATOR
 // clang-format on
+
+template <class Watch, class B, class = std::enable_if_t<std::is_integral_v<B>>>
+constexpr auto operator&&(const RunTimeValue<Watch>& a, B&& /*result*/) {
+    return a.before_plain_result();
+}
+
+template <class Watch, class B, class = std::enable_if_t<std::is_integral_v<B>>>
+constexpr auto operator||(const RunTimeValue<Watch>& a, B&& /*result*/) {
+    return a.before_plain_result();
+}
 
 template <class Watch>
 constexpr auto operator!(const RunTimeValue<Watch>& a) {
