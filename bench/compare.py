@@ -37,7 +37,9 @@ def report(target: Target, build: Build) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the CMake build directory")
-    parser.add_argument("text", nargs="?", default="", help="only targets whose name holds this; `device`; or `channels`")
+    parser.add_argument(
+        "text", nargs="?", default="", help="only targets whose name holds this; `device`; or `channels`"
+    )
     options = parser.parse_args()
     chosen = [target for target in TARGETS if options.text in target.name]
     on_device = [flags for name, flags in DEVICE_RUNS.items() if options.text in ("", name)]

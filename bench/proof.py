@@ -97,7 +97,9 @@ def protocol(compiler: str, name: str, build: Build) -> tuple[float, str]:
     kernel = {"source": source, "compile_args": [0], "include_dirs": [ROOT / "tests/check/protocols"]}
     seconds = partial(cpu_seconds, compiler, {"kernels": [kernel], "buffers": []}, "reader")
     proved, unproved = build.side_by_side(seconds, partial(seconds, proved=False))
-    return (proved - unproved) / EXPRESSIONS_LIMIT, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
+    return (
+        proved - unproved
+    ) / EXPRESSIONS_LIMIT, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
 
 
 def launch(tiles: int, build: Build) -> tuple[float, str]:

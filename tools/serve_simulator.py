@@ -100,7 +100,9 @@ def correct_the_multicast(chip: str) -> None:
     def multicast_as_commanded(self: Any, *flags: Any) -> None:
         def cells(*corners: int) -> list[tuple[int, int]]:
             includes_sender = self.ctrl >> 17 & 1
-            return [at for at in all_cells(*corners) if includes_sender or self.nui.resolve_destination(at) is not self.nui]
+            return [
+                at for at in all_cells(*corners) if includes_sender or self.nui.resolve_destination(at) is not self.nui
+            ]
 
         noc.rectangle_destinations = cells
         if chip == "blackhole":

@@ -1,4 +1,5 @@
 // What the proof of a launch refuses, and in which words.
+#include "../check/protocols/grid.hpp"
 #include "support.hpp"
 
 namespace launches {
@@ -7,17 +8,27 @@ namespace {
 using Catch::Contains;
 using Catch::StartsWith;
 
-/// `change(core, arguments)` makes the mistake.
-std::string grid(std::uint32_t width, std::uint32_t height, std::uint32_t rounds,
-                 const std::function<void(CoreCoord, ArgumentsOf<Grid>&)>& change, std::uint32_t row_width = 0) {
+Groups<Multicast> rows_of(std::uint32_t width, std::uint32_t height) {
     Groups<Multicast> rows(large_chip());
-    Groups<Multicast> columns(large_chip());
     for (std::uint32_t y = 0; y < height; ++y) {
-        rows.add({0, y}, CoreRange{{0, y}, {(row_width == 0 ? width : row_width) - 1, y}});
+        rows.add({0, y}, CoreRange{{0, y}, {width - 1, y}});
     }
+    return rows;
+}
+
+Groups<Multicast> columns_of(std::uint32_t width, std::uint32_t height) {
+    Groups<Multicast> columns(large_chip());
     for (std::uint32_t x = 0; x < width; ++x) {
         columns.add({x, 0}, CoreRange{{x, 0}, {x, height - 1}});
     }
+    return columns;
+}
+
+/// `change(core, arguments)` makes the mistake.
+std::string grid(std::uint32_t width, std::uint32_t height, std::uint32_t rounds,
+                 const std::function<void(CoreCoord, ArgumentsOf<Grid>&)>& change, std::uint32_t row_width = 0) {
+    const Groups<Multicast> rows = rows_of(row_width == 0 ? width : row_width, height);
+    const Groups<Multicast> columns = columns_of(width, height);
     return verdict_on<Grid>(width, height, [&](CoreCoord core) {
         ArgumentsOf<Grid> arguments{rounds, 0, 0, rows, columns};
         change(core, arguments);
@@ -50,6 +61,18 @@ TEST_CASE("a grid is proved at any size, however long it runs") {
     CHECK(grid(13, 10, 4'000'000'000, no_mistake) == "accepted");
     CHECK(grid(3, 3, 7, [](CoreCoord, auto& arguments) { arguments.column_first = arguments.ahead = 1; }) ==
           "accepted");
+}
+
+TEST_CASE("a multicast matmul is proved only if all its cores take the same blocks") {
+    const auto matmul = [](std::uint32_t in_corner) {
+        using protocols::MulticastMatmul;
+        return verdict_on<MulticastMatmul>(4, 3, [&](CoreCoord core) {
+            const std::uint32_t blocks = core == CoreCoord{3, 2} ? in_corner : 64;
+            return ArgumentsOf<MulticastMatmul>{0, 0, blocks, rows_of(4, 3), columns_of(4, 3)};
+        });
+    };
+    CHECK(matmul(64) == "accepted");
+    CHECK_THAT(matmul(63), StartsWith("sluice [imbalance]: ") && Contains("core (3,2)"));
 }
 
 TEST_CASE("a sender with one round more than its receivers is refused") {

@@ -25,19 +25,24 @@ PROTOCOLS = {
     "PingPong": ("imbalance", None),
     "SplitReader": ("deadlock", "undecidable"),
     "FlashAttention": ("imbalance", None),
+    "MulticastMatmul": ("imbalance", "imbalance"),
 }
 ALL = HOSTS + TENSTORRENT
 
 
 def verdict(compiler, protocol, variant):
     """The rule of the refusal, or None."""
-    compiled, output = compile_kernel(compiler, "reader", "protocols/verdict.cpp", f"PROTOCOL={protocol}", f"VARIANT={variant}")
+    compiled, output = compile_kernel(
+        compiler, "reader", "protocols/verdict.cpp", f"PROTOCOL={protocol}", f"VARIANT={variant}"
+    )
     print(output)
     return None if compiled else re.search(r"error: .*sluice \[([a-z-]+)\]", output)[1]
 
 
 def test_every_protocol_is_listed():
-    declared = re.findall(r"^struct (\w+) \{\n    using Params", "".join(path.read_text() for path in HERE.glob("protocols/*.hpp")), re.M)
+    declared = re.findall(
+        r"^struct (\w+) \{\n    using Params", "".join(path.read_text() for path in HERE.glob("protocols/*.hpp")), re.M
+    )
     assert sorted(declared) == sorted(PROTOCOLS)
 
 

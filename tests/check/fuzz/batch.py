@@ -209,7 +209,9 @@ class Batch:
             "compute": config,
         }
         buffers = [
-            self.buffer(i, cb, b.pages, b.constant and b.kind != "counts", "counts" if b.kind == "counts" else b.sized_as)
+            self.buffer(
+                i, cb, b.pages, b.constant and b.kind != "counts", "counts" if b.kind == "counts" else b.sized_as
+            )
             for i, t in enumerate(trials)
             for cb, b in t.op.buffers.items()
             if b.pages

@@ -305,7 +305,10 @@ class Author:
             forms = self.forms(counts.INNER_COUNTS)
             return [[Repeat(self.random.choice(forms), body)] for body in bodies]
         if how < 0.28 and len(self.buffers) < BUFFERS - 2:
-            cbs, found = [self.buffer(1, "counts") for _ in range(2)], self.forms(counts.COUNTS + counts.INNER_COUNTS)[0]
+            cbs, found = (
+                [self.buffer(1, "counts") for _ in range(2)],
+                self.forms(counts.COUNTS + counts.INNER_COUNTS)[0],
+            )
             ends = ((tuple(cbs), found), ((cbs[0],), None), ((cbs[1],), None))
             return [[control.OverCount(*end, body)] for end, body in zip(ends, bodies, strict=True)]
         steps = [at for at, call in enumerate(self.compute) if hasattr(call, "to")]

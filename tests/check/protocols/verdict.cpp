@@ -2,6 +2,7 @@
 #include "attention.hpp"
 #include "branches.hpp"
 #include "counts.hpp"
+#include "grid.hpp"
 
 #include <sluice/check/entry.hpp>
 

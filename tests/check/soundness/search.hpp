@@ -70,7 +70,7 @@ public:
     };
 
     Search(const Program& program, const Counts& counts, std::size_t max_passes = 100'000'000)
- : program_(program), values_{counts}, max_passes_(max_passes) {
+        : program_(program), values_{counts}, max_passes_(max_passes) {
         const std::size_t rings = program.rings.size();
         found_.pushed = found_.popped = found_.needed = std::vector<std::int64_t>(rings);
         owners_.resize(2 * rings);

@@ -12,7 +12,9 @@ def whole_numbers(*shape, limit):
     return torch.randint(-limit, limit + 1, shape, generator=torch.Generator().manual_seed(0)).float()
 
 
-@pytest.mark.parametrize(("cols", "counts"), [pytest.param(2, [1, 0, 9], marks=pytest.mark.small), (11, [9, 0, 11, 70, 3])])
+@pytest.mark.parametrize(
+    ("cols", "counts"), [pytest.param(2, [1, 0, 9], marks=pytest.mark.small), (11, [9, 0, 11, 70, 3])]
+)
 def test_a_count_from_the_data_reaches_all_three_kernels(stack, cols, counts):
     x = whole_numbers(len(counts), 32, 32 * cols, limit=50)
     given = stack.put(torch.tensor(counts, dtype=torch.int32).view(-1, 1).expand(-1, 16), Form("int32"))
@@ -34,5 +36,7 @@ def test_a_row_of_run_time_width(stack, cols):
 
 
 def test_an_argument_outside_its_range_is_refused(stack):
-    with pytest.raises(ValueError, match=r"`cols` of core \(0,0\) is 13, and its kernels declare the range from 1 to 12"):
+    with pytest.raises(
+        ValueError, match=r"`cols` of core \(0,0\) is 13, and its kernels declare the range from 1 to 12"
+    ):
         stack.run("count_probe", torch.ones(32, 32 * 13), "less_sum", form=TILES)
