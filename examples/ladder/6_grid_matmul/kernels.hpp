@@ -18,14 +18,8 @@ struct GridMatmulKernels {
     };
 
     SLUICE_BUFFERS(a, b, sum, out);
-    // [kernels]
+    // [channel]
     SLUICE_ARGUMENTS(a, b, output, first_row, first_col, inner, (Multicast)row, (Multicast)column);
-
-    static constexpr Arguments<ValueRange> ranges(const Params& /*p*/) {
-        Arguments<ValueRange> range;
-        range.inner = ValueRange::at_least(1);  // With no pass, nothing would start the sum.
-        return range;
-    }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
@@ -38,6 +32,14 @@ struct GridMatmulKernels {
             });
         });
     }
+    // [/channel]
+
+    // [compute]
+    static constexpr Arguments<ValueRange> ranges(const Params& /*p*/) {
+        Arguments<ValueRange> range;
+        range.inner = ValueRange::at_least(1);  // With no pass, nothing would start the sum.
+        return range;
+    }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
@@ -49,7 +51,7 @@ struct GridMatmulKernels {
         });
         copy(cb.sum, cb.out, p.block);
     }
-    // [/kernels]
+    // [/compute]
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
