@@ -1,4 +1,4 @@
-"""Current tt-metal on one simulated Blackhole core, or on a row of them, with the cycles and the code of whatever runs on it."""
+"""Current tt-metal on one simulated Blackhole core, or a row of them, with the cycles and the code of what runs."""
 
 import importlib
 import os

@@ -1,4 +1,4 @@
-"""Spin tries every order of events in a model of each handshake, and finds the fault when one of its steps is left out."""
+"""Spin tries every order of events in a model of each handshake, and finds the fault when a step is left out."""
 
 import re
 import shutil

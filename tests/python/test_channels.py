@@ -1,6 +1,7 @@
 """Each kind of channel moves the right tiles, for groups of every shape, on either NoC and in a plain kernel too."""
 
 import random
+from itertools import pairwise
 
 import pytest
 import sluice
@@ -87,7 +88,7 @@ def test_a_gather_fills_its_slots_in_order_and_the_rest_with_zeros(stack, shape,
 @pytest.mark.parametrize(("shape", "options"), list(cases(LINKS, {("ring_of_two", "writer")})))
 def test_links_make_chains_and_rings(stack, shape, options):
     path = LINKS[shape]
-    check(stack, "link", [(core, [after]) for core, after in zip(path, path[1:], strict=False)], **options)
+    check(stack, "link", [(core, [after]) for core, after in pairwise(path)], **options)
 
 
 def random_groups(generator, kind):

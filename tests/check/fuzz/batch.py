@@ -228,8 +228,8 @@ class Batch:
         dtype = self.setting.dtypes()[cb]
         return {
             "index": int(cb), "name": f"b{int(cb)}", "cores": [[core(number)] * 2], "dtype": dtype, "pages": pages,
-            "page_bytes": 16 if sized_as == "counts" else TILE_BYTES[sized_as or dtype], "constant": constant, "tensor": None, "recycled": False,
-            "unpack_to_dest": self.setting.formats[cb] == "exact",
+            "page_bytes": 16 if sized_as == "counts" else TILE_BYTES[sized_as or dtype], "constant": constant,
+            "tensor": None, "recycled": False, "unpack_to_dest": self.setting.formats[cb] == "exact",
         }  # fmt: skip
 
 
