@@ -9,8 +9,9 @@
 
 namespace sluice::detail {
 
-template <class Attempt>
-std::integral_constant<Problem, Attempt::run().problem> find_outcome(int /*preferred*/);
+/// The run is a default argument, since clang would evaluate it twice in the result's type.
+template <class Attempt, Problem Outcome = Attempt::run().problem>
+std::integral_constant<Problem, Outcome> find_outcome(int /*preferred*/);
 template <class Attempt>
 std::integral_constant<Problem, Problem::not_constant> find_outcome(...);
 
