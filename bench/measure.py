@@ -100,8 +100,10 @@ class Build:
         counters: dict[str, float] = json.loads(report)["benchmarks"][0]
         return counters
 
-    def side_by_side(self, first: Callable[[], float], second: Callable[[], float]) -> tuple[float, float]:
-        firsts, seconds = zip(*((first(), second()) for _ in range(ROUNDS)), strict=True)
+    def side_by_side(
+        self, first: Callable[[], float], second: Callable[[], float], rounds: int = ROUNDS
+    ) -> tuple[float, float]:
+        firsts, seconds = zip(*((first(), second()) for _ in range(rounds)), strict=True)
         return min(firsts), min(seconds)
 
     def ttsim_milliseconds(self, case: Case) -> float:

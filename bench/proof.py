@@ -17,6 +17,7 @@ from measure import ROOT, Absent, Build, Case, seconds_of
 sys.path.append(str(ROOT / "tools"))
 import compile_kernel
 
+ROUNDS = 7  # A difference of two times is noisier than either.
 LIMIT = 0.3
 EXPRESSIONS_LIMIT = 0.5  # for kernels whose counts are expressions
 LAUNCH_LIMIT = 0.05
@@ -70,11 +71,15 @@ def cpu_seconds(compiler: str, program: dict[str, Any], processor: str, proved: 
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def proof(compiler: str, call: Call, build: Build) -> tuple[float, str]:
+def added_by_proof(compiler: str, program: dict[str, Any], limit: float, build: Build) -> tuple[float, str]:
     """The proof is the same in all three kernels, so this only checks the reader."""
-    seconds = partial(cpu_seconds, compiler, call.program(build), "reader")
-    proved, unproved = build.side_by_side(seconds, partial(seconds, proved=False))
-    return (proved - unproved) / LIMIT, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
+    seconds = partial(cpu_seconds, compiler, program, "reader")
+    proved, unproved = build.side_by_side(seconds, partial(seconds, proved=False), ROUNDS)
+    return (proved - unproved) / limit, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
+
+
+def proof(compiler: str, call: Call, build: Build) -> tuple[float, str]:
+    return added_by_proof(compiler, call.program(build), LIMIT, build)
 
 
 def pattern(compiler: str, processor: str, build: Build) -> tuple[float, str]:
@@ -89,17 +94,13 @@ def pattern(compiler: str, processor: str, build: Build) -> tuple[float, str]:
 
 def protocol(compiler: str, name: str, build: Build) -> tuple[float, str]:
     """One of the protocols of real kernels in the checker's tests."""
-    includes = "".join(f'#include "{header}.hpp"\n' for header in ("attention", "branches", "counts"))
+    includes = "".join(f'#include "{header}.hpp"\n' for header in ("attention", "branches", "counts", "grid"))
     source = (
         f"{includes}#include <sluice/check/entry.hpp>\nusing SluiceKernels = protocols::{name};\n"
         "inline constexpr protocols::Params params;\nSLUICE_KERNEL(SluiceKernels, params)\n"
     )
     kernel = {"source": source, "compile_args": [0], "include_dirs": [ROOT / "tests/check/protocols"]}
-    seconds = partial(cpu_seconds, compiler, {"kernels": [kernel], "buffers": []}, "reader")
-    proved, unproved = build.side_by_side(seconds, partial(seconds, proved=False))
-    return (
-        proved - unproved
-    ) / EXPRESSIONS_LIMIT, f"{proved - unproved:.3f} s: {proved:.3f} s, {unproved:.3f} s without"
+    return added_by_proof(compiler, {"kernels": [kernel], "buffers": []}, EXPRESSIONS_LIMIT, build)
 
 
 def launch(tiles: int, build: Build) -> tuple[float, str]:
@@ -127,7 +128,7 @@ PROOF_TARGETS = [
     *(
         (f"proof of {name}, {compiler} / {EXPRESSIONS_LIMIT} s", 1, partial(protocol, compiler, name))
         for compiler in COMPILERS
-        for name in ("FlashAttention", "MatmulByBranches", "PingPong", "SplitReader")
+        for name in ("FlashAttention", "MatmulByBranches", "PingPong", "MulticastMatmul")
     ),
     *(
         (f"proof of a launch of {tiles} rounds on 130 cores / {LAUNCH_LIMIT} s", 1, partial(launch, tiles))
