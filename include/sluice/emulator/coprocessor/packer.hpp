@@ -3,6 +3,7 @@
 
 #include <sluice/emulator/coprocessor/counters.hpp>
 #include <sluice/emulator/coprocessor/sync.hpp>
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/stock/pages.hpp>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/counters.hpp>
+#include <sluice/emulator/core/breach.hpp>
 
 #include <algorithm>
 #include <array>

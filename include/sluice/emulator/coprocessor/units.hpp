@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/math/rows.hpp>
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 #include <sluice/emulator/reports/callers.hpp>
 #include <sluice/emulator/stock/rings.hpp>

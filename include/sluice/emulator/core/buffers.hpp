@@ -1,6 +1,7 @@
 // The four verbs of a circular buffer, and their rules.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/state.hpp>
 #include <sluice/emulator/core/unwritten.hpp>
 #include <sluice/emulator/races/checker.hpp>

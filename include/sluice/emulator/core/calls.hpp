@@ -1,6 +1,7 @@
 // The table through which kernels reach the runtime.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/entry.hpp>
 #include <sluice/emulator/core/pack.hpp>
 

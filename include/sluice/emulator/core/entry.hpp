@@ -1,6 +1,7 @@
 // How a kernel enters the runtime and leaves it, and the calls that do not depend on its kernel API.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/noc.hpp>
 #include <sluice/emulator/noc/semaphores.hpp>
 

@@ -1,6 +1,7 @@
 // From DEST into CBs, and the tilize and untilize that go all the way from one CB to another.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/math_step.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // The compute engine's inits, formats and DEST handshake, and their rules.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/buffers.hpp>
 
 #include <algorithm>

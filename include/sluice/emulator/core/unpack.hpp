@@ -1,6 +1,7 @@
 // From CBs into DEST: the steps of the matrix unit and the vector unit.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/dest.hpp>
 #include <sluice/emulator/core/settings.hpp>
 

@@ -6,6 +6,7 @@
 // The report waits for a read, since a page that only carries a signal needs no data.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/state.hpp>
 
 #include <algorithm>

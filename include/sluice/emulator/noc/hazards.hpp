@@ -1,6 +1,7 @@
 // Transfers of one core that race each other, since the NoC keeps no order between them.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/state.hpp>
 
 #include <algorithm>

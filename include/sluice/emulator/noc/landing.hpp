@@ -3,6 +3,7 @@
 // Writes on one channel of one NoC leave in order, and those to one destination also land in order.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/hazards.hpp>
 #include <sluice/emulator/races/checker.hpp>
 

@@ -1,6 +1,7 @@
 // How NoC transfers start.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/landing.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 

@@ -1,6 +1,7 @@
 // What a NoC transfer may touch.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/buffers.hpp>
 #include <sluice/emulator/core/state.hpp>
 

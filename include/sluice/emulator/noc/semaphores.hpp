@@ -1,6 +1,7 @@
 // What a kernel does to the semaphores of its own core.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/landing.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 

@@ -1,6 +1,7 @@
 // Words what the race check finds, and decides whether it stops the launch.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/state.hpp>
 #include <sluice/emulator/races/word.hpp>
 

@@ -1,6 +1,7 @@
 // Says what a kernel did when the host's processor stopped it with a signal.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 
 #include <csignal>

@@ -1,6 +1,7 @@
 // Says why kernels cannot move, or why a CB is not empty at the end.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 
 #include <algorithm>

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/units.hpp>
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/stock/in_flight.hpp>
 
 #include <algorithm>

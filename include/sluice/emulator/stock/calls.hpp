@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/coprocessor/issue.hpp>
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/core/entry.hpp>
 
 #include <cstring>

@@ -3,6 +3,7 @@
 // A `Program`'s writes land as late as the chip's rules allow, and so lose these races. Here they are won, and listed.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/noc/landing.hpp>
 #include <sluice/emulator/noc/regions.hpp>
 

@@ -3,6 +3,7 @@
 // They know only addresses. CBs may share their memory, so it is enough that one of those at an address allows it.
 #pragma once
 
+#include <sluice/emulator/core/breach.hpp>
 #include <sluice/emulator/stock/buffers.hpp>
 
 namespace sluice::detail::emu::stock {
