@@ -170,14 +170,14 @@ std::string trial(const Use& use, std::mt19937& random) {
     const auto recording = recording_for(use, program);
     for (const unsigned k : {0, 2}) {
         recording->trace.begin_kernel(k);
-        perform(program.kernels[k], recording.get());
+        Performer(recording.get()).perform(program.kernels[k]);
     }
     recording->trace.begin_kernel(1);
     const auto cb = [&](std::uint32_t index) { return Cb{{recording.get(), index}, false}; };
     cb(0).core({}).loop(argument(0), [&](std::uint32_t /*last*/) {
-        perform(before, recording.get());
+        Performer(recording.get()).perform(before);
         use.call(cb(0), cb(1), cb(2), shape);
-        perform(after, recording.get());
+        Performer(recording.get()).perform(after);
     });
     const bool refused = static_cast<bool>(detail::Prover(recording->trace).verdict());
     const bool faulty = Search(program, {1, 0}).run(2000).faulty() || Search(program, {40, 0}).run(0).faulty();
