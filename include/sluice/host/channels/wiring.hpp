@@ -114,7 +114,7 @@ private:
         const std::vector<CoreRange> without = by_rows();
         spokes.push_back(hub);
         std::vector<CoreRange> with = by_rows();
-        std::ranges::stable_partition(with, [&](const CoreRange& range) { return range.contains(hub); });
+        std::stable_partition(with.begin(), with.end(), [&](const CoreRange& range) { return range.contains(hub); });
         return with.size() <= without.size() && with.front().start != with.front().end ? with : without;
     }
 
