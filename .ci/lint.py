@@ -85,7 +85,7 @@ def units(build: Path) -> Iterator[Unit]:
             if not any(entry in text for entry in ("kernel_main", "SLUICE_DETAIL_MAIN", "SLUICE_KERNEL(")):
                 yield Unit(ROOT / name, ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-Itests"])
             else:
-                moves = "dataflow_api" in text or "noc_" in text or "reader" in name
+                moves = "reader" in name or any(word in text for word in ("dataflow_api", "noc_", "Channel<"))
                 yield Unit(ROOT / name, KERNEL_FLAGS + FIRMWARE + (MOVEMENT if moves else COMPUTE.split()))
 
 

@@ -84,11 +84,11 @@ def proof(compiler: str, call: Call, build: Build) -> tuple[float, str]:
 
 def pattern(compiler: str, processor: str, build: Build) -> tuple[float, str]:
     """The same op on `RowWise` and as examples/ladder writes it in helpers."""
-    calls = (
-        Call("evaluate", 8, ("x x max -", None, None, True, False), "sluice_test_ops"),
-        Call("subtract_max", 8, (), "sluice_test_ops"),
+    on_pattern = Call("evaluate", 8, ("x x max -", None, None, True, False), "sluice_test_ops").program(build)
+    in_helpers = Call("subtract_max", 8, (), "sluice_test_ops").program(build)
+    ours, by_hand = build.side_by_side(
+        partial(cpu_seconds, compiler, on_pattern, processor), partial(cpu_seconds, compiler, in_helpers, processor)
     )
-    ours, by_hand = build.side_by_side(*(partial(cpu_seconds, compiler, c.program(build), processor) for c in calls))
     return (ours - by_hand) / LIMIT, f"{ours - by_hand:.3f} s: {ours:.3f} s, {by_hand:.3f} s in helpers"
 
 

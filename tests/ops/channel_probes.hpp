@@ -50,7 +50,7 @@ struct PassTiles {
     }
 
     template <class Kind>
-    void plan_on(Plan& plan, const char* kind_name) const {
+    void plan_on(Plan& plan, std::uint32_t kind_number) const {
         const Shape& shape = input.shape();
         const Operand output =
             plan.output({shape[0], shape[1], shape[2], shape[3] * word(slots)}, input.spec().dtype, Layout::tile);
@@ -68,7 +68,7 @@ struct PassTiles {
         KernelSpec kernel{
             .processor = in_writer ? Processor::writer : Processor::reader,
             .file = std::filesystem::path(__FILE__).parent_path() / "../python/kernels/plain_channels.cpp",
-            .defines = {{"KIND", kind_name}, {"PAGES", std::to_string(pages)}, {"SLOTS", std::to_string(slots)}},
+            .compile_args = {kind_number, pages, word(slots)},
             .include_dirs = {include_dir()}};
         for (std::uint32_t i = 0; i < shape[0]; ++i) {
             kernel.cores.add({core(i), core(i)});
@@ -84,11 +84,11 @@ struct PassTiles {
 
     void plan(Plan& plan) const {
         if (kind == "multicast") {
-            plan_on<Multicast>(plan, "Multicast");
+            plan_on<Multicast>(plan, 0);
         } else if (kind == "link") {
-            plan_on<Link>(plan, "Link");
+            plan_on<Link>(plan, 1);
         } else {
-            plan_on<Gather>(plan, "Gather");
+            plan_on<Gather>(plan, 2);
         }
     }
 };

@@ -1,4 +1,4 @@
-// What tests/ops/channel_probes_kernels.hpp does, as one plain kernel. KIND names the channel's.
+// What tests/ops/channel_probes_kernels.hpp does, as one plain kernel.
 #include <sluice/kernel.hpp>
 
 #include <cstdint>
@@ -8,7 +8,10 @@ namespace plain {
 
 SLUICE_USING_NAMES;
 
-constexpr std::uint32_t own = 0, got = 1, pages = PAGES, slots = SLOTS, bytes = 2048;
+constexpr std::uint32_t kind = get_compile_time_arg_val(0);
+constexpr std::uint32_t pages = get_compile_time_arg_val(1), slots = get_compile_time_arg_val(2);
+constexpr std::uint32_t own = 0, got = 1, bytes = 2048;
+using Chosen = std::conditional_t<kind == 0, Multicast, std::conditional_t<kind == 1, Link, Gather>>;
 constexpr TensorMap input_map = TensorMap::in_dram(Layout::tile, pages* tile_side);
 constexpr TensorMap output_map = TensorMap::in_dram(Layout::tile, pages* slots* tile_side);
 
@@ -33,7 +36,7 @@ inline void run() {
     const TensorAccessor<output_map> output(get_arg_val<std::uint32_t>(1));
     const auto first_round = get_arg_val<std::uint32_t>(2);
     const auto rounds = get_arg_val<std::uint32_t>(3);
-    const auto channel = Channel<KIND>::at(4);
+    const auto channel = Channel<Chosen>::at(4);
     for (std::uint32_t round = first_round; round < first_round + rounds; ++round) {
         if (channel.sends()) {
             read_pages(own, pages, input, round * pages);

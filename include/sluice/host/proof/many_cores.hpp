@@ -50,6 +50,7 @@ public:
           stepwise_(trace.size) {
         const auto numbers = [&](const std::vector<CoreCoord>& places) {
             std::vector<std::uint32_t> found;
+            found.reserve(places.size());
             for (const CoreCoord place : places) {
                 found.push_back(static_cast<std::uint32_t>(
                     std::ranges::lower_bound(cores_, place, {}, &LaunchedCore::place) - cores_.begin()));
