@@ -15,10 +15,14 @@ class When:
     condition: str
     then: list
     otherwise: list
+    negated: bool = False  # in the source, which then has the arms the other way round
 
     def source(self, scope):
-        arms = ", ".join(f"[=] {{ {source_of(arm, scope)} }}" for arm in (self.then, self.otherwise))
-        return f"when(cb, {text_of(self.condition, scope)}, {arms});"
+        then, otherwise = (f"[=] {{ {source_of(arm, scope)} }}" for arm in (self.then, self.otherwise))
+        condition = text_of(self.condition, scope)
+        if self.negated:
+            return f"when(cb, !({condition}), {otherwise}, {then});"
+        return f"when(cb, {condition}, {then}, {otherwise});"
 
     def run(self, machine):
         for call in self.then if value_of(self.condition, machine) else self.otherwise:

@@ -38,7 +38,19 @@ WIDTHS = [
     {"wide": Form("args.n * 3 + 1", lambda n, m, i: 3 * n + 1, 10)},
     {"narrow": Form("args.m + 1", lambda n, m, i: m + 1, 4)},
 ]
-FORMS = {name: form for line in COUNTS + INNER_COUNTS + CONDITIONS + WIDTHS for name, form in line.items()}
+# The conditions of one line would agree if no number wrapped.
+LOOKALIKES = [
+    {
+        "few": Form("args.m < 3", lambda n, m, i: m < 3),
+        "few less one": Form("args.m - 1 < 2", lambda n, m, i: 0 < m < 3),
+    },
+    {
+        "early": Form("{i} <= args.m", lambda n, m, i: i <= m),
+        "early less one": Form("{i} - 1 < args.m", lambda n, m, i: 0 < i <= m),
+    },
+    {"some": Form("args.m != 0", lambda n, m, i: m), "some shifted": Form("args.m << 31U != 0", lambda n, m, i: m % 2)},
+]
+FORMS = {name: form for line in COUNTS + INNER_COUNTS + CONDITIONS + WIDTHS + LOOKALIKES for name, form in line.items()}
 
 
 def text_of(name, scope):

@@ -300,7 +300,7 @@ class Author:
         how = self.random.random()
         if how < 0.1:
             forms = self.forms(counts.CONDITIONS)
-            return [[control.When(self.random.choice(forms), body, [])] for body in bodies]
+            return [[control.When(self.random.choice(forms), body, [], self.chance(0.3))] for body in bodies]
         if how < 0.2:
             forms = self.forms(counts.INNER_COUNTS)
             return [[Repeat(self.random.choice(forms), body)] for body in bodies]

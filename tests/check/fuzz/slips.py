@@ -3,8 +3,8 @@
 import copy
 from dataclasses import fields, is_dataclass
 
-from . import compute, counts, dest, movement
-from .calls import Cb
+from . import compute, control, counts, dest, movement
+from .calls import Cb, Repeat
 from .generate import AXES, OPS, PUSHES
 from .model import BLOCK_TILES
 
@@ -102,9 +102,28 @@ def misplace_a_slot(op, random):
         call.slot = random.choice((0, 1, 2))
 
 
+def rounds_of(op):
+    """Each kernel's outermost loop, unless another slip has moved it."""
+    return [body[-1] for body in (op.reader, op.compute, op.writer) if body and isinstance(body[-1], Repeat)]
+
+
+def add_a_stray_arm(op, random):
+    """One kernel makes its round once more, in only one arm of a branch."""
+    if rounds := rounds_of(op):
+        loop = random.choice(rounds)
+        condition = random.choice(CHOICES["condition"])
+        loop.body.append(control.When(condition, copy.deepcopy(loop.body), [], negated=random.random() < 0.5))
+
+
+def overlook_a_wrap(op, random):
+    conditions = list(random.choice(counts.LOOKALIKES))
+    for loop in rounds_of(op):
+        loop.body = [control.When(random.choice(conditions), loop.body, [])]
+
+
 SLIPS = {
     change_a_field: 8, take_another_buffer: 2, move_a_call: 3, change_a_buffer: 3, cut_blocks_differently: 3,
-    write_another_scaler: 2, pair_another_broadcast: 3, misplace_a_slot: 2,
+    write_another_scaler: 2, pair_another_broadcast: 3, misplace_a_slot: 2, add_a_stray_arm: 1, overlook_a_wrap: 1,
 }  # fmt: skip
 
 
