@@ -91,7 +91,9 @@ Call prepare_call(const OpProgram& program, const Options& options, const std::f
     std::vector<Tensor> tensors;
     for (const auto& [field, path] : options.tensors) {
         const bool float32 = field->float32 || options.dtype == DataType::float32;
-        const TensorSpec other{others[tensors.size()].shape(), float32 ? DataType::float32 : DataType::bfloat16};
+        const auto layout = options.tensor_layouts.find(field);
+        const TensorSpec other{others[tensors.size()].shape(), float32 ? DataType::float32 : DataType::bfloat16,
+                               layout == options.tensor_layouts.end() ? Layout::row_major : layout->second};
         give(*field, tensors.emplace_back(device, other));
     }
     program.prepare(program.op, device, call.options);

@@ -178,6 +178,17 @@ CLI::Option* add_field(CLI::App& app, const Field& field, Options& options) {
     }
 }
 
+/// `--weight` gets `--weight-layout`, unless a field of the op has that name.
+void add_tensor_layout(CLI::App& app, const Field& field, CLI::Option* tensor, Options& options) {
+    const std::string name = tensor->get_name() + "-layout";
+    if (app.get_option_no_throw(name) == nullptr) {
+        add_choice(app, name, layouts, [&field, &options](Layout layout) { options.tensor_layouts[&field] = layout; })
+            ->needs(tensor)
+            ->group(tensor->get_group())
+            ->description("Default row_major");
+    }
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(const OpProgram& program, int argc, const char* const* argv) {
@@ -186,6 +197,7 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
     CLI::App app(doc.substr(0, doc.find("\n>>>")), program.name);  // without its example in Python
     app.get_formatter()->column_width(44);
     add_shared(app, options);
+    std::vector<std::pair<const Field*, CLI::Option*>> tensors;
     for (std::size_t i = 1; i < program.fields.size(); ++i) {
         const Field& field = program.fields[i];
         CLI::Option* option = add_field(app, field, options)->required(field.required);
@@ -193,6 +205,12 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
         if (!field.fallback.empty() && field.fallback != "none" && field.fallback != "[]") {
             option->description("Default " + field.fallback);
         }
+        if (field.kind == Kind::tensor) {
+            tensors.emplace_back(&field, option);
+        }
+    }
+    for (const auto& [field, option] : tensors) {
+        add_tensor_layout(app, *field, option, options);
     }
     add_races(app, options);
     try {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -31,6 +32,7 @@ struct Options {
     std::uint32_t cores = 0;                                              ///< Zero means all.
     std::uint32_t repeat = 0;                                             ///< Zero means one run, not timed.
     std::vector<std::pair<const Field*, std::filesystem::path>> tensors;  ///< The op's other tensors that were given.
+    std::map<const Field*, Layout> tensor_layouts;                        ///< Of those, where one was given.
 };
 
 /// Assigns the op's own fields, tensors aside, and returns the rest. After `--help` it returns nothing.

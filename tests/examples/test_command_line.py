@@ -307,6 +307,16 @@ def test_other_tensors_are_row_major_in_dram(dtype, held):
     np.testing.assert_array_equal(echoed(arguments), CLEAN, strict=True)
 
 
+def test_each_other_tensor_has_its_own_layout():
+    np.save("w.npy", CLEAN)
+    arguments = "--shape 4 --weight-layout tile --weight w.npy --random-samples w.npy"
+    fields = printed(arguments)
+    assert fields["op.weight"] == "([2, 3, 4] bfloat16 tile, interleaved in dram)"
+    assert fields["op.random_samples"] == "([2, 3, 4] float32 row_major, interleaved in dram)"
+    np.testing.assert_array_equal(echoed(arguments), CLEAN, strict=True)
+    assert_refused("--shape 4 --weight-layout tile", "requires --weight")
+
+
 @pytest.mark.parametrize(
     ("arguments", "line", "text"),
     [

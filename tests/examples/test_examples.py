@@ -44,6 +44,16 @@ def test_centralize_w_matches_pytorch(tmp_path, options):
     check_centralize_w(tmp_path, (2, 3, 96, 384), options)
 
 
+def test_the_ladders_matmul_runs_as_the_manual_says(tmp_path):
+    generator = torch.Generator().manual_seed(0)
+    a, b = ((torch.randn(shape, generator=generator) / 4).bfloat16().float() for shape in ((96, 64), (64, 128)))
+    np.save(tmp_path / "a.npy", a.numpy())
+    np.save(tmp_path / "b.npy", b.numpy())
+    files = ("--input", tmp_path / "a.npy", "--other", tmp_path / "b.npy", "--output", tmp_path / "y.npy")
+    run("grid_matmul", *files, "--layout", "tile", "--other-layout", "tile", "--races")
+    torch.testing.assert_close(torch.from_numpy(np.load(tmp_path / "y.npy")), a @ b, rtol=1e-2, atol=1e-2)
+
+
 @pytest.mark.timeout(300)
 def test_centralize_w_matches_pytorch_on_tt_metal(tmp_path):
     if not os.environ.get("SLUICE_SIMULATOR") or not (BUILD / "sluice-metalium").exists():

@@ -27,7 +27,8 @@ struct GridMatmul {
     void plan(Plan& plan) const {
         const Shape& a = input.shape();
         const Shape& b = other.shape();
-        require(input.spec().layout == Layout::tile && other.spec().layout == Layout::tile, name, " takes tiles");
+        require(input.spec().layout == Layout::tile && other.spec().layout == Layout::tile,
+                "both matrices must be in tile layout, and are ", input, " and ", other);
         require(a.size() == 2 && b.size() == 2 && a[1] == b[0] && a[1] % tile_side == 0,
                 "the matrices must share a side of whole tiles, and are ", input, " and ", other);
         const Operand output = plan.output({a[0], b[1]}, input.spec().dtype, Layout::tile);
