@@ -35,9 +35,10 @@ def listen_instead_of_dialling() -> None:
     pynng.Pair1 = listener
 
 
-def is_worker(core: tuple[int, int]) -> bool:
-    """The other tiles of a Wormhole hold DRAM, Ethernet and the like."""
-    return core[0] not in (0, 5) and core[1] not in (0, 6)
+def is_worker(core: tuple[int, int], chip: str = "wormhole") -> bool:
+    """The other tiles hold DRAM, Ethernet and the like."""
+    columns, rows = ((0, 8, 9), (0, 1)) if chip == "blackhole" else ((0, 5), (0, 6))
+    return core[0] not in columns and core[1] not in rows
 
 
 def count_noc1_from_the_far_corner() -> None:
@@ -90,8 +91,9 @@ def set_the_w_counter() -> None:
 def correct_the_multicast(chip: str) -> None:
     """Wolfpine also writes to a sender that lies in the rectangle, and its barrier then never ends.
 
-    The chip does that only if NOC_CMD_BRCST_SRC_INCLUDE is set. On Blackhole, Wolfpine takes the same coordinates on
-    both NoCs, as a card does, but does not let NoC 1 start at the far corner, as a card needs it to.
+    The chip does that only if NOC_CMD_BRCST_SRC_INCLUDE is set. It also passes over the tiles that are no Tensix,
+    which in Wolfpine take the write and answer it. On Blackhole, Wolfpine takes the same coordinates on both NoCs, as a
+    card does, but does not let NoC 1 start at the far corner, as a card needs it to.
     """
     noc: Any = importlib.import_module("framework.network.tt_noc")
     initiator, all_cells = noc.NUI.RequestInitiator, noc.rectangle_destinations
@@ -100,9 +102,8 @@ def correct_the_multicast(chip: str) -> None:
     def multicast_as_commanded(self: Any, *flags: Any) -> None:
         def cells(*corners: int) -> list[tuple[int, int]]:
             includes_sender = self.ctrl >> 17 & 1
-            return [
-                at for at in all_cells(*corners) if includes_sender or self.nui.resolve_destination(at) is not self.nui
-            ]
+            workers = [at for at in all_cells(*corners) if is_worker(self.nui.grid_cell_of_key(at), chip)]
+            return [at for at in workers if includes_sender or self.nui.resolve_destination(at) is not self.nui]
 
         noc.rectangle_destinations = cells
         if chip == "blackhole":
@@ -110,6 +111,35 @@ def correct_the_multicast(chip: str) -> None:
         multicast(self, *flags)
 
     initiator.handle_multicast_write_transfer = multicast_as_commanded
+
+
+class AddingMemory:
+    """L1 as the packer sees it while it accumulates. It writes one float32 or bfloat16 at a time."""
+
+    def __init__(self, memory: Any) -> None:
+        self.memory = memory
+
+    def write(self, address: int, data: bytes) -> None:
+        terms = (bytes(each).rjust(4, b"\0") for each in (self.memory.read(address, len(data)), data))
+        total = ctypes.c_float(sum(struct.unpack("<f", term)[0] for term in terms))
+        bits = int.from_bytes(bytes(total), "little") + (0x8000 if len(data) == 2 else 0)
+        self.memory.write(address, struct.pack("<Q", bits)[4 - len(data) : 4])
+
+
+def let_the_packer_accumulate() -> None:
+    """Wolfpine ignores Pack_L1_Acc, and overwrites what the chip adds to. TT-NN's matmul and attention need it too."""
+    packer = importlib.import_module("framework.pe.tensix.backends.packer").PackerUnit
+    pack = packer.handle_pacr
+
+    def pack_as_configured(self: Any, instruction: Any, thread: int, fields: Any) -> None:
+        memory = self.backend.addressable_memory
+        state = self.backend.getThreadConfigValue(thread, "CFG_STATE_ID_StateID")
+        if self.getConfigValue(state, "THCON_SEC0_REG1_Pack_L1_Acc"):
+            self.backend.addressable_memory = AddingMemory(memory)
+        pack(self, instruction, thread, fields)
+        self.backend.addressable_memory = memory
+
+    packer.handle_pacr = pack_as_configured
 
 
 class Ttsim:
@@ -169,6 +199,7 @@ def main(name: str, detail: str = "") -> None:
     end_with_host()
     if name.startswith("wolfpine"):
         correct_the_multicast(detail)
+        let_the_packer_accumulate()
     if name == "wolfpine-current":
         if detail == "wormhole":
             keep_the_source_row_between_unpacks()
