@@ -8,11 +8,14 @@
 #include <sluice/kernel/channels/exchange.hpp>
 #include <sluice/kernel/compute/dest.hpp>
 #include <sluice/kernel/compute/eltwise.hpp>
+#include <sluice/kernel/compute/fold.hpp>
 #include <sluice/kernel/compute/matmul.hpp>
 #include <sluice/kernel/compute/reduce.hpp>
 #include <sluice/kernel/compute/squares.hpp>
 #include <sluice/kernel/compute/tilize.hpp>
 #include <sluice/kernel/compute/transpose.hpp>
+#include <sluice/kernel/movement/blocks.hpp>
+#include <sluice/kernel/movement/mask.hpp>
 #include <sluice/kernel/movement/noc.hpp>
 #include <sluice/kernel/movement/scaler.hpp>
 #include <sluice/kernel/movement/tensor_accessor.hpp>

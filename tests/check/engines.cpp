@@ -80,6 +80,7 @@ concept ComputeEngine = CoreEngine<Engine, Cb, Mode> &&
     core.release();
     core.pack_init(cb);
     core.pack(n, cb, n);
+    core.packer_adds(cb, true);
     core.template pack_rows_init<1>(cb);
     core.template pack_rows<1>(cb, n);
     core.pack_rows_uninit(cb, n);

@@ -58,6 +58,10 @@ public:
         add(Verb::store, out, tile + 1);
     }
 
+    constexpr void packer_adds(Probe out, bool on) const {
+        refuse_if(on && format_of(out.buffer().dtype).shares_exponent, Problem::sum_in_block_format, out);
+    }
+
     constexpr void load_init(Probe in) const { set(copying(in)); }
     constexpr void load(Probe in, std::uint32_t tile, std::uint32_t slot) const {
         unpack(in, copying(in), false);

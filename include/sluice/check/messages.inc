@@ -159,6 +159,15 @@ SLUICE_DETAIL_MESSAGE(matmul_streams, "policy", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(matmul_row_major, "policy", unused, unused, unused,
     "this kernel packs a matmul's result row-major into this buffer, but a matmul gives tiles",
     "use OutputPerTile, OutputPerChunk or OutputBulk, and untilize afterwards")
+SLUICE_DETAIL_MESSAGE(empty_blocks, "usage", unused, unused, unused,
+    "this kernel adds up no blocks, or blocks of no tiles, for this buffer",
+    "give a matmul in blocks at least one block, and a shape with no zero in it")
+SLUICE_DETAIL_MESSAGE(sum_leaves_dest, "dest-overflow", needed, limit, unused,
+    "this kernel has a post-op on a matmul in blocks, whose sum is too large for DEST and builds up in this buffer",
+    "leave the post-op out, and apply it in a copy from this buffer")
+SLUICE_DETAIL_MESSAGE(sum_in_block_format, "layout", unused, unused, unused,
+    "this kernel has the packer add up a matmul's blocks in this buffer, whose elements share their exponents",
+    "add them up in a float32 buffer, and copy from there")
 SLUICE_DETAIL_MESSAGE(transpose_streams, "policy", unused, unused, unused,
     "this kernel streams this buffer into a transpose, which reads down its columns",
     "use Consumed, Persistent or Preloaded, or transpose one tile at a time")

@@ -72,9 +72,14 @@ struct MatmulShape {
     std::uint32_t inner = 1;
     std::uint32_t cols = 1;
     bool transposes_b = false;
+    bool transposes_tiles = false;
 
     /// For `a` times the transpose of `b`, as in attention's scores. `b` is then `cols` by `inner` in its buffer.
     constexpr MatmulShape with_b_transposed() const { return {rows, inner, cols, true}; }
+
+    /// The same, and faster, for a `b` that was read by columns: its tiles are in place, and each is still to be
+    /// turned.
+    constexpr MatmulShape with_tiles_transposed() const { return {rows, inner, cols, false, true}; }
 };
 
 }  // namespace sluice

@@ -33,6 +33,29 @@ SLUICE_INLINE constexpr void gather_here(Core core, const Channel<Gather, Value>
     core.push(to, pages * slots);
 }
 
+/// The proof of the launch checks that the core is the sender just where `sends` holds.
+template <class Value, class From, class To>
+SLUICE_INLINE constexpr void multicast_if(const Value& sends, const Channel<Multicast, Value>& channel, From from,
+                                          To to, std::uint32_t pages, Site site) {
+    const auto core = to.movement(site);
+    if (moves_any(to, pages)) {
+        core.needs_same_pages(from, to);
+        core.reserve(to, pages);
+        core.branch(
+            sends,
+            [&]() SLUICE_INLINE {
+                core.wait(from, pages);
+                core.deliver_with_self(channel, from, to, pages);
+                core.pop(from, pages);
+            },
+            [&]() SLUICE_INLINE {
+                core.offer(channel, Role::receiver, to, pages, 1);
+                core.collect(channel, to);
+            });
+        core.push(to, pages);
+    }
+}
+
 }  // namespace detail
 
 /// On a sender: waits for `pages` pages of `buffer`, sends them, and pops them. Its receivers call `receive`. A core
@@ -109,26 +132,8 @@ template <class Value, class From, class To, class Pages>
 SLUICE_INLINE constexpr auto multicast(const Channel<Multicast, Value>& channel, const From& source, const To& target,
                                        Pages count, detail::Site site = {})
     -> std::enable_if_t<std::is_integral_v<Pages>> {
-    const auto from = detail::handle(source);
-    const auto to = detail::handle(target);
-    const auto core = to.movement(site);
-    const auto pages = static_cast<std::uint32_t>(count);
-    if (detail::moves_any(to, pages)) {
-        core.needs_same_pages(from, to);
-        core.reserve(to, pages);
-        core.branch(
-            channel.sends(),
-            [&]() SLUICE_INLINE {
-                core.wait(from, pages);
-                core.deliver_with_self(channel, from, to, pages);
-                core.pop(from, pages);
-            },
-            [&]() SLUICE_INLINE {
-                core.offer(channel, detail::Role::receiver, to, pages, 1);
-                core.collect(channel, to);
-            });
-        core.push(to, pages);
-    }
+    detail::multicast_if(channel.sends(), channel, detail::handle(source), detail::handle(target),
+                         static_cast<std::uint32_t>(count), site);
 }
 
 /// On every core of a group whose receiver is one of its senders: waits for `pages` pages of `source`, and pops them.
@@ -151,6 +156,17 @@ SLUICE_INLINE constexpr void gather(const Channel<Gather, Value>& channel, const
             [&]() SLUICE_INLINE { core.deliver(channel, detail::Role::sender, from, pages); });
         core.pop(from, pages);
     }
+}
+
+/// On every core of a group that is the same on both channels, and whose leader receives on the one and sends on the
+/// other. It gathers each core's page of `part` into the leader's `gathered`, from which its compute kernel must make
+/// one page of `total`, and pushes that to `result` on all. Compute tells the leader by `inward.receives()`.
+template <class Value, class Part, class Gathered, class Total, class Result>
+SLUICE_INLINE constexpr void all_reduce(const Channel<Gather, Value>& inward, const Channel<Multicast, Value>& outward,
+                                        const Part& part, const Gathered& gathered, const Total& total,
+                                        const Result& result, std::uint32_t slots, detail::Site site = {}) {
+    gather(inward, part, gathered, 1, slots, site);
+    detail::multicast_if(inward.receives(), outward, detail::handle(total), detail::handle(result), 1, site);
 }
 
 /// On every core of a ring: sends `pages` pages of `source` to the next core and pops them, and pushes those of the

@@ -11,7 +11,57 @@
 
 namespace sluice {
 
+/// Makes `matmul` add up the products of `count` pairs of blocks, which follow each other in its two buffers.
+struct InBlocks {
+    std::uint32_t count;
+};
+
 namespace detail {
+
+/// Makes a product in pieces that each fill DEST.
+template <class Core, class A, class B>
+struct Product {
+    Core core;
+    A a;
+    B b;
+    MatmulShape shape;
+    std::uint32_t rows;  ///< Of a piece.
+    std::uint32_t cols;
+
+    /// One step of the matrix unit takes tiles of `b` that follow each other, which a transposed one's do not.
+    SLUICE_INLINE constexpr MatmulShape step() const {
+        return shape.transposes_b ? MatmulShape{1, shape.inner, 1, true}
+                                  : MatmulShape{rows, shape.inner, cols, shape.transposes_tiles};
+    }
+
+    SLUICE_INLINE constexpr void init() const { core.matmul_init(a, b, step()); }
+    SLUICE_INLINE constexpr void uninit() const { core.matmul_uninit(a, b); }
+
+    /// Adds to DEST the piece whose rows start at tile `first_a`, and whose columns start at `col`.
+    SLUICE_INLINE constexpr void add_piece(std::uint32_t first_a, std::uint32_t col) const {
+        core.loop(shape.inner, [&](std::uint32_t k) SLUICE_INLINE {
+            if (shape.transposes_b) {
+                core.loop(rows * cols, [&](std::uint32_t slot) SLUICE_INLINE {
+                    core.matmul(a, first_a + slot / cols * shape.inner + k, b, (col + slot % cols) * shape.inner + k,
+                                slot, step());
+                });
+            } else {
+                core.loop(1U, [&](std::uint32_t slot) SLUICE_INLINE {
+                    core.matmul(a, first_a + k, b, k * shape.cols + col, slot, step());
+                });
+            }
+        });
+    }
+};
+
+/// A piece that is several rows high but not whole rows wide leaves out of order. It is taken only if it is larger.
+template <class Core, class A, class B>
+SLUICE_INLINE constexpr Product<Core, A, B> product_of(Core core, A a, B b, MatmulShape shape, bool by_rows,
+                                                       bool in_order) {
+    const std::uint32_t cols = largest_divisor(shape.cols, core.dest_tiles());
+    const bool one_row = by_rows || (in_order && cols != shape.cols);
+    return {core, a, b, shape, one_row ? 1 : largest_divisor(shape.rows, core.dest_tiles() / cols), cols};
+}
 
 template <class PolicyA, class PolicyB, class PolicyOut, class A, class B, class Out, class Start, class Post>
 SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[maybe_unused]] Start start,
@@ -24,12 +74,8 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
     // Loading DEST undoes the init, and a post-op may record its loops over the product's in the replay buffer.
     constexpr bool inits_each_piece = accumulates || !std::is_same_v<Post, NoPost>;
     constexpr When finest_a = decltype(from_a)::finest;
-    // A piece of the result fills DEST. It is several rows high only if they are whole, so that tiles leave in order.
-    const std::uint32_t cols = largest_divisor(shape.cols, core.dest_tiles());
-    const bool one_row = cols != shape.cols || finest_a == When::per_chunk || shape.transposes_b;
-    const std::uint32_t rows = one_row ? 1 : largest_divisor(shape.rows, core.dest_tiles() / cols);
-    // One step of the matrix unit takes tiles of `b` that follow each other, which a transposed one's do not.
-    const std::uint32_t step_cols = shape.transposes_b ? 1 : cols;
+    auto product = product_of(core, a, b, shape, finest_a == When::per_chunk || shape.transposes_b, true);
+    const std::uint32_t piece = product.rows * product.cols;
     const bool multiplies = to.total != 0 && shape.inner != 0;
 
     core.template forbid<(finest_a < When::per_chunk ? Problem::matmul_streams : Problem::none)>(a);
@@ -41,7 +87,7 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
         core.needs_apart_if(multiplies, start.buffer, b);
     }
     if (!inits_each_piece && multiplies) {
-        core.matmul_init(a, b, {rows, shape.inner, step_cols, shape.transposes_b});
+        product.init();
     }
     to.begin();
     from_a.begin();
@@ -49,29 +95,23 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
     if (from_a.waits == When::per_chunk && multiplies && shape.cols > 1) {
         core.needs_waited(b, from_b.total);  // The first row reads all of `b`, before `a` has waited for its others.
     }
-    core.chunks(shape.rows, rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_INLINE {
+    core.chunks(shape.rows, product.rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_INLINE {
         from_a.begin_chunk(row * shape.inner, shape.inner);
         const std::uint32_t first_a = from_a.begin_tile(row * shape.inner, 0);
-        core.chunks(shape.cols, cols, [&](std::uint32_t col, std::uint32_t /*size*/) SLUICE_INLINE {
+        core.chunks(shape.cols, product.cols, [&](std::uint32_t col, std::uint32_t /*size*/) SLUICE_INLINE {
             core.acquire();
             if constexpr (accumulates) {
-                take_into_dest(core, start.buffer, 0, rows * cols);
+                take_into_dest(core, start.buffer, 0, piece);
             }
             if (inits_each_piece && multiplies) {
-                core.matmul_init(a, b, {rows, shape.inner, step_cols, shape.transposes_b});
+                product.init();
             }
-            core.loop(shape.inner, [&](std::uint32_t k) SLUICE_INLINE {
-                core.loop(cols / step_cols, [&](std::uint32_t slot) SLUICE_INLINE {
-                    const std::uint32_t tile_b =
-                        shape.transposes_b ? (col + slot) * shape.inner + k : k * shape.cols + col;
-                    core.matmul(a, first_a + k, b, tile_b, slot, {rows, shape.inner, step_cols, shape.transposes_b});
-                });
-            });
+            product.add_piece(first_a, col);
             if (inits_each_piece && multiplies) {
-                core.matmul_uninit(a, b);
+                product.uninit();
             }
-            run_post(core, out, post, rows * cols);
-            to.pack_chunk(row * shape.cols + col, rows * cols);
+            run_post(core, out, post, piece);
+            to.pack_chunk(row * shape.cols + col, piece);
         });
         from_a.end_chunk(shape.inner);
     });
@@ -79,8 +119,57 @@ SLUICE_INLINE constexpr void matmul(A a, B b, Out out, MatmulShape shape, [[mayb
     from_a.end();
     from_b.end();
     if (!inits_each_piece && multiplies) {
-        core.matmul_uninit(a, b);
+        product.uninit();
     }
+}
+
+template <class A, class B, class Out, class Post>
+SLUICE_INLINE constexpr void matmul_in_blocks(A a, B b, Out out, MatmulShape shape, std::uint32_t blocks,
+                                              const Post& post, Site site) {
+    const auto core = a.compute(site);
+    const auto from_a = input<Consumed>(core, a, shape.rows * shape.inner);
+    const auto from_b = input<Consumed>(core, b, shape.inner * shape.cols);
+    const auto to = output<OutputBulk>(core, out, shape.rows * shape.cols);
+    auto product = product_of(core, a, b, shape, false, false);
+    const auto each_block = [&](const auto& multiply) SLUICE_INLINE {
+        core.loop(blocks, [&](std::uint32_t block) SLUICE_INLINE {
+            from_a.begin();
+            from_b.begin();
+            multiply(block);
+            from_a.end();
+            from_b.end();
+        });
+    };
+    core.refuse_if(to.total == 0 || shape.inner == 0 || blocks == 0, Problem::empty_blocks, out);
+    core.needs_apart_if(true, a, b);
+    product.init();
+    to.begin();
+    if (to.total <= core.dest_tiles()) {
+        core.acquire();
+        each_block([&](std::uint32_t /*block*/) SLUICE_INLINE { product.add_piece(0, 0); });
+        product.uninit();
+        run_post(core, out, post, to.total);
+        to.pack_chunk(0, to.total);
+    } else {
+        core.refuse_if(!std::is_same_v<Post, NoPost>, Problem::sum_leaves_dest, out, to.total, core.dest_tiles());
+        each_block([&](std::uint32_t block) SLUICE_INLINE {
+            core.packer_adds(out, block != 0);
+            core.chunks(shape.rows, product.rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_INLINE {
+                core.chunks(shape.cols, product.cols, [&](std::uint32_t col, std::uint32_t /*size*/) SLUICE_INLINE {
+                    core.acquire();
+                    product.add_piece(row * shape.inner, col);
+                    core.hand_over();
+                    core.loop(product.rows * product.cols, [&](std::uint32_t slot) SLUICE_INLINE {
+                        core.pack(slot, out, (row + slot / product.cols) * shape.cols + col + slot % product.cols);
+                    });
+                    core.release();
+                });
+            });
+        });
+        core.packer_adds(out, false);
+        product.uninit();
+    }
+    to.end();
 }
 
 }  // namespace detail
@@ -95,13 +184,23 @@ SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, Matm
                                                 detail::FromZero{}, post, site);
 }
 
-/// The same, added to the tiles of `so_far`, for an inner dimension that comes in several blocks.
+/// The same, added to the tiles of `so_far`.
 template <class PolicyA = Consumed, class PolicyB = Consumed, class PolicyOut = OutputPerTile, class A, class B,
           class Out, class SoFar, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape,
                                     const Accumulate<SoFar>& so_far, const Post& post = {}, detail::Site site = {}) {
     detail::matmul<PolicyA, PolicyB, PolicyOut>(detail::handle(a), detail::handle(b), detail::handle(out), shape,
                                                 so_far, post, site);
+}
+
+/// For an inner dimension that comes in blocks of `shape.inner`: waits for each block of `a` and of `b` and pops it,
+/// and pushes the sum of their products at once. The sum never passes a source register, so it is not cut to TF32. It
+/// stays in DEST if it fits. Otherwise the packer adds it up in `out`, which should be float32, and there is no `post`.
+template <class A, class B, class Out, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape, InBlocks blocks,
+                                    const Post& post = {}, detail::Site site = {}) {
+    detail::matmul_in_blocks(detail::handle(a), detail::handle(b), detail::handle(out), shape, blocks.count, post,
+                             site);
 }
 
 }  // namespace sluice

@@ -52,6 +52,7 @@ SLUICE_DETAIL_BUILT_IN(Erf, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Fill, 1, 1);
 SLUICE_DETAIL_BUILT_IN(Power, 1, 1);       ///< Of a positive base.
 SLUICE_DETAIL_BUILT_IN(WholePower, 1, 1);  ///< Of any base. The number's bits are the exponent itself.
+SLUICE_DETAIL_BUILT_IN(FastExp2, 1, 1);    ///< Two to the power of the product with the number, within 0.5%.
 SLUICE_DETAIL_BUILT_IN(AddNumber, 1, 1);
 SLUICE_DETAIL_BUILT_IN(MulNumber, 1, 1);
 SLUICE_DETAIL_BUILT_IN(MaxNumber, 1, 1);

@@ -95,6 +95,14 @@ SLUICE_INLINE inline void pack(std::uint32_t slot, std::uint32_t cb, std::uint32
     ckernel::pack_tile<true>(slot, cb, tile);
 }
 
+/// While `on`, the packer adds to what L1 holds. tt-metal 0.59 does not wait for the packs before the change.
+SLUICE_INLINE inline void packer_adds(bool on) {
+#if defined(TRISC_PACK) && !SLUICE_DETAIL_CURRENT_METAL
+    TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::PACK);
+#endif
+    ckernel::pack_reconfig_l1_acc(on ? 1 : 0);
+}
+
 /// Calls `edit(address)` with the place in L1 of a tile that was waited for, before the unpacker reads it.
 template <class Edit>
 SLUICE_INLINE inline void edit_tile([[maybe_unused]] std::uint32_t cb, [[maybe_unused]] std::uint32_t tile,

@@ -106,6 +106,8 @@ SLUICE_DETAIL_OWN(Min, with_tile<programs::Smaller>);
     SLUICE_DETAIL_STOCK_ON_TILES(Name, name##_binary_tile); \
     SLUICE_DETAIL_STOCK(Name##Number, unary_##name##_tile)
 SLUICE_DETAIL_STOCK_ON_TILES(Div, div_binary_tile);
+SLUICE_DETAIL_PORT(FastExp2, , MulNumber::init(), MulNumber::call(slot, rest...),
+                   MulNumber::call(slot, /*ln 2*/ 0x3f317218U), Exp::init(), Exp::call(slot));
 SLUICE_DETAIL_PORT(Where, ckernel::where_tile_init(), ckernel::where_tile<DataFormat::Float32>(slot, rest..., slot));
 #else
 #define SLUICE_DETAIL_ALONE(Name, tile) SLUICE_DETAIL_OWN(Name, alone<programs::Name>)
@@ -114,6 +116,7 @@ SLUICE_DETAIL_PORT(Where, ckernel::where_tile_init(), ckernel::where_tile<DataFo
     SLUICE_DETAIL_OWN(Name##Number, with_number<programs::Name>)
 SLUICE_DETAIL_OWN(Div, with_tile<programs::Quotient>);
 SLUICE_DETAIL_OWN(Where, where);
+SLUICE_DETAIL_OWN(FastExp2, fast_exp2);
 #endif
 
 SLUICE_DETAIL_ALONE(Gelu, gelu_tile);

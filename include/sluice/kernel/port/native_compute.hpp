@@ -53,6 +53,13 @@ struct NativeCompute : NativeCore {
         port::pack(slot, out.id(), tile);
     }
 
+    /// While `on`, a pack adds to the page's contents.
+    template <class Out>
+    SLUICE_INLINE static void packer_adds(Out /*out*/, bool on) {
+        const Setup<Out> setup;
+        port::packer_adds(on);
+    }
+
     template <class In>
     SLUICE_INLINE static void load_init(In in) {
         Setup<In> setup;

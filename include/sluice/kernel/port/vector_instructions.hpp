@@ -23,18 +23,20 @@ inline constexpr std::uint32_t stay = 3;
 #endif
 
 inline constexpr std::uint32_t rows_in_tile = 64;
+inline constexpr std::uint32_t rows_in_vector = 2;
 
 constexpr std::uint32_t bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
 
 /// Calls `step()` for each 32 elements of a tile of DEST. Loads and stores then count their rows from those.
-template <class Step>
+/// A step may take several such `Vectors`, each `rows_in_vector` after the one before.
+template <int Vectors = 1, class Step>
 inline void over_tile(std::uint32_t slot, const Step& step) {
     const auto over_face = [&] {
     // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
 #pragma GCC unroll 0
-        for (int i = 0; i < 8; ++i) {
+        for (int i = 0; i < 8; i += Vectors) {
             step();
-            sfpi::dst_reg++;
+            sfpi::dst_reg += Vectors;
         }
     };
 #if SLUICE_DETAIL_CURRENT_METAL
@@ -44,17 +46,17 @@ inline void over_tile(std::uint32_t slot, const Step& step) {
 #endif
 }
 
-template <Register To>
+template <Register To, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void load() {
-    TTI_SFPLOAD(To, 0, stay, 0);
+    TTI_SFPLOAD(To, 0, stay, Vector * rows_in_vector);
 }
 template <Register To>
 SLUICE_INLINE inline void load(std::uint32_t slot) {
     TT_SFPLOAD(To, 0, stay, slot * rows_in_tile);
 }
-template <Register From>
+template <Register From, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void store() {
-    TTI_SFPSTORE(From, 0, stay, 0);
+    TTI_SFPSTORE(From, 0, stay, Vector * rows_in_vector);
 }
 template <Register From>
 SLUICE_INLINE inline void store(std::uint32_t slot) {
@@ -77,10 +79,14 @@ SLUICE_INLINE inline void set(std::uint32_t number) {
     TT_SFPLOADI(To, lower_half, number & 0xffffU);
 }
 
-/// `To = A * B + C`. The result takes one more cycle, and Wormhole does not wait for it.
+/// `To = A * B + C`. Wormhole does not wait for the result, so the next instruction must not read it.
+template <Register To, Register A, Register B, Register C = zero>
+SLUICE_INLINE inline void start_multiply_add() {
+    TTI_SFPMAD(A, B, C, To, 0);
+}
 template <Register To, Register A, Register B, Register C = zero>
 SLUICE_INLINE inline void multiply_add() {
-    TTI_SFPMAD(A, B, C, To, 0);
+    start_multiply_add<To, A, B, C>();
     TTI_SFPNOP;
 }
 
@@ -108,9 +114,9 @@ template <Register To, Register From>
 SLUICE_INLINE inline void take_magnitude() {
     TTI_SFPSETSGN(0, From, To, 0);
 }
-template <Register To, std::uint32_t Biased>
+template <Register To, std::uint32_t Biased, Register From = To>
 SLUICE_INLINE inline void set_exponent() {
-    TTI_SFPSETEXP(Biased, To, To, 1);
+    TTI_SFPSETEXP(Biased, From, To, 1);
 }
 
 // On the registers' bits, as integers.

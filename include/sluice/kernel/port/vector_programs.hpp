@@ -44,6 +44,30 @@ inline void where(std::uint32_t slot, std::uint32_t if_true, std::uint32_t if_fa
     });
 }
 
+/// A float from 512 to 1024 has its whole part and its fraction `f` side by side, and a shift turns those into the
+/// exponent and the mantissa `m = 1 + f` of another. A parabola in `m` then corrects that mantissa to 2^f, within 0.4%.
+/// Two vectors take turns, so that neither waits for its last result.
+inline void fast_exp2(std::uint32_t slot, std::uint32_t number) {
+    constexpr Register offset = 6;
+    constexpr Register vertex = 5;
+    constexpr Register lowest = 4;
+    set<second>(number);
+    // 512, the exponent's bias, and the logarithm of the parabola's factor. With these, 2^0 is one as TF32.
+    set<offset, bits(512 + 127 - 34454 / 16384.0F)>();
+    set<vertex, bits(-1.484375F)>(), set<lowest, bits(4.046875F)>();
+    over_tile<2>(slot, []() SLUICE_INLINE {
+        load<0, 0>(), load<1, 1>();
+        start_multiply_add<0, 0, second, offset>(), start_multiply_add<1, 1, second, offset>();
+        set<2, bits(512)>(), set<3, bits(512)>(), sort<2, 0>(), sort<3, 1>();
+        shift_left<0, 9>(), shift_left<1, 9>();
+        set_exponent<2, 127, 0>(), set_exponent<3, 127, 1>();
+        start_multiply_add<2, 2, one, vertex>(), start_multiply_add<3, 3, one, vertex>();
+        start_multiply_add<2, 2, 2, lowest>(), start_multiply_add<3, 3, 3, lowest>();
+        start_multiply_add<0, 0, 2>(), start_multiply_add<1, 1, 3>();
+        store<0, 0>(), store<1, 1>();
+    });
+}
+
 /// A store to a 16-bit DEST cuts the lower half off, so half of its last place is added first.
 SLUICE_INLINE inline void round_for_dest() {
     if constexpr (!DST_ACCUM_MODE) {

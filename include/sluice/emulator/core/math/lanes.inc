@@ -27,10 +27,10 @@ HWY_INLINE Floats finite(Floats value) {
     return floats(hn::Min(hn::BitCast(WordTag(), positive), word(0xff7fffff)));
 }
 
-/// A result that is as large as those comes out as an infinity.
+/// A result that is as large as those comes out as an infinity. The largest bfloat16, which masks use, does not.
 HWY_INLINE Floats saturated(Floats value) {
     const Floats infinity = floats(hn::Or(hn::And(bits(value), word(sign_bit)), word(exponent_bits)));
-    return hn::IfThenElse(hn::Lt(hn::Abs(value), splat(0x1.fep127F)), value, infinity);
+    return hn::IfThenElse(hn::Lt(hn::Abs(value), splat(0x1.ffp127F)), value, infinity);
 }
 
 HWY_INLINE Floats bfloat16_half_away(Floats value) {
