@@ -6,6 +6,7 @@
 #include <sluice/patterns/row_movement.hpp>
 #include <sluice/patterns/running_sum.hpp>
 #include <sluice/patterns/steps.hpp>
+#include <sluice/patterns/team_reduction.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -29,7 +30,8 @@ template <Taking How>
 using PolicyFor = std::conditional_t<How == Taking::keeps, Persistent,
                                      std::conditional_t<How == Taking::consumes, Consumed, StreamingBatched>>;
 
-/// The compute kernel's steps. `Cb` are the handles, and `Numbers` the run-time floats.
+/// The compute kernel's steps. `Cb` are the handles, `Numbers` the run-time floats, and `Role` the core's place in a
+/// team.
 template <const Schedule& s, class... Functions>
 struct Steps {
     /// Applies call `I` to `tile`, with `others` as its further tiles.
@@ -146,11 +148,16 @@ struct Steps {
         }
     }
 
-    template <std::uint32_t I, bool LastBlock, class Cb, class Numbers>
-    SLUICE_INLINE static constexpr void reduction(const Cb& cb, [[maybe_unused]] const Numbers& numbers) {
+    template <std::uint32_t I, bool LastBlock, class Cb, class Numbers, class Role>
+    SLUICE_INLINE static constexpr void reduction(const Cb& cb, [[maybe_unused]] const Numbers& numbers,
+                                                  [[maybe_unused]] const Role& role) {
         constexpr Step step = s.steps.at[I];
         [[maybe_unused]] const auto out = buffer_at<step.out>(cb);
-        if constexpr (!s.frame.streams) {
+        if constexpr (s.frame.spreads()) {
+            reduce_in_team<frame_of<s>, step.kind == Step::Kind::max ? MAX : SUM>(
+                cb, role, out, [cb](TileShape real, auto post) SLUICE_INLINE { reduce_to<I>(cb, cb.part, real, post); },
+                Post<step.first_call, step.last_call, Numbers>{numbers});
+        } else if constexpr (!s.frame.streams) {
             with_post<I>(numbers,
                          [&](const auto&... post) SLUICE_INLINE { reduce_to<I>(cb, out, s.frame.real(), post...); });
         } else if constexpr (step.kind == Step::Kind::max && LastBlock) {
@@ -168,8 +175,9 @@ struct Steps {
         }
     }
 
-    template <std::uint32_t I, bool LastBlock, class Cb, class Numbers>
-    SLUICE_INLINE static constexpr void run_step(const Cb& cb, [[maybe_unused]] const Numbers& numbers) {
+    template <std::uint32_t I, bool LastBlock, class Cb, class Numbers, class Role>
+    SLUICE_INLINE static constexpr void run_step(const Cb& cb, [[maybe_unused]] const Numbers& numbers,
+                                                 [[maybe_unused]] const Role& role) {
         using Kind = Step::Kind;
         constexpr Step step = s.steps.at[I];
         [[maybe_unused]] constexpr TileShape shape = s.shape_of(step);
@@ -188,37 +196,39 @@ struct Steps {
         } else if constexpr (step.kind == Kind::start_max) {
             in_dest(buffer_at<step.out>(cb), 1, [](auto dest) { dest[0].fill(Number::from_bits(minus_infinity)); });
         } else if constexpr (step.kind >= Kind::sum) {
-            reduction<I, LastBlock>(cb, numbers);
+            reduction<I, LastBlock>(cb, numbers, role);
         } else {
             on_matrix_unit<I>(cb, numbers);
         }
     }
 
-    template <std::uint32_t First, std::uint32_t Last, bool LastBlock, class Cb, class Numbers>
+    template <std::uint32_t First, std::uint32_t Last, bool LastBlock, class Cb, class Numbers, class Role>
     SLUICE_INLINE static constexpr void run_steps([[maybe_unused]] const Cb& cb,
-                                                  [[maybe_unused]] const Numbers& numbers) {
+                                                  [[maybe_unused]] const Numbers& numbers,
+                                                  [[maybe_unused]] const Role& role) {
         if constexpr (First != Last) {
-            run_step<First, LastBlock && (s.steps.at[First].kind >= Step::Kind::sum)>(cb, numbers);
-            run_steps<First + 1, Last, LastBlock>(cb, numbers);
+            run_step<First, LastBlock && (s.steps.at[First].kind >= Step::Kind::sum)>(cb, numbers, role);
+            run_steps<First + 1, Last, LastBlock>(cb, numbers, role);
         }
     }
 
     /// The last block of a reduction stands outside the loop, since it has the padding and finishes the result.
-    template <std::uint32_t I, class Cb, class Numbers>
+    template <std::uint32_t I, class Cb, class Numbers, class Role>
     SLUICE_INLINE static constexpr void run_phases([[maybe_unused]] const Cb& cb,
-                                                   [[maybe_unused]] const Numbers& numbers) {
+                                                   [[maybe_unused]] const Numbers& numbers,
+                                                   [[maybe_unused]] const Role& role) {
         if constexpr (I != s.phases.count) {
             constexpr Phase phase = s.phases.at[I];
             if constexpr (phase.kind != Phase::Kind::once) {
                 repeat(cb, s.frame.blocks - (phase.kind == Phase::Kind::reduces_blocks ? 1 : 0),
-                       [cb, numbers]() SLUICE_INLINE {
-                           run_steps<s.phases.at[I].first_step, s.phases.at[I].last_step, false>(cb, numbers);
+                       [cb, numbers, role]() SLUICE_INLINE {
+                           run_steps<s.phases.at[I].first_step, s.phases.at[I].last_step, false>(cb, numbers, role);
                        });
             }
             if constexpr (phase.kind != Phase::Kind::each_block) {
-                run_steps<phase.first_step, phase.last_step, true>(cb, numbers);
+                run_steps<phase.first_step, phase.last_step, true>(cb, numbers, role);
             }
-            run_phases<I + 1>(cb, numbers);
+            run_phases<I + 1>(cb, numbers, role);
         }
     }
 
@@ -230,9 +240,9 @@ template <class... Functions>
 struct ExpressionKernels {
     using Params = Schedule;
 
-    // The plan gives them names for reports.
+    // The plan gives the numbered ones names for reports.
     SLUICE_BUFFERS(b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14, b15, b16, b17, b18, b19, b20, b21,
-                   b22, b23);
+                   b22, b23, part, parts, total, shared);
     SLUICE_ARGUMENTS((Traffic)traffic, (Number[max_numbers])numbers);
 
     static constexpr ComputeConfig compute_config(const Params& /*s*/) { return {/*fp32_dest=*/true}; }
@@ -243,7 +253,8 @@ struct ExpressionKernels {
 
     template <std::uint32_t... I>
     static constexpr Buffers buffers_in(const Params& s, std::integer_sequence<std::uint32_t, I...> /*all*/) {
-        return {s.buffers.at[I]...};
+        const Buffer one = Buffer::tiles(s.frame.spreads() ? 1 : 0, DataType::float32);
+        return {s.buffers.at[I]..., one, Buffer::tiles(one.pages * s.frame.across, DataType::float32), one, one};
     }
 
     template <const Params& s, class Cb, class Args>
@@ -253,18 +264,46 @@ struct ExpressionKernels {
 
     template <const Params& s, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
+        compute_as<s>(cb, args, Alone{});
+    }
+
+    template <const Params& s, class Cb, class Args, class Role>
+    SLUICE_INLINE static constexpr void compute_as(Cb cb, const Args& args, const Role& role) {
         if constexpr (s.zeros != no_buffer) {
             repeat(cb, s.buffers.at[s.zeros].pages,
                    [cb] { in_dest(buffer_at<s.zeros>(cb), 1, [](auto dest) { dest[0].fill(0.0F); }); });
         }
-        repeat(cb, args.traffic.work.passes, [cb, numbers = args.numbers]() SLUICE_INLINE {
-            Steps<s, Functions...>::template run_phases<0>(cb, numbers);
+        repeat(cb, args.traffic.work.passes, [cb, numbers = args.numbers, role]() SLUICE_INLINE {
+            Steps<s, Functions...>::template run_phases<0>(cb, numbers, role);
         });
     }
 
     template <const Params& s, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
         write_rows<frame_of<s>, SUM>(cb, args.traffic);
+    }
+};
+
+/// The same for rows that are spread over cores. Only these have channels, and so pay for the proof of their launch.
+template <class... Functions>
+struct TeamKernels : ExpressionKernels<Functions...> {
+    using Params = Schedule;
+
+    SLUICE_ARGUMENTS((Traffic)traffic, (Number[max_numbers])numbers, (Gather)inward, (Multicast)outward);
+
+    template <const Params& s, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args args) {
+        using Value = decltype(args.inward.receives());
+        const Member<Value> member{args.inward.receives(), (args.traffic.work.first_pass + 1) / s.frame.across};
+        TeamKernels::template compute_as<s>(cb, args, member);
+    }
+
+    template <const Params& s, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+        const auto round = [cb, inward = args.inward, outward = args.outward] {
+            all_reduce(inward, outward, cb.part, cb.parts, cb.total, cb.shared, s.frame.across);
+        };
+        write_rows<frame_of<s>, SUM>(cb, args.traffic, [=] { repeat(cb, s.reductions(), round); });
     }
 };
 

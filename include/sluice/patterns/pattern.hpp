@@ -30,7 +30,8 @@ struct RowVector {
 
 /// How reports name a pattern's blocks.
 inline std::ostream& operator<<(std::ostream& out, const RowParams& p) {
-    return out << p.rows << " by " << p.cols << " tiles at a time" << (p.streams ? ", streamed" : "");
+    return out << p.rows << " by " << p.cols << " tiles at a time" << (p.streams ? ", streamed" : "")
+               << (p.spreads() ? ", each row on " + std::to_string(p.across) + " cores" : "");
 }
 
 namespace patterns {
@@ -121,7 +122,7 @@ public:
     }
 
     /// The same for a compute kernel that is written in helpers, in a struct that derives from `RowKernels`. Each
-    /// output has the inputs' common shape.
+    /// output has the inputs' common shape. Such a kernel always gets whole rows.
     template <class Kernels, class... Given>
     requires Reduces std::vector<Operand> compute_with(const Given&... given) {
         RowPlan rows = gather(given...);
@@ -134,7 +135,8 @@ public:
         (keep_if_number(given, arguments.numbers, numbers), ...);
         RowParams chosen;
         const auto fit = [&](const RowParams& way) {
-            return l1_bytes_of<Kernels>(chosen = with_buffers_of<Kernels>(way));
+            return way.spreads() ? std::nullopt
+                                 : std::optional(l1_bytes_of<Kernels>(chosen = with_buffers_of<Kernels>(way)));
         };
         const auto make = [&](const auto& share) {
             ProgramFactory<Kernels> factory(chosen);
@@ -143,6 +145,9 @@ public:
         };
         return rows.add(outputs(std::size(Kernels::outputs)), true, fit, make);
     }
+
+    /// Whether an expression on `input` would spread each of its rows over several cores.
+    bool spreads(const Operand& input) requires Reduces { return gather(input).spread().has_value(); }
 
 private:
     template <class... Given>
@@ -220,6 +225,31 @@ private:
         return program;
     }
 
+    template <class Kernels, class Sharing>
+    Program program_of(const Scheduler& chosen, const Sharing& share) const {
+        ProgramFactory<Kernels> factory(chosen.schedule, chosen.functions);
+        typename ProgramFactory<Kernels>::Arguments arguments{};
+        std::ranges::copy(chosen.numbers, &arguments.numbers[0]);
+        if constexpr (std::is_same_v<Kernels, TeamKernels<>>) {
+            arguments.inward = Groups<Gather>(plan_.chip());
+            arguments.outward = Groups<Multicast>(plan_.chip());
+            std::vector<CoreCoord> team;
+            share([&](CoreCoord core, const auto& /*traffic*/) {
+                team.push_back(core);
+                if (team.size() == chosen.schedule.frame.across) {
+                    arguments.inward.add(CoreRangeSet::of(team), team.front());
+                    arguments.outward.add(team.front(), CoreRangeSet::of(team));
+                    team.clear();
+                }
+            });
+        }
+        share([&](CoreCoord core, const auto& traffic) {
+            arguments.traffic = traffic;
+            factory.on(core, arguments);
+        });
+        return factory.program();
+    }
+
     std::vector<Operand> add(RowPlan& rows, Graph& graph, std::vector<NodeId> results) const {
         std::vector<Output> all = outputs(results.size());
         for (std::size_t i = 0; i < results.size(); ++i) {
@@ -237,15 +267,11 @@ private:
             return l1_bytes_of<ExpressionKernels<>>(chosen.emplace(graph, tasks, *order).schedule);
         };
         const auto make = [&](const auto& share) {
-            ProgramFactory<ExpressionKernels<>> factory(chosen->schedule, chosen->functions);
-            ProgramFactory<ExpressionKernels<>>::Arguments arguments{};
-            for (std::uint32_t i = 0; i < chosen->numbers.count; ++i) {
-                arguments.numbers[i] = chosen->numbers.at[i];
-            }
-            share([&](CoreCoord core, const auto& traffic) { factory.on(core, {traffic, arguments.numbers}); });
-            Program program = named(factory.program());
+            Program program = named(chosen->schedule.frame.spreads() ? program_of<TeamKernels<>>(*chosen, share)
+                                                                     : program_of<ExpressionKernels<>>(*chosen, share));
             for (CircularBufferSpec& buffer : program.buffers) {
-                buffer.name = chosen->buffer_names[buffer.index];
+                buffer.name =
+                    buffer.index < chosen->buffer_names.size() ? chosen->buffer_names[buffer.index] : buffer.name;
             }
             return program;
         };

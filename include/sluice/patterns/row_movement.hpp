@@ -56,8 +56,8 @@ SLUICE_INLINE constexpr auto place_of(const Share& work, const Pass& pass, const
     using Value = decltype(work.rows);
     constexpr bool sticks = end.map.layout == Layout::row_major;
     const Value none = work.rows * 0;
-    const Value unit = p.across > 1 ? work.first_pass + pass : none + pass;
-    const Value tile = has_columns(end.extent) ? (unit % p.across + block) * p.cols : none;
+    const Value unit = p.across > 1 ? work.first_pass + pass * (p.spreads() ? p.across : 1) : none + pass;
+    const Value tile = has_columns(end.extent) ? (unit % p.across * p.blocks + block) * p.cols : none;
     if constexpr (p.height != 0) {
         constexpr std::uint32_t bands = tiles_in(p.height);
         const Value band = (work.first_row + unit / p.across) % bands;
@@ -107,7 +107,10 @@ template <const RowParams& p, std::uint32_t I, class Cb, class Args, class Pass,
 SLUICE_INLINE constexpr void write_block(const Cb& cb, const Args& args, const Pass& pass, const Block& block) {
     constexpr const End& end = output_end<p, I>;
     const TensorAccessor<output_end<p, I>, &End::map> tensor(args.outputs[I]);
-    const auto at = place_of<p, output_end<p, I>>(args.work, pass, block);
+    auto at = place_of<p, output_end<p, I>>(args.work, pass, block);
+    if constexpr (p.spreads() && !has_columns(end.extent)) {
+        at.rows = choose(args.work.first_pass == 0, at.rows, 0U);  // the whole team has this result
+    }
     const auto from = buffer_at<end.buffer>(cb);
     if constexpr (end.moves_sticks()) {
         repeat(cb, p.rows, [=](auto i) SLUICE_INLINE {
@@ -159,9 +162,9 @@ SLUICE_INLINE constexpr void read_rows(const Cb& cb, const Args& args) {
 }
 
 /// It starts with the scaler and the vectors that stay, so that the reader can start on the rows. In each pass it
-/// writes the outputs that have no columns, and then the others block by block.
-template <const RowParams& p, ReduceOp Scaler, class Cb, class Args>
-SLUICE_INLINE constexpr void write_rows(const Cb& cb, const Args& args) {
+/// calls each of `first`, writes the outputs that have no columns, and then the others block by block.
+template <const RowParams& p, ReduceOp Scaler, class Cb, class Args, class... First>
+SLUICE_INLINE constexpr void write_rows(const Cb& cb, const Args& args, const First&... first) {
     if constexpr (p.reduces) {
         write_scaler<Scaler, REDUCE_ROW>(buffer_at<p.scaler>(cb), p.real());
     }
@@ -171,6 +174,7 @@ SLUICE_INLINE constexpr void write_rows(const Cb& cb, const Args& args) {
         }
     });
     repeat(cb, args.work.passes, [=](auto pass) SLUICE_INLINE {
+        (first(), ...);
         for_indices<0, p.outputs.count>([&](auto output) SLUICE_INLINE {
             if constexpr (!has_columns(p.outputs.at[output].extent)) {
                 write_block<p, output>(cb, args, pass, 0U);

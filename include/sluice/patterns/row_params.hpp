@@ -60,8 +60,9 @@ struct RowParams {
     std::uint32_t rows = 1;   ///< More than one only if a row is one block, with no tile of mere padding.
     std::uint32_t cols = 1;
     std::uint32_t blocks = 1;  ///< In a pass.
-    std::uint32_t across = 1;  ///< With no reduction a pass is one block, and this many passes make up a row.
-    std::uint32_t depth = 2;   ///< With 2, the buffers at both ends are double and the three kernels overlap.
+    /// This many passes make up a row. With no reduction each is one block. With one, each is another core's.
+    std::uint32_t across = 1;
+    std::uint32_t depth = 2;  ///< With 2, the buffers at both ends are double and the three kernels overlap.
     /// Zero if the rows of all tensors count alike. Otherwise the height of a matrix, and passes go matrix by matrix.
     std::uint32_t height = 0;
     patterns::Few<std::uint32_t, patterns::max_batch_axes> batch_axes;  ///< Innermost first. The last has no size.
@@ -70,8 +71,11 @@ struct RowParams {
     bool reduces = false;
     std::uint8_t scaler = 0;  ///< Its buffer, if the op reduces.
 
-    /// The whole row is one block, so vectors are read once and stay.
-    constexpr bool one_block() const { return !streams && blocks == 1 && across == 1; }
+    /// A team of cores shares each row, and so each reduction. A core always has the same part of the row.
+    constexpr bool spreads() const { return reduces && across > 1; }
+
+    /// All that a core has of a row is one block, so vectors are read once and stay.
+    constexpr bool one_block() const { return !streams && blocks == 1 && (across == 1 || reduces); }
 
     /// Compute gathers several blocks into one buffer. L1 has room for little more, so steps should write over that.
     constexpr bool gathers() const { return !streams && blocks > 1; }
@@ -81,10 +85,13 @@ struct RowParams {
     /// The tiles that compute holds at once.
     constexpr TileShape held() const { return TileShape::grid(rows, gathers() ? blocks * cols : cols); }
 
-    /// The elements of a pass that count in a sum or a maximum, and those of them that are in the last block.
+    /// The elements of a pass that count in a sum or a maximum, and those of them in the last block or part.
     constexpr TileShape real() const { return TileShape::covering(rows * tile_side, width); }
     constexpr TileShape real_in_last_block() const {
         return TileShape::covering(tile_side, width - (blocks - 1) * cols * tile_side);
+    }
+    constexpr TileShape real_in_last_part() const {
+        return TileShape::covering(tile_side, width - (across - 1) * held().width());
     }
 
     /// The tiles of one block of a value.

@@ -5,6 +5,7 @@
 #include <sluice/ops/layout/transfer.hpp>
 #include <sluice/patterns/broadcast.hpp>
 #include <sluice/patterns/row_movement.hpp>
+#include <sluice/patterns/spread.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -60,6 +61,16 @@ public:
 
     std::uint32_t width() const { return p_.width; }
     Extent extent_of(std::uint32_t input) const { return p_.inputs.at[input].extent; }
+
+    /// How the rows would be spread over cores, if the op reduces them.
+    std::optional<Spread> spread() const {
+        const bool own = broadcasting_.is_flat() && first().shape == shape_;
+        if (auto shards = own ? spread_over_shards(first()) : std::nullopt) {
+            return shards;
+        }
+        return follows_shards() ? std::nullopt
+                                : spread_over_idle_cores(plan_.cores(), share_rows(), tiles_in(p_.width));
+    }
 
     /// Adds the results and the program, and returns the results. `fit(params)` gives the bytes of L1 that the buffers
     /// take with these blocks, or nothing if it cannot work so. `make(share)` then gives the program for the last
@@ -190,6 +201,17 @@ private:
 
     template <class On>
     void share(const On& on) {
+        if (p_.spreads()) {
+            const std::vector<Share> shares = spread().value().shares;
+            for (std::uint32_t i = 0; i < shares.size(); ++i) {
+                traffic_.work = {.first_row = shares[i].first,
+                                 .rows = shares[i].count,
+                                 .first_pass = i % p_.across,
+                                 .passes = ceil_div(shares[i].count, rows_in_tile())};
+                on(shares[i].core, traffic_);
+            }
+            return;
+        }
         if (p_.across > 1 && !follows_shards()) {
             for (const Share& share :
                  split_work_to_cores(plan_.cores(), ceil_div(all_rows(), rows_in_tile()) * p_.across).shares) {
@@ -216,12 +238,27 @@ private:
         return p;
     }
 
+    /// A core's part of a spread row is one block, or is gathered.
+    std::vector<RowParams> spread_blockings() const {
+        const std::optional<Spread> teams = p_.reduces ? spread() : std::nullopt;
+        std::vector<RowParams> ways;
+        for (std::uint32_t cols = teams ? teams->tiles : 0; cols != 0; --cols) {
+            if (cols == teams->tiles || (cols <= enough_tiles && cols % dest_tiles == 0 && teams->tiles % cols == 0)) {
+                RowParams& way = ways.emplace_back(p_);
+                way.cols = cols;
+                way.blocks = teams->tiles / cols;
+                way.across = teams->parts;
+            }
+        }
+        return ways;
+    }
+
     /// The ways to cut rows into blocks, fastest first.
     std::vector<RowParams> blockings() const {
         const std::uint32_t width = tiles_in(p_.width);
         const std::vector<Share> shares = share_rows();
         const std::uint32_t tile_rows = ceil_div(shares.front().count, rows_in_tile());
-        std::vector<RowParams> ways;
+        std::vector<RowParams> ways = spread_blockings();
         // A last pass that is not full does the work of a full one.
         for (const std::uint32_t rows : {4U, 2U}) {
             if (broadcasting_.is_flat() && rows * width <= enough_tiles &&

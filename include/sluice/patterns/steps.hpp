@@ -83,6 +83,14 @@ struct Schedule {
     std::uint8_t term = no_buffer;
     std::uint8_t cut = no_buffer;
 
+    constexpr std::uint32_t reductions() const {
+        std::uint32_t count = 0;
+        for (const Step& step : steps) {
+            count += step.kind >= Step::Kind::sum ? 1 : 0;
+        }
+        return count;
+    }
+
     constexpr TileShape shape_of(const Step& step) const {
         return step.whole_row && step.extent == Extent::full ? frame.held() : frame.block_of(step.extent);
     }

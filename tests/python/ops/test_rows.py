@@ -63,6 +63,41 @@ def test_a_row_that_streams(stack, op):
     check(stack, op, offset_noise(33, STREAMS), cores=1)
 
 
+@pytest.mark.small
+@pytest.mark.stacks("ttnn")
+def test_a_row_on_two_shards(stack):
+    check(stack, "rms_norm", offset_noise(3, 40), form=Form(layout="tile", memory="width", grid=(2, 1)))
+
+
+SPREAD = [
+    ((1, 576), Form(layout="tile")),
+    ((70, 4001), Form()),
+    ((100, 1000), Form(layout="tile", memory="width", grid=(4, 3))),
+    ((2, 100, 550), Form("float32", "tile", "block", grid=(2, 3), orientation="col_major")),
+    ((40, 256), Form(memory="width")),
+    ((1, 400000), Form("bfloat8_b", "tile", padding=0)),
+]
+
+
+@pytest.mark.parametrize("turn", range(len(OPS)))
+def test_rows_that_spread_over_cores(stack, turn):
+    shape, form = SPREAD[turn]
+    check(stack, in_turn(stack, turn), offset_noise(*shape), form=form)
+
+
+@pytest.mark.full
+@each_op
+@pytest.mark.parametrize(("shape", "form"), SPREAD)
+def test_every_way_to_spread(stack, op, shape, form):
+    check(stack, op, offset_noise(*shape), form=form)
+
+
+@pytest.mark.parametrize("width", [576, pytest.param(3520, marks=pytest.mark.full), pytest.param(4001, marks=pytest.mark.full)])
+def test_a_constant_row_is_its_own_mean_on_several_cores(stack, width):
+    values = (offset_noise(32, 1) * 100).expand(32, width).contiguous()
+    assert not stack.run("centralize_w", values).values.any()
+
+
 UNEVEN_SHARDS = sluice.MemoryConfig("height", cores=(4, 2), shard_shape=(45, 72))  # the last three stay empty
 ODD_CUTS = sluice.MemoryConfig("width", cores=(4, 1), shard_shape=(222, 19))
 FORMS = [

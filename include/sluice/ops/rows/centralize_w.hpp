@@ -18,7 +18,14 @@ struct CentralizeW {
 
     Operand input;
 
-    void plan(Plan& plan) const { RowWise(plan, name).compute_with<ops::rows::CentralizeKernels>(input); }
+    void plan(Plan& plan) const {
+        RowWise rows(plan, name);
+        if (rows.spreads(input)) {
+            rows.compute([](auto x) { return x - mean(x); }, input);
+        } else {
+            rows.compute_with<ops::rows::CentralizeKernels>(input);
+        }
+    }
 };
 
 inline Tensor centralize_w(const Tensor& input, const RunOptions& options = {}) {

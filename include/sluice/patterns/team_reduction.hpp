@@ -1,0 +1,46 @@
+// A reduction along a row that is spread over a team of cores.
+#pragma once
+
+#include <sluice/kernel.hpp>
+#include <sluice/patterns/row_params.hpp>
+
+#include <cstdint>
+
+namespace sluice::patterns {
+
+SLUICE_USING_NAMES;
+
+/// The place of a core that has whole rows.
+struct Alone {};
+
+/// A core's place in its team, as two run-time conditions.
+template <class Value>
+struct Member {
+    Value leads;
+    Value is_last;  ///< Its part ends the row, and may be shorter.
+};
+
+/// Each core calls `reduce_part(real, post)` to reduce its own part into `cb.part`. The writers bring those to the
+/// leader, which finishes the result with `post`, and bring that back. Each core then pushes it to `out`.
+template <const RowParams& p, ReduceOp Op, class Cb, class Value, class Out, class ReducePart, class Post>
+SLUICE_INLINE constexpr void reduce_in_team(const Cb& cb, const Member<Value>& member, Out out,
+                                            const ReducePart& reduce_part, const Post& post) {
+    // A part's sum is cut to TF32 on its way. It travels as a mean, rounded up, which is whole for equal values.
+    constexpr float elements = p.held().width();
+    const auto to_mean = [](auto x) { return Op == SUM ? x.mul((1 + 0x1p-22F) / elements) : x; };
+    when(
+        cb, member.is_last, [=]() SLUICE_INLINE { reduce_part(p.real_in_last_part(), to_mean); },
+        [=]() SLUICE_INLINE { reduce_part(p.held(), to_mean); });
+    when(cb, member.leads, [=]() SLUICE_INLINE {
+        if constexpr (Op == MAX) {
+            fold_slots<MAX>(cb.parts, cb.total, p.across, p.across, post);
+        } else {  // a part is zero past its first column
+            reduce<SUM, REDUCE_ROW, STREAMING_BATCHED>(cb.parts, buffer_at<p.scaler>(cb), cb.total,
+                                                       TileShape::row(p.across),
+                                                       [=](auto x) { post(x.mul(elements)); });
+        }
+    });
+    copy(cb.shared, out, TileShape::single());
+}
+
+}  // namespace sluice::patterns
