@@ -9,7 +9,7 @@ function(sluice_add_example name op header)
   add_dependencies(examples ${name})
 endfunction()
 
-foreach(family rows layout resize windows)
+foreach(family rows layout resize windows products)
   include(ops/${family}.cmake)
 endforeach()
 

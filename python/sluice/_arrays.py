@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._formats import FORMATS
-from ._types import DRAM, DataType, Spec, type_name
+from ._types import DRAM, DataType, Layout, Spec, type_name
 
 Bits = NDArray[Any]
 
@@ -45,14 +45,15 @@ class Upload(NamedTuple):
     array: Any
     source: DataType  # what its own dtype runs as
     dtype: DataType  # on the device
+    layout: Layout = "row_major"
 
     def to(self, dtype: DataType) -> "Upload":
         if dtype != self.source and not (FORMATS[self.source].is_float and FORMATS[dtype].is_float):
             raise TypeError(f"{self.source} cannot be converted to {dtype}")
-        return Upload(self.array, self.source, dtype)
+        return self._replace(dtype=dtype)
 
     def spec(self) -> Spec:
-        return tuple(self.array.shape), self.dtype, "row_major", DRAM
+        return tuple(self.array.shape), self.dtype, self.layout, DRAM
 
     def bits(self) -> Bits:
         """The elements in row-major order. They are copied only if they have to be."""
@@ -84,6 +85,15 @@ def checked(name: str, array: Any) -> Upload:
     if size == 0:
         raise ValueError(f"{name} is empty: its shape is {list(array.shape)}")
     return Upload(array, dtype, dtype)
+
+
+def additive(mask: Any) -> Any:
+    """A mask of booleans as the numbers to add: zero where it is true, and minus infinity elsewhere."""
+    if is_torch(mask) and mask.dtype is sys.modules["torch"].bool:
+        return mask.new_zeros(mask.shape, dtype=sys.modules["torch"].bfloat16).masked_fill(~mask, -math.inf)
+    if type(mask) is np.ndarray and mask.dtype == np.bool_:
+        return np.where(mask, np.float32(0), np.float32(-math.inf))
+    return mask
 
 
 def convert(bits: Bits, source: DataType, target: DataType) -> Bits:

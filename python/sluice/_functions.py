@@ -38,7 +38,7 @@ def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: M
     if isinstance(given, Tensor):
         device, dtype, values[0] = given.device, given.dtype, given._handle
     else:
-        values[0] = _arrays.checked(parameters[0].name, given)
+        values[0] = parameters[0].in_own_dtype(given)
         device, dtype = default_device(), values[0].dtype
     for index in indices[1:]:
         values[index] = _secondary(parameters[index], values[index], device, dtype)

@@ -20,6 +20,8 @@ class Parameter(NamedTuple):
     required: bool
     nullable: bool
     float32: bool
+    tiled: bool
+    mask: bool
 
     def secondary_dtype(self, input_dtype: DataType) -> DataType:
         """The dtype in which an array that is given for this parameter goes to the device."""
@@ -27,8 +29,12 @@ class Parameter(NamedTuple):
             return "float32"
         return "bfloat16" if FORMATS[input_dtype].shares_exponent else input_dtype
 
+    def in_own_dtype(self, array: object) -> _arrays.Upload:
+        upload = _arrays.checked(self.name, _arrays.additive(array) if self.mask else array)
+        return upload._replace(layout="tile") if self.tiled else upload
+
     def upload(self, array: object, input_dtype: DataType) -> _arrays.Upload:
-        upload = _arrays.checked(self.name, array)
+        upload = self.in_own_dtype(array)
         # Integers are never converted. An op that does not take them refuses them itself.
         dtype = self.secondary_dtype(input_dtype)
         return upload.to(dtype) if FORMATS[upload.source].is_float and FORMATS[dtype].is_float else upload

@@ -107,7 +107,8 @@ inline void bind_op(nb::module_& module) {
             nb::list all;
             for (const Parameter& each : op.declaration->parameters) {
                 all.append(nb::make_tuple(each.name, kind_names[each.kind.index()], from(each.default_value),
-                                          each.required, each.nullable, each.float32));
+                                          each.required, each.nullable, each.arrival.float32, each.arrival.tiled,
+                                          each.arrival.mask));
             }
             return all;
         });

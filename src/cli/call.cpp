@@ -90,16 +90,22 @@ Call prepare_call(const OpProgram& program, const Options& options, const std::f
     give(program.fields.front(), call.input);
     std::vector<Tensor> tensors;
     for (const auto& [field, path] : options.tensors) {
-        const bool float32 = field->float32 || options.dtype == DataType::float32;
+        const bool float32 = field->arrival.float32 || options.dtype == DataType::float32;
         const auto layout = options.tensor_layouts.find(field);
         const TensorSpec other{others[tensors.size()].shape(), float32 ? DataType::float32 : DataType::bfloat16,
-                               layout == options.tensor_layouts.end() ? Layout::row_major : layout->second};
+                               layout == options.tensor_layouts.end() ? default_layout(*field) : layout->second};
         give(*field, tensors.emplace_back(device, other));
     }
     program.prepare(program.op, device, call.options);
     fill(call.input, file ? file->values() : random_values(spec));
     for (std::size_t i = 0; i < others.size(); ++i) {
-        fill(tensors[i], others[i].values());
+        std::vector<float> values = others[i].values();
+        if (options.tensors[i].first->arrival.mask && others[i].holds_booleans()) {
+            for (float& value : values) {
+                value = value != 0 ? 0 : -std::numeric_limits<float>::infinity();
+            }
+        }
+        fill(tensors[i], values);
     }
     return call;
 }

@@ -23,6 +23,7 @@ public:
     explicit NpyReader(std::filesystem::path path);
 
     const Shape& shape() const { return shape_; }
+    bool holds_booleans() const { return type_.ends_with("b1"); }
 
     /// In row-major order. Call it once.
     std::vector<float> values();

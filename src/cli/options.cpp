@@ -114,7 +114,8 @@ void add_shared(CLI::App& app, Options& options) {
     add_choice<Arch>(app, "--arch", {Arch::wormhole, Arch::blackhole}, into(options.arch))
         ->description("The emulated chip; default wormhole");
     add_choice(app, "--dtype", dtypes, into(options.dtype))->description("On the device; default bfloat16");
-    add_choice(app, "--layout", layouts, into(options.layout))->description("On the device; default row_major");
+    add_choice(app, "--layout", layouts, into(options.layout))
+        ->description(concat("On the device; default ", name_of(options.layout)));
     add_choice(app, "--memory", placements, into(options.memory))
         ->description("The input's placement; default interleaved in DRAM");
     add_shape(app, "--shard-shape", options.shard_shape)->description("H,W; default the smallest that fits the cores");
@@ -185,7 +186,7 @@ void add_tensor_layout(CLI::App& app, const Field& field, CLI::Option* tensor, O
         add_choice(app, name, layouts, [&field, &options](Layout layout) { options.tensor_layouts[&field] = layout; })
             ->needs(tensor)
             ->group(tensor->get_group())
-            ->description("Default row_major");
+            ->description(concat("Default ", name_of(default_layout(field))));
     }
 }
 
@@ -193,6 +194,7 @@ void add_tensor_layout(CLI::App& app, const Field& field, CLI::Option* tensor, O
 
 std::optional<Options> parse_options(const OpProgram& program, int argc, const char* const* argv) {
     Options options;
+    options.layout = default_layout(program.fields.front());
     const std::string doc = program.doc;
     CLI::App app(doc.substr(0, doc.find("\n>>>")), program.name);  // without its example in Python
     app.get_formatter()->column_width(44);

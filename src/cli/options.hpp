@@ -35,6 +35,8 @@ struct Options {
     std::map<const Field*, Layout> tensor_layouts;                        ///< Of those, where one was given.
 };
 
+inline Layout default_layout(const Field& field) { return field.arrival.tiled ? Layout::tile : Layout::row_major; }
+
 /// Assigns the op's own fields, tensors aside, and returns the rest. After `--help` it returns nothing.
 std::optional<Options> parse_options(const OpProgram& program, int argc, const char* const* argv);
 

@@ -24,7 +24,7 @@ struct Field {
     std::string_view name;
     Kind kind = Kind::tensor;
     bool required = false;
-    bool float32 = false;   ///< For a tensor: it is float32 on the device, whatever the input's dtype.
+    Arrival arrival;        ///< For a tensor.
     std::string fallback;   ///< The default, as text.
     void* field = nullptr;  ///< The field itself, in the one op that the program runs.
     void (*assign)(void* field, const void* value) = nullptr;  ///< `value` is of the type that `kind` names.
@@ -82,9 +82,7 @@ Field erase_field(std::string_view name, T& field) {
     erased.name = name;
     erased.kind = kind_of<Value>();
     erased.required = is_required<T> || std::is_same_v<T, Operand>;
-    if constexpr (requires { Op::is_float32(name); }) {
-        erased.float32 = Op::is_float32(name);
-    }
+    erased.arrival = arrival_of<Op>(name);
     if constexpr (!std::is_same_v<Value, Operand>) {
         erased.fallback = describe(field);
     }

@@ -51,6 +51,29 @@ template <class Op>
 requires requires { typename std::integral_constant<std::size_t, Op::results>; }
 inline constexpr std::size_t result_count<Op> = Op::results;
 
+/// How an array or a file goes to the device as one of an op's tensors. The op asks for each with a static function,
+/// as in `static constexpr bool is_tiled(std::string_view field)`.
+struct Arrival {
+    bool float32 = false;  ///< As float32, whatever the input's dtype.
+    bool tiled = false;    ///< In tiles, and not row-major.
+    bool mask = false;     ///< Booleans become zero where they are true, and minus infinity elsewhere.
+};
+
+template <class Op>
+Arrival arrival_of([[maybe_unused]] std::string_view field) {
+    Arrival arrival;
+    if constexpr (requires { Op::is_float32(field); }) {
+        arrival.float32 = Op::is_float32(field);
+    }
+    if constexpr (requires { Op::is_tiled(field); }) {
+        arrival.tiled = Op::is_tiled(field);
+    }
+    if constexpr (requires { Op::is_mask(field); }) {
+        arrival.mask = Op::is_mask(field);
+    }
+    return arrival;
+}
+
 /// Calls `visit(name, operand)` for each tensor that `op` was given.
 template <class Op, class Visit>
 void for_each_operand(Op& op, const Visit& visit) {

@@ -34,6 +34,17 @@ public:
     std::uint32_t index() const { return index_; }
     Argument address() const { return Argument::address_of(index_); }
 
+    /// The same tensor under another shape, if that has the same rows in the same pages.
+    std::optional<Operand> viewed_as(Shape shape) const {
+        Operand view(TensorSpec{std::move(shape), spec().dtype, spec().layout, spec().memory});
+        view.index_ = index_;
+        const TensorSpec& other = view.spec_;
+        const bool pads_alike = spec().layout == Layout::row_major || other.height() == spec().height() ||
+                                (other.height() % tile_side == 0 && spec().height() % tile_side == 0);
+        return pads_alike && other.width() == spec().width() && other.rows() == spec().rows() ? std::optional(view)
+                                                                                              : std::nullopt;
+    }
+
     friend std::ostream& operator<<(std::ostream& out, const Operand& operand) { return out << operand.spec(); }
 
 private:

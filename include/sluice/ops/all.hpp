@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/ops/layout.hpp>
+#include <sluice/ops/products.hpp>
 #include <sluice/ops/resize.hpp>
 #include <sluice/ops/rows.hpp>
 #include <sluice/ops/windows.hpp>
@@ -11,6 +12,6 @@
 namespace sluice::ops {
 
 /// Each of these gets a Python function.
-using AllOps = decltype(std::tuple_cat(RowOps{}, LayoutOps{}, ResizeOps{}, WindowOps{}));
+using AllOps = decltype(std::tuple_cat(RowOps{}, LayoutOps{}, ResizeOps{}, WindowOps{}, ProductOps{}));
 
 }  // namespace sluice::ops

@@ -26,7 +26,7 @@ struct Parameter {
     Value default_value;
     bool required = false;
     bool nullable = false;
-    bool float32 = false;  ///< An array goes to the device as float32, whatever the input's dtype.
+    Arrival arrival{};
 };
 
 struct Declaration {
@@ -41,7 +41,7 @@ struct Declaration {
 
 /// A module hands its declarations to the package in capsules of this name. Raise the number whenever a type that
 /// `Declaration` reaches changes its layout, so that a module built earlier is refused.
-inline constexpr const char* capsule_name = "sluice.declaration.3";
+inline constexpr const char* capsule_name = "sluice.declaration.4";
 
 template <class Field>
 concept MayBeEmpty = std::is_base_of_v<std::optional<typename Field::value_type>, Field>;
@@ -92,9 +92,7 @@ Declaration declare() {
     Op defaults{};
     for_each_field(defaults, [&](std::string_view name, const auto& field) {
         declaration.parameters.push_back(parameter_for(name, field));
-        if constexpr (requires { Op::is_float32(name); }) {
-            declaration.parameters.back().float32 = Op::is_float32(name);
-        }
+        declaration.parameters.back().arrival = arrival_of<Op>(name);
     });
     return declaration;
 }

@@ -121,12 +121,13 @@ def upload(device: Any, array: _arrays.Upload) -> Any:
     bits, dtype = array.bits(), array.dtype
     values = _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
     host = ttnn.Tensor(values.copy(), DTYPES[dtype])  # it takes no read-only array
+    host = ttnn.to_layout(host, LAYOUTS[array.layout])
     return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
 
 
 def download(tensor: Any, dtype: DataType) -> _arrays.Bits:
     """The elements of a tensor that `upload` made."""
-    values = tensor.cpu()
+    values = ttnn.to_layout(tensor.cpu(), ttnn.ROW_MAJOR_LAYOUT)
     if dtype == "bfloat16":  # which NumPy lacks
         return _arrays.convert(ttnn.to_dtype(values, ttnn.float32).to_numpy().copy(), "float32", dtype)
     bits: _arrays.Bits = values.to_numpy().copy()

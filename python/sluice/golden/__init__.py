@@ -4,6 +4,7 @@ There is one module for each family of ops, and all that a module lists in `__al
 """
 
 from .layout import *  # noqa: F403
+from .products import *  # noqa: F403
 from .resize import *  # noqa: F403
 from .rows import *  # noqa: F403
 from .windows import *  # noqa: F403

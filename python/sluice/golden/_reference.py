@@ -23,13 +23,13 @@ def _in_float32(value: Any, keeps_integers: bool) -> Any:
     elif type_name(value) == "ttnn.Tensor":
         value = value.cpu().to_torch()
     if isinstance(value, np.ndarray):
-        kept = keeps_integers and value.dtype.name in _INTEGERS
+        kept = value.dtype == np.bool_ or (keeps_integers and value.dtype.name in _INTEGERS)
         return torch.from_numpy(np.array(value, value.dtype.name if kept else np.float32, order="C"))
     return value.detach().float() if isinstance(value, torch.Tensor) and value.is_floating_point() else value
 
 
 def reference(compute: Callable[..., Result], keeps_integers: bool = False) -> Callable[..., Result]:
-    """`compute` gets every tensor as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
+    """`compute` gets every tensor of numbers as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
     own = inspect.signature(compute)
     signature = own.replace(parameters=with_run_options(list(own.parameters.values())))
 

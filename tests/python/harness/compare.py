@@ -16,6 +16,7 @@ class Tolerance:
 EXACT = Tolerance(0, 0, tf32=False)  # ops that only move data
 SELECTION = Tolerance(0, 0, tf32=True)  # max pooling
 SOFTMAX = Tolerance(1e-6, 5e-2, tf32=True)
+ATTENTION = Tolerance(2e-2, 2e-2, tf32=False)
 ARITHMETIC = Tolerance(1e-2, 1e-2, tf32=True)
 
 

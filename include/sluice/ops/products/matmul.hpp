@@ -1,0 +1,61 @@
+// matmul: the product of two matrices, vectors or batches of matrices.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/products/product.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sluice {
+
+struct Matmul {
+    static constexpr const char* name = "matmul";
+    static constexpr const char* doc = R"(Multiplies matrices, vectors or batches of matrices, as `torch.matmul` does.
+
+`activation` is "relu", "gelu", "silu", "sigmoid" or "tanh". `fidelity` is "lofi", "hifi2", "hifi3" or "hifi4", and by
+default the fastest that multiplies every bit of the operands.
+
+>>> import torch, sluice
+>>> sluice.matmul(torch.tensor([[1.0, 2.0]]), torch.tensor([[3.0, -4.0], [5.0, 1.0]]), activation="relu").tolist()
+[[13.0, 0.0]]
+)";
+
+    Operand input;
+    Operand other;
+    std::optional<std::string> activation{};
+    std::optional<std::string> fidelity{};
+
+    static constexpr bool is_tiled(std::string_view /*field*/) { return true; }
+
+    void plan(Plan& plan) const {
+        using namespace ops::products;
+        check_float(name, "input", input);
+        check_float(name, "other", other);
+        const Shape& a = input.shape();
+        const Shape& b = other.shape();
+        const std::string both = shape_text(a) + " by " + shape_text(b);
+        require(!a.empty() && !b.empty(), name, " cannot multiply ", both, ": each needs at least one dimension");
+        const std::uint32_t depth = b.size() == 1 ? b[0] : other.spec().height();
+        require(a.back() == depth, name, " cannot multiply ", both, ": input has rows of ", a.back(),
+                " elements, and other has columns of ", depth);
+        std::optional<Shape> shape = broadcast(batch_of(a), batch_of(b));
+        require(shape.has_value(), name, " cannot multiply ", both, ": the batches ", shape_text(batch_of(a)), " and ",
+                shape_text(batch_of(b)), " do not broadcast");
+        if (a.size() > 1) {
+            shape->push_back(input.spec().height());
+        }
+        if (b.size() > 1) {
+            shape->push_back(b.back());
+        }
+        Product{name, input, other, b.size() == 1, *shape, {}, activation, fidelity}.add_to(plan);
+    }
+};
+
+inline Tensor matmul(const Tensor& input, const Tensor& other, const std::optional<std::string>& activation = {},
+                     const RunOptions& options = {}) {
+    return run(Matmul{input, other, activation}, options);
+}
+
+}  // namespace sluice

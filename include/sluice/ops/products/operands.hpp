@@ -1,0 +1,138 @@
+// What the plans of the products do with their tensors: broadcast the batches, bring them to tiles, choose a fidelity.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/layout/transfer.hpp>
+#include <sluice/ops/products/stack.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sluice::ops::products {
+
+inline void check_float(const char* op, const char* name, const Operand& tensor) {
+    const DataType dtype = tensor.spec().dtype;
+    require(format_of(dtype).is_float, op, " needs a floating-point ", name, ", not ", name_of(dtype));
+}
+
+/// The place of `given` among `names`.
+template <std::size_t Count>
+std::uint8_t choice(const char* op, const char* what, const std::string& given,
+                    const std::array<std::string_view, Count>& names) {
+    const auto found = std::ranges::find(names, given);
+    std::string all;
+    for (const std::string_view name : names) {
+        (all += all.empty() ? "" : ", ") += name;
+    }
+    require(found != names.end(), op, " has no ", what, " '", given, "': choose one of ", all);
+    return static_cast<std::uint8_t>(found - names.begin());
+}
+
+/// The caller's choice, or else `exact`.
+inline Fidelity fidelity_of(const char* op, const std::optional<std::string>& given, Fidelity exact) {
+    return given ? Fidelity{choice<4>(op, "fidelity", *given, {"lofi", "hifi2", "hifi3", "hifi4"})} : exact;
+}
+
+/// The cycles that the matrix unit takes for the product of two tiles.
+constexpr double product_cycles(Fidelity fidelity) { return 16.0 * (static_cast<int>(fidelity) + 1) + 4; }
+
+/// All axes but those of a matrix.
+inline Shape batch_of(const Shape& shape) {
+    return {shape.begin(), shape.end() - (shape.size() < 2 ? std::ssize(shape) : 2)};
+}
+
+inline Shape joined(Shape batch, const Shape& more) {
+    batch.insert(batch.end(), more.begin(), more.end());
+    return batch;
+}
+
+inline std::uint32_t count_of(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), 1U, std::multiplies<>());
+}
+
+/// `shape`, with ones before it up to `rank` axes.
+inline Shape with_rank(const Shape& shape, std::size_t rank) { return joined(Shape(rank - shape.size(), 1), shape); }
+
+/// The shape that PyTorch broadcasts the two to, if it does.
+inline std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
+    Shape common = with_rank(a, std::max(a.size(), b.size()));
+    const Shape other = with_rank(b, common.size());
+    for (std::size_t axis = 0; axis < common.size(); ++axis) {
+        if (common[axis] != other[axis] && std::min(common[axis], other[axis]) != 1) {
+            return std::nullopt;
+        }
+        common[axis] = std::max(common[axis], other[axis]);
+    }
+    return common;
+}
+
+/// The argument for a tensor of tiles, whose matrices go into those of `batch`. Each of its own batch axes divides that
+/// of `batch`, and neighbours share a matrix: that covers a broadcast, and attention's grouped heads.
+inline Stack::Arguments<Argument> stack_of(const char* op, const Operand& tensor, const Shape& batch,
+                                           std::uint32_t height) {
+    const Shape own = with_rank(batch_of(tensor.shape()), batch.size());
+    std::vector<Run::Arguments<std::uint32_t>> runs;
+    std::uint32_t every = 1;
+    std::uint32_t pages = tiles_in(tensor.spec().height()) * tiles_in(tensor.spec().width());
+    for (std::size_t axis = batch.size(); axis-- != 0; every *= own[axis], pages *= own[axis]) {
+        every *= batch[axis] / own[axis];
+        if (!runs.empty() && runs.back().every * runs.back().count == every) {
+            runs.back().count *= own[axis];
+        } else if (own[axis] != 1) {
+            runs.push_back({every, own[axis], pages});
+        }
+    }
+    require(runs.size() <= Stack::max_runs, op, " cannot broadcast ", shape_text(tensor.shape()), " over the batch ",
+            shape_text(batch), ": at most ", Stack::max_runs - 1, " broadcasts may lie between its other axes");
+    Stack::Arguments<Argument> stack{.address = tensor.address(),
+                                     .columns = tiles_in(tensor.spec().width()),
+                                     .height = height,
+                                     .width = tensor.spec().width(),
+                                     .runs = {}};
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        stack.runs[i] = {runs[i].every, runs[i].count, runs[i].pages};
+    }
+    return stack;
+}
+
+/// Copies between two shapes that have the same rows. Where tiles pad them differently, it goes through row-major.
+inline void add_regrouping(Plan& plan, const Operand& from, const Operand& to) {
+    if (const auto source = from.viewed_as(to.shape())) {
+        add_transfer(plan, *source, to);
+    } else if (const auto target = to.viewed_as(from.shape())) {
+        add_transfer(plan, from, *target);
+    } else {
+        const Operand rows = plan.scratch({from.shape(), layout::row_major_dtype(from.spec().dtype)});
+        add_transfer(plan, from, rows);
+        add_transfer(plan, *rows.viewed_as(to.shape()), to);
+    }
+}
+
+/// `tensor` itself if it holds tiles of `shape`, and else a scratch tensor that does.
+inline Operand tiles_for(Plan& plan, const Operand& tensor, const Shape& shape) {
+    const auto view = tensor.spec().layout == Layout::tile ? tensor.viewed_as(shape) : std::nullopt;
+    return view ? *view : plan.scratch({shape, layout::row_major_dtype(tensor.spec().dtype), Layout::tile});
+}
+
+inline Operand tiled_input(Plan& plan, const Operand& tensor, const Shape& shape) {
+    Operand tiles = tiles_for(plan, tensor, shape);
+    if (tiles.index() != tensor.index()) {
+        add_regrouping(plan, tensor, tiles);
+    }
+    return tiles;
+}
+
+/// Ends an op whose kernels wrote `tiles`, from `tiles_for`.
+inline void deliver(Plan& plan, const Operand& tiles, const Operand& result) {
+    if (tiles.index() != result.index()) {
+        add_regrouping(plan, tiles, result);
+    }
+}
+
+}  // namespace sluice::ops::products

@@ -1,0 +1,149 @@
+// The plan of `matmul` and `linear`.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/products/matmul_kernels.hpp>
+#include <sluice/ops/products/operands.hpp>
+#include <sluice/ops/products/teams.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sluice::ops::products {
+
+/// A product whose shapes were checked. A vector counts as a matrix of one row, so as `b` it is `transposed`.
+struct Product {
+    const char* op;
+    Operand a;
+    Operand b;
+    bool transposed = false;  ///< `b` has a row for each column of the result.
+    Shape shape;              ///< Of the result.
+    std::optional<Operand> bias{};
+    std::optional<std::string> activation{};
+    std::optional<std::string> fidelity{};
+
+    void add_to(Plan& plan) const {
+        const TensorSpec input = a.spec();
+        const bool wide = input.dtype == DataType::float32 || b.spec().dtype == DataType::float32;
+        const Operand result = plan.output(shape, wide ? DataType::float32 : input.dtype, input.layout);
+        // A column as the result would fill a tile for every 32 of its elements, so the two change places.
+        const bool swaps = b.shape().size() == 1;
+        add_to(plan, swaps ? b : a, swaps ? a : b, result);
+    }
+
+private:
+    /// The fewest phases that multiply every bit. A phase takes seven bits of `a` and five of `b`.
+    static Fidelity exact_for(const TensorSpec& a, const TensorSpec& b) {
+        const bool short_b = b.dtype == DataType::bfloat4_b;
+        if (format_of(a.dtype).shares_exponent) {
+            return short_b ? Fidelity::lofi : Fidelity::hifi2;
+        }
+        return short_b ? Fidelity::hifi3 : Fidelity::hifi4;
+    }
+
+    /// Under one matrix of weights, a batch of low matrices becomes one high matrix if that halves its tiles.
+    static Shape rows_of(const TensorSpec& left, const TensorSpec& right) {
+        const auto rows = static_cast<std::uint32_t>(left.rows());
+        const bool halves = 2 * tiles_in(rows) <= left.batches() * tiles_in(left.height());
+        const bool joins = right.batches() == 1 && (halves || left.layout == Layout::row_major);
+        return joins ? Shape{rows} : joined(batch_of(left.shape), {left.height()});
+    }
+
+    Operand target_for(Plan& plan, const Operand& result, const Shape& tiled) const {
+        // Where 16 elements share an exponent, padding that is no longer zero would cost its neighbours their digits.
+        const bool spoils =
+            format_of(result.spec().dtype).shares_exponent && tiled.back() % 16 != 0 && (activation || bias);
+        return spoils ? plan.scratch({tiled, DataType::bfloat16, Layout::tile}) : tiles_for(plan, result, tiled);
+    }
+
+    MatmulKernels::Params params_for(Plan& plan, const Operand& left, const Operand& right, const Operand& output,
+                                     const std::optional<Operand>& vector) const {
+        const std::uint8_t function =
+            activation ? choice<5>(op, "activation", *activation, {"relu", "gelu", "silu", "sigmoid", "tanh"}) + 1 : 0;
+        return {.a = plan.map(left),
+                .b = plan.map(right),
+                .bias = vector ? plan.map(*vector) : TensorMap{},
+                .output = plan.map(output),
+                .step = transposed ? MatmulShape{}.with_tiles_transposed() : MatmulShape{},
+                .activation = Activation{function},
+                .fidelity = fidelity_of(op, fidelity, exact_for(left.spec(), right.spec()))};
+    }
+
+    void add_to(Plan& plan, const Operand& first, const Operand& second, const Operand& result) const {
+        const Operand left =
+            tiled_input(plan, first, joined(rows_of(first.spec(), second.spec()), {first.spec().width()}));
+        const bool one_matrix = second.spec().batches() == 1;
+        const Operand right = tiled_input(
+            plan, second, one_matrix ? Shape{second.spec().height(), second.spec().width()} : second.shape());
+        Shape batch = broadcast(batch_of(left.shape()), batch_of(right.shape())).value();
+        const std::uint32_t columns = transposed ? right.spec().height() : right.spec().width();
+        const Operand output = target_for(plan, result, joined(batch, {left.spec().height(), columns}));
+        const auto vector =
+            bias && !plan.map(*bias).has_aligned_cuts() ? tiled_input(plan, *bias, bias->shape()) : bias;
+
+        // The rows of tiles of all matrices follow each other, and so can share one `b`.
+        const std::uint32_t rows =
+            tiles_in(left.spec().height()) * (one_matrix ? count_of(std::exchange(batch, {})) : 1);
+        const Operand high = one_matrix ? Operand(TensorSpec{{rows * tile_side, left.spec().width()}}) : left;
+        ProgramFactory<MatmulKernels>::Arguments shared{};
+        shared.a = stack_of(op, high, batch, rows * tile_side);
+        shared.a.address = left.address();
+        shared.b = stack_of(op, right, batch, right.spec().height());
+        shared.bias = vector ? vector->address() : Argument{};
+        shared.output = output.address();
+        shared.rows = rows;
+        add_program(plan, params_for(plan, left, right, output, vector), count_of(batch), rows, shared);
+        deliver(plan, output, result);
+    }
+
+    void add_program(Plan& plan, MatmulKernels::Params params, std::uint32_t batches, std::uint32_t rows,
+                     ProgramFactory<MatmulKernels>::Arguments arguments) const {
+        const std::uint64_t smallest = l1_bytes_of<MatmulKernels>(params);
+        require(smallest <= plan.free_l1(), op, " needs ", smallest, " bytes of each core's L1, and its tensors leave ",
+                plan.free_l1());
+        const Teams teams = TeamChooser(plan, params, batches, rows).best;
+        params.step = teams.step;
+        const auto core = [&](std::uint32_t team, std::uint32_t y, std::uint32_t x) {
+            return teams.core(plan.chip().grid(), team, y, x);
+        };
+        arguments.row = arguments.column = Groups<Multicast>(plan.chip());
+        for (std::uint32_t team = 0; team < teams.count; ++team) {
+            add_groups(arguments.row, teams.height, teams.width, [&](auto y, auto x) { return core(team, y, x); });
+            add_groups(arguments.column, teams.width, teams.height, [&](auto x, auto y) { return core(team, y, x); });
+        }
+        ProgramFactory<MatmulKernels> factory(params);
+        const std::uint64_t units = std::uint64_t{batches} * teams.down * teams.across;
+        const auto first_of = [&](std::uint32_t team) {
+            return static_cast<std::uint32_t>(units * team / teams.count);
+        };
+        for (std::uint32_t team = 0; team < teams.count; ++team) {
+            arguments.first_unit = first_of(team);
+            arguments.units = first_of(team + 1) - first_of(team);
+            for (std::uint32_t place = 0; place < teams.height * teams.width; ++place) {
+                const std::uint32_t y = place / teams.width;
+                const std::uint32_t x = place % teams.width;
+                arguments.down = {teams.down, y * teams.step.rows, teams.height * teams.step.rows};
+                arguments.across = {teams.across, x * teams.step.cols, teams.width * teams.step.cols};
+                factory.on(core(team, y, x), arguments);
+            }
+        }
+        plan.add(factory.program());
+    }
+
+    /// The first core of each line sends.
+    template <class Core>
+    static void add_groups(Groups<Multicast>& groups, std::uint32_t lines, std::uint32_t length, const Core& core) {
+        for (std::uint32_t line = 0; line < lines; ++line) {
+            std::vector<CoreCoord> cores;
+            for (std::uint32_t place = 0; place < length; ++place) {
+                cores.push_back(core(line, place));
+            }
+            groups.add(cores.front(), CoreRangeSet::of(cores));
+        }
+    }
+};
+
+}  // namespace sluice::ops::products

@@ -1,0 +1,118 @@
+// How a matmul shares its result among the cores: the shape of the teams, and the block that each core makes at once.
+#pragma once
+
+#include <sluice/host.hpp>
+#include <sluice/ops/integers.hpp>
+#include <sluice/ops/products/matmul_kernels.hpp>
+#include <sluice/ops/products/operands.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace sluice::ops::products {
+
+/// A team of one core multicasts nothing. One that is a single row or column shares one operand, and a grid both.
+struct Teams {
+    std::uint32_t height = 1;
+    std::uint32_t width = 1;
+    std::uint32_t count = 1;
+    std::uint32_t down = 1;  ///< The units in a column of a matrix. A unit is a block for each core of a team.
+    std::uint32_t across = 1;
+    MatmulShape step;
+
+    /// A line of cores wraps round the chip's rows, and grids lie side by side.
+    CoreCoord core(const CoreRange& chip, std::uint32_t team, std::uint32_t y, std::uint32_t x) const {
+        if (height == 1 || width == 1) {
+            const std::uint32_t index = team * height * width + y + x;
+            return {index % chip.width(), index / chip.width()};
+        }
+        const std::uint32_t beside = chip.width() / width;
+        return {team % beside * width + x, team / beside * height + y};
+    }
+};
+
+/// Tries each shape of team with each block, and keeps the one that a rough count of cycles favours.
+class TeamChooser {
+public:
+    /// The result is `batches` matrices of `rows` rows of tiles.
+    TeamChooser(const Plan& plan, const MatmulKernels::Params& params, std::uint32_t batches, std::uint32_t rows)
+        : p_(params), batches_(batches), rows_(rows), cols_(tiles_in(params.output.width)), room_(plan.free_l1()) {
+        const std::uint32_t cores = plan.cores().size();
+        const std::uint32_t columns = plan.chip().grid().width();
+        for (std::uint32_t height = 1; height <= std::min(cores, rows_); ++height) {
+            for (std::uint32_t width = 1; width <= std::min(cores / height, cols_); ++width) {
+                const bool is_line = height == 1 || width == 1;
+                const std::uint32_t fit =
+                    is_line ? cores / (height * width) : columns / width * (cores / columns / height);
+                if (fit != 0) {
+                    try_blocks({height, width, fit, 1, 1, params.step});
+                }
+            }
+        }
+    }
+
+    /// If nothing fits L1, it is the smallest.
+    Teams best;
+
+private:
+    static constexpr std::uint32_t longest_side = 32;  // of a block, in tiles
+    static constexpr double dram_bytes_per_cycle = 256;
+    static constexpr double latency = 500;  // of a read from DRAM, or of a handshake
+
+    /// Only the smallest block for each number of units is worth trying.
+    void try_blocks(Teams teams) {
+        const std::uint32_t high = ceil_div(rows_, teams.height);
+        const std::uint32_t wide = ceil_div(cols_, teams.width);
+        MatmulShape& step = teams.step;
+        for (step.rows = 1; step.rows <= std::min(high, longest_side); ++step.rows) {
+            teams.down = ceil_div(high, step.rows);
+            for (step.cols = 1; ceil_div(high, teams.down) == step.rows && step.cols <= std::min(wide, longest_side);
+                 ++step.cols) {
+                teams.across = ceil_div(wide, step.cols);
+                if (ceil_div(wide, teams.across) == step.cols) {
+                    try_depths(teams);
+                }
+            }
+        }
+    }
+
+    void try_depths(Teams teams) {
+        const std::uint32_t depth = tiles_in(p_.a.width);
+        teams.count = std::min(teams.count, batches_ * teams.down * teams.across);
+        for (const std::uint32_t deepest : {8U, 4U, 2U, 1U}) {
+            teams.step.inner = ceil_div(depth, ceil_div(depth, deepest));
+            p_.step = teams.step;
+            const double estimate = cycles(teams);
+            if (estimate < fewest_ && l1_bytes_of<MatmulKernels>(p_) <= room_) {
+                fewest_ = estimate;
+                best = teams;
+            }
+        }
+    }
+
+    /// DRAM counts on top of the cores' work, although they overlap, since all cores share it.
+    double cycles(const Teams& teams) const {
+        const MatmulShape& step = teams.step;
+        const double a_bytes = step.rows * step.inner * p_.a.page_bytes;
+        const double b_bytes = step.cols * step.inner * p_.b.page_bytes;
+        const auto bringing = [](double bytes, std::uint32_t cores) {
+            return (latency + bytes / 32) * (cores > 1 ? 2 : 1);
+        };
+        const double brought = std::max(bringing(a_bytes, teams.width), bringing(b_bytes, teams.height));
+        const double tiles = p_.block().tiles();
+        const double multiplied =
+            tiles * std::max(step.inner * product_cycles(p_.fidelity), p_.ends_in_dest() ? 0 : 128.0);
+        const double unit = p_.steps() * std::max(brought, multiplied) + (p_.ends_in_dest() ? 100 : 200 + 64 * tiles);
+        const std::uint32_t units = batches_ * teams.down * teams.across;
+        const double dram = 1.0 * units * p_.steps() * (a_bytes * teams.height + b_bytes * teams.width);
+        return brought + ceil_div(units, teams.count) * unit + 64 * tiles + dram / dram_bytes_per_cycle;
+    }
+
+    MatmulKernels::Params p_;
+    std::uint32_t batches_, rows_, cols_, room_;
+    double fewest_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace sluice::ops::products
