@@ -21,6 +21,7 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
     import centralize
     import helpers
     import ops
+    import products
     import transfers
 
     worker = build / "sluice-metalium"
@@ -32,6 +33,8 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
         },
         "cycles": partial(centralize.compare_cycles, core),
         **{f"ttnn {case.op}": partial(ops.compare, core, case) for case in ops.CASES},
+        "products matmul": partial(products.compare_matmul, core),
+        "products attention": partial(products.compare_attention, core),
         **{f"helper {case.title}": partial(helpers.compare, core, case) for case in helpers.CASES},
         **{f"helper {case.title}": partial(transfers.compare, core, case) for case in transfers.CASES},
     }
@@ -45,7 +48,7 @@ def channel_comparisons(core: Core, _: Path) -> dict[str, Callable[[], Iterator[
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]' or 'helper [NAME]'")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]', 'products [OP]' or 'helper [NAME]'")
     parser.add_argument("--channels", action="store_true", help="measure the channels instead, on four cores")
     parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder that keeps the kernels, to disassemble")

@@ -9,8 +9,11 @@
 #include <cstdint>
 #include <type_traits>
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
-#define SLUICE_DETAIL_HANDLE(name) typename SluiceMode::template Handle<static_cast<std::uint32_t>(buffer::name)> name;
+// On the device the handles take no room, or each body that captures them would copy them on a small stack.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member
+#define SLUICE_DETAIL_HANDLE(name) \
+    [[no_unique_address]] typename SluiceMode::template Handle<static_cast<std::uint32_t>(buffer::name)> name;
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Names the buffers. It gives the struct `Buffers`, with a `Buffer` under each name, for `buffers(params)` to fill
 /// in. The kernels get a handle under each name. A buffer's place in the list is its CB index.
@@ -25,7 +28,7 @@
     template <class SluiceMode>                                                       \
     struct Handles {                                                                  \
         SLUICE_DETAIL_EACH(SLUICE_DETAIL_HANDLE, __VA_ARGS__)                         \
-        SluiceMode sluice_mode;                                                       \
+        [[no_unique_address]] SluiceMode sluice_mode;                                 \
     };                                                                                \
     [[maybe_unused]] static constexpr const char* sluice_buffer_names = #__VA_ARGS__; \
     [[maybe_unused]] static constexpr std::uint32_t sluice_line = __LINE__;           \

@@ -11,7 +11,9 @@
 
 namespace sluice::detail {
 
-struct NativeHandle {
+/// Empty members can share their address only if they share no base, so each of an op's handles has its own `Index`.
+template <std::uint32_t Index>
+struct NativeHandleFor {
     using IsHandle = void;
 
     SLUICE_INLINE static NativeCore core(Site site) {
@@ -34,6 +36,8 @@ struct NativeHandle {
         return {};
     }
 };
+
+using NativeHandle = NativeHandleFor<max_buffers>;
 
 /// A CB of a plain `kernel_main()`, known only by its index.
 struct PlainCb : NativeHandle {
@@ -87,7 +91,7 @@ struct OnDevice : NativeHandle {
     static constexpr bool mixed = mixes_formats(table);
 
     template <std::uint32_t Index>
-    struct Handle : NativeHandle {
+    struct Handle : NativeHandleFor<Index> {
         static constexpr bool is_declared = true;
         static constexpr bool is_proved = detail::is_proved<Kernels>;
         static constexpr bool tracks_formats = mixed;

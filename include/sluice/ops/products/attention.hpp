@@ -64,10 +64,10 @@ places where it is false. With `key_count`, only that many keys and values count
         // A positive scale changes no maximum, so with no mask to add it can wait for the exponential.
         const double factor = scale.value_or(1 / std::sqrt(query.spec().width()));
         const bool scales_scores = attn_mask || factor < smallest_late_scale;
-        const AttentionKernels::Params params{.q = plan.map(q),
-                                              .k = plan.map(k),
-                                              .v = plan.map(v),
-                                              .mask = of_any_width(plan.map(mask)),
+        const AttentionKernels::Params params{.q = stack_map(name, plan, q, batch),
+                                              .k = stack_map(name, plan, k, batch),
+                                              .v = stack_map(name, plan, v, batch),
+                                              .mask = of_any_width(stack_map(name, plan, mask, batch)),
                                               .output = plan.map(output),
                                               .block = {},
                                               .masked = {},
@@ -79,10 +79,10 @@ places where it is false. With `key_count`, only that many keys and values count
                                               .scales_scores = scales_scores,
                                               .fidelity = fidelity_of(name, fidelity, Fidelity::hifi4)};
         AttentionPlan::Arguments arguments{};
-        arguments.q = stack_of(name, q, batch, rows.back());
-        arguments.k = stack_of(name, k, batch, keys);
-        arguments.v = stack_of(name, v, batch, keys);
-        arguments.mask = stack_of(name, mask, batch, mask.spec().height());
+        arguments.q = stack_of(q, rows.back());
+        arguments.k = stack_of(k, keys);
+        arguments.v = stack_of(v, keys);
+        arguments.mask = stack_of(mask, mask.spec().height());
         arguments.mask.width = std::min(mask.spec().width(), keys);
         arguments.output = output.address();
         arguments.scale = static_cast<float>(factor);
@@ -180,7 +180,7 @@ private:
     }
 
     /// A mask grows with each token, and the kernels take its width at run time.
-    static TensorMap of_any_width(TensorMap map) {
+    static ops::products::StackMap of_any_width(ops::products::StackMap map) {
         if (map.home != TensorMap::Home::shards) {
             map.width = map.columns = 0;
         }

@@ -3,15 +3,16 @@
 // `weighted` values. If a team of cores has split a unit's keys, they agree on one `top`, and their leader adds up.
 #pragma once
 
+#include <sluice/ops/products/bands.hpp>
 #include <sluice/ops/products/stack.hpp>
 
 namespace sluice::ops::products {
 
 struct AttentionKernels {
     struct Params {
-        TensorMap q, k, v, mask, output;
-        TileShape block, masked, edged;  ///< Of scores, and the same or empty for each of the two masks.
-        TileShape mask_block;
+        StackMap q, k, v, mask;
+        TensorMap output;
+        TileShape block, masked, edged, mask_block;  ///< The middle two are `block`, or empty if nothing is added.
         std::uint32_t team;  ///< The most cores that split a unit's keys. With several, a block is one row.
         Broadcast mask_kind;
         bool causal, scales_scores;
@@ -20,8 +21,8 @@ struct AttentionKernels {
 
     SLUICE_BUFFERS(q, k, v, mask, edge, scaler, scores, weights, top, old, factor, sum, weighted, out, part, slots,
                    agreed, shared);
-    SLUICE_ARGUMENTS((Stack)q, (Stack)k, (Stack)v, (Stack)mask, output, (Number)scale, (Number)to_base_2, bands,
-                     first_unit, units, first_block, blocks, members, (Gather)inward, (Multicast)outward);
+    SLUICE_ARGUMENTS((Stack)q, (Stack)k, (Stack)v, (Stack)mask, output, (Number)scale, (Number)to_base_2, (Bands)work,
+                     (Gather)inward, (Multicast)outward);
 
     static constexpr ComputeConfig compute_config(const Params& p) { return {/*fp32_dest=*/true, false, p.fidelity}; }
 
@@ -44,31 +45,17 @@ struct AttentionKernels {
 
     static constexpr Arguments<ValueRange> ranges(const Params& /*p*/) {
         Arguments<ValueRange> range;
-        range.bands = range.blocks = ValueRange::at_least(1);
+        range.work.bands = range.work.blocks = ValueRange::at_least(1);
         return range;
     }
 
-    /// A unit's head, first row of tiles and last block. A head's bands come from both ends in turn, so that two causal
-    /// units together always cost the same.
-    template <class Args, class Index>
-    static constexpr auto unit_of(const Args& args, const Index& i, TileShape block, bool causal) {
-        const auto turn = (args.first_unit + i) % args.bands;
-        const auto band = choose(turn % 2 == 0, turn / 2, args.bands - 1 - turn / 2);
-        const auto last = causal ? smaller(args.blocks - 1, band / (block.cols / block.rows)) : args.blocks - 1;
-        return Unit<decltype(turn)>{(args.first_unit + i) / args.bands, band * block.rows, last};
-    }
-    template <class Value>
-    struct Unit {
-        Value head, row, last;
-    };
-
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
-        repeat(cb, args.units, [=](auto i) {
-            const auto at = unit_of(args, i, p.block, p.causal);
+        repeat(cb, args.work.units, [=](auto i) {
+            const auto at = band_of(args.work, i, p.block, p.causal);
             read_matrix<p, &Params::q>(cb.q, {p.block.rows, p.q.columns}, args.q, at.head, at.row, 0U);
             repeat(cb, at.last + 1, [=](auto j) {
-                const auto key = (args.first_block + j) * p.block.cols;
+                const auto key = (args.work.first_block + j) * p.block.cols;
                 read_matrix<p, &Params::k, by_columns>(cb.k, {p.block.cols, p.k.columns}, args.k, at.head, key, 0U);
                 read_matrix<p, &Params::mask>(cb.mask, p.mask_block, args.mask, at.head,
                                               at.row * (args.mask.height > 1), key * (args.mask.width > 1));
@@ -77,50 +64,55 @@ struct AttentionKernels {
         });
     }
 
+    /// Rescales the sums to a new top. On average they lose 2^-10 on their way through, which the factor makes up for.
+    template <const Params& p, class Cb, class Old, class Top, class Sum, class Weighted>
+    SLUICE_INLINE static constexpr void fade(Cb cb, Number n, Old old, Top top, Sum sum, Weighted weighted) {
+        constexpr TileShape column = TileShape::column(p.block.rows);
+        sub<NONE, Consumed, Persistent>(old, top, cb.factor, column, [n](auto x) { x.fast_exp2(n).mul(1 + 0x1p-10F); });
+        mul<COL, Streaming, Persistent>(cb.sum, cb.factor, sum, column);
+        mul<COL, Streaming, LastUse>(cb.weighted, cb.factor, weighted, TileShape{p.block.rows, p.v.columns});
+    }
+
+    template <const Params& p, class Cb, class... From>
+    SLUICE_INLINE static constexpr void add_up(Cb cb, Number n, From... from) {
+        sub<COL, LastUse, Persistent, OutputBulk>(cb.scores, cb.top, cb.weights, p.block,
+                                                  [n](auto x) { x.fast_exp2(n); });
+        reduce<SUM, REDUCE_ROW, PERSISTENT>(cb.weights, cb.scaler, cb.sum, p.block, from(cb.sum)...);
+        matmul<LastUse>(cb.weights, cb.v, cb.weighted, {p.block.rows, p.block.cols, p.v.columns}, from(cb.weighted)...);
+    }
+
     template <const Params& p, class Cb, class Args>
-    static constexpr void compute(Cb cb, Args args) {
-        const auto scale = [n = args.scale](auto x) { return p.scales_scores ? x.mul(n) : x; };
-        const auto exp = [n = args.to_base_2](auto x) { x.fast_exp2(n); };
-        const auto finite = [](auto x) { x.max(Number::from_bits(0xff7f0000)); };  // or hidden scores could be the top
-        // The product and the next load cut a sum toward zero, on average by this much, and old keys would fade.
-        const auto exp_uncut = [=](auto x) { exp(x), x.mul(1 + 0x1p-10F); };
-        const auto fade = [=](auto old, auto top, auto sum, auto weighted) {
-            sub<NONE, Consumed, Persistent>(old, top, cb.factor, TileShape::column(p.block.rows), exp_uncut);
-            mul<COL, Streaming, Persistent>(cb.sum, cb.factor, sum, TileShape::column(p.block.rows));
-            mul<COL, Streaming, LastUse>(cb.weighted, cb.factor, weighted, TileShape{p.block.rows, p.v.columns});
-        };
-        const auto add_up = [=](auto... from) {
-            sub<COL, LastUse, Persistent, OutputBulk>(cb.scores, cb.top, cb.weights, p.block, exp);
-            reduce<SUM, REDUCE_ROW, PERSISTENT>(cb.weights, cb.scaler, cb.sum, p.block, from(cb.sum)...);
-            matmul<LastUse>(cb.weights, cb.v, cb.weighted, {p.block.rows, p.block.cols, p.v.columns},
-                            from(cb.weighted)...);
-        };
-        const auto start = [=] {
-            reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.scores, cb.scaler, cb.top, p.block, finite), add_up();
-        };
-        const auto go_on = [=] {
-            copy<Persistent>(cb.top, cb.old, TileShape::column(p.block.rows));
-            reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.scores, cb.scaler, cb.top, p.block, accumulate(cb.top));
-            fade(cb.old, cb.top, cb.sum, cb.weighted);
-            add_up([](auto buffer) { return accumulate(buffer); });
-        };
-        repeat(cb, args.units, [=](auto i) {
-            const auto last = unit_of(args, i, p.block, p.causal).last;
-            repeat(cb, last + 1, [=](auto j) {
+    SLUICE_INLINE static constexpr void compute(Cb cb, Args args) {
+        repeat(cb, args.work.units, [=](auto i) SLUICE_INLINE {
+            const auto last = band_of(args.work, i, p.block, p.causal).last;
+            repeat(cb, last + 1, [cb, last, scale = args.scale, n = args.to_base_2](auto j) SLUICE_INLINE {
                 constexpr MatmulShape product{p.block.rows, p.q.columns, p.block.cols};
-                matmul<Persistent>(cb.q, cb.k, cb.scores, product.with_tiles_transposed(), scale);
+                matmul<Persistent>(cb.q, cb.k, cb.scores, product.with_tiles_transposed(),
+                                   [scale](auto x) { return p.scales_scores ? x.mul(scale) : x; });
                 add<p.mask_kind>(cb.scores, cb.mask, cb.scores, p.masked);
                 when(cb, j == last, [=] { add(cb.scores, cb.edge, cb.scores, p.edged); });
-                when(cb, j == 0, start, go_on);
+                when(cb, j == 0, [=] {  // The top stays finite, or scores that are all hidden would count.
+                    reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.scores, cb.scaler, cb.top, p.block,
+                                                        [](auto x) { x.max(-0x1.fep127F); });
+                    add_up<p>(cb, n);
+                });
+                when(cb, j != 0, [=] {
+                    copy<Persistent>(cb.top, cb.old, TileShape::column(p.block.rows));
+                    reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.scores, cb.scaler, cb.top, p.block, accumulate(cb.top));
+                    fade<p>(cb, n, cb.old, cb.top, cb.sum, cb.weighted);
+                    add_up<p>(cb, n, [](auto buffer) { return accumulate(buffer); });
+                });
             });
             pop(cb.q, p.block.rows * p.q.columns);
             if constexpr (p.team > 1) {
+                const auto members = args.work.members;
                 copy<Persistent>(cb.top, cb.part, TileShape::single());
-                when(cb, args.inward.receives(), [=] { fold_slots<MAX>(cb.slots, cb.agreed, p.team, args.members); });
-                fade(cb.top, cb.shared, cb.part, cb.part);
-                const auto add_slots = [=](auto to) { fold_slots<SUM>(cb.slots, to, p.team, args.members); };
-                when(cb, args.inward.receives(),
-                     [=] { add_slots(cb.sum), repeat(cb, p.v.columns, [=] { add_slots(cb.weighted); }); });
+                when(cb, args.inward.receives(), [=] { fold_slots<MAX>(cb.slots, cb.agreed, p.team, members); });
+                fade<p>(cb, args.to_base_2, cb.top, cb.shared, cb.part, cb.part);
+                when(cb, args.inward.receives(), [=] {
+                    fold_slots<SUM>(cb.slots, cb.sum, p.team, members);
+                    repeat(cb, p.v.columns, [=] { fold_slots<SUM>(cb.slots, cb.weighted, p.team, members); });
+                });
             }
             p.team > 1 ? pop(cb.shared, 1) : pop(cb.top, p.block.rows);
             when(cb, p.team == 1 || args.inward.receives(), [=] {
@@ -133,10 +125,10 @@ struct AttentionKernels {
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
         write_scaler<SUM, REDUCE_ROW>(cb.scaler, p.block);
-        repeat(cb, args.units, [=](auto i) {
-            const auto at = unit_of(args, i, p.block, p.causal);
+        repeat(cb, args.work.units, [=](auto i) {
+            const auto at = band_of(args.work, i, p.block, p.causal);
             produce(cb.edge, p.edged.tiles(), [=](auto to) {
-                const std::uint32_t key = (args.first_block + at.last) * p.block.cols;
+                const std::uint32_t key = (args.work.first_block + at.last) * p.block.cols;
                 l1::write_mask(to, p.block, args.k.height - key * tile_side, p.causal ? at.row - key : l1::no_diagonal);
             });
             if constexpr (p.team > 1) {

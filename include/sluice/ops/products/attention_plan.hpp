@@ -42,7 +42,7 @@ public:
     }
 
     Program program() {
-        arguments_.bands = ceil_div(rows_, p_.block.rows);
+        arguments_.work.bands = ceil_div(rows_, p_.block.rows);
         arguments_.inward = Groups<Gather>(plan_.chip());
         arguments_.outward = Groups<Multicast>(plan_.chip());
         ProgramFactory<AttentionKernels> factory(p_);
@@ -102,10 +102,10 @@ private:
 
     /// How many blocks of keys each unit of a head takes, in the kernels' order.
     std::vector<std::uint32_t> blocks_in_units(const Params& p) const {
-        const struct { std::uint32_t first_unit, bands, blocks; } head{0, ceil_div(rows_, p.block.rows), all_blocks(p)};
+        const Bands::Arguments<std::uint32_t> head{ceil_div(rows_, p.block.rows), 0, 0, 0, all_blocks(p), 1};
         std::vector<std::uint32_t> blocks;
         for (std::uint32_t unit = 0; unit < head.bands; ++unit) {
-            blocks.push_back(AttentionKernels::unit_of(head, unit, p.block, p.causal).last + 1);
+            blocks.push_back(band_of(head, unit, p.block, p.causal).last + 1);
         }
         return blocks;
     }
@@ -139,7 +139,7 @@ private:
         return heads_ * std::accumulate(blocks.begin(), blocks.end(), std::uint64_t{0});
     }
 
-    /// A rough count, fitted to Wolfpine's. DRAM comes on top, since all cores share it.
+    /// A rough count, fitted to Wolfpine's.
     double cycles(const Params& p) const {
         const std::vector<std::uint32_t> blocks = blocks_in_units(p);
         const double depth = p.q.columns + p.v.columns;
@@ -147,15 +147,15 @@ private:
         const double bytes = p.block.cols * (p.k.columns * p.k.page_bytes + p.v.columns * p.v.page_bytes);
         std::uint64_t most = 0;
         balanced(blocks, most);
-        return static_cast<double>(most) * step + static_cast<double>(total_of(blocks)) * bytes / 256;
+        return with_dram(static_cast<double>(most) * step, static_cast<double>(total_of(blocks)) * bytes);
     }
 
     void share_units(ProgramFactory<AttentionKernels>& factory) {
-        arguments_.blocks = all_blocks(p_);
+        arguments_.work.blocks = all_blocks(p_);
         std::uint64_t most = 0;
         for (const Share& share : balanced(blocks_in_units(p_), most)) {
-            arguments_.first_unit = share.first;
-            arguments_.units = share.count;
+            arguments_.work.first_unit = share.first;
+            arguments_.work.units = share.count;
             factory.on(share.core, arguments_);
         }
     }
@@ -169,13 +169,13 @@ private:
             arguments_.inward.add(members, *first);
             arguments_.outward.add(*first, members);
         }
-        arguments_.units = 1;
+        arguments_.work.units = 1;
         for (std::uint32_t unit = 0; unit < teams.size(); ++unit) {
-            arguments_.first_unit = unit;
-            arguments_.members = static_cast<std::uint32_t>(teams[unit].size());
+            arguments_.work.first_unit = unit;
+            arguments_.work.members = static_cast<std::uint32_t>(teams[unit].size());
             for (const Share& share : teams[unit]) {
-                arguments_.first_block = share.first;
-                arguments_.blocks = share.count;
+                arguments_.work.first_block = share.first;
+                arguments_.work.blocks = share.count;
                 factory.on(share.core, arguments_);
             }
         }

@@ -15,7 +15,8 @@ enum class Activation : std::uint8_t { none, relu, gelu, silu, sigmoid, tanh };
 
 struct MatmulKernels {
     struct Params {
-        TensorMap a, b, bias, output;
+        StackMap a, b;
+        TensorMap bias, output;
         MatmulShape step;  ///< A block of the result, and how deep the blocks of the operands are.
         Activation activation;
         Fidelity fidelity;
@@ -67,9 +68,9 @@ struct MatmulKernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
-        repeat(cb, args.units, [=](auto i) {
+        repeat(cb, args.units, [=](auto i) SLUICE_INLINE {
             const Place<decltype(args.rows)> at(args, i);
-            repeat(cb, p.steps(), [=](auto k) {
+            repeat(cb, p.steps(), [=](auto k) SLUICE_INLINE {
                 multicast(args.row, cb.a, p.step.rows * p.step.inner,
                           block_reader<p, &Params::a>({p.step.rows, p.step.inner}, args.a, at.batch, at.row,
                                                       k * p.step.inner));
@@ -110,9 +111,9 @@ struct MatmulKernels {
     /// It writes a block only after it has brought the next one's operands, so that compute never waits for them.
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
-        const auto bring = [=](auto i) {
+        repeat(cb, args.units, [=](auto i) SLUICE_INLINE {
             const Place<decltype(args.rows)> at(args, i);
-            repeat(cb, p.steps(), [=](auto k) {
+            repeat(cb, p.steps(), [=](auto k) SLUICE_INLINE {
                 constexpr MatmulShape step = p.step;
                 if constexpr (step.transposes_tiles) {
                     multicast(args.column, cb.b, step.inner * step.cols,
@@ -124,17 +125,18 @@ struct MatmulKernels {
                         block_reader<p, &Params::b>({step.inner, step.cols}, args.b, at.batch, k * step.inner, at.col));
                 }
             });
-        };
-        const auto write = [=](auto i) {
-            const Place<decltype(args.rows)> at(args, i);
-            write_tiles(cb.out, p.block(), TensorAccessor<p, &Params::output>(args.output),
-                        at.batch * args.rows + at.row, args.rows - smaller(args.rows, at.row), at.col);
-        };
-        repeat(cb, args.units, [=](auto i) {
-            bring(i);
-            when(cb, i != 0, [=] { write(i - 1); });
+            when(cb, i != 0, [=]() SLUICE_INLINE { write<p>(cb, args, i - 1); });
         });
-        write(args.units - 1);
+        write<p>(cb, args, args.units - 1);
+    }
+
+    template <const Params& p, class Cb, class Args, class Index>
+    SLUICE_INLINE static constexpr void write(Cb cb, const Args& args, const Index& i) {
+        const Place<decltype(args.rows)> at(args, i);
+        repeat(cb, p.step.rows, [=](auto row) SLUICE_INLINE {
+            write_tiles(cb.out, TileShape::row(p.step.cols), TensorAccessor<p, &Params::output>(args.output),
+                        at.batch * args.rows + at.row + row, args.rows - smaller(args.rows, at.row + row), at.col);
+        });
     }
 };
 

@@ -11,8 +11,10 @@
 #include <functional>
 #include <numeric>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sluice::ops::products {
 
@@ -41,6 +43,12 @@ inline Fidelity fidelity_of(const char* op, const std::optional<std::string>& gi
 
 /// The cycles that the matrix unit takes for the product of two tiles.
 constexpr double product_cycles(Fidelity fidelity) { return 16.0 * (static_cast<int>(fidelity) + 1) + 4; }
+
+/// The cycles of a launch whose cores work for `cycles`, and read `bytes` in all. The two overlap, but not perfectly.
+constexpr double with_dram(double cycles, double bytes) {
+    constexpr double bytes_per_cycle = 256;
+    return std::max(cycles, bytes / bytes_per_cycle) + bytes / bytes_per_cycle / 4;
+}
 
 /// All axes but those of a matrix.
 inline Shape batch_of(const Shape& shape) {
@@ -72,33 +80,41 @@ inline std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
     return common;
 }
 
-/// The argument for a tensor of tiles, whose matrices go into those of `batch`. Each of its own batch axes divides that
-/// of `batch`, and neighbours share a matrix: that covers a broadcast, and attention's grouped heads.
-inline Stack::Arguments<Argument> stack_of(const char* op, const Operand& tensor, const Shape& batch,
-                                           std::uint32_t height) {
+/// For a tensor of tiles whose matrices go into those of `batch`. Each of its own batch axes divides that of `batch`,
+/// and neighbours share a matrix: that covers a broadcast, and attention's grouped heads.
+inline StackMap stack_map(const char* op, const Plan& plan, const Operand& tensor, const Shape& batch) {
     const Shape own = with_rank(batch_of(tensor.shape()), batch.size());
-    std::vector<Run::Arguments<std::uint32_t>> runs;
+    std::vector<Run> runs;
     std::uint32_t every = 1;
-    std::uint32_t pages = tiles_in(tensor.spec().height()) * tiles_in(tensor.spec().width());
-    for (std::size_t axis = batch.size(); axis-- != 0; every *= own[axis], pages *= own[axis]) {
+    std::uint32_t matrices = 1;
+    for (std::size_t axis = batch.size(); axis-- != 0; every *= own[axis], matrices *= own[axis]) {
         every *= batch[axis] / own[axis];
         if (!runs.empty() && runs.back().every * runs.back().count == every) {
             runs.back().count *= own[axis];
         } else if (own[axis] != 1) {
-            runs.push_back({every, own[axis], pages});
+            runs.push_back({every, own[axis], matrices});
         }
     }
-    require(runs.size() <= Stack::max_runs, op, " cannot broadcast ", shape_text(tensor.shape()), " over the batch ",
-            shape_text(batch), ": at most ", Stack::max_runs - 1, " broadcasts may lie between its other axes");
-    Stack::Arguments<Argument> stack{.address = tensor.address(),
-                                     .columns = tiles_in(tensor.spec().width()),
-                                     .height = height,
-                                     .width = tensor.spec().width(),
-                                     .runs = {}};
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        stack.runs[i] = {runs[i].every, runs[i].count, runs[i].pages};
+    if (!runs.empty() && runs.back().every * runs.back().count == every) {
+        runs.back().count = 0;
     }
-    return stack;
+    StackMap map{plan.map(tensor), {}};
+    require(runs.size() <= std::size(map.runs), op, " cannot broadcast ", shape_text(tensor.shape()),
+            " over the batch ", shape_text(batch), ": at most ", std::size(map.runs) - 1,
+            " broadcasts may lie between its other axes");
+    std::ranges::copy(runs, map.runs);
+    return map;
+}
+
+/// Only the first `height` rows of each matrix count.
+inline Stack::Arguments<Argument> stack_of(const Operand& tensor, std::uint32_t height) {
+    const std::uint32_t columns = tiles_in(tensor.spec().width());
+    return {tensor.address(), tiles_in(tensor.spec().height()) * columns, height, tensor.spec().width(), columns};
+}
+
+/// How reports name it.
+inline std::ostream& operator<<(std::ostream& out, const StackMap& map) {
+    return out << name_of(map.dtype) << ", " << map.width << " wide";
 }
 
 /// Copies between two shapes that have the same rows. Where tiles pad them differently, it goes through row-major.

@@ -6,10 +6,11 @@
 #include <sluice/ops/products/operands.hpp>
 #include <sluice/ops/products/teams.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 namespace sluice::ops::products {
@@ -59,17 +60,9 @@ private:
         return spoils ? plan.scratch({tiled, DataType::bfloat16, Layout::tile}) : tiles_for(plan, result, tiled);
     }
 
-    MatmulKernels::Params params_for(Plan& plan, const Operand& left, const Operand& right, const Operand& output,
-                                     const std::optional<Operand>& vector) const {
-        const std::uint8_t function =
-            activation ? choice<5>(op, "activation", *activation, {"relu", "gelu", "silu", "sigmoid", "tanh"}) + 1 : 0;
-        return {.a = plan.map(left),
-                .b = plan.map(right),
-                .bias = vector ? plan.map(*vector) : TensorMap{},
-                .output = plan.map(output),
-                .step = transposed ? MatmulShape{}.with_tiles_transposed() : MatmulShape{},
-                .activation = Activation{function},
-                .fidelity = fidelity_of(op, fidelity, exact_for(left.spec(), right.spec()))};
+    Activation function() const {
+        const std::array<std::string_view, 5> names{"relu", "gelu", "silu", "sigmoid", "tanh"};
+        return static_cast<Activation>(activation ? choice(op, "activation", *activation, names) + 1 : 0);
     }
 
     void add_to(Plan& plan, const Operand& first, const Operand& second, const Operand& result) const {
@@ -78,24 +71,29 @@ private:
         const bool one_matrix = second.spec().batches() == 1;
         const Operand right = tiled_input(
             plan, second, one_matrix ? Shape{second.spec().height(), second.spec().width()} : second.shape());
-        Shape batch = broadcast(batch_of(left.shape()), batch_of(right.shape())).value();
+        const Shape batch = broadcast(batch_of(left.shape()), batch_of(right.shape())).value();
         const std::uint32_t columns = transposed ? right.spec().height() : right.spec().width();
         const Operand output = target_for(plan, result, joined(batch, {left.spec().height(), columns}));
         const auto vector =
             bias && !plan.map(*bias).has_aligned_cuts() ? tiled_input(plan, *bias, bias->shape()) : bias;
 
-        // The rows of tiles of all matrices follow each other, and so can share one `b`.
-        const std::uint32_t rows =
-            tiles_in(left.spec().height()) * (one_matrix ? count_of(std::exchange(batch, {})) : 1);
-        const Operand high = one_matrix ? Operand(TensorSpec{{rows * tile_side, left.spec().width()}}) : left;
+        const MatmulKernels::Params params{.a = stack_map(op, plan, left, batch),
+                                           .b = stack_map(op, plan, right, batch),
+                                           .bias = vector ? plan.map(*vector) : TensorMap{},
+                                           .output = plan.map(output),
+                                           .step = transposed ? MatmulShape{}.with_tiles_transposed() : MatmulShape{},
+                                           .activation = function(),
+                                           .fidelity = fidelity_of(op, fidelity, exact_for(left.spec(), right.spec()))};
+        // Under one `b`, the rows of tiles of all matrices follow each other as those of a single one.
+        const std::uint32_t batches = one_matrix ? 1 : count_of(batch);
+        const std::uint32_t rows = tiles_in(left.spec().height()) * (count_of(batch) / batches);
         ProgramFactory<MatmulKernels>::Arguments shared{};
-        shared.a = stack_of(op, high, batch, rows * tile_side);
-        shared.a.address = left.address();
-        shared.b = stack_of(op, right, batch, right.spec().height());
+        shared.a = stack_of(left, rows * tile_side);
+        shared.b = stack_of(right, right.spec().height());
         shared.bias = vector ? vector->address() : Argument{};
         shared.output = output.address();
         shared.rows = rows;
-        add_program(plan, params_for(plan, left, right, output, vector), count_of(batch), rows, shared);
+        add_program(plan, params, batches, rows, shared);
         deliver(plan, output, result);
     }
 

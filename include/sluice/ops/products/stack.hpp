@@ -1,4 +1,4 @@
-// A stack of matrices as a kernel's argument, so that a new batch or height compiles nothing.
+// A tiled tensor as a stack of matrices, which may be broadcast over the batch of a product.
 #pragma once
 
 #include <sluice/kernel.hpp>
@@ -9,16 +9,24 @@ namespace sluice::ops::products {
 
 SLUICE_USING_NAMES;
 
-/// Axes of the batch that follow each other, and along which a tensor is not broadcast. Every `every` matrices of the
-/// result, it moves on by `pages`, and after `count` such steps it starts again.
+/// Axes of the batch that follow each other, and along which a tensor is not broadcast. After `every` matrices of the
+/// result it moves on by `matrices` of its own, and after `count` such steps, unless that is zero, it starts again.
 struct Run {
-    SLUICE_ARGUMENTS(every, count, pages);
+    std::uint32_t every = 1, count = 0, matrices = 0;
+
+    constexpr std::uint32_t matrix_for(std::uint32_t batch) const {
+        return (count == 0 ? batch / every : batch / every % count) * matrices;
+    }
 };
 
-struct Stack {
-    static constexpr std::uint32_t max_runs = 3;
+/// The part that is compiled. It does not depend on the outermost axis.
+struct StackMap : TensorMap {
+    Run runs[3];
+};
 
-    SLUICE_ARGUMENTS(address, columns, height, width, (Run[max_runs])runs);
+/// The part that arrives at run time. A matrix takes `pages` tiles. The last two count only if the map has no width.
+struct Stack {
+    SLUICE_ARGUMENTS(address, pages, height, width, columns);
 };
 
 inline constexpr TileOrder by_columns = TileOrder::by_columns;
@@ -29,12 +37,13 @@ template <const auto& p, auto Map, TileOrder Order = TileOrder::by_rows, class A
 SLUICE_INLINE constexpr auto block_reader(TileShape block, const Arguments& stack, const Batch& batch, const Row& row,
                                           const Col& col) {
     return [=](auto to) SLUICE_INLINE {
-        std::uint32_t first = 0;
-        for (const auto& run : stack.runs) {
-            first += run.count > 1 ? batch / run.every % run.count * run.pages : 0;
-        }
-        const TensorAccessor<p, Map> tensor(stack.address);
-        l1::read_block(to, block, tensor, {first, stack.columns, stack.height, stack.width}, row, col, Order);
+        constexpr const StackMap& map = p.*Map;
+        constexpr Run inner = map.runs[0], middle = map.runs[1], outer = map.runs[2];
+        const std::uint32_t index = inner.matrix_for(batch) + middle.matrix_for(batch) + outer.matrix_for(batch);
+        l1::read_block(to, block, TensorAccessor<p, Map>(stack.address),
+                       {index * stack.pages, map.width != 0 ? map.columns : stack.columns, stack.height,
+                        map.width != 0 ? map.width : stack.width},
+                       row, col, Order);
     };
 }
 

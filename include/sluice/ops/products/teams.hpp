@@ -58,8 +58,7 @@ public:
 
 private:
     static constexpr std::uint32_t longest_side = 32;  // of a block, in tiles
-    static constexpr double dram_bytes_per_cycle = 256;
-    static constexpr double latency = 500;  // of a read from DRAM, or of a handshake
+    static constexpr double latency = 500;             // of a read from DRAM, or of a handshake
 
     /// Only the smallest block for each number of units is worth trying.
     void try_blocks(Teams teams) {
@@ -92,22 +91,24 @@ private:
         }
     }
 
-    /// DRAM counts on top of the cores' work, although they overlap, since all cores share it.
+    /// A multicast starts only once the sender has read all, and so takes twice as long.
+    static double moving(std::uint32_t tiles, const TensorMap& map, std::uint32_t cores = 1) {
+        return (latency + tiles * (20 + map.page_bytes / 64.0)) * (cores > 1 ? 2 : 1);
+    }
+
     double cycles(const Teams& teams) const {
         const MatmulShape& step = teams.step;
-        const double a_bytes = step.rows * step.inner * p_.a.page_bytes;
-        const double b_bytes = step.cols * step.inner * p_.b.page_bytes;
-        const auto bringing = [](double bytes, std::uint32_t cores) {
-            return (latency + bytes / 32) * (cores > 1 ? 2 : 1);
-        };
-        const double brought = std::max(bringing(a_bytes, teams.width), bringing(b_bytes, teams.height));
-        const double tiles = p_.block().tiles();
-        const double multiplied =
-            tiles * std::max(step.inner * product_cycles(p_.fidelity), p_.ends_in_dest() ? 0 : 128.0);
-        const double unit = p_.steps() * std::max(brought, multiplied) + (p_.ends_in_dest() ? 100 : 200 + 64 * tiles);
+        const double reader = moving(step.rows * step.inner, p_.a, teams.width);
+        const double writer = moving(step.inner * step.cols, p_.b, teams.height);
+        const double result = moving(p_.block().tiles(), p_.output) - latency / 2;
+        // The packer takes 64 cycles for a tile of the sum, at each step, and so does the unpacker at the end.
+        const double sum = p_.ends_in_dest() ? 0 : 64.0 * p_.block().tiles();
+        const double compute = std::max(p_.block().tiles() * step.inner * product_cycles(p_.fidelity), 2 * sum);
+        const double unit = std::max({p_.steps() * compute + sum, p_.steps() * reader, p_.steps() * writer + result});
         const std::uint32_t units = batches_ * teams.down * teams.across;
-        const double dram = 1.0 * units * p_.steps() * (a_bytes * teams.height + b_bytes * teams.width);
-        return brought + ceil_div(units, teams.count) * unit + 64 * tiles + dram / dram_bytes_per_cycle;
+        const double cores = std::max(reader, writer) + ceil_div(units, teams.count) * unit + result;
+        const double bytes = teams.height * step.rows * p_.a.page_bytes + teams.width * step.cols * p_.b.page_bytes;
+        return with_dram(cores, bytes * step.inner * p_.steps() * units);
     }
 
     MatmulKernels::Params p_;
