@@ -88,6 +88,7 @@ struct MemberKernels {
                 if constexpr (Which == 26) { x.sub(y); }
                 if constexpr (Which == 27) { x.where(y, dest.load(2, cb.in, 2)); }
                 if constexpr (Which == 28) { x.apply(CappedRelu{}, high); }
+                if constexpr (Which == 29) { x.fast_exp2(high); }
                 // clang-format on
             });
             each<Which + 1, End>(cb, low, high);

@@ -24,7 +24,7 @@ Tensor ones(const TensorSpec& spec) { return {emulator(), spec, std::vector<floa
 
 template <class Op>
 std::uint64_t buffer_bytes(std::uint32_t width) {
-    const Plan plan = make_plan(Op{TensorSpec{{32, width}}}, emulator().chip(), {});
+    const Plan plan = make_plan(Op{TensorSpec{{32, width}}}, emulator().chip(), {.cores = 1});
     std::uint64_t bytes = 0;
     for (const auto& buffer : plan.programs().at(0).buffers) {
         bytes += std::uint64_t{buffer.pages} * buffer.page_bytes;
@@ -65,9 +65,25 @@ TEST_CASE("a row that fits L1 is read once, and written once") {
     check(narrow, centralize_w(narrow), 64);
     check(narrow, row_variance(narrow), 64);
     const Tensor wide = ones({{33, 8192}});
-    check(wide, layer_norm(wide), 2);
-    check(wide, rms_norm(wide), 2);
-    check(wide, softmax(wide), 2);
+    check(wide, layer_norm(wide, {}, {}, 1e-5, {.cores = 2}), 2);
+    check(wide, softmax(wide, {.cores = 2}), 2);
+    const Tensor token = ones({{32, 4096}, DataType::bfloat16, Layout::tile});
+    check(token, rms_norm(token), 16);
+}
+
+TEST_CASE("few rows spread over idle cores, and low shards stay on their own") {
+    const CoreRangeSet holders = CoreRange{{3, 2}, {5, 3}};
+    TensorSpec sharded{{64, 192}, DataType::bfloat16, Layout::tile};
+    sharded.memory = create_sharded_memory_config(sharded.shape, holders, Placement::width, {}, Layout::tile);
+    const auto check = [&]<class Op>(const Op& /*op*/) {
+        const auto cores = [](const TensorSpec& spec) {
+            return make_plan(Op{spec}, emulator().chip(), {}).programs().at(0).kernels.at(0).cores;
+        };
+        CHECK(cores({{1, 4096}}).size() == 16);
+        CHECK(cores(sharded) == holders);
+    };
+    check(CentralizeW{});
+    check(RowVariance{});
 }
 
 TEST_CASE("the buffers of a streamed row do not grow with it") {

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-EXACT, SOFTMAX, ARITHMETIC = (0.0, 0.0), (1e-6, 5e-2), (1e-2, 1e-2)
+EXACT, SOFTMAX, ARITHMETIC, ATTENTION = (0.0, 0.0), (1e-6, 5e-2), (1e-2, 1e-2), (2e-2, 2e-2)
 ROWS, IMAGE, VOLUME = (33, 72), (1, 4, 6, 8), (1, 1, 2, 3, 8)
 
 
@@ -42,4 +42,7 @@ CASES = {
     "separable_conv2d": Case(
         IMAGE, ARITHMETIC, {"depthwise_weight": Noise((8, 1, 1, 3)), "pointwise_weight": Noise((5, 8, 1, 1))}
     ),
+    "matmul": Case((33, 40), ARITHMETIC, {"other": Noise((40, 8))}),
+    "linear": Case((33, 40), ARITHMETIC, {"weight": Noise((8, 40)), "bias": Noise((8,))}),
+    "scaled_dot_product_attention": Case((3, 8), ATTENTION, {"key": Noise((5, 8)), "value": Noise((5, 8)), "is_causal": True}),
 }

@@ -58,6 +58,13 @@ struct Kernels {
         // POPS_UNDER_ITS_TWIN [policy]: compute takes two operands from `sum`, and pops for one while it still reads
         // the other. Fix: pop at the end
         mul<NONE, Streaming, Persistent>(cb.sum, cb.sum, cb.out, TileShape::row(2));
+#elif defined(NO_BLOCKS)
+        // NO_BLOCKS [usage]: compute adds up no blocks, or blocks of no tiles, for `out`. Fix: at least one block
+        matmul(cb.sum, cb.b, cb.out, {2, 2, 1}, InBlocks{0});
+#elif defined(POST_OP_OUTSIDE_DEST)
+        // POST_OP_OUTSIDE_DEST [dest-overflow]: compute has a post-op on a matmul in blocks, whose sum is too large for
+        // DEST and builds up in `out` (needed 9, limit 8). Fix: apply it in a copy
+        matmul(cb.sum, cb.b, cb.out, {3, 1, 3}, InBlocks{2}, [](auto x) { x.relu(); });
 #elif defined(NOBODY_WAITED)
         // NOBODY_WAITED [use-without-wait]: compute reads or pops pages of `sum` that it has not waited for
         // (pages 4, waited 0). Fix: as WaitUpfront does

@@ -137,9 +137,13 @@ class Matmul:
     transposes: bool
     to: Output
     so_far: Cb | None = None
+    blocks: int | None = None  # with these it takes no policies
 
     def source(self, _):
         shape = f"MatmulShape{{{self.rows}, {self.inner}, {self.cols}, {str(self.transposes).lower()}}}"
+        if self.blocks is not None:
+            blocks = f"InBlocks{{{self.blocks}}}{self.to.last_argument()}"
+            return f"matmul({self.a}, {self.b}, {self.to.out}, {shape}, {blocks});"
         start = "" if self.so_far is None else f", accumulate({self.so_far})"
         policies = f"{self.policy_a}, {self.policy_b}, {self.to.policy()}"
         return f"matmul<{policies}>({self.a}, {self.b}, {self.to.out}, {shape}{start}{self.to.last_argument()});"
@@ -156,11 +160,42 @@ class Matmul:
         error = a.error @ (b.value.abs() + b.error) + a.value.abs() @ b.error + STEP * (4 * self.inner + 2) * size
         return Tile(a.value @ b.value, error)
 
+    def run_in_blocks(self, machine):
+        sums = [Tile.full(0)] * (self.rows * self.cols)
+        for _ in range(self.blocks):
+            sums = [combine("add", each, self.result(machine, *divmod(i, self.cols))) for i, each in enumerate(sums)]
+            machine.pop(self.a, self.rows * self.inner)
+            machine.pop(self.b, self.inner * self.cols)
+        self.to.take(machine, sums)
+
     def run(self, machine):
+        if self.blocks is not None:
+            self.run_in_blocks(machine)
+            return
         products = (self.result(machine, row, col) for row in range(self.rows) for col in range(self.cols))
         self.to.take(machine, added(machine, self.so_far, "add", products))
         self.policy_a.end(machine, self.a, self.rows * self.inner)
         self.policy_b.end(machine, self.b, self.inner * self.cols)
+
+
+@dataclass
+class FoldSlots:
+    op: str
+    cb: Cb
+    tiles: int
+    count: int  # of the slots that are filled
+    to: Output
+
+    def source(self, _):
+        operands = f"{self.cb}, {self.to.out}, {self.tiles}, {self.count}U{self.to.last_argument()}"
+        return f"fold_slots<{'MAX' if self.op == 'MAX' else 'SUM'}>({operands});"
+
+    def run(self, machine):
+        folded = machine.tile(self.cb, 0)
+        for slot in range(1, min(self.count, self.tiles)):
+            folded = combine("max" if self.op == "MAX" else "add", folded, machine.tile(self.cb, slot))
+        machine.pop(self.cb, self.tiles)
+        self.to.take(machine, [folded])
 
 
 @dataclass

@@ -173,6 +173,21 @@ class Author:
         self.compute.append(compute.Matmul(x.cb, policy_a, b, policy_b, rows, inner, cols, transposes, to, so_far))
         return Value(to.out, Shape(rows, cols))
 
+    def matmul_in_blocks(self, x):
+        blocks = self.random.choice([each for each in (1, 2, 3, 4) if x.shape.cols % each == 0])
+        rows, inner, cols = x.shape.rows, x.shape.cols // blocks, self.random.choice((1, 2, 3, 5))
+        b, to = self.read(Shape(blocks * inner, cols)).cb, Output(self.buffer(rows * cols))
+        to.post = self.post() if rows * cols <= 4 or self.chance(0.2) else ""
+        self.compute.append(
+            compute.Matmul(x.cb, Policy(), b, Policy(), rows, inner, cols, self.chance(0.3), to, blocks=blocks)
+        )
+        return Value(to.out, Shape(rows, cols))
+
+    def fold(self, x):
+        to, tiles = Output(self.buffer(1), post=self.post()), x.shape.tiles()
+        self.compute.append(compute.FoldSlots(self.random.choice(OPS), x.cb, tiles, self.random.randint(0, tiles + 1), to))
+        return Value(to.out, Shape(1, 1))
+
     def reduction(self, x, op, axis, mode, out=None):
         edges = [self.random.choice((32, 32, 1, 8, 17)) for _ in range(2)]
         shape = Shape(x.shape.rows, x.shape.cols, *edges)
@@ -329,6 +344,8 @@ class Author:
             self.unary: 2,
             self.binary: 3,
             self.matmul: 2.5,
+            self.matmul_in_blocks: 1.5,
+            self.fold: 1,
             self.reduce: 2,
             self.squares: 1,
             self.normalize: 2,

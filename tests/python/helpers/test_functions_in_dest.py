@@ -49,6 +49,12 @@ def test_activations_far_from_zero(stack):
     check_members(stack, torch.cat([far, -far]).expand(3, 32, 32), 1, 5)
 
 
+def test_the_fast_exponential_over_its_whole_range(stack):
+    powers = torch.cat([torch.linspace(-170, 168, 1020), torch.tensor([0, -1e30, -3e38, -torch.inf])]).reshape(32, 32)
+    options = {"form": TILES, "within": Tolerance(2**-122, 5e-3, tf32=False), "rejects": ("zeros",)}
+    stack.check("members", powers.expand(3, 32, 32), 29, 1, True, golden=lambda x, *_: (0.75 * x[:1]).exp2(), **options)
+
+
 def check_transposes(stack, rows, inner, cols, layout):
     a, b = offset_noise(rows, inner), stack.put(offset_noise(cols, inner, seed=1) / 8, TILES)
     within = (EXACT, ARITHMETIC)

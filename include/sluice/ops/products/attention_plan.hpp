@@ -52,7 +52,6 @@ public:
 
 private:
     static constexpr std::uint32_t largest_team = 16;
-    static constexpr std::uint32_t largest_block = 128;  // in tiles
     static constexpr std::uint32_t decoding_block = 4;
     /// A running sum keeps ten bits from one block to the next, so after more blocks it would miss their terms.
     static constexpr std::uint32_t most_blocks = 512;
@@ -87,12 +86,15 @@ private:
         Params best = with_block(1, 1, 1);
         double fewest = std::numeric_limits<double>::infinity();
         for (const std::uint32_t rows : {1U, 2U, 3U, 4U, 8U}) {
+            // Causal units balance in pairs, so each of several cores should get two.
+            const bool too_few =
+                p_.causal && rows > 1 && cores_.size() > 1 && heads_ * ceil_div(rows_, rows) < 2 * cores_.size();
             for (const std::uint32_t cols : {1U, 2U, 3U, 4U, 6U, 8U, 12U, 16U}) {
                 const Params p = with_block(rows, cols, 1);
-                const double estimate =
-                    cols % rows == 0 && rows * cols <= largest_block && fits(p) ? cycles(p) : fewest;
-                best = estimate < fewest ? p : best;
-                fewest = std::min(fewest, estimate);
+                if (!too_few && cols % rows == 0 && fits(p) && cycles(p) < fewest) {
+                    best = p;
+                    fewest = cycles(p);
+                }
             }
         }
         return best;
@@ -130,7 +132,11 @@ private:
         std::uint64_t low = std::max(longest, total_of(blocks) / cores_.size());
         for (most = low + longest; low < most;) {
             const std::uint64_t middle = (low + most) / 2;
-            (cut(middle).size() <= cores_.size() ? most = middle : low = middle + 1);
+            if (cut(middle).size() <= cores_.size()) {
+                most = middle;
+            } else {
+                low = middle + 1;
+            }
         }
         return cut(most);
     }
