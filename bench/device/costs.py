@@ -42,8 +42,12 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
 
 def channel_comparisons(core: Core, _: Path) -> dict[str, Callable[[], Iterator[Row]]]:
     import channels
+    import spread
 
-    return {f"channels {kind}": partial(channels.compare, core, kind) for kind in channels.KINDS}
+    return {
+        **{f"channels {kind}": partial(channels.compare, core, kind) for kind in channels.KINDS},
+        "spread": partial(spread.compare, core),
+    }
 
 
 def main() -> int:

@@ -35,7 +35,7 @@ inline std::optional<Spread> spread_over_shards(const TensorSpec& spec) {
 /// Shares the cores that `rows` leave idle among them. The leader's work grows with the parts as the others' shrinks.
 inline std::optional<Spread> spread_over_idle_cores(const CoreRangeSet& cores, const std::vector<Share>& rows,
                                                     std::uint32_t width) {
-    constexpr std::uint32_t narrowest_row = 16;  // in tiles
+    constexpr std::uint32_t narrowest_row = 17;  // in tiles; one core is faster below
     constexpr std::uint32_t step = 4;            // of a part's width, which is what DEST holds
     const auto most = std::min(static_cast<std::uint32_t>(cores.size() / rows.size()),
                                static_cast<std::uint32_t>(std::sqrt(2.0 * width)));

@@ -25,9 +25,11 @@ struct Member {
 template <const RowParams& p, ReduceOp Op, class Cb, class Value, class Out, class ReducePart, class Post>
 SLUICE_INLINE constexpr void reduce_in_team(const Cb& cb, const Member<Value>& member, Out out,
                                             const ReducePart& reduce_part, const Post& post) {
-    // A part's sum is cut to TF32 on its way. It travels as a mean, rounded up, which is whole for equal values.
+    // A part's sum is cut to TF32 on its way. That leaves a sum of equal values whole if their number is a power of
+    // two. Any other travels as its mean, rounded up.
     constexpr float elements = p.held().width();
-    const auto to_mean = [](auto x) { return Op == SUM ? x.mul((1 + 0x1p-22F) / elements) : x; };
+    constexpr bool scales = Op == SUM && __builtin_popcount(p.held().cols) != 1;
+    const auto to_mean = [](auto x) { return scales ? x.mul((1 + 0x1p-22F) / elements) : x; };
     when(
         cb, member.is_last, [=]() SLUICE_INLINE { reduce_part(p.real_in_last_part(), to_mean); },
         [=]() SLUICE_INLINE { reduce_part(p.held(), to_mean); });
@@ -37,7 +39,7 @@ SLUICE_INLINE constexpr void reduce_in_team(const Cb& cb, const Member<Value>& m
         } else {  // a part is zero past its first column
             reduce<SUM, REDUCE_ROW, STREAMING_BATCHED>(cb.parts, buffer_at<p.scaler>(cb), cb.total,
                                                        TileShape::row(p.across),
-                                                       [=](auto x) { post(x.mul(elements)); });
+                                                       [=](auto x) { post(scales ? x.mul(elements) : x); });
         }
     });
     copy(cb.shared, out, TileShape::single());

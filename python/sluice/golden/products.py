@@ -43,6 +43,7 @@ def scaled_dot_product_attention(
     enable_gqa: bool = False,
     key_count: int | None = None,
     fidelity: str | None = None,
+    dropout_p: float = 0.0,
 ) -> torch.Tensor:
     key, value = key[..., :key_count, :], value[..., :key_count, :]
     if attn_mask is not None:
@@ -51,5 +52,5 @@ def scaled_dot_product_attention(
         seen = torch.ones(query.shape[-2], key.shape[-2], dtype=torch.bool).tril()
         attn_mask, is_causal = attn_mask.where(seen, False if attn_mask.dtype is torch.bool else -torch.inf), False
     return F.scaled_dot_product_attention(
-        query, key, value, attn_mask, is_causal=is_causal, scale=scale, enable_gqa=enable_gqa
+        query, key, value, attn_mask, dropout_p, is_causal=is_causal, scale=scale, enable_gqa=enable_gqa
     )

@@ -108,11 +108,13 @@ def test_every_kind_of_mask(stack, shape, is_causal):
 
 
 @pytest.mark.full
-def test_a_cache_whose_unused_end_holds_nan(stack):
+@pytest.mark.parametrize("memory", ["dram", "width"])
+def test_a_cache_whose_unused_end_holds_nan(stack, memory):
     q, k, v = tensors((1, 4, 1, 64), (1, 2, 1024, 64))
     mask = hiding(1, 4, 1, 1024)
     mask[..., :300] = -math.inf
     k[..., 555:, :] = v[..., 555:, :] = mask[..., 555:] = math.nan
+    mask = stack.put(mask, Form(layout="tile", memory=memory))
     stack.check(OP, q, k, v, mask, enable_gqa=True, key_count=555, form=TILES, within=ATTENTION)
 
 
@@ -170,6 +172,7 @@ QUERY, KEY = (2, 4, 5, 8), (2, 4, 7, 8)
         ([QUERY, KEY, KEY], {"attn_mask": torch.ones(5, 7, dtype=torch.int32)}, "floating-point numbers, not int32"),
         ([QUERY, KEY, KEY], {"key_count": 8}, "key_count from 1 to the 7 keys, not 8"),
         ([QUERY, KEY, KEY], {"scale": math.nan}, "finite scale, not nan"),
+        ([QUERY, KEY, KEY], {"dropout_p": 0.1}, "dropout_p must be 0, not 0.1"),
         ([(1, 2**15)] * 3, {}, "bytes of each core's L1 for heads of 32768 and 32768 elements"),
     ],
 )

@@ -40,21 +40,16 @@ struct Product {
     /// Adds to DEST the piece whose rows start at tile `first_a`, and whose columns start at `col`.
     SLUICE_INLINE constexpr void add_piece(std::uint32_t first_a, std::uint32_t col) const {
         core.loop(shape.inner, [&](std::uint32_t k) SLUICE_INLINE {
-            if (shape.transposes_b) {
-                core.loop(rows * cols, [&](std::uint32_t slot) SLUICE_INLINE {
-                    core.matmul(a, first_a + slot / cols * shape.inner + k, b, (col + slot % cols) * shape.inner + k,
-                                slot, step());
-                });
-            } else {
-                core.loop(1U, [&](std::uint32_t slot) SLUICE_INLINE {
-                    core.matmul(a, first_a + k, b, k * shape.cols + col, slot, step());
-                });
-            }
+            core.loop(shape.transposes_b ? rows * cols : 1, [&](std::uint32_t slot) SLUICE_INLINE {
+                const std::uint32_t tile_b =
+                    shape.transposes_b ? (col + slot % cols) * shape.inner + k : k * shape.cols + col;
+                core.matmul(a, first_a + slot / cols * shape.inner + k, b, tile_b, slot, step());
+            });
         });
     }
 };
 
-/// A piece that is several rows high but not whole rows wide leaves out of order. It is taken only if it is larger.
+/// If the tiles must leave `in_order`, a piece is several rows high only if it takes them whole.
 template <class Core, class A, class B>
 SLUICE_INLINE constexpr Product<Core, A, B> product_of(Core core, A a, B b, MatmulShape shape, bool by_rows,
                                                        bool in_order) {
@@ -141,6 +136,8 @@ SLUICE_INLINE constexpr void matmul_in_blocks(A a, B b, Out out, MatmulShape sha
         });
     };
     core.refuse_if(to.total == 0 || shape.inner == 0 || blocks == 0, Problem::empty_blocks, out);
+    core.refuse_if(!std::is_same_v<Post, NoPost> && to.total > core.dest_tiles(), Problem::sum_leaves_dest, out,
+                   to.total, core.dest_tiles());
     core.needs_apart_if(true, a, b);
     product.init();
     to.begin();
@@ -151,7 +148,6 @@ SLUICE_INLINE constexpr void matmul_in_blocks(A a, B b, Out out, MatmulShape sha
         run_post(core, out, post, to.total);
         to.pack_chunk(0, to.total);
     } else {
-        core.refuse_if(!std::is_same_v<Post, NoPost>, Problem::sum_leaves_dest, out, to.total, core.dest_tiles());
         each_block([&](std::uint32_t block) SLUICE_INLINE {
             core.packer_adds(out, block != 0);
             core.chunks(shape.rows, product.rows, [&](std::uint32_t row, std::uint32_t /*size*/) SLUICE_INLINE {

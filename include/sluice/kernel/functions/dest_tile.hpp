@@ -47,8 +47,8 @@ public:
     SLUICE_INLINE constexpr DestTile fill(Number n) const { return apply(functions::Fill{}, n); }
     SLUICE_INLINE constexpr DestTile clamp(Number low, Number high) const { return max(low).min(high); }
 
-    /// Two to the power of `n` times the tile, within 0.5% and at a third of the cost of `exp`. The power must stay
-    /// below 127. For the exponential of `s * x`, pass `s * log2(e)`.
+    /// Two to the power of `n` times the tile, within 0.5% in a float32 DEST and at a third of the cost of `exp`. The
+    /// power must stay below 127. For the exponential of `s * x`, pass `s * log2(e)`.
     SLUICE_INLINE constexpr DestTile fast_exp2(Number n) const { return apply(functions::FastExp2{}, n); }
 
     /// For a divisor that comes at run time, pass its reciprocal from the host and multiply.

@@ -21,7 +21,7 @@ struct ScaledDotProductAttention {
 
 The tensors are [..., heads, length, width]. `attn_mask` is added to the scores, and an array of booleans hides the
 places where it is false. With `key_count`, only that many keys and values count, as in a cache that is not yet full.
-`fidelity` is that of `matmul`. There is no dropout.
+`fidelity` is that of `matmul`. `dropout_p` must be zero.
 
 >>> import torch, sluice
 >>> q, v = torch.zeros(2, 4, dtype=torch.bfloat16), torch.tensor([[1.0, 2.0], [3.0, 6.0]])
@@ -38,6 +38,7 @@ places where it is false. With `key_count`, only that many keys and values count
     bool enable_gqa = false;
     std::optional<std::int64_t> key_count{};
     std::optional<std::string> fidelity{};
+    double dropout_p = 0;
 
     static constexpr bool is_tiled(std::string_view /*field*/) { return true; }
     static constexpr bool is_mask(std::string_view field) { return field == "attn_mask"; }
@@ -118,6 +119,7 @@ private:
                 key.spec().height(), " keys and ", value.spec().height(), " values");
         require(std::abs(scale.value_or(1)) <= std::numeric_limits<float>::max() / 2, name,
                 " needs a finite scale, not ", scale.value_or(1));
+        require(dropout_p == 0, name, " has no dropout, so dropout_p must be 0, not ", dropout_p);
     }
 
     Shape common_batch() const {
@@ -181,9 +183,8 @@ private:
 
     /// A mask grows with each token, and the kernels take its width at run time.
     static ops::products::StackMap of_any_width(ops::products::StackMap map) {
-        if (map.home != TensorMap::Home::shards) {
-            map.width = map.columns = 0;
-        }
+        map.width = 0;
+        map.columns = map.home == TensorMap::Home::shards ? map.columns : 0;
         return map;
     }
 };
