@@ -52,7 +52,9 @@ def channel_comparisons(core: Core, _: Path) -> dict[str, Callable[[], Iterator[
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]', 'products [OP]' or 'helper [NAME]'")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]', 'products [OP]' or 'helper [NAME]'"
+    )
     parser.add_argument("--channels", action="store_true", help="measure the channels instead, on four cores")
     parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder that keeps the kernels, to disassemble")

@@ -65,7 +65,7 @@ def open_core(keep: Path | None = None, cores: int = 1) -> Iterator[Core]:
     with tempfile.TemporaryDirectory() as name:
         folder = keep or Path(name)
         simulator = folder / "simulator"
-        command = shlex.join(map(str, (stack.PYTHON, HERE / "timed_wolfpine.py", folder / "cycles", cores)))
+        command = shlex.join(map(str, (stack.PYTHON, HERE / "timed_wolfpine.py", folder / "cycles")))
         stack.write(simulator / "run.sh", f"#!/bin/sh\nexec {command}\n".encode(), 0o755)
         stack.link(simulator / "soc_descriptor.yaml", stack.SIMULATORS / "wolfpine-current/soc_descriptor.yaml")
         os.environ.update(

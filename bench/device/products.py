@@ -43,7 +43,14 @@ def compare_matmul(core: Core) -> Iterator[Row]:
         return ttnn.matmul(a, b, compute_kernel_config=PRECISE)
 
     both = []
-    for m, k, n in ((128, 128, 128), (128, 256, 128), (256, 256, 256), (256, 1024, 256), (512, 512, 512), (32, 1024, 256)):
+    for m, k, n in (
+        (128, 128, 128),
+        (128, 256, 128),
+        (256, 256, 256),
+        (256, 1024, 256),
+        (512, 512, 512),
+        (32, 1024, 256),
+    ):
         shapes: list[tuple[int, ...]] = [(m, k), (k, n)]
         both.append([cost(core, op, sluice.golden.matmul, shapes, k**-0.25) for op in (sluice.matmul, peer)])
         yield row(f"matmul {m} x {k} x {n} / TT-NN's", *both[-1], tolerance=1e-2)

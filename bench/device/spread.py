@@ -1,6 +1,7 @@
-"""A row that is spread over four cores, against a whole row on each of them."""
+"""A row that is spread over up to four cores, against the same on one."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import sluice
 import sluice.golden
@@ -11,9 +12,9 @@ from table import Row
 
 def compare(core: Core) -> Iterator[Row]:
     for op in ("rms_norm", "layer_norm", "softmax"):
-        for width in (1024, 4096):
-            costs = [cost(core, getattr(sluice, op), getattr(sluice.golden, op), [(rows, width)]) for rows in (32, 128)]
-            if not all(error <= 1e-2 for _, error in costs):
+        for width in (576, 4096):
+            ops = (partial(getattr(sluice, op), cores=cores) for cores in (4, 1))
+            (spread, error), (whole, _) = (cost(core, each, getattr(sluice.golden, op), [(32, width)]) for each in ops)
+            if not error <= 1e-2:
                 raise AssertionError(f"{op} is wrong at a width of {width}")
-            (spread, _), (whole, _) = costs
-            yield Row(f"{op}, 32 x {width}: on four cores / on one", spread / whole, 1, f"{spread} and {whole} cycles")
+            yield Row(f"{op}, 32 x {width}: spread / on one core", spread / whole, 1, f"{spread} and {whole} cycles")

@@ -1,8 +1,8 @@
 """Wolfpine's Blackhole, which appends the cycles of each launch to the file that the first argument names.
 
 Wolfpine's own total counts 100 cycles for each message from the host. Here a launch runs alone, from the host's go
-signal until the firmware clears it, so the count holds the cores' work and nothing else. The second argument says how
-many cores each launch has. They start together.
+signal until the firmware clears it, so the count holds the cores' work and nothing else. All its cores start together,
+when the host first looks for its end.
 """
 
 import contextlib
@@ -20,19 +20,23 @@ STEP = 4
 LIMIT = 2_000_000
 
 
-def time_launches(log: Path, cores: int) -> None:
+def time_launches(log: Path) -> None:
     device_class = importlib.import_module("framework.bridge.device").Device
-    write = device_class.write
+    write, read = device_class.write, device_class.read
     signals: list[tuple[tuple[int, int], int, bytes]] = []
 
     def timed_write(device: Any, core: tuple[int, int], address: int, data: bytes) -> None:
-        chip = device.tt_device
-        if len(data) != 4 or data[3] != GO or not device._brisc_running.get(core):
+        if len(data) == 4 and data[3] == GO and device._brisc_running.get(core):
+            signals.append((core, address, data))
+        else:
             write(device, core, address, data)
-            return
-        signals.append((core, address, data))
-        if len(signals) < cores:
-            return
+
+    def timed_read(device: Any, *place: Any) -> Any:
+        if signals:
+            launch(device.tt_device)
+        return read(device, *place)
+
+    def launch(chip: Any) -> None:
         for signal in signals:
             chip.write(*signal)
         cycles = 0
@@ -45,10 +49,10 @@ def time_launches(log: Path, cores: int) -> None:
         with log.open("a") as file:
             print(cycles, file=file)
 
-    device_class.write = timed_write
+    device_class.write, device_class.read = timed_write, timed_read
 
 
 if __name__ == "__main__":
-    time_launches(Path(sys.argv[1]), int(sys.argv[2]))
+    time_launches(Path(sys.argv[1]))
     with contextlib.redirect_stderr(io.StringIO()):  # hides its greeting, but not an exception
         serve_simulator.main("wolfpine-current", "blackhole")

@@ -21,7 +21,9 @@ def rotated(x, cos, sin):
 @pytest.mark.parametrize("shape", [(3, 45, 64), (2, 2, 1, 128)])
 def test_rotary(stack, shape):
     angles = offset_noise(shape[-2], shape[-1] // 2, seed=1)
-    stack.check("rotary", offset_noise(*shape), angles.cos(), angles.sin(), form=TILES, within=ARITHMETIC, golden=rotated)
+    stack.check(
+        "rotary", offset_noise(*shape), angles.cos(), angles.sin(), form=TILES, within=ARITHMETIC, golden=rotated
+    )
 
 
 @pytest.mark.full
@@ -35,7 +37,9 @@ def test_rows_land_anywhere_in_the_cache(stack):
 
 @pytest.mark.full
 def test_merge_heads(stack):
-    stack.check("merge_heads", offset_noise(3, 45, 64), form=TILES, within=EXACT, golden=lambda x: x.movedim(0, 1).flatten(1))
+    stack.check(
+        "merge_heads", offset_noise(3, 45, 64), form=TILES, within=EXACT, golden=lambda x: x.movedim(0, 1).flatten(1)
+    )
 
 
 @pytest.mark.timeout(1500)

@@ -44,5 +44,7 @@ CASES = {
     ),
     "matmul": Case((33, 40), ARITHMETIC, {"other": Noise((40, 8))}),
     "linear": Case((33, 40), ARITHMETIC, {"weight": Noise((8, 40)), "bias": Noise((8,))}),
-    "scaled_dot_product_attention": Case((3, 8), ATTENTION, {"key": Noise((5, 8)), "value": Noise((5, 8)), "is_causal": True}),
+    "scaled_dot_product_attention": Case(
+        (3, 8), ATTENTION, {"key": Noise((5, 8)), "value": Noise((5, 8)), "is_causal": True}
+    ),
 }

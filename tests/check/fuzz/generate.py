@@ -185,7 +185,9 @@ class Author:
 
     def fold(self, x):
         to, tiles = Output(self.buffer(1), post=self.post()), x.shape.tiles()
-        self.compute.append(compute.FoldSlots(self.random.choice(OPS), x.cb, tiles, self.random.randint(0, tiles + 1), to))
+        self.compute.append(
+            compute.FoldSlots(self.random.choice(OPS), x.cb, tiles, self.random.randint(0, tiles + 1), to)
+        )
         return Value(to.out, Shape(1, 1))
 
     def reduction(self, x, op, axis, mode, out=None):

@@ -137,8 +137,13 @@ def test_every_form(stack, form, others, rows):
 
 
 @pytest.mark.full
-@pytest.mark.stacks("emulator")
-@pytest.mark.parametrize(("rows", "keys"), [(40, 2**17), (1, 2**17), (40, 2**19), (1, 2**19)])
+@pytest.mark.parametrize(
+    ("rows", "keys"),
+    [
+        (1, 2**17),
+        *(pytest.param(*case, marks=pytest.mark.stacks("emulator")) for case in ((40, 2**17), (40, 2**19), (1, 2**19))),
+    ],
+)
 def test_old_keys_do_not_fade_on_a_core_that_meets_many(stack, rows, keys):
     check(stack, (rows, 32), (keys, 32), cores=1)
 

@@ -92,7 +92,9 @@ def test_every_way_to_spread(stack, op, shape, form):
     check(stack, op, offset_noise(*shape), form=form)
 
 
-@pytest.mark.parametrize("width", [576, pytest.param(3520, marks=pytest.mark.full), pytest.param(4001, marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "width", [576, pytest.param(3520, marks=pytest.mark.full), pytest.param(4001, marks=pytest.mark.full)]
+)
 def test_a_constant_row_is_its_own_mean_on_several_cores(stack, width):
     values = (offset_noise(32, 1) * 100).expand(32, width).contiguous()
     assert not stack.run("centralize_w", values).values.any()
