@@ -89,11 +89,14 @@ struct AttentionKernels {
                 constexpr MatmulShape product{p.block.rows, p.q.columns, p.block.cols};
                 matmul<Persistent>(cb.q, cb.k, cb.scores, product.with_tiles_transposed(),
                                    [scale](auto x) { return p.scales_scores ? x.mul(scale) : x; });
-                add<p.mask_kind>(cb.scores, cb.mask, cb.scores, p.masked);
-                when(cb, j == last, [=] { add(cb.scores, cb.edge, cb.scores, p.edged); });
-                when(cb, j == 0, [=] {  // The top stays finite, or scores that are all hidden would count.
-                    reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.scores, cb.scaler, cb.top, p.block,
-                                                        [](auto x) { x.max(-0x1.fep127F); });
+                add<p.mask_kind, StreamingBatched, Consumed, OutputPerChunk>(cb.scores, cb.mask, cb.scores, p.masked);
+                when(cb, j == last, [=] {
+                    add<NONE, StreamingBatched, Consumed, OutputPerChunk>(cb.scores, cb.edge, cb.scores, p.edged);
+                });
+                when(cb, j == 0, [=] {  // If a mask hides all scores, the top stays above them.
+                    reduce<MAX, REDUCE_ROW, PERSISTENT>(cb.scores, cb.scaler, cb.top, p.block, [](auto x) {
+                        return p.masked.rows != 0 ? x.max(-0x1.fep127F) : x;
+                    });
                     add_up<p>(cb, n);
                 });
                 when(cb, j != 0, [=] {
@@ -116,7 +119,8 @@ struct AttentionKernels {
             }
             p.team > 1 ? pop(cb.shared, 1) : pop(cb.top, p.block.rows);
             when(cb, p.team == 1 || args.inward.receives(), [=] {
-                copy(cb.sum, cb.factor, TileShape::column(p.block.rows), [](auto x) { x.max(0.5F).reciprocal(); });
+                copy(cb.sum, cb.factor, TileShape::column(p.block.rows),
+                     [](auto x) { (p.masked.rows != 0 ? x.max(0.5F) : x).reciprocal(); });
                 mul<COL>(cb.weighted, cb.factor, cb.out, TileShape{p.block.rows, p.v.columns});
             });
         });
