@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,7 @@ class Case:
     options: str = ""
 
     def arguments(self) -> list[str]:
-        return ["--shape", ",".join(map(str, self.shape)), *self.options.split()]
+        return ["--shape", ",".join(map(str, self.shape)), *shlex.split(self.options)]
 
     def __str__(self) -> str:
         return f"{self.op} {'x'.join(map(str, self.shape))}"

@@ -1,8 +1,11 @@
 """The emulator's targets for speed, memory, traffic and waiting. To add one, add a line to TARGETS."""
 
+import shlex
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from measure import Build, Case, Peer, clean_build_seconds, mean_milliseconds
@@ -57,6 +60,17 @@ def dram_reads(case: Case, bound: float) -> Target:
 
 def dram_traffic(case: Case, bound: float, name: str = "DRAM traffic / tensors") -> Target:
     return traffic(case, name, bound, ("dram_read", "dram_written"), ("input_bytes", "output_bytes"))
+
+
+def square_matmul_reads(side: int) -> Target:
+    def measure(build: Build) -> tuple[float, str]:
+        with tempfile.NamedTemporaryFile(suffix=".npy") as other:
+            np.save(other.name, np.ones((side, side), np.float16))
+            counters = build.emulate(Case("matmul", (side, side), f"--other {shlex.quote(other.name)}"))
+        read, held = counters["dram_read"], 2 * counters["input_bytes"]
+        return read / held, f"{read:.0f} B for {held:.0f} B, on {counters['busy_cores']:.0f} cores"
+
+    return Target(f"matmul of {side} cubed: DRAM reads / operands", 1, measure)
 
 
 def busy_cores(case: Case, cores: int) -> Target:
@@ -184,6 +198,8 @@ TARGETS = [
     dram_traffic(UPSAMPLE_SHARDED, 0, "DRAM traffic / tensors, sharded"),
     *(dram_reads(case, 1.6) for case in (GLOBAL_POOL, MAX_POOL)),
     *(busy_cores(case, 32) for case in (GLOBAL_POOL, MAX_POOL)),
+    square_matmul_reads(2048),
+    busy_cores(Case("rms_norm", (32, 4096), "--layout tile"), 16),
     *(target for case in RACE_CASES for target in race_check(case)),
     python_overhead(Case("centralize_w", (32, 64))),
     *starts(Case("centralize_w", (64, 128))),

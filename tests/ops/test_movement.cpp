@@ -13,14 +13,10 @@
 #include <vector>
 
 using namespace sluice;
+using test::emulator;
 using test::says;
 
 namespace {
-
-const Device& emulator() {
-    static const Device device = test::fresh_emulator();
-    return device;
-}
 
 std::vector<float> counting(std::size_t count) {
     std::vector<float> values(count);

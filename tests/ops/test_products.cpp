@@ -12,14 +12,10 @@
 #include <vector>
 
 using namespace sluice;
+using test::emulator;
 using test::says;
 
 namespace {
-
-const Device& emulator() {
-    static const Device device = test::fresh_emulator();
-    return device;
-}
 
 TensorSpec tiles(const Shape& shape) { return {shape, DataType::bfloat16, Layout::tile}; }
 Tensor ones(const Shape& shape) { return {emulator(), tiles(shape), std::vector<float>(tiles(shape).elements(), 1)}; }
@@ -28,14 +24,6 @@ Program program_of(const ScaledDotProductAttention& op, const RunOptions& option
     const Plan plan = make_plan(op, emulator().chip(), options);
     REQUIRE(plan.programs().size() == 1);
     return plan.programs().front();
-}
-
-std::uint64_t buffer_bytes(const Program& program) {
-    std::uint64_t bytes = 0;
-    for (const auto& buffer : program.buffers) {
-        bytes += std::uint64_t{buffer.pages} * buffer.page_bytes;
-    }
-    return bytes;
 }
 
 }  // namespace
@@ -100,7 +88,7 @@ TEST_CASE("causal work is balanced over the cores") {
 TEST_CASE("attention's buffers do not grow with the length") {
     const auto bytes = [](std::uint32_t length) {
         const TensorSpec x = tiles({1, length, 64});
-        return buffer_bytes(program_of({x, x, x, {}, true}, {.cores = 1}));
+        return test::buffer_bytes(program_of({x, x, x, {}, true}, {.cores = 1}));
     };
     CHECK(bytes(8192) == bytes(65536));
 }

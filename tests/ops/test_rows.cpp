@@ -11,25 +11,17 @@
 #include <vector>
 
 using namespace sluice;
+using test::emulator;
 using test::says;
 
 namespace {
-
-const Device& emulator() {
-    static const Device device = test::fresh_emulator();
-    return device;
-}
 
 Tensor ones(const TensorSpec& spec) { return {emulator(), spec, std::vector<float>(spec.elements(), 1)}; }
 
 template <class Op>
 std::uint64_t buffer_bytes(std::uint32_t width) {
     const Plan plan = make_plan(Op{TensorSpec{{32, width}}}, emulator().chip(), {.cores = 1});
-    std::uint64_t bytes = 0;
-    for (const auto& buffer : plan.programs().at(0).buffers) {
-        bytes += std::uint64_t{buffer.pages} * buffer.page_bytes;
-    }
-    return bytes;
+    return test::buffer_bytes(plan.programs().at(0));
 }
 
 }  // namespace

@@ -32,6 +32,19 @@ const Device& device() {
 
 bool on_emulator() { return setting("SLUICE_TEST_DEVICE", "emulator") == "emulator"; }
 
+const Device& emulator() {
+    static const Device shared = fresh_emulator();
+    return shared;
+}
+
+std::uint64_t buffer_bytes(const Program& program) {
+    std::uint64_t bytes = 0;
+    for (const auto& buffer : program.buffers) {
+        bytes += std::uint64_t{buffer.pages} * buffer.page_bytes;
+    }
+    return bytes;
+}
+
 Device fresh_emulator(Arch arch) { return open_emulator({.arch = arch}); }
 
 bool long_sweeps() { return setting("SLUICE_TEST_LONG", "0") != "0"; }

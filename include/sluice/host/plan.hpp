@@ -57,6 +57,12 @@ private:
     bool is_input_ = false;
 };
 
+/// Throws `InvalidArgument` unless the tensor that `op` calls `name` holds floating-point numbers.
+inline void require_floats(const char* op, const char* name, const Operand& tensor) {
+    const DataType dtype = tensor.spec().dtype;
+    require(format_of(dtype).is_float, op, " needs a floating-point ", name, ", not ", name_of(dtype));
+}
+
 /// The options that every op takes.
 struct RunOptions {
     /// The placement of each new result. Shards with no shape get the smallest that fits, and with no cores the

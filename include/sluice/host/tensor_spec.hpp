@@ -6,8 +6,10 @@
 #include <sluice/host/memory_config.hpp>
 #include <sluice/kernel/format.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -23,6 +25,21 @@ inline std::string shape_text(const Shape& shape) {
         text += (text.size() > 1 ? ", " : "") + std::to_string(size);
     }
     return text + "]";
+}
+
+/// The shape that PyTorch broadcasts the two to, if it does.
+inline std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
+    Shape common = a.size() > b.size() ? a : b;
+    const Shape& other = a.size() > b.size() ? b : a;
+    auto size = common.end() - std::ssize(other);
+    for (const std::uint32_t each : other) {
+        if (*size != each && std::min(*size, each) != 1) {
+            return std::nullopt;
+        }
+        *size = std::max(*size, each);
+        ++size;
+    }
+    return common;
 }
 
 /// A tensor as tt-metal cuts it: a grid of pages, numbered along its rows. A page is a tile, or a row of the tensor,

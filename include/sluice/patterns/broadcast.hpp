@@ -15,16 +15,6 @@ inline std::uint32_t size_at(const Shape& shape, std::size_t back) {
     return back < shape.size() ? shape[shape.size() - 1 - back] : 1;
 }
 
-inline Shape broadcast_shape(const char* op, const Shape& a, const Shape& b) {
-    Shape shape(std::max(a.size(), b.size()));
-    for (std::size_t back = 0; back < shape.size(); ++back) {
-        const auto [low, high] = std::minmax({size_at(a, back), size_at(b, back)});
-        require(low == 1 || low == high, op, " cannot broadcast the shapes ", shape_text(a), " and ", shape_text(b));
-        shape[shape.size() - 1 - back] = high;
-    }
-    return shape;
-}
-
 /// How the tensors of one call lie within their common shape. Neighbouring axes that all tensors broadcast alike count
 /// as one, so that passes are as high as they can be.
 class Broadcasting {

@@ -95,7 +95,7 @@ public:
     /// Writes the expression's result number `result` into `tensor`. If that is one of the op's inputs, it becomes a
     /// result that is written in place. Any other tensor, such as a scratch one, does not become a result.
     Pattern& into(std::size_t result, const Operand& tensor) {
-        check_float(op_, "result", tensor);
+        require_floats(op_, "result", tensor);
         places_[result] = tensor;
         return *this;
     }
@@ -171,11 +171,11 @@ private:
     void take(const Given& given) {
         if constexpr (std::is_same_v<Given, RowVector>) {
             if (given.tensor) {
-                check_float(op_, given.name, *given.tensor);
+                require_floats(op_, given.name, *given.tensor);
                 inputs_.push_back({*given.tensor, true});
             }
         } else if constexpr (!std::is_arithmetic_v<Given>) {
-            check_float(op_, "input", given);
+            require_floats(op_, "input", given);
             inputs_.push_back({given});
         }
     }

@@ -28,11 +28,6 @@ struct Output {
     bool has_safe_padding = true;    ///< The padding of its tiles is no larger than the elements beside it.
 };
 
-inline void check_float(const char* op, const char* name, const Operand& tensor) {
-    const DataType dtype = tensor.spec().dtype;
-    require(format_of(dtype).is_float, op, " needs a floating-point ", name, ", not ", name_of(dtype));
-}
-
 class RowPlan {
 public:
     /// `places` are the tensors that some results go into.
@@ -120,7 +115,10 @@ private:
     Shape common_shape() const {
         Shape shape;
         for (const Input& input : inputs_) {
-            shape = input.is_weight ? shape : broadcast_shape(op_, shape, input.tensor.shape());
+            const std::optional<Shape> both = input.is_weight ? shape : broadcast_shapes(shape, input.tensor.shape());
+            require(both.has_value(), op_, " cannot broadcast the shapes ", shape_text(shape), " and ",
+                    shape_text(input.tensor.shape()));
+            shape = *both;
         }
         return shape;
     }

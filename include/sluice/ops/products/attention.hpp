@@ -108,9 +108,9 @@ private:
     }
 
     void check_tensors() const {
-        ops::products::check_float(name, "query", query);
-        ops::products::check_float(name, "key", key);
-        ops::products::check_float(name, "value", value);
+        require_floats(name, "query", query);
+        require_floats(name, "key", key);
+        require_floats(name, "value", value);
         require(std::min({query.shape().size(), key.shape().size(), value.shape().size()}) >= 2, name,
                 " needs tensors of at least two dimensions, and got ", shapes());
         require(query.spec().width() == key.spec().width(), name, " got ", shapes(), ": a query has ",
@@ -133,7 +133,7 @@ private:
             if (enable_gqa && !own.empty()) {
                 own.back() = heads_of(query);
             }
-            batch = broadcast(*batch, own);
+            batch = broadcast_shapes(*batch, own);
             require(batch.has_value(), name, " got ", shapes(), ", whose batches and heads do not broadcast",
                     divides && heads_of(query) != heads_of(*tensor) && !enable_gqa
                         ? ". For grouped heads, set enable_gqa"
@@ -159,7 +159,7 @@ private:
             if (attn_mask->spec().width() == key.spec().height() && !shape.empty()) {
                 shape.back() = scores.back();
             }
-            require(ops::products::broadcast(shape, scores) == scores, name,
+            require(broadcast_shapes(shape, scores) == scores, name,
                     " needs an attn_mask that broadcasts to the scores' shape ", shape_text(scores), ", not ",
                     shape_text(attn_mask->shape()));
         }

@@ -31,15 +31,15 @@ struct Linear {
 
     void plan(Plan& plan) const {
         using namespace ops::products;
-        check_float(name, "input", input);
-        check_float(name, "weight", weight);
+        require_floats(name, "input", input);
+        require_floats(name, "weight", weight);
         const TensorSpec& w = weight.spec();
         require(!input.shape().empty(), name, " needs an input with at least one dimension, not a scalar");
         require(!w.shape.empty() && w.batches() == 1 && w.width() == input.spec().width(), name,
                 " needs a weight of shape [out_features, ", input.spec().width(), "] for an input of shape ",
                 shape_text(input.shape()), ", not ", shape_text(w.shape));
         if (bias) {
-            check_float(name, "bias", *bias);
+            require_floats(name, "bias", *bias);
             const TensorSpec& b = bias->spec();
             require(b.rows() == 1 && (b.width() == w.height() || b.width() == 1), name, " needs a bias of shape [",
                     w.height(), "] for a weight of shape ", shape_text(w.shape), ", not ", shape_text(b.shape));

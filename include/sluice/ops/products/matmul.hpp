@@ -31,8 +31,8 @@ default the fastest that multiplies every bit of the operands.
 
     void plan(Plan& plan) const {
         using namespace ops::products;
-        check_float(name, "input", input);
-        check_float(name, "other", other);
+        require_floats(name, "input", input);
+        require_floats(name, "other", other);
         const Shape& a = input.shape();
         const Shape& b = other.shape();
         const std::string both = shape_text(a) + " by " + shape_text(b);
@@ -40,7 +40,7 @@ default the fastest that multiplies every bit of the operands.
         const std::uint32_t depth = b.size() == 1 ? b[0] : other.spec().height();
         require(a.back() == depth, name, " cannot multiply ", both, ": input has rows of ", a.back(),
                 " elements, and other has columns of ", depth);
-        std::optional<Shape> shape = broadcast(batch_of(a), batch_of(b));
+        std::optional<Shape> shape = broadcast_shapes(batch_of(a), batch_of(b));
         require(shape.has_value(), name, " cannot multiply ", both, ": the batches ", shape_text(batch_of(a)), " and ",
                 shape_text(batch_of(b)), " do not broadcast");
         if (a.size() > 1) {

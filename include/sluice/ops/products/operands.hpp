@@ -18,11 +18,6 @@
 
 namespace sluice::ops::products {
 
-inline void check_float(const char* op, const char* name, const Operand& tensor) {
-    const DataType dtype = tensor.spec().dtype;
-    require(format_of(dtype).is_float, op, " needs a floating-point ", name, ", not ", name_of(dtype));
-}
-
 /// The place of `given` among `names`.
 template <std::size_t Count>
 std::uint8_t choice(const char* op, const char* what, const std::string& given,
@@ -64,26 +59,10 @@ inline std::uint32_t count_of(const Shape& shape) {
     return std::accumulate(shape.begin(), shape.end(), 1U, std::multiplies<>());
 }
 
-/// `shape`, with ones before it up to `rank` axes.
-inline Shape with_rank(const Shape& shape, std::size_t rank) { return joined(Shape(rank - shape.size(), 1), shape); }
-
-/// The shape that PyTorch broadcasts the two to, if it does.
-inline std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
-    Shape common = with_rank(a, std::max(a.size(), b.size()));
-    const Shape other = with_rank(b, common.size());
-    for (std::size_t axis = 0; axis < common.size(); ++axis) {
-        if (common[axis] != other[axis] && std::min(common[axis], other[axis]) != 1) {
-            return std::nullopt;
-        }
-        common[axis] = std::max(common[axis], other[axis]);
-    }
-    return common;
-}
-
 /// For a tensor of tiles whose matrices go into those of `batch`. Each of its own batch axes divides that of `batch`,
 /// and neighbours share a matrix: that covers a broadcast, and attention's grouped heads.
 inline StackMap stack_map(const char* op, const Plan& plan, const Operand& tensor, const Shape& batch) {
-    const Shape own = with_rank(batch_of(tensor.shape()), batch.size());
+    const Shape own = broadcast_shapes(batch_of(tensor.shape()), Shape(batch.size(), 1)).value();
     std::vector<Run> runs;
     std::uint32_t every = 1;
     std::uint32_t matrices = 1;

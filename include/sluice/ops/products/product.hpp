@@ -71,7 +71,7 @@ private:
         const bool one_matrix = second.spec().batches() == 1;
         const Operand right = tiled_input(
             plan, second, one_matrix ? Shape{second.spec().height(), second.spec().width()} : second.shape());
-        const Shape batch = broadcast(batch_of(left.shape()), batch_of(right.shape())).value();
+        const Shape batch = broadcast_shapes(batch_of(left.shape()), batch_of(right.shape())).value();
         const std::uint32_t columns = transposed ? right.spec().height() : right.spec().width();
         const Operand output = target_for(plan, result, joined(batch, {left.spec().height(), columns}));
         const auto vector =

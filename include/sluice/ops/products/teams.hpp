@@ -36,7 +36,7 @@ struct Teams {
 /// Tries each shape of team with each block, and keeps the one that a rough count of cycles favours.
 class TeamChooser {
 public:
-    /// The result is `batches` matrices of `rows` rows of tiles.
+    /// The result is `batches` matrices of `rows` rows of tiles. The smallest block must fit L1.
     TeamChooser(const Plan& plan, const MatmulKernels::Params& params, std::uint32_t batches, std::uint32_t rows)
         : p_(params), batches_(batches), rows_(rows), cols_(tiles_in(params.output.width)), room_(plan.free_l1()) {
         const std::uint32_t cores = plan.cores().size();
@@ -53,7 +53,6 @@ public:
         }
     }
 
-    /// If nothing fits L1, it is the smallest.
     Teams best;
 
 private:

@@ -43,8 +43,7 @@ class Images {
 public:
     Images(const char* op, const Operand& input, const Flattened& flat = {}) : op_(op), input_(input) {
         const Shape& shape = input.shape();
-        require(format_of(input.spec().dtype).is_float, op, " needs a floating-point input, not ",
-                name_of(input.spec().dtype));
+        require_floats(op, "input", input);
         require(shape.size() == 3 || shape.size() == 4, op, " takes an input of shape [N, H, W, C] or [H, W, C], not ",
                 shape_text(shape));
         count = shape.size() == 4 ? shape[0] : 1;
