@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/host/cores.hpp>
+#include <sluice/kernel/processor.hpp>
 
 #include <cstdint>
 #include <vector>
@@ -27,6 +28,10 @@ struct Chip {
 
     /// The same for L1, and for every write.
     static constexpr std::uint32_t l1_alignment = 16;
+
+    /// The highest fidelity for a matmul in a float32 DEST. Wormhole turns a sum that cancels to minus one in its last
+    /// place into a large number, and the low bits of a fourth phase make that likely enough to meet.
+    Fidelity matmul_fidelity() const { return arch == Arch::wormhole ? Fidelity::hifi3 : Fidelity::hifi4; }
 
     bool operator==(const Chip&) const = default;
 };

@@ -106,6 +106,7 @@ def test_every_kind_of_weight_and_bias(stack, a, weight, bias):
 @pytest.mark.parametrize("activation", ["relu", "gelu", "silu", "sigmoid", "tanh"])
 @pytest.mark.parametrize("shape", [(40, 40), (500, 1000)])
 def test_every_activation(stack, activation, shape):
+    """At hifi4, element [155, 930] of the larger product meets Wormhole's fault on ttsim."""
     check_matmul(stack, (shape[0], 300), (300, shape[1]), activation=activation)
 
 

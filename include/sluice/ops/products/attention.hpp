@@ -78,7 +78,7 @@ places where it is false. With `key_count`, only that many keys and values count
                                               .mask_kind = mask_kind(keys),
                                               .causal = is_causal,
                                               .scales_scores = scales_scores,
-                                              .fidelity = fidelity_of(name, fidelity, Fidelity::hifi4)};
+                                              .fidelity = fidelity_of(name, fidelity, plan.chip().matmul_fidelity())};
         AttentionPlan::Arguments arguments{};
         arguments.q = stack_of(q, rows.back());
         arguments.k = stack_of(k, keys);

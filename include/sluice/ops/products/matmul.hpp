@@ -15,7 +15,7 @@ struct Matmul {
     static constexpr const char* doc = R"(Multiplies matrices, vectors or batches of matrices, as `torch.matmul` does.
 
 `activation` is "relu", "gelu", "silu", "sigmoid" or "tanh". `fidelity` is "lofi", "hifi2", "hifi3" or "hifi4", and by
-default the fastest that multiplies every bit of the operands.
+default the fastest that multiplies every bit of the operands, but at most "hifi3" on Wormhole.
 
 >>> import torch, sluice
 >>> sluice.matmul(torch.tensor([[1.0, 2.0]]), torch.tensor([[3.0, -4.0], [5.0, 1.0]]), activation="relu").tolist()

@@ -36,13 +36,14 @@ struct Product {
     }
 
 private:
-    /// The fewest phases that multiply every bit. A phase takes seven bits of `a` and five of `b`.
-    static Fidelity exact_for(const TensorSpec& a, const TensorSpec& b) {
+    /// The fewest phases that multiply every bit, as far as the chip allows. A phase takes seven bits of `a` and five
+    /// of `b`.
+    static Fidelity exact_for(const TensorSpec& a, const TensorSpec& b, const Chip& chip) {
         const bool short_b = b.dtype == DataType::bfloat4_b;
         if (format_of(a.dtype).shares_exponent) {
             return short_b ? Fidelity::lofi : Fidelity::hifi2;
         }
-        return short_b ? Fidelity::hifi3 : Fidelity::hifi4;
+        return short_b ? Fidelity::hifi3 : chip.matmul_fidelity();
     }
 
     /// Under one matrix of weights, a batch of low matrices becomes one high matrix if that halves its tiles.
@@ -77,13 +78,14 @@ private:
         const auto vector =
             bias && !plan.map(*bias).has_aligned_cuts() ? tiled_input(plan, *bias, bias->shape()) : bias;
 
-        const MatmulKernels::Params params{.a = stack_map(op, plan, left, batch),
-                                           .b = stack_map(op, plan, right, batch),
-                                           .bias = vector ? plan.map(*vector) : TensorMap{},
-                                           .output = plan.map(output),
-                                           .step = transposed ? MatmulShape{}.with_tiles_transposed() : MatmulShape{},
-                                           .activation = function(),
-                                           .fidelity = fidelity_of(op, fidelity, exact_for(left.spec(), right.spec()))};
+        const MatmulKernels::Params params{
+            .a = stack_map(op, plan, left, batch),
+            .b = stack_map(op, plan, right, batch),
+            .bias = vector ? plan.map(*vector) : TensorMap{},
+            .output = plan.map(output),
+            .step = transposed ? MatmulShape{}.with_tiles_transposed() : MatmulShape{},
+            .activation = function(),
+            .fidelity = fidelity_of(op, fidelity, exact_for(left.spec(), right.spec(), plan.chip()))};
         // Under one `b`, the rows of tiles of all matrices follow each other as those of a single one.
         const std::uint32_t batches = one_matrix ? 1 : count_of(batch);
         const std::uint32_t rows = tiles_in(left.spec().height()) * (count_of(batch) / batches);

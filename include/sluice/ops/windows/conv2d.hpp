@@ -92,7 +92,8 @@ inline void add_pointwise(Plan& plan, const Operand& input, const Operand& weigh
                                     bias ? plan.map(*bias) : TensorMap{},
                                     plan.map(output),
                                     even_parts(input.spec().width(), 16),
-                                    even_parts(filters, 4)};
+                                    even_parts(filters, 4),
+                                    plan.chip().matmul_fidelity()};
     params.weights.dtype = params.output.dtype = DataType::float32;  // the most room that they could take
     while (params.slice > 1 && l1_bytes_of<PointwiseKernels>(params) > plan.free_l1()) {
         params.slice = ceil_div(params.slice, 2U);

@@ -146,6 +146,7 @@ struct PointwiseKernels {
         TensorMap output;
         std::uint32_t slice;  ///< In tiles.
         std::uint32_t group;
+        Fidelity fidelity;
 
         constexpr bool has_bias() const { return bias.width != 0; }
         constexpr std::uint32_t slices() const { return ceil_div(tiles_in(input.width), slice); }
@@ -155,7 +156,7 @@ struct PointwiseKernels {
     SLUICE_BUFFERS(in, tiled, weights, bias, tiled_bias, product, out);
     SLUICE_ARGUMENTS(input, weights, bias, output, sticks, first_unit, units);
 
-    static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
+    static constexpr ComputeConfig compute_config(const Params& p) { return {/*fp32_dest=*/true, false, p.fidelity}; }
 
     static constexpr Buffers buffers(const Params& p) {
         Buffers cb;
