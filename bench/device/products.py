@@ -1,5 +1,8 @@
 """matmul and attention against TT-NN's, on bfloat16 tiles in DRAM, at HiFi4 with float32 sums on both sides."""
 
+# The stubs of the ops are made by the build.
+# mypy: disable-error-code="attr-defined"
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -53,8 +56,9 @@ def compare_matmul(core: Core) -> Iterator[Row]:
     ):
         shapes: list[tuple[int, ...]] = [(m, k), (k, n)]
         both.append([cost(core, op, sluice.golden.matmul, shapes, k**-0.25) for op in (sluice.matmul, peer)])
-        yield row(f"matmul {m} x {k} x {n} / TT-NN's", *both[-1], tolerance=1e-2)
-    yield row("matmul 128 x K x 128, K from 128 to 256 / TT-NN's", *map(added, both[1], both[0]), tolerance=1e-2)
+        yield row(f"matmul {m} x {k} x {n} / TT-NN's", both[-1][0], both[-1][1], tolerance=1e-2)
+    ours, theirs = map(added, both[1], both[0])
+    yield row("matmul 128 x K x 128, K from 128 to 256 / TT-NN's", ours, theirs, tolerance=1e-2)
 
 
 def compare_attention(core: Core) -> Iterator[Row]:

@@ -4,6 +4,9 @@ It reads a prompt in one pass, and then one more token against the cache of keys
 The model is Hugging Face's, under the Apache 2.0 licence, and the first run downloads its 270 MB.
 """
 
+# The stubs of the ops are made by the build.
+# mypy: disable-error-code="attr-defined"
+
 import argparse
 import copy
 import sys
@@ -85,13 +88,12 @@ def error_of(values: Any, expected: Any) -> float:
     return float(((values - expected).abs() / size).max())
 
 
-@torch.no_grad()
 def errors(text: str, index: int, ops: Any, put: Put, get: Put) -> Iterator[tuple[str, float, float]]:
     """For the prompt and for its last token: our largest error, and that of PyTorch in bfloat16."""
     tokens = AutoTokenizer.from_pretrained(MODEL)(text, return_tensors="pt").input_ids
     if not 2 <= tokens.shape[1] <= CACHE_ROWS:
         raise ValueError(f"the text needs from 2 to {CACHE_ROWS} tokens, and has {tokens.shape[1]}")
-    body = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).model
+    body = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).model.requires_grad_(False)
     if not 0 <= index < len(body.layers):
         raise ValueError(f"the layers are numbered from 0 to {len(body.layers) - 1}, so there is no layer {index}")
     x = body(tokens, output_hidden_states=True).hidden_states[index].bfloat16().float()

@@ -47,7 +47,7 @@ def test_the_layer_matches_hugging_faces_for_a_prompt_and_a_token(stack):
     example = runpy.run_path(str(LAYER))
 
     def put(values):
-        return stack.put(values.detach(), TILES)
+        return stack.put(values, TILES)
 
     try:
         found = list(example["errors"](example["TEXT"], 0, sluice_test_ops, put, lambda x: stack.get(x).values))
