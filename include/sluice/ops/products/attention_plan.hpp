@@ -54,7 +54,7 @@ private:
     static constexpr std::uint32_t largest_team = 16;
     static constexpr std::uint32_t decoding_block = 4;
     /// A running sum keeps ten bits from one block to the next, so after more blocks it would miss their terms.
-    static constexpr std::uint32_t most_blocks = 512;
+    static constexpr std::uint32_t most_blocks = 256;
 
     Params with_block(std::uint32_t rows, std::uint32_t cols, std::uint32_t team) const {
         Params p = p_;
@@ -91,7 +91,8 @@ private:
                 p_.causal && rows > 1 && cores_.size() > 1 && heads_ * ceil_div(rows_, rows) < 2 * cores_.size();
             for (const std::uint32_t cols : {1U, 2U, 3U, 4U, 6U, 8U, 12U, 16U}) {
                 const Params p = with_block(rows, cols, 1);
-                if (!too_few && cols % rows == 0 && fits(p) && cycles(p) < fewest) {
+                const bool too_narrow = all_blocks(p) > most_blocks;
+                if (!too_few && !too_narrow && cols % rows == 0 && fits(p) && cycles(p) < fewest) {
                     best = p;
                     fewest = cycles(p);
                 }
