@@ -43,7 +43,7 @@ class Trial:
                     except Stopped as stopped:
                         verdict, alive = f"FAILED: it {stopped}", False
                     op = pending.pop(0)
-                    print(f"  {op:<24}{verdict}", flush=True)
+                    print(f"  {op:<29} {verdict}", flush=True)
                     wrong += [op] * (verdict != "ok")
                 with contextlib.suppress(Stopped):
                     next(lines, None)  # lets the child close the device
