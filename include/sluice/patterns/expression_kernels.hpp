@@ -292,7 +292,7 @@ struct TeamKernels : ExpressionKernels<Functions...> {
     SLUICE_ARGUMENTS((Traffic)traffic, (Number[max_numbers])numbers, (Gather)inward, (Multicast)outward);
 
     template <const Params& s, class Cb, class Args>
-    static constexpr void compute(Cb cb, Args args) {
+    SLUICE_INLINE static constexpr void compute(Cb cb, Args args) {
         using Value = decltype(args.inward.receives());
         const Member<Value> member{args.inward.receives(), (args.traffic.work.first_pass + 1) / s.frame.across};
         TeamKernels::template compute_as<s>(cb, args, member);

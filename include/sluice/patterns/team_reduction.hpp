@@ -37,9 +37,9 @@ SLUICE_INLINE constexpr void reduce_in_team(const Cb& cb, const Member<Value>& m
         if constexpr (Op == MAX) {
             fold_slots<MAX>(cb.parts, cb.total, p.across, p.across, post);
         } else {  // a part is zero past its first column
-            reduce<SUM, REDUCE_ROW, STREAMING_BATCHED>(cb.parts, buffer_at<p.scaler>(cb), cb.total,
-                                                       TileShape::row(p.across),
-                                                       [=](auto x) { post(scales ? x.mul(elements) : x); });
+            reduce<SUM, REDUCE_ROW, STREAMING_BATCHED>(
+                cb.parts, buffer_at<p.scaler>(cb), cb.total, TileShape::row(p.across),
+                [=](auto x) SLUICE_INLINE { post(scales ? x.mul(elements) : x); });
         }
     });
     copy(cb.shared, out, TileShape::single());
