@@ -64,7 +64,7 @@ public:
             return shards;
         }
         return follows_shards() ? std::nullopt
-                                : spread_over_idle_cores(plan_.cores(), share_rows(), tiles_in(p_.width));
+                                : spread_over_idle_cores(plan_.cores(), share_rows(), tiles_in(p_.width), dest_tiles);
     }
 
     /// Adds the results and the program, and returns the results. `fit(params)` gives the bytes of L1 that the buffers

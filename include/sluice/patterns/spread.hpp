@@ -32,11 +32,11 @@ inline std::optional<Spread> spread_over_shards(const TensorSpec& spec) {
     return Spread{shard.width / tile_side, spec.paging().shards_across(), {shards.begin(), shards.end()}};
 }
 
-/// Shares the cores that `rows` leave idle among them. The leader's work grows with the parts as the others' shrinks.
+/// Shares the cores that `rows` leave idle among them, in parts that are a multiple of `step` tiles wide. The leader's
+/// work grows with the parts as the others' shrinks.
 inline std::optional<Spread> spread_over_idle_cores(const CoreRangeSet& cores, const std::vector<Share>& rows,
-                                                    std::uint32_t width) {
+                                                    std::uint32_t width, std::uint32_t step) {
     constexpr std::uint32_t narrowest_row = 17;  // in tiles; one core is faster below
-    constexpr std::uint32_t step = 4;            // of a part's width, which is what DEST holds
     const auto most = std::min(static_cast<std::uint32_t>(cores.size() / rows.size()),
                                static_cast<std::uint32_t>(std::sqrt(2.0 * width)));
     if (width < narrowest_row || most < 2) {

@@ -92,9 +92,12 @@ private:
             for (const std::uint32_t cols : {1U, 2U, 3U, 4U, 6U, 8U, 12U, 16U}) {
                 const Params p = with_block(rows, cols, 1);
                 const bool too_narrow = all_blocks(p) > most_blocks;
-                if (!too_few && !too_narrow && cols % rows == 0 && fits(p) && cycles(p) < fewest) {
+                if (too_few || too_narrow || cols % rows != 0 || !fits(p)) {
+                    continue;
+                }
+                if (const double estimate = cycles(p); estimate < fewest) {
                     best = p;
-                    fewest = cycles(p);
+                    fewest = estimate;
                 }
             }
         }

@@ -24,7 +24,9 @@ struct MatmulKernels {
         constexpr TileShape block() const { return TileShape::grid(step.rows, step.cols); }
         constexpr std::uint32_t steps() const { return integers::ceil_div(tiles_in(a.width), step.inner); }
         constexpr std::uint32_t bias_tiles() const { return bias.width > 1 ? step.cols : bias.width; }
-        constexpr bool ends_in_dest() const { return bias.width == 0 && block().tiles() <= 4; }
+        constexpr bool ends_in_dest() const {
+            return bias.width == 0 && block().tiles() <= compute_config(*this).dest_tiles();
+        }
     };
 
     SLUICE_BUFFERS(a, b, bias, sum, out);
