@@ -73,7 +73,7 @@ def keep_the_source_row_between_unpacks() -> None:
 
 
 def set_the_w_counter() -> None:
-    """Wolfpine's SETADCZW puts the value for W into Z. Wormhole's fast tilize then packs from the wrong tile."""
+    """Wolfpine's SETADCZW puts the value for W into Z. Wormhole's fast and exact tilizes then move the wrong faces."""
     unit = importlib.import_module("framework.pe.tensix.backends.misc").MiscellaneousUnit
 
     def set_z_and_w(self: Any, _: Any, thread: int, fields: dict[str, int]) -> None:
@@ -209,6 +209,7 @@ def main(name: str, detail: str = "") -> None:
     if name == "wolfpine-0.59":
         os.environ["TT_SIM_NO_HOST_STOP"] = "1"
         count_noc1_from_the_far_corner()
+        set_the_w_counter()
         sys.exit(importlib.import_module("framework.sim.wormhole.__main__").main([]))
     transport = importlib.import_module("framework.bridge.transport").Transport(os.environ["NNG_SOCKET_ADDR"])
     transport.serve(Ttsim(detail))

@@ -8,6 +8,7 @@
 #include <sluice/kernel/channels/exchange.hpp>
 #include <sluice/kernel/compute/dest.hpp>
 #include <sluice/kernel/compute/eltwise.hpp>
+#include <sluice/kernel/compute/exact.hpp>
 #include <sluice/kernel/compute/fold.hpp>
 #include <sluice/kernel/compute/matmul.hpp>
 #include <sluice/kernel/compute/reduce.hpp>

@@ -33,6 +33,12 @@ def is_torch(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_float64(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.type is np.float64
+    return is_torch(value) and value.dtype is sys.modules["torch"].float64
+
+
 def _runs_as(name: str, dtype: str) -> DataType:
     if dtype not in _RUNS_AS:
         raise TypeError(f"{name} has dtype {dtype}, and must have one of {', '.join(_RUNS_AS)}")
@@ -107,10 +113,12 @@ def convert(bits: Bits, source: DataType, target: DataType) -> Bits:
     return np.where(np.isnan(bits).reshape(-1), 0x7FC0, rounded).astype(np.uint16).reshape(bits.shape)
 
 
-def like(original: Any, ran_as: DataType, bits: Bits, dtype: DataType) -> Any:
-    """A result as the kind of array that the input was, and in its dtype unless the op chose another."""
+def like(original: Any, ran_as: DataType | None, bits: Bits, dtype: DataType) -> Any:
+    """A result as the kind of array that the input was, and in its dtype unless the op or the caller chose another."""
+    if dtype == "int32" and ran_as is not None and FORMATS[ran_as].is_float:  # indices, which PyTorch has as int64
+        bits = bits.astype(np.int64)
     if isinstance(original, np.ndarray):
-        if dtype != ran_as:
+        if dtype != ran_as and (dtype != "bfloat16" or original.dtype.type.__name__ != "bfloat16"):
             return convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
         return bits.view(original.dtype) if dtype == "bfloat16" else bits.astype(original.dtype.type, copy=False)
     torch = sys.modules["torch"]

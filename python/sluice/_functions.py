@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from . import _arrays, _core
 from ._in_place import check_writable, write_back
 from ._memory import plain_memory
-from ._parameters import Parameter, further_tensors, python_name, signature_of
+from ._parameters import Parameter, further_tensors, move_flags, python_name, signature_of, with_epsilons
 from ._tensor import Device, Tensor, default_device, place, read_bits
 from ._types import DataType, Memory, integer, type_name
 
@@ -27,7 +28,10 @@ def _secondary(parameter: Parameter, value: object, device: Device, dtype: DataT
     return parameter.upload(value, dtype)
 
 
-def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> list[Any]:
+def _run(
+    op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int
+) -> tuple[list[Any], str]:
+    """The results, and the plan's warning."""
     given = values[0]
     if _is_ttnn(given):
         from ._ttnn.calls import run
@@ -53,10 +57,12 @@ def _run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: M
             return write_back(target, *read_bits(result)) if type(target) is _arrays.Upload else originals[position]
         if isinstance(given, Tensor):
             return Tensor._of(device, result)
-        return _arrays.like(given, dtype, *read_bits(result))
+        chosen = any(each.kind == "dtype" and value for each, value in zip(parameters, values, strict=True))
+        return _arrays.like(given, None if chosen else dtype, *read_bits(result))
 
-    results = call.run([place(device, each.spec(), each) if type(each) is _arrays.Upload else each for each in tensors])
-    return [returned(*each) for each in results]
+    placed = [place(device, each.spec(), each) if type(each) is _arrays.Upload else each for each in tensors]
+    results, warning = call.run(placed)
+    return [returned(*each) for each in results], warning
 
 
 def function_of(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
@@ -64,16 +70,21 @@ def function_of(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
     if not parameters or parameters[0].kind != "tensor" or not parameters[0].required:
         raise ImportError(f"the first field of {name} must be its input, an Operand")
     signature = signature_of(parameters, op.results())
+    flags = {each.name: each.flag for each in parameters if each.flag}
 
     def function(*args: Any, **kwargs: Any) -> Any:
         try:
             given = signature.bind(*args, **kwargs).arguments
         except TypeError as error:
             raise TypeError(f"{name}(): {error}") from None
+        move_flags(flags, given)
         values = [parameter.checked(given.get(parameter.name, parameter.default)) for parameter in parameters]
         config, cores = given.get("memory_config"), given.get("cores")
         memory = None if config is None else plain_memory(config)
-        results = _run(op, parameters, values, memory, 0 if cores is None else integer("cores", cores, 1, 2**32 - 1))
+        count = 0 if cores is None else integer("cores", cores, 1, 2**32 - 1)
+        results, warning = _run(op, parameters, with_epsilons(parameters, values), memory, count)
+        if warning:
+            warnings.warn(warning, RuntimeWarning, stacklevel=2)
         return results[0] if len(results) == 1 else tuple(results)
 
     function.__name__ = function.__qualname__ = name

@@ -2,6 +2,7 @@
 
 import inspect
 import keyword
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 
 from . import _arrays
 from ._formats import FORMATS
-from ._types import DataType, Layout, bounded, choice, integer, real, type_name
+from ._types import DataType, Layout, Precision, bounded, choice, integer, real, type_name
 
 
 class Parameter(NamedTuple):
@@ -22,6 +23,8 @@ class Parameter(NamedTuple):
     float32: bool
     tiled: bool
     mask: bool
+    epsilon: bool
+    flag: str
 
     def secondary_dtype(self, input_dtype: DataType) -> DataType:
         """The dtype in which an array that is given for this parameter goes to the device."""
@@ -43,6 +46,23 @@ class Parameter(NamedTuple):
         if self.kind == "tensor" or (value is None and self.nullable):
             return value
         return _KINDS[self.kind][1](self.name, value)
+
+
+def move_flags(flags: dict[str, str], given: dict[str, Any]) -> None:
+    """Where PyTorch has a flag in the place of one of our parameters, a bool there is that flag."""
+    for name, flag in flags.items():
+        if isinstance(given.get(name), bool | np.bool_):
+            if flag in given:
+                raise TypeError(f"{flag} was given twice: a bool in the place of {name} stands for it")
+            given[flag] = given.pop(name)
+
+
+def with_epsilons(parameters: Sequence[Parameter], values: list[Any]) -> list[Any]:
+    """A float64 input runs as float32, and still gets PyTorch's default for a number that follows its dtype."""
+    if not _arrays.is_float64(values[0]):
+        return values
+    pairs = zip(parameters, values, strict=True)
+    return [sys.float_info.epsilon if each.epsilon and value is None else value for each, value in pairs]
 
 
 def further_tensors(parameters: Sequence[Parameter], values: Sequence[object]) -> list[int]:
@@ -83,6 +103,7 @@ _KINDS: dict[str, tuple[str, Callable[[str, Any], object]]] = {
     "str": ("str", _text),
     "layout": ("Layout", partial(choice, choices=Layout)),
     "dtype": ("DataType", partial(choice, choices=DataType)),
+    "precision": ("Precision", partial(choice, choices=Precision)),
     "ints": ("int | Sequence[int]", partial(_several, integer)),
     "floats": ("float | Sequence[float]", partial(_several, real)),
 }
@@ -101,12 +122,12 @@ def python_name(name: str) -> str:
 
 def with_run_options(own: Sequence[inspect.Parameter]) -> list[inspect.Parameter]:
     """An op's own parameters, and then those that every op takes."""
-    listed = list(own)
+    listed = [each for each in own if each.kind is not each.KEYWORD_ONLY]
     for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | None")):
         # Right after the input it needs no keyword, as in TT-NN's `to_memory_config(x, config)`.
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD if len(listed) == 1 else inspect.Parameter.KEYWORD_ONLY
         listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))
-    return listed
+    return sorted([*own, *listed[-2:]], key=lambda each: each.kind)
 
 
 def signature_of(parameters: Sequence[Parameter], results: int) -> inspect.Signature:
@@ -120,10 +141,10 @@ def signature_of(parameters: Sequence[Parameter], results: int) -> inspect.Signa
         listed.append(
             inspect.Parameter(
                 parameter.name,
-                kind,
+                inspect.Parameter.KEYWORD_ONLY if parameter.kind == "precision" else kind,
                 default=inspect.Parameter.empty if parameter.required else parameter.default,
-                annotation=_Annotation(annotation + " | None" * parameter.nullable),
+                annotation=_Annotation(annotation + " | bool" * bool(parameter.flag) + " | None" * parameter.nullable),
             )
         )
-    returned = "AnyTensor" if results == 1 else f"tuple[{', '.join(['AnyTensor'] * results)}]"
+    returned = {0: "Any", 1: "AnyTensor"}.get(results, f"tuple[{', '.join(['AnyTensor'] * results)}]")
     return inspect.Signature(with_run_options(listed), return_annotation=_Annotation(returned))

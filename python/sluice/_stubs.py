@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sluice._memory import MemoryConfig
-from sluice._types import AnyTensor, DataType, Layout
+from sluice._types import AnyTensor, DataType, Layout, Precision
 """
 
 

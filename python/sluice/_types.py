@@ -10,6 +10,7 @@ Arch = Literal["wormhole", "blackhole"]
 # Type checkers need the names spelled out. All else about a dtype is in `_formats`.
 DataType = Literal["bfloat16", "float32", "bfloat8_b", "uint32", "bfloat4_b", "int32", "uint16"]
 Layout = Literal["row_major", "tile"]
+Precision = Literal["exact", "fast"]
 Placement = Literal["interleaved", "height", "width", "block"]
 BufferType = Literal["dram", "l1"]
 Orientation = Literal["row_major", "col_major"]
@@ -18,7 +19,7 @@ Pair = tuple[int, int]
 Cores = tuple[tuple[Pair, Pair], ...]
 Memory = tuple[Placement, BufferType, Cores, Pair | None, Orientation]
 Spec = tuple[tuple[int, ...], DataType, Layout, Memory]
-Chip = tuple[Arch, tuple[int, ...], tuple[int, ...], int]
+Chip = tuple[Arch, tuple[int, ...], tuple[int, ...], int, bool]
 
 DRAM: Memory = ("interleaved", "dram", (), None, "row_major")
 LONGEST_LIST = 2**18

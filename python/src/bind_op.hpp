@@ -14,7 +14,7 @@ namespace sluice::detail::python {
 
 /// In the order of `Value`'s alternatives.
 inline constexpr std::array<const char*, std::variant_size_v<Value>> kind_names{
-    "none", "tensor", "bool", "int", "float", "str", "layout", "dtype", "ints", "floats"};
+    "none", "tensor", "bool", "int", "float", "str", "layout", "dtype", "precision", "ints", "floats"};
 
 inline nb::object from(const Value& value) {
     return std::visit(
@@ -43,6 +43,8 @@ inline Value to_value(const Parameter& parameter, nb::handle given) {
                                                                 : nb::cast<Held<Tensor>&>(given)->spec());
             } else if constexpr (std::is_same_v<T, Layout>) {
                 return named(given, Layout::tile);
+            } else if constexpr (std::is_same_v<T, Precision>) {
+                return named(given, Precision::fast);
             } else if constexpr (std::is_same_v<T, DataType>) {
                 return to_dtype(given);
             } else {
@@ -108,7 +110,7 @@ inline void bind_op(nb::module_& module) {
             for (const Parameter& each : op.declaration->parameters) {
                 all.append(nb::make_tuple(each.name, kind_names[each.kind.index()], from(each.default_value),
                                           each.required, each.nullable, each.arrival.float32, each.arrival.tiled,
-                                          each.arrival.mask));
+                                          each.arrival.mask, each.arrival.epsilon, each.arrival.flag));
             }
             return all;
         });
@@ -123,9 +125,10 @@ inline void bind_op(nb::module_& module) {
         .def("key", &Call::key)
         .def("plan",
              [](const Call& self, nb::handle described) {
-                 const Chip chip{
-                     named(described[0], Arch::blackhole), nb::cast<std::vector<std::uint32_t>>(described[1]),
-                     nb::cast<std::vector<std::uint32_t>>(described[2]), nb::cast<std::uint32_t>(described[3])};
+                 const Chip chip{named(described[0], Arch::blackhole),
+                                 nb::cast<std::vector<std::uint32_t>>(described[1]),
+                                 nb::cast<std::vector<std::uint32_t>>(described[2]),
+                                 nb::cast<std::uint32_t>(described[3]), nb::cast<bool>(described[4])};
                  return from(without_gil([&] { return self.plan(chip); }));
              })
         .def("prepare",
@@ -140,16 +143,16 @@ inline void bind_op(nb::module_& module) {
             for (const nb::handle tensor : tensors) {
                 inputs.push_back(*nb::cast<Held<Tensor>&>(tensor));
             }
-            auto [positions, results] = without_gil([&] {
+            auto [positions, warning, results] = without_gil([&] {
                 const Turn turn(state_of(inputs.at(0).device()));
                 const CompiledCall& call = self.prepare(turn);
-                return std::pair{call.results, execute(call, inputs)};
+                return std::tuple{call.results, call.warning, execute(call, inputs)};
             });
             nb::list placed;
             for (std::size_t i = 0; i < results.size(); ++i) {
                 placed.append(nb::make_tuple(positions[i], Held(std::move(results[i]))));
             }
-            return placed;
+            return nb::make_tuple(placed, warning);
         });
 }
 

@@ -44,6 +44,7 @@ inline nb::dict from(const Plan& plan) {
     nb::dict fields;
     fields["tensors"] = tensors;
     fields["results"] = plan.results();
+    fields["warning"] = plan.warning();
     fields["programs"] = python_value(serialise(plan.programs()));
     return fields;
 }

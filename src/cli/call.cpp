@@ -88,6 +88,12 @@ Call prepare_call(const OpProgram& program, const Options& options, const std::f
         call.options.memory_config = open_config(*options.output_memory);
     }
     give(program.fields.front(), call.input);
+    for (const Field* field : options.missing_epsilons) {
+        if (file && file->holds_float64() && options.dtype == DataType::float32) {
+            constexpr double epsilon = std::numeric_limits<double>::epsilon();
+            field->assign(field->field, &epsilon);
+        }
+    }
     std::vector<Tensor> tensors;
     for (const auto& [field, path] : options.tensors) {
         const bool float32 = field->arrival.float32 || options.dtype == DataType::float32;

@@ -136,7 +136,7 @@ std::vector<float> to_row_major(const std::vector<float>& values, const std::vec
 std::string write_file(const fs::path& path, const Array& array) {
     std::ofstream file(path, std::ios::binary);
     const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());
-    xt::detail::dump_npy_stream(file, xt::adapt(array.values, shape));
+    std::visit([&](const auto& values) { xt::detail::dump_npy_stream(file, xt::adapt(values, shape)); }, array.values);
     file.close();
     return file ? "" : last_error();
 }

@@ -4,16 +4,18 @@
 #include <sluice/host/tensor_spec.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace sluice::detail::cli {
 
 struct Array {
     Shape shape;
-    std::vector<float> values;  ///< In row-major order.
+    std::variant<std::vector<float>, std::vector<std::int64_t>> values;  ///< In row-major order.
 };
 
 /// A file whose header has been read, so that its shape can be checked before its elements are.
@@ -24,6 +26,7 @@ public:
 
     const Shape& shape() const { return shape_; }
     bool holds_booleans() const { return type_.ends_with("b1"); }
+    bool holds_float64() const { return type_.ends_with("f8"); }
 
     /// In row-major order. Call it once.
     std::vector<float> values();
@@ -39,7 +42,7 @@ private:
     std::size_t elements_ = 0;
 };
 
-/// Writes float32. A file that is already there is replaced in one step, and stays as it was if writing fails.
+/// A file that is already there is replaced in one step, and stays as it was if writing fails.
 void save_npy(const std::filesystem::path& path, const Array& array);
 
 }  // namespace sluice::detail::cli

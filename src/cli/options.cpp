@@ -174,6 +174,7 @@ CLI::Option* add_field(CLI::App& app, const Field& field, Options& options) {
         case Kind::text: return app.add_option_function<std::string>(name, assign);
         case Kind::layout: return add_choice(app, name, layouts, assign);
         case Kind::dtype: return add_choice(app, name, dtypes, assign);
+        case Kind::precision: return add_choice<Precision>(app, name, {Precision::exact, Precision::fast}, assign);
         case Kind::integers: return add_number<std::vector<std::int64_t>>(app, name, assign);
         default: return add_number<std::vector<double>>(app, name, assign);
     }
@@ -200,6 +201,7 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
     app.get_formatter()->column_width(44);
     add_shared(app, options);
     std::vector<std::pair<const Field*, CLI::Option*>> tensors;
+    std::vector<std::pair<const Field*, CLI::Option*>> epsilons;
     for (std::size_t i = 1; i < program.fields.size(); ++i) {
         const Field& field = program.fields[i];
         CLI::Option* option = add_field(app, field, options)->required(field.required);
@@ -209,6 +211,8 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
         }
         if (field.kind == Kind::tensor) {
             tensors.emplace_back(&field, option);
+        } else if (field.arrival.epsilon) {
+            epsilons.emplace_back(&field, option);
         }
     }
     for (const auto& [field, option] : tensors) {
@@ -222,6 +226,11 @@ std::optional<Options> parse_options(const OpProgram& program, int argc, const c
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
         throw InvalidArgument(error.what());
+    }
+    for (const auto& [field, option] : epsilons) {
+        if (option->empty()) {
+            options.missing_epsilons.push_back(field);
+        }
     }
     require(options.input || !options.shape.empty(), "give --input X.npy or --shape 2,64,128; --help lists the rest");
     require(options.outputs.size() <= program.results, "--output was given ", options.outputs.size(), " times, and ",

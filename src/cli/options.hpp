@@ -33,6 +33,7 @@ struct Options {
     std::uint32_t repeat = 0;                                             ///< Zero means one run, not timed.
     std::vector<std::pair<const Field*, std::filesystem::path>> tensors;  ///< The op's other tensors that were given.
     std::map<const Field*, Layout> tensor_layouts;                        ///< Of those, where one was given.
+    std::vector<const Field*> missing_epsilons;                           ///< See `Arrival::epsilon`.
 };
 
 inline Layout default_layout(const Field& field) { return field.arrival.tiled ? Layout::tile : Layout::row_major; }

@@ -51,9 +51,12 @@ void run_with(const OpProgram& program, const Options& options) {
     for (const Tensor& result : call.run()) {
         specs.push_back(result.spec());
         if (arrays.size() < options.outputs.size()) {
-            arrays.push_back({result.shape(), result.to_vector()});
+            arrays.push_back(format_of(result.spec().dtype).is_float ? Array{result.shape(), result.to_vector()}
+                                                                     : Array{result.shape(), result.to_integers()});
         }
     }
+    require(arrays.size() == options.outputs.size(), "--output was given ", options.outputs.size(),
+            " times, and this call has ", specs.size(), specs.size() == 1 ? " result" : " results");
     const double median = options.repeat != 0 ? median_milliseconds(call, options.repeat) : 0;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         save_npy(options.outputs[i], arrays[i]);

@@ -81,12 +81,13 @@ concept ComputeEngine = CoreEngine<Engine, Cb, Mode> &&
     core.pack_init(cb);
     core.pack(n, cb, n);
     core.packer_adds(cb, true);
-    core.template pack_rows_init<1>(cb);
-    core.template pack_rows<1>(cb, n);
+    core.template pack_rows_init<1, 1>(cb);
+    core.template pack_rows<1, 1>(cb, n);
     core.pack_rows_uninit(cb, n);
     core.load_init(cb);
     core.load(cb, n, n);
     core.load_one(cb, n, n);
+    core.load_exact(cb, n, n, n, n, NONE);
     core.tilize_init(cb, n, cb);
     core.tilize(cb, n, cb);
     core.tilize_uninit(cb, n, cb);

@@ -62,3 +62,25 @@ def test_an_op_keeps_its_own_seed_and_the_emulators_changes_no_result(tmp_path):
 def test_overlapping_windows_read_the_input_about_once():
     report = run("max_pool2d", "--shape", "8,112,112,64", "--kernel-size", "3", "--stride", "2", "--explain")
     assert int(re.search(r"DRAM: (\d+) B read", report)[1]) <= 1.6 * 8 * 112 * 112 * 64 * 2
+
+
+def test_a_second_output_takes_the_indices(tmp_path):
+    files = [tmp_path / f"{name}.npy" for name in ("x", "values", "indices")]
+    np.save(files[0], X.numpy())
+    options = [
+        "--input",
+        files[0],
+        "--output",
+        files[1],
+        "--output",
+        files[2],
+        "--kernel-size",
+        "2",
+        "--channels-first",
+    ]
+    run("max_pool2d", *options, "--return-indices")
+    for file, expected in zip(files[1:], F.max_pool2d(X, 2, return_indices=True), strict=True):
+        assert np.array_equal(np.load(file), expected)
+        assert np.load(file).dtype == expected.numpy().dtype
+    with pytest.raises(AssertionError, match="this call has 1 result"):
+        run("max_pool2d", *options)

@@ -1,6 +1,9 @@
 // Tensors and raw kernels on real tt-metal, all on one shared device.
 #include "support.hpp"
 
+#include <sluice/ops/rows/layer_norm.hpp>
+#include <sluice/ops/rows/softmax.hpp>
+
 #include <cstdint>
 #include <cstring>
 #include <numeric>
@@ -236,6 +239,17 @@ TEST_CASE("a compile error and a full L1 leave the device usable", "[shared]") {
     const TensorSpec huge{{1U << 16U, 1024}, DataType::float32, Layout::tile, {Placement::interleaved, BufferType::l1}};
     CHECK_THROWS_AS(Tensor(device(), huge), DeviceError);
     CHECK(words_of(mailbox()) == Words(4));
+}
+
+// They are only compiled, since a simulator would take minutes over such rows.
+TEST_CASE("the longest kernels of the row ops fit the processors' room for code", "[shared]") {
+    const DataType dtype = GENERATE(DataType::bfloat16, DataType::float32);
+    const std::uint32_t cores = GENERATE(1, 0);  // the row streams, or is spread
+    const TensorSpec rows{{33, 24001}, dtype};
+    const TensorSpec vector{{24001}, dtype};
+    const auto compile = [&](const auto& op) { prepare(detail::Turn(state_of(device())), op, {.cores = cores}); };
+    CHECK_NOTHROW(compile(LayerNorm{.input = rows, .weight = vector, .bias = vector}));
+    CHECK_NOTHROW(compile(Softmax{rows}));
 }
 
 }  // namespace

@@ -88,9 +88,10 @@ struct Evaluate {
     std::optional<sluice::Operand> z{};
     bool rows = false;      ///< On `RowWise`.
     bool in_place = false;  ///< The first result goes into the input.
+    sluice::Precision precision = sluice::Precision::exact;
 
     void plan(sluice::Plan& plan) const {
-        rows ? plan_on(sluice::RowWise(plan, name)) : plan_on(sluice::Elementwise(plan, name));
+        rows ? plan_on(sluice::RowWise(plan, name, precision)) : plan_on(sluice::Elementwise(plan, name, precision));
     }
 
     template <class Pattern>

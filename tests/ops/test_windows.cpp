@@ -66,6 +66,15 @@ TEST_CASE("the pools take their arguments in PyTorch's order") {
     CHECK(first_channel(fractional_avg_pool2d(x, {1, 2}, {1, 3}, 5)) == Values{3.5, -1, 1});
 }
 
+TEST_CASE("indices are read as integers") {
+    const Tensor x = line({3, 4, -6, 8});
+    const std::vector<Tensor> results =
+        run_all(AdaptiveMaxPool2d{.input = x, .output_size = {{1, 2}}, .return_indices = true});
+    const std::vector<std::int64_t> indices = results.at(1).to_integers();
+    CHECK((indices.front() == 1 && indices.back() == 3));
+    CHECK_THROWS_WITH(x.to_integers(), test::says("is read as floats"));
+}
+
 TEST_CASE("the convolutions take their arguments in PyTorch's order") {
     const Tensor x = line({3, 4, -6, 8});
     const Tensor weight = filled({channels, 1, 1, 3}, 2);

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from harness import ARITHMETIC, EXACT, SELECTION, Form, offset_noise
+from harness import ARITHMETIC, EXACT, SELECTION, Form, Tolerance, offset_noise
 from harness.compare import block_step, compare, cut_to_tf32
 from sluice_test_ops import duplicate
 
@@ -44,12 +44,13 @@ def test_a_case_that_doing_nothing_would_pass_is_rejected(stack):
         stack.check("duplicate", torch.zeros(4, 16), within=EXACT, golden=lambda x: x)
 
 
-def test_only_arithmetic_and_selection_may_cut_float32(stack):
+def test_only_a_tolerance_that_says_so_lets_float32_be_cut(stack):
     def cut(input):
         return stack.put(cut_to_tf32(stack.get(input).values), Form("float32"))
 
     cut._parameters = duplicate._parameters
     options = {"form": Form("float32"), "golden": lambda x: x, "rejects": ()}
-    stack.check(cut, offset_noise(4, 16), within=SELECTION, **options)
-    with pytest.raises(AssertionError, match="elements are wrong"):
-        stack.check(cut, offset_noise(4, 16), within=EXACT, **options)
+    stack.check(cut, offset_noise(4, 16), within=Tolerance(0, 0, tf32=True), **options)
+    for within in (EXACT, SELECTION):
+        with pytest.raises(AssertionError, match="elements are wrong"):
+            stack.check(cut, offset_noise(4, 16), within=within, **options)

@@ -75,6 +75,16 @@ public:
         write(slot, slot, holds_floats(in));
     }
 
+    template <class Index>
+    constexpr void load_exact(Probe in, const Index& tile, std::uint32_t step, std::uint32_t slot, std::uint32_t count,
+                              Broadcast kind) const {
+        refuse_if(!to_->config.fp32_dest, Problem::exact_in_narrow_dest, in);
+        set(Units::step(0) | Units::source_a(format(in)));
+        unpack(in, Units::source_a(format(in)), false);
+        access(Verb::load, in, bounds_of(tile), (count - 1) * step + 1, content_for(kind));
+        write(slot, slot + count - 1, holds_floats(in));
+    }
+
     constexpr void tilize_init(Probe in, std::uint32_t width, Probe out) const {
         needs_free_dest();
         set(tilizing(in, width) | Units::packer(format(out)));
@@ -83,7 +93,6 @@ public:
         needs_free_dest();
         needs(Buffer::Kind::row_major, in, true);
         needs(Buffer::Kind::tiles, out, false);
-        refuse_if(in.buffer().is_exact, Problem::needs_source_register, in);
         refuse_if(holds_floats(in) != holds_floats(out), Problem::integer_conversion, out);
         needs_room_in_dest(in);
         need(tilizing(in, width), in);
@@ -95,15 +104,15 @@ public:
         set(Units::step(0) | Units::block(0));
     }
 
-    template <std::uint32_t Width>
+    template <std::uint32_t Width, std::uint32_t Parts>
     constexpr void pack_rows_init(Probe out) const {
         pack_init(out);
         set(Units::packing(Units::rows) | Units::block(Width));
     }
-    template <std::uint32_t Width>
+    template <std::uint32_t Width, std::uint32_t Parts>
     constexpr void pack_rows(Probe out, std::uint32_t /*block*/) const {
         needs(Buffer::Kind::row_major, out, true);
-        packs(out, largest_divisor(Width, dest_tiles()), Units::packing(Units::rows) | Units::block(Width));
+        packs(out, largest_divisor(Width, dest_tiles() / Parts), Units::packing(Units::rows) | Units::block(Width));
         to_->content = Content::of_blocks(Width);
         add(Verb::store, out, Width);
     }
@@ -153,10 +162,9 @@ public:
     constexpr void binary_uninit(Probe /*a*/, Probe /*b*/) const { set(Units::step(0)); }
     template <Arithmetic Op, Broadcast Kind>
     constexpr void binary(Probe a, std::uint32_t tile_a, Probe b, std::uint32_t tile_b, std::uint32_t slot) const {
-        const unsigned needed = Kind == COL ? hollow_past_row_0 : (Kind == ROW ? hollow_past_column_0 : 0);
         unpack_both(binary_step(Op, Kind), a, b);
         add(Verb::load, a, tile_a + 1, 0, Content::operand());
-        add(Verb::load, b, tile_b + 1, 0, Kind == NONE ? Content::operand() : Content::broadcast(needed));
+        add(Verb::load, b, tile_b + 1, 0, content_for(Kind));
         write(first_of_passes(slot), slot);
     }
 
@@ -230,6 +238,11 @@ private:
         return first_binary + static_cast<unsigned>(op) * 4 + static_cast<unsigned>(kind);
     }
 
+    static constexpr Content content_for(Broadcast kind) {
+        const unsigned needed = kind == COL ? hollow_past_row_0 : (kind == ROW ? hollow_past_column_0 : 0);
+        return kind == NONE ? Content::operand() : Content::broadcast(needed);
+    }
+
     static constexpr Units::Bits format(Probe cb) { return format_tag(cb.buffer()) + 1U; }
     static constexpr Units::Settings copying(Probe in) { return Units::step(loading) | Units::source_a(format(in)); }
     static constexpr Units::Settings tilizing(Probe in, std::uint32_t width) {
@@ -264,7 +277,7 @@ private:
 
     /// Returns the slots that an operand takes.
     constexpr std::uint32_t read(Slot tile, std::uint32_t count) const {
-        const std::uint32_t which = slots(tile.index, tile.index + count - 1);
+        const std::uint32_t which = slots(tile.index, tile.index + (count - 1) * tile.step);
         need(Units::loaded(which), {to_, nobody});
         return which;
     }

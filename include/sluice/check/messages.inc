@@ -117,6 +117,9 @@ SLUICE_DETAIL_MESSAGE(needs_source_register, "layout", unused, unused, unused,
 SLUICE_DETAIL_MESSAGE(needs_fp32_dest, "layout", unused, unused, unused,
     "this kernel takes this buffer, which is .exact() or holds integers, through a 16-bit DEST",
     "set fp32_dest in compute_config()")
+SLUICE_DETAIL_MESSAGE(exact_in_narrow_dest, "layout", unused, unused, unused,
+    "this kernel loads this buffer for float32 arithmetic, and DEST is 16 bits wide",
+    "set fp32_dest in compute_config()")
 SLUICE_DETAIL_MESSAGE(integer_arithmetic, "layout", unused, unused, unused,
     "this kernel reads this buffer with the matrix unit, which takes no integers",
     "give the buffer a float format; integers can only be copied, tilized and untilized")

@@ -17,14 +17,14 @@ namespace sluice {
 
 namespace detail::cli {
 
-enum class Kind : std::uint8_t { tensor, flag, integer, real, text, layout, dtype, integers, reals };
+enum class Kind : std::uint8_t { tensor, flag, integer, real, text, layout, dtype, precision, integers, reals };
 
 /// A field of an op, with its type erased so that the command line is compiled once for all ops.
 struct Field {
     std::string_view name;
     Kind kind = Kind::tensor;
     bool required = false;
-    Arrival arrival;        ///< For a tensor.
+    Arrival arrival;
     std::string fallback;   ///< The default, as text.
     void* field = nullptr;  ///< The field itself, in the one op that the program runs.
     void (*assign)(void* field, const void* value) = nullptr;  ///< `value` is of the type that `kind` names.
@@ -38,7 +38,7 @@ struct OpProgram {
     /// Checks and compiles the call. Its tensors need not hold their values yet.
     void (*prepare)(const void* op, const Device& device, const RunOptions& options);
     std::vector<Tensor> (*run)(const void* op, const RunOptions& options);
-    std::size_t results;
+    std::size_t results;  ///< At most.
 };
 
 /// Defined in the library that `sluice_add_op_program` links.
@@ -62,6 +62,7 @@ constexpr Kind kind_of() {
                                 std::is_same_v<T, std::string>,
                                 std::is_same_v<T, Layout>,
                                 std::is_same_v<T, DataType>,
+                                std::is_same_v<T, Precision>,
                                 std::is_same_v<T, std::vector<std::int64_t>>,
                                 std::is_same_v<T, std::vector<double>>,
                                 true};
@@ -76,8 +77,8 @@ template <class Op, class T>
 Field erase_field(std::string_view name, T& field) {
     using Value = typename Held<T>::Type;
     static_assert(kind_of<Value>() <= Kind::reals,
-                  "sluice: an op's field is an Operand, bool, std::int64_t, double, std::string, Layout, DataType, a "
-                  "std::vector of std::int64_t or double, or a std::optional or Required of one of those");
+                  "sluice: an op's field is an Operand, bool, std::int64_t, double, std::string, Layout, DataType, "
+                  "Precision, a std::vector of std::int64_t or double, or a std::optional or Required of one of those");
     Field erased;
     erased.name = name;
     erased.kind = kind_of<Value>();
@@ -100,7 +101,7 @@ OpProgram erase_op(Op& op) {
     const auto run_op = [](const void* filled, const RunOptions& options) {
         return results_of(*static_cast<const Op*>(filled), options);
     };
-    OpProgram program{Op::name, Op::doc, {}, &op, prepare_op, run_op, result_count<Op>};
+    OpProgram program{Op::name, Op::doc, {}, &op, prepare_op, run_op, most_results<Op>};
     for_each_field(op,
                    [&](std::string_view name, auto& field) { program.fields.push_back(erase_field<Op>(name, field)); });
     return program;

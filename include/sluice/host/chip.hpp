@@ -18,6 +18,8 @@ struct Chip {
     std::vector<std::uint32_t> noc_x;  ///< For each column of cores, the x that kernels give to the NoC.
     std::vector<std::uint32_t> noc_y;  ///< For each row of cores, the y.
     std::uint32_t l1_bytes = 0;        ///< What the firmware leaves of a core's L1, for CBs and tensors.
+    /// Whether it can run a buffer that is `.exact()`. Every chip can, but ttsim's model of Wormhole ends there.
+    bool unpacks_to_dest = true;
 
     CoreRange grid() const {
         return {{0, 0}, {static_cast<std::uint32_t>(noc_x.size()) - 1, static_cast<std::uint32_t>(noc_y.size()) - 1}};

@@ -95,6 +95,21 @@ inline void decode_page(DataType dtype, const std::byte* page, std::span<float> 
     }
 }
 
+inline void decode_page(DataType dtype, const std::byte* page, std::span<std::int64_t> values) {
+    const auto widen = [&](auto element) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            std::memcpy(&element, page + i * sizeof element, sizeof element);
+            values[i] = element;
+        }
+    };
+    switch (dtype) {
+        case DataType::uint32: return widen(std::uint32_t{});
+        case DataType::int32: return widen(std::int32_t{});
+        case DataType::uint16: return widen(std::uint16_t{});
+        default: throw InvalidArgument(concat("a tensor of ", name_of(dtype), " is read as floats, not as integers"));
+    }
+}
+
 /// Calls `visit(place in the page, place in the array, length)` for each run of `page` that is no padding.
 template <class Visit>
 void for_each_run(const TensorSpec& spec, const Paging& paging, std::uint32_t page, const Visit& visit) {
@@ -136,10 +151,11 @@ inline std::vector<std::byte> encode(const TensorSpec& spec, std::span<const flo
     return bytes;
 }
 
-inline std::vector<float> decode(const TensorSpec& spec, std::span<const std::byte> bytes) {
+template <class Element = float>
+std::vector<Element> decode(const TensorSpec& spec, std::span<const std::byte> bytes) {
     const Paging paging = spec.paging();
-    std::vector<float> values(spec.elements());
-    std::vector<float> elements(std::size_t{paging.page_height} * paging.page_width);
+    std::vector<Element> values(spec.elements());
+    std::vector<Element> elements(std::size_t{paging.page_height} * paging.page_width);
     for (std::uint32_t page = 0; page < paging.pages(); ++page) {
         decode_page(spec.dtype, &bytes[std::size_t{page} * paging.page_bytes], elements);
         for_each_run(spec, paging, page, [&](std::size_t in_page, std::size_t in_array, std::size_t length) {

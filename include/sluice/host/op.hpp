@@ -9,10 +9,11 @@
 //     };
 //
 // The same struct gives the cache key, the example program's options and the Python function. Its first field is the
-// input. The others are `Operand`, `bool`, `std::int64_t`, `double`, `std::string`, `Layout`, `DataType`, a
-// `std::vector` of either number type, or a `std::optional` or `Required` of one of those.
+// input. The others are `Operand`, `bool`, `std::int64_t`, `double`, `std::string`, `Layout`, `DataType`,
+// `Precision`, a `std::vector` of either number type, or a `std::optional` or `Required` of one of those.
 //
-// An op whose plan adds several results says how many: `static constexpr std::size_t results = 2;`.
+// An op whose plan adds several results says how many: `static constexpr std::size_t results = 2;`. One that may add
+// more, as an argument asks, says how many more: `optional_results`.
 #pragma once
 
 #include <sluice/host/describe.hpp>
@@ -21,6 +22,7 @@
 #include <sluice/host/reflect.hpp>
 
 #include <cstddef>
+#include <iostream>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -51,12 +53,22 @@ template <class Op>
 requires requires { typename std::integral_constant<std::size_t, Op::results>; }
 inline constexpr std::size_t result_count<Op> = Op::results;
 
-/// How an array or a file goes to the device as one of an op's tensors. The op asks for each with a static function,
-/// as in `static constexpr bool is_tiled(std::string_view field)`.
+template <class Op>
+inline constexpr std::size_t most_results = result_count<Op>;
+template <class Op>
+requires requires { Op::optional_results; }
+inline constexpr std::size_t most_results<Op> = result_count<Op> + Op::optional_results;
+
+/// How an argument from Python or the command line reaches one of an op's fields. The op asks for each with a static
+/// function, as in `static constexpr bool is_tiled(std::string_view field)`.
 struct Arrival {
     bool float32 = false;  ///< As float32, whatever the input's dtype.
     bool tiled = false;    ///< In tiles, and not row-major.
     bool mask = false;     ///< Booleans become zero where they are true, and minus infinity elsewhere.
+    /// For an optional number that defaults to the input's epsilon. A float64 input runs as float32, so the op cannot
+    /// tell, and is given float64's.
+    bool epsilon = false;
+    std::string_view flag{};  ///< The field that a bool is meant for, if Python gives one in this field's place.
 };
 
 template <class Op>
@@ -70,6 +82,12 @@ Arrival arrival_of([[maybe_unused]] std::string_view field) {
     }
     if constexpr (requires { Op::is_mask(field); }) {
         arrival.mask = Op::is_mask(field);
+    }
+    if constexpr (requires { Op::is_epsilon(field); }) {
+        arrival.epsilon = Op::is_epsilon(field);
+    }
+    if constexpr (requires { Op::flag_for(field); }) {
+        arrival.flag = Op::flag_for(field);
     }
     return arrival;
 }
@@ -106,6 +124,7 @@ const CompiledCall& compiled(const Turn& turn, const std::string& key, const Mak
         CompiledCall call;
         call.tensors.assign(plan.tensors().begin() + plan.inputs(), plan.tensors().end());
         call.results = plan.results();
+        call.warning = plan.warning();
         for (const Program& program : plan.programs()) {
             call.programs.push_back(turn.backend().compile(program));
         }
@@ -147,7 +166,7 @@ Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
     Plan plan(chip, options);
     detail::for_each_operand(op, [&](std::string_view, Operand& operand) { plan.enter_input(operand); });
     op.plan(plan);
-    plan.check_results(Op::name, detail::result_count<Op>);
+    plan.check_results(Op::name, detail::result_count<Op>, detail::most_results<Op>);
     return plan;
 }
 
@@ -156,7 +175,13 @@ namespace detail {
 /// Checks, plans and compiles a call. Its tensors may be mere descriptions, so that a bad call moves no data.
 template <class Op>
 const CompiledCall& prepare(const Turn& turn, const Op& op, const RunOptions& options) {
-    return compiled(turn, cache_key(op, options), [&](const Chip& chip) { return make_plan(op, chip, options); });
+    return compiled(turn, cache_key(op, options), [&](const Chip& chip) {
+        Plan plan = make_plan(op, chip, options);
+        if (!plan.warning().empty()) {
+            std::cerr << "sluice: warning: " << plan.warning() << '\n';
+        }
+        return plan;
+    });
 }
 
 template <class Op>
@@ -186,6 +211,12 @@ auto as_tuple(const std::vector<Tensor>& tensors, std::index_sequence<Index...>)
 template <class Op>
 requires(detail::result_count<Op> == 1) Tensor run(const Op& op, const RunOptions& options = {}) {
     return detail::results_of(op, options).front();
+}
+
+/// The same, with all results that this call has, the `optional_results` too.
+template <class Op>
+std::vector<Tensor> run_all(const Op& op, const RunOptions& options = {}) {
+    return detail::results_of(op, options);
 }
 
 /// Runs an op that declares several `results`, and returns a `std::tuple` with a `Tensor` for each.

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <optional>
 #include <ostream>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -62,6 +63,14 @@ inline void require_floats(const char* op, const char* name, const Operand& tens
     const DataType dtype = tensor.spec().dtype;
     require(format_of(dtype).is_float, op, " needs a floating-point ", name, ", not ", name_of(dtype));
 }
+
+/// How an op trades digits for speed. As a field of an op, it is keyword-only in Python.
+enum class Precision : std::uint8_t {
+    exact,  ///< Float32 arithmetic on the vector unit, in which NaN and infinity spread.
+    fast,   ///< The source registers cut each operand to TF32, and NaN and infinity may pass for large numbers.
+};
+
+constexpr const char* name_of(Precision precision) { return precision == Precision::exact ? "exact" : "fast"; }
 
 /// The options that every op takes.
 struct RunOptions {
@@ -161,6 +170,19 @@ public:
         return static_cast<std::uint32_t>(chip_.l1_bytes - std::min<std::uint64_t>(taken, chip_.l1_bytes));
     }
 
+    /// The precision in which this chip can compute on tensors of `dtype`. If that is not what was `asked`, it warns.
+    Precision precision_for(const char* op, Precision asked, DataType dtype) {
+        if (asked == Precision::fast || dtype != DataType::float32 || chip_.unpacks_to_dest) {
+            return asked;
+        }
+        warning_ = detail::concat(op, " cuts float32 to TF32 here, as with precision=\"fast\", since ttsim's ",
+                                  "Wormhole cannot unpack to DEST. Ask for that precision to silence this.");
+        return Precision::fast;
+    }
+
+    /// What the caller should be told about this call, or nothing.
+    const std::string& warning() const { return warning_; }
+
     /// Programs run in the order in which they are added.
     void add(Program program) {
         detail::validate(program, chip_);
@@ -204,8 +226,8 @@ private:
     }
 
     /// A plan with no result is refused only when its results are asked for.
-    void check_results(const char* op, std::size_t declared) const {
-        if (!results_.empty() && results_.size() != declared) {
+    void check_results(const char* op, std::size_t declared, std::size_t most) const {
+        if (!results_.empty() && (results_.size() < declared || results_.size() > most)) {
             throw Error(detail::concat("the plan of ", op, " adds ", results_.size(),
                                        results_.size() == 1 ? " result" : " results", ", and the op declares ",
                                        declared,
@@ -227,6 +249,7 @@ private:
     std::vector<Program> programs_;
     std::uint32_t inputs_ = 0;
     std::vector<std::uint32_t> results_;
+    std::string warning_;
 };
 
 }  // namespace sluice

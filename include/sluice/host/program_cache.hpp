@@ -19,6 +19,7 @@ struct CompiledCall {
     std::vector<TensorSpec> tensors;
     std::vector<std::uint32_t> results;  ///< Positions among the inputs and `tensors`.
     std::vector<std::unique_ptr<Executable>> programs;
+    std::string warning;
 };
 
 /// The cache compares whole keys, since two calls with the same hash would otherwise be confused. When it is full,

@@ -40,6 +40,9 @@ public:
     /// The elements, in row-major order.
     std::vector<float> to_vector() const { return detail::decode(spec(), read_pages()); }
 
+    /// The same for a tensor of integers, such as a pool's indices.
+    std::vector<std::int64_t> to_integers() const { return detail::decode<std::int64_t>(spec(), read_pages()); }
+
     /// The bytes of all pages, in order and with no gap between them.
     std::vector<std::byte> read_pages() const {
         std::vector<std::byte> pages(state_->bytes);

@@ -54,6 +54,7 @@ enum class Problem : std::uint8_t {
     tiled_tensor,
     needs_source_register,
     needs_fp32_dest,
+    exact_in_narrow_dest,
     integer_arithmetic,
     integer_function,
     integer_conversion,

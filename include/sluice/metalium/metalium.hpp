@@ -164,6 +164,8 @@ public:
         reply.at("noc_x").get_to(chip_.noc_x);
         reply.at("noc_y").get_to(chip_.noc_y);
         reply.at("l1_bytes").get_to(chip_.l1_bytes);
+        const bool is_ttsim = simulator.extension() == ".so" || std::filesystem::exists(simulator / "libttsim.so");
+        chip_.unpacks_to_dest = simulator.empty() || !is_ttsim || chip_.arch != Arch::wormhole;
     }
     RemoteBackend(const RemoteBackend&) = delete;
     RemoteBackend& operator=(const RemoteBackend&) = delete;

@@ -99,9 +99,6 @@ requires(1 + sizeof...(Rest) == Function::arity + Function::numbers) First
     }
 SLUICE_PATTERNS_OF_ONE(exp, Exp)
 SLUICE_PATTERNS_OF_ONE(log, Log)
-SLUICE_PATTERNS_OF_ONE(reciprocal, Reciprocal)
-SLUICE_PATTERNS_OF_ONE(sqrt, Sqrt)
-SLUICE_PATTERNS_OF_ONE(rsqrt, Rsqrt)
 SLUICE_PATTERNS_OF_ONE(abs, Abs)
 SLUICE_PATTERNS_OF_ONE(square, Square)
 SLUICE_PATTERNS_OF_ONE(gelu, Gelu)
@@ -109,7 +106,23 @@ SLUICE_PATTERNS_OF_ONE(silu, Silu)
 SLUICE_PATTERNS_OF_ONE(sigmoid, Sigmoid)
 SLUICE_PATTERNS_OF_ONE(tanh, Tanh)
 SLUICE_PATTERNS_OF_ONE(erf, Erf)
+SLUICE_PATTERNS_OF_ONE(round_to_bfloat16, RoundToBfloat16)
 #undef SLUICE_PATTERNS_OF_ONE
+
+template <bool Reduces>
+Value<Reduces> reciprocal(Value<Reduces> x) {
+    return {x.graph, x.graph->reciprocal(x.id)};
+}
+
+template <bool Reduces>
+Value<Reduces> sqrt(Value<Reduces> x) {
+    return x.graph->is_exact() ? apply(functions::ExactSqrt{}, x) : apply(functions::Sqrt{}, x);
+}
+
+template <bool Reduces>
+Value<Reduces> rsqrt(Value<Reduces> x) {
+    return x.graph->is_exact() ? apply(functions::ExactRsqrt{}, x) : apply(functions::Rsqrt{}, x);
+}
 
 #define SLUICE_PATTERNS_OF_TWO(name, ...) \
     template <class A, class B>           \

@@ -43,16 +43,30 @@ struct Node {
 
 class Graph {
 public:
-    explicit Graph(std::uint32_t width) : width_(width) {}
+    /// In exact precision, nothing is for the matrix unit, and a function broadcasts its operands itself.
+    Graph(std::uint32_t width, Precision precision) : width_(width), is_exact_(precision == Precision::exact) {}
 
     const Node& operator[](NodeId id) const { return nodes_[id]; }
     NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
     std::uint32_t width() const { return width_; }
+    bool is_exact() const { return is_exact_; }
     const std::vector<KernelType>& functions() const { return functions_; }
 
     template <class Function>
     bool calls(NodeId id) const {
         return nodes_[id].kind == Node::Kind::function && functions_[nodes_[id].index] == KernelType::of<Function>();
+    }
+
+    bool adds(NodeId id) const {
+        const Node::Kind kind = nodes_[id].kind;
+        return kind == Node::Kind::add || kind == Node::Kind::sub || calls<functions::Add>(id) ||
+               calls<functions::Sub>(id);
+    }
+    bool multiplies(NodeId id) const {
+        return nodes_[id].kind == Node::Kind::mul || calls<functions::Mul>(id) || calls<functions::MulNumber>(id);
+    }
+    bool is_arithmetic(NodeId id) const {
+        return adds(id) || multiplies(id) || calls<functions::AddNumber>(id) || calls<functions::RoundToBfloat16>(id);
     }
 
     std::optional<double> constant_of(NodeId id) const {
@@ -83,10 +97,10 @@ public:
         if (constant_of(a) || constant_of(b)) {
             return add(a, scale(b, -1));
         }
-        if (a != b && covers(a, b)) {
+        if (a != b && covers(a, b) && !is_exact_) {
             return enter({.kind = Node::Kind::sub, .extent = nodes_[a].extent, .operands = {a, b}});
         }
-        return a != b && covers(b, a) ? scale(sub(b, a), -1) : call<functions::Sub>({a, b});
+        return a != b && covers(b, a) && !is_exact_ ? scale(sub(b, a), -1) : call<functions::Sub>({a, b});
     }
 
     NodeId mul(NodeId a, NodeId b) {
@@ -96,13 +110,17 @@ public:
         return a == b ? call<functions::Square>({a}) : commuting<functions::Mul>(Node::Kind::mul, a, b);
     }
 
+    NodeId reciprocal(NodeId id) {
+        return is_exact_ ? call<functions::ExactReciprocal>({id}) : call<functions::Reciprocal>({id});
+    }
+
     /// A divisor that is broadcast is inverted once, and not for each element.
     NodeId div(NodeId a, NodeId b) {
         if (const std::optional<double> divisor = constant_of(b)) {
             return scale(a, 1 / *divisor);
         }
         const bool inverts = constant_of(a) || !covers(b, a);
-        return inverts ? mul(a, call<functions::Reciprocal>({b})) : call<functions::Div>({a, b});
+        return inverts ? mul(a, reciprocal(b)) : call<functions::Div>({a, b});
     }
 
     /// `OnTiles` of two values. If one is a constant, it is `OnNumber` of the first or `Flipped` of the second.
@@ -137,7 +155,14 @@ public:
     }
 
     NodeId mean(NodeId id) {
-        return has_columns(nodes_[id].extent) ? scale(reduce(Node::Kind::sum, id), 1.0 / width_) : id;
+        if (!has_columns(nodes_[id].extent)) {
+            return id;
+        }
+        const NodeId sum = reduce(Node::Kind::sum, id);
+        // The mean of equal values should be that value, which a rounded reciprocal can miss.
+        const bool divides = is_exact_ && !std::has_single_bit(width_);
+        return divides ? call<functions::DivNumber>({sum}, {number(width_), number(1.0 / width_)})
+                       : scale(sum, 1.0 / width_);
     }
 
     NodeId widened(NodeId id, Extent extent) {
@@ -165,10 +190,12 @@ private:
         if (!covers(a, b)) {
             std::swap(a, b);
         }
-        return covers(a, b) ? enter({kind, nodes_[a].extent, {a, b}}) : call<OnVectorUnit>({a, b});
+        return covers(a, b) && !is_exact_ ? enter({kind, nodes_[a].extent, {a, b}}) : call<OnVectorUnit>({a, b});
     }
 
-    NodeId spread(NodeId id) { return constant_of(id) ? id : enter({Node::Kind::spread, nodes_[id].extent, {id}}); }
+    NodeId spread(NodeId id) {
+        return constant_of(id) || is_exact_ ? id : enter({Node::Kind::spread, nodes_[id].extent, {id}});
+    }
 
     NodeId enter(Node node) {
         const auto same = std::ranges::find_if(nodes_, [&](const Node& other) {
@@ -189,6 +216,7 @@ private:
     static constexpr std::size_t max_nodes = 1024;
 
     std::uint32_t width_;
+    bool is_exact_;
     std::vector<Node> nodes_;
     std::vector<KernelType> functions_;
 };

@@ -110,7 +110,7 @@ private:
         for (const auto& [id, task] : tasks_.all()) {
             if (task.is_reduction() && tasks_.depth(id) == depth) {
                 reductions.push_back(id);
-                operands.push_back(task.operands[0]);
+                operands.insert(operands.end(), task.operands.begin(), task.operands.end());
                 known_[id] = hold({id});
                 if (frame.streams) {
                     act({task.kind == Step::Kind::max ? Step::Kind::start_max : Step::Kind::start_sum, {}, known_[id]});
@@ -121,13 +121,13 @@ private:
         // The reader brings all that is gathered in one sweep, input by input.
         for (const auto& [id, task] : tasks_.all()) {
             if (!frame.streams && task.is_reduction()) {
-                operands.push_back(task.operands[0]);
+                operands.insert(operands.end(), task.operands.begin(), task.operands.end());
             }
         }
         take_inputs(operands, frame.gathers());
         for (const NodeId id : reductions) {
             const Task& task = tasks_.all().at(id);
-            act({task.kind, {compute(task.operands[0], frame.gathers())}, known_[id], &task});
+            act({task.kind, compute_operands(task, frame.gathers()), known_[id], &task});
         }
         begin(Phase::Kind::once);
     }
@@ -150,7 +150,8 @@ private:
             end.sweeps |= 1U << sweep_;
             is_possible = is_possible && (!whole_row || end.extent == Extent::full);
             known_[id] = hold({.node = id, .whole_row = whole_row, .arrives = true});
-            if (end.moves_sticks() || whole_row) {
+            // Fast steps write over a gathered row, which they cannot do in the reader's buffer.
+            if (end.moves_sticks() || (whole_row && !graph_.is_exact())) {
                 const std::size_t arrived = std::exchange(known_[id], hold({id, whole_row}));
                 act({end.moves_sticks() ? Step::Kind::tilize : Step::Kind::copy, {arrived}, known_[id]});
             } else if (in_place_) {
@@ -167,14 +168,20 @@ private:
             return hold({id});
         }
         const Task& task = tasks_.all().at(id);
-        Action action{task.kind, {}, {}, &task};
-        for (const NodeId operand : task.operands) {
-            action.operands.push_back(compute(operand, whole_row));
-        }
+        Action action{task.kind, compute_operands(task, whole_row), {}, &task};
         is_possible = is_possible && (!whole_row || graph_[id].extent == Extent::full);
         action.result = known_[id] = hold({id, whole_row, false, output});
         act(action);
         return known_[id];
+    }
+
+    std::vector<std::size_t> compute_operands(const Task& task, bool whole_row) {
+        std::vector<std::size_t> operands;
+        operands.reserve(task.operands.size());
+        for (const NodeId operand : task.operands) {
+            operands.push_back(compute(operand, whole_row));
+        }
+        return operands;
     }
 
     /// The last step of an output packs straight into the writer's buffer where it can. Otherwise a copy does.
@@ -187,7 +194,8 @@ private:
             const bool sticks = frame.outputs.at[output].moves_sticks();
             const bool alone = tasks_.uses(id) == 1 && tasks_.all().contains(id);
             const Step::Kind kind = alone ? tasks_.all().at(id).kind : Step::Kind::tilize;
-            if (alone && !known_.contains(id) && !(sticks && kind == Step::Kind::in_dest)) {
+            const bool can_pack = !sticks || kind != Step::Kind::in_dest || graph_.is_exact();
+            if (alone && !known_.contains(id) && can_pack) {
                 compute(id, false, output);
             } else if (alone && !with_columns && !sticks && results_.size() == 1 && kind != Step::Kind::max) {
                 values[known_[id]].output = output;

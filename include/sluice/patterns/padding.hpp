@@ -23,8 +23,8 @@ inline bool has_safe_padding(const Graph& graph, NodeId id, const std::vector<In
                 return (is_broadcast ? Padding::like_last_column : known[operand]) == padding;
             }));
         };
-        const bool scales = node.kind == Node::Kind::mul || graph.calls<functions::MulNumber>(each);
-        const bool adds = node.kind == Node::Kind::add || node.kind == Node::Kind::sub;
+        const bool scales = graph.multiplies(each);
+        const bool adds = graph.adds(each);
         if (node.kind == Node::Kind::input) {
             const TensorSpec& spec = inputs[node.index].tensor.spec();
             const Padding own = format_of(spec.dtype).shares_exponent ? Padding::like_last_column : Padding::unknown;

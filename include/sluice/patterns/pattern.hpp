@@ -43,13 +43,13 @@ static_assert(std::has_unique_object_representations_v<Schedule>);
 
 /// What the expression gets for an argument of `compute`.
 template <bool Reduces, class Given>
-using Term = std::conditional_t<std::is_arithmetic_v<Given>, double, math::Value<Reduces>>;
+using Parameter = std::conditional_t<std::is_arithmetic_v<Given>, double, math::Value<Reduces>>;
 
 template <class T>
 concept Results = is_value<T> || is_value<std::tuple_element_t<0, T>>;
 
 template <bool Reduces, class Math, class... Given>
-concept Fits = Results<std::invoke_result_t<const Math&, Term<Reduces, Given>...>>;
+concept Fits = Results<std::invoke_result_t<const Math&, Parameter<Reduces, Given>...>>;
 
 /// What anything else becomes, with an error.
 struct WrongExpression {
@@ -90,7 +90,8 @@ template <bool Reduces>
 class Pattern {
 public:
     /// `op` is the op's name, for messages.
-    Pattern(Plan& plan, const char* op) : plan_(plan), op_(op) {}
+    Pattern(Plan& plan, const char* op, Precision precision = Precision::exact)
+        : plan_(plan), op_(op), asked_(precision) {}
 
     /// Writes the expression's result number `result` into `tensor`. If that is one of the op's inputs, it becomes a
     /// result that is written in place. Any other tensor, such as a scratch one, does not become a result.
@@ -105,9 +106,9 @@ public:
     template <class Math, class... Given>
     requires Fits<Reduces, Math, Given...> std::vector<Operand> compute(const Math& math, const Given&... given) {
         RowPlan rows = gather(given...);
-        Graph graph(rows.width());
+        Graph graph(rows.width(), plan_.precision_for(op_, asked_, widest(false)));
         std::uint32_t next = 0;
-        const std::tuple<Term<Reduces, Given>...> terms{term_for(given, graph, rows, next)...};
+        const std::tuple<Parameter<Reduces, Given>...> terms{term_for(given, graph, rows, next)...};
         const auto returned = std::apply(math, terms);
         if constexpr (is_value<std::remove_const_t<decltype(returned)>>) {
             return add(rows, graph, {returned.id});
@@ -190,7 +191,8 @@ private:
     }
 
     template <class Given>
-    static Term<Reduces, Given> term_for(const Given& given, Graph& graph, const RowPlan& rows, std::uint32_t& next) {
+    static Parameter<Reduces, Given> term_for(const Given& given, Graph& graph, const RowPlan& rows,
+                                              std::uint32_t& next) {
         if constexpr (std::is_arithmetic_v<Given>) {
             return static_cast<double>(given);
         } else {
@@ -209,6 +211,17 @@ private:
         if constexpr (std::is_arithmetic_v<Given>) {
             numbers[count++] = static_cast<float>(given);
         }
+    }
+
+    /// Float32 if any tensor is, and else bfloat16.
+    DataType widest(bool with_weights) const {
+        const auto is_wide = [](const Operand& tensor) { return tensor.spec().dtype == DataType::float32; };
+        const auto counts = [&](const Input& input) {
+            return is_wide(input.tensor) && (with_weights || !input.is_weight);
+        };
+        const bool wide = std::ranges::any_of(inputs_, counts) ||
+                          std::ranges::any_of(places_, [&](const auto& entry) { return is_wide(entry.second); });
+        return wide ? DataType::float32 : DataType::bfloat16;
     }
 
     std::vector<Output> outputs(std::size_t count) const {
@@ -258,13 +271,23 @@ private:
             all[i].has_safe_padding = has_safe_padding(graph, results[i], inputs_);
         }
         const Tasks tasks(graph, results);
+        const Tasks lean_tasks(graph, results, /*saves_room=*/true);
         std::optional<Order> order;
         std::optional<Scheduler> chosen;
-        const auto fit = [&](const RowParams& way) -> std::optional<std::uint64_t> {
-            if (!order.emplace(graph, tasks, results, way, !places_.empty()).is_possible) {
+        const auto fit_with = [&](const Tasks& cut, const RowParams& way) -> std::optional<std::uint64_t> {
+            if (!order.emplace(graph, cut, results, way, !places_.empty()).is_possible) {
                 return std::nullopt;
             }
-            return l1_bytes_of<ExpressionKernels<>>(chosen.emplace(graph, tasks, *order).schedule);
+            Schedule& schedule = chosen.emplace(graph, cut, *order).schedule;
+            schedule.has_exact_buffers =
+                graph.is_exact() && widest(true) == DataType::float32 && plan_.chip().unpacks_to_dest;
+            return l1_bytes_of<ExpressionKernels<>>(schedule);
+        };
+        // A row that streams computes its values again as well, and is also read again.
+        const auto fit = [&](const RowParams& way) {
+            const std::optional<std::uint64_t> bytes = fit_with(tasks, way);
+            const bool retries = graph.is_exact() && way.gathers() && bytes > plan_.free_l1();
+            return retries ? fit_with(lean_tasks, way) : bytes;
         };
         const auto make = [&](const auto& share) {
             Program program = named(chosen->schedule.frame.spreads() ? program_of<TeamKernels<>>(*chosen, share)
@@ -280,6 +303,7 @@ private:
 
     Plan& plan_;
     const char* op_;
+    Precision asked_;
     std::vector<Input> inputs_;
     std::map<std::size_t, Operand> places_;
 };

@@ -165,7 +165,7 @@ SLUICE_INLINE constexpr void read_rows(const Cb& cb, const Args& args) {
 /// calls each of `first`, writes the outputs that have no columns, and then the others block by block.
 template <const RowParams& p, ReduceOp Scaler, class Cb, class Args, class... First>
 SLUICE_INLINE constexpr void write_rows(const Cb& cb, const Args& args, const First&... first) {
-    if constexpr (p.reduces) {
+    if constexpr (p.scaler != no_buffer) {
         write_scaler<Scaler, REDUCE_ROW>(buffer_at<p.scaler>(cb), p.real());
     }
     for_indices<0, p.inputs.count>([&](auto input) SLUICE_INLINE {

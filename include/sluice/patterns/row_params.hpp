@@ -30,6 +30,7 @@ constexpr Extent operator|(Extent a, Extent b) {
 constexpr bool has_rows(Extent extent) { return (extent | Extent::per_row) == extent; }
 constexpr bool has_columns(Extent extent) { return (extent | Extent::per_column) == extent; }
 
+inline constexpr std::uint8_t no_buffer = 0xff;
 inline constexpr std::uint32_t max_inputs = 6;
 inline constexpr std::uint32_t max_outputs = 3;
 inline constexpr std::uint32_t max_batch_axes = 6;
@@ -69,7 +70,7 @@ struct RowParams {
     std::uint8_t sweeps = 1;
     bool streams = false;  ///< L1 holds only a block, so the row is read again for each step that needs all of it.
     bool reduces = false;
-    std::uint8_t scaler = 0;  ///< Its buffer, if the op reduces.
+    std::uint8_t scaler = patterns::no_buffer;  ///< Its buffer, if the op has one.
 
     /// A team of cores shares each row, and so each reduction. A core always has the same part of the row.
     constexpr bool spreads() const { return reduces && across > 1; }

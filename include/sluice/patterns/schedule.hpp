@@ -24,7 +24,7 @@ std::uint8_t append(Few<T, Capacity>& list, const T& item, const char* what) {
 class Scheduler {
 public:
     Scheduler(const Graph& graph, const Tasks& tasks, const Order& order)
-        : schedule{.frame = order.frame},
+        : schedule{.frame = order.frame, .is_exact = graph.is_exact()},
           graph_(graph),
           tasks_(tasks),
           order_(order),
@@ -83,19 +83,27 @@ private:
         for (std::uint32_t i = 0; i < p.outputs.count; ++i) {
             p.outputs.at[i].buffer = add_buffer(p.leaving(i), "out" + std::to_string(i));
         }
-        p.scaler = p.reduces ? add_buffer(Buffer::scaler(), "scaler") : 0;
+        p.scaler = p.reduces && !schedule.is_exact ? add_buffer(Buffer::scaler(), "scaler") : no_buffer;
         for (std::size_t value = 0; value < order_.values.size(); ++value) {
             if (order_.values[value].arrives) {
                 buffer_of_[value] = p.inputs.at[node_of(value).index].buffer;
+                if (schedule.is_exact && order_.values[value].whole_row &&
+                    !p.inputs.at[node_of(value).index].moves_sticks()) {
+                    schedule.buffers.at[buffer_of_[value]].pages = p.held().tiles();
+                }
             } else if (const auto output = order_.values[value].output) {
                 buffer_of_[value] = p.outputs.at[*output].buffer;
             }
         }
     }
 
-    /// Values between steps are float32, since a later difference could leave little but their rounding. Two kinds need
-    /// not be: the maximum of an input, and an exponential that is only summed, or multiplied into a bfloat16 output.
+    /// Values between steps are float32, since a later difference could leave little but their rounding. Where a NaN
+    /// may become an infinity, three kinds need not be: an input, its maximum, and an exponential that is only summed,
+    /// or multiplied into a bfloat16 output.
     DataType dtype_of(NodeId id) const {
+        if (schedule.is_exact) {
+            return DataType::float32;
+        }
         const Node& node = graph_[id];
         if (node.kind == Node::Kind::input) {
             const DataType dtype = frame().inputs.at[node.index].map.dtype;
@@ -167,7 +175,8 @@ private:
 
     void add(const Action& action) {
         if (action.kind == Kind::wait) {
-            append(schedule.steps, step_on(Kind::wait, action.operands[0], false), "steps");
+            append(schedule.steps, step_on(Kind::wait, action.operands[0], order_.values[action.operands[0]].whole_row),
+                   "steps");
             return;
         }
         const bool reduces = action.kind >= Kind::sum;
@@ -176,6 +185,9 @@ private:
                   .extent = graph_[result.node].extent,
                   .whole_row = reduces ? frame().gathers() : result.whole_row,
                   .packs_sticks = result.output && frame().outputs.at[*result.output].moves_sticks()};
+        if (schedule.is_exact && action.kind != Kind::tilize) {
+            return add_exact(action, step);
+        }
         if (action.task != nullptr && action.task->spreads) {
             add_shared(schedule.zeros, Buffer::tiles(schedule.shape_of(step).tiles()).constant(), "zeros");
             step.in[step.operands++].buffer = schedule.zeros;
@@ -196,8 +208,7 @@ private:
             }
         }
         if (step.operands == 2 && has_policies && (action.task->spreads || step.in[1].extent != step.extent)) {
-            const Extent extent = step.in[1].extent;
-            step.broadcast = extent == Extent::per_row ? COL : (extent == Extent::per_column ? ROW : SCALAR);
+            step.broadcast = broadcast_of(step.in[1].extent);
         }
         place_result(action, step, ending);
         add_calls(action, step);
@@ -205,6 +216,54 @@ private:
         for (const std::size_t value : ending) {
             has_policies ? release(value) : pop(value, step.whole_row);
         }
+    }
+
+    void add_exact(const Action& action, Step step) {
+        const std::size_t result = *action.result;
+        if (buffer_of_[result] == no_buffer) {
+            buffer_of_[result] = allocate(Buffer::tiles(schedule.shape_of(step).tiles(), DataType::float32));
+        }
+        step.out = buffer_of_[result];
+        if (action.kind == Kind::start_sum || action.kind == Kind::start_max) {
+            add_shared(schedule.term, Buffer::tiles(1, DataType::float32), "term");
+            total_of_[result] = allocate(Buffer::tiles(1, DataType::float32));
+        }
+        step.total = total_of_.contains(result) ? total_of_[result] : no_buffer;
+        step.first_term = static_cast<std::uint8_t>(schedule.terms.count);
+        if (action.kind == Kind::copy) {
+            add_term(action, step, {Term::Kind::load, order_.values[result].node});
+        }
+        for (const Token& token : action.task != nullptr ? action.task->formula : std::vector<Token>{}) {
+            add_term(action, step, token);
+        }
+        step.last_term = static_cast<std::uint8_t>(schedule.terms.count);
+        add_calls(action, step);
+        append(schedule.steps, step, "steps");
+        for (const std::size_t value : action.operands) {
+            if (ends(action, value)) {
+                pop(value, step.whole_row);
+            }
+        }
+    }
+
+    void add_term(const Action& action, const Step& step, const Token& token) {
+        const Node& node = graph_[token.node];
+        Term term{token.kind, 0, token.slot, node.extent};
+        if (token.kind == Term::Kind::apply) {
+            term.source = add_call(token.node);
+        } else {
+            const auto is_it = [&](std::size_t value) { return order_.values[value].node == token.node; };
+            term.source = buffer_of_[*std::ranges::find_if(action.operands, is_it)];
+            const bool as_it_lies =
+                has_columns(node.extent) && (node.extent == Extent::full || node.extent == step.extent);
+            term.broadcast = as_it_lies ? NONE : broadcast_of(node.extent);
+            term.is_split = !has_columns(node.extent) && node.kind != Node::Kind::input;
+        }
+        append(schedule.terms, term, "terms");
+    }
+
+    static Broadcast broadcast_of(Extent extent) {
+        return extent == Extent::per_row ? COL : (extent == Extent::per_column ? ROW : SCALAR);
     }
 
     /// An operand streams if the step can start before all of it is there. Else one wait and one pop cost less.
@@ -257,14 +316,20 @@ private:
     void add_calls(const Action& action, Step& step) {
         step.first_call = static_cast<std::uint8_t>(schedule.calls.count);
         for (const NodeId id : action.task != nullptr ? action.task->calls : std::vector<NodeId>{}) {
-            const KernelType& type = graph_.functions()[graph_[id].index];
-            const auto function = static_cast<std::uint8_t>(std::ranges::find(functions, type) - functions.begin());
-            if (function == functions.size()) {
-                functions.push_back(type);
-            }
-            append(schedule.calls, {function, number_of(id)}, "calls of vector functions");
+            add_call(id);
         }
         step.last_call = static_cast<std::uint8_t>(schedule.calls.count);
+    }
+
+    /// A constant fills its tile.
+    std::uint8_t add_call(NodeId id) {
+        const KernelType type =
+            graph_.constant_of(id) ? KernelType::of<sluice::functions::Fill>() : graph_.functions()[graph_[id].index];
+        const auto function = static_cast<std::uint8_t>(std::ranges::find(functions, type) - functions.begin());
+        if (function == functions.size()) {
+            functions.push_back(type);
+        }
+        return append(schedule.calls, {function, number_of(id)}, "calls of vector functions");
     }
 
     /// Where a node's numbers start among the run-time arguments.
@@ -277,9 +342,9 @@ private:
     }
 
     bool is_broadcast_mean(NodeId id) const {
-        return graph_.calls<functions::MulNumber>(id) && graph_[id].value == 1.0 / frame().width &&
-               tasks_.all().contains(id) && graph_[graph_[id].operands[0]].kind == Node::Kind::sum &&
-               !is_only_a_result(id);
+        return !schedule.is_exact && graph_.calls<functions::MulNumber>(id) &&
+               graph_[id].value == 1.0 / frame().width && tasks_.all().contains(id) &&
+               graph_[graph_[id].operands[0]].kind == Node::Kind::sum && !is_only_a_result(id);
     }
 
     const Graph& graph_;

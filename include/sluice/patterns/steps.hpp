@@ -9,9 +9,9 @@
 
 namespace sluice::patterns {
 
-inline constexpr std::uint8_t no_buffer = 0xff;
 inline constexpr std::uint32_t max_numbers = 16;
 inline constexpr std::uint32_t max_arity = 4;  // the tiles that a float32 DEST holds
+inline constexpr std::uint32_t minus_infinity = 0xff800000;
 
 /// What a step does with the tiles of an operand.
 enum class Taking : std::uint8_t { keeps, consumes, streams };
@@ -27,6 +27,19 @@ struct Use {
 struct Call {
     std::uint8_t function = 0;
     std::uint8_t number = 0;
+};
+
+/// One piece of a formula. In exact precision, a step's formula takes the place of its operands.
+struct Term {
+    /// As `exact::Registers` has them. A function takes its further tiles from the registers after its own.
+    enum class Kind : std::uint8_t { load, operand, apply };
+
+    Kind kind = Kind::load;
+    std::uint8_t source = 0;  ///< A buffer, or a place among the calls.
+    std::uint8_t slot = 0;    ///< The register.
+    Extent extent = Extent::full;
+    Broadcast broadcast = NONE;
+    bool is_split = false;
 };
 
 struct Step {
@@ -57,7 +70,8 @@ struct Step {
     std::uint8_t total = no_buffer;  ///< For a sum over sweeps.
     std::uint8_t first_call = 0;     ///< The calls from here up to `last_call` are its post-op.
     std::uint8_t last_call = 0;
-    std::uint8_t spare[2] = {};
+    std::uint8_t first_term = 0;
+    std::uint8_t last_term = 0;
     Use in[max_arity] = {};
 };
 
@@ -76,12 +90,16 @@ struct Schedule {
     Few<Buffer, 24> buffers{};
     Few<Step, 40> steps{};
     Few<Call, 48> calls{};
+    Few<Term, 80> terms{};
     Few<Phase, 18> phases{};
     // Buffers that steps share.
     std::uint8_t zeros = no_buffer;
     std::uint8_t squares = no_buffer;
     std::uint8_t term = no_buffer;
     std::uint8_t cut = no_buffer;
+    bool is_exact = false;
+    bool has_exact_buffers = false;  ///< Float32 tiles go past the source registers.
+    std::uint8_t spare[2] = {};
 
     constexpr std::uint32_t reductions() const {
         std::uint32_t count = 0;
@@ -91,9 +109,10 @@ struct Schedule {
         return count;
     }
 
-    constexpr TileShape shape_of(const Step& step) const {
-        return step.whole_row && step.extent == Extent::full ? frame.held() : frame.block_of(step.extent);
+    constexpr TileShape shape_of(Extent extent, bool whole_row) const {
+        return whole_row && extent == Extent::full ? frame.held() : frame.block_of(extent);
     }
+    constexpr TileShape shape_of(const Step& step) const { return shape_of(step.extent, step.whole_row); }
 };
 
 }  // namespace sluice::patterns

@@ -2,7 +2,8 @@
 // DEST.
 #pragma once
 
-#include <sluice/patterns/graph.hpp>
+#include <sluice/patterns/formulas.hpp>
+#include <sluice/patterns/task.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,18 +12,9 @@
 
 namespace sluice::patterns {
 
-struct Task {
-    Step::Kind kind = Step::Kind::copy;
-    std::vector<NodeId> operands;
-    std::vector<NodeId> calls;  ///< The function nodes, in the order in which they apply.
-    bool spreads = false;       ///< It adds its operand to zeros, with a broadcast.
-
-    bool is_reduction() const { return kind >= Step::Kind::sum; }
-};
-
 class Tasks {
 public:
-    Tasks(const Graph& graph, const std::vector<NodeId>& results)
+    Tasks(const Graph& graph, const std::vector<NodeId>& results, bool saves_room = false)
         : graph_(graph), uses_(graph.size()), depths_(graph.size()), summed_(graph.size()) {
         for (const NodeId result : results) {
             ++uses_[result];
@@ -34,9 +26,15 @@ public:
             }
         }
         for (NodeId id = 0; id < graph.size(); ++id) {
-            if (uses_[id] != 0) {
+            for (const NodeId operand : uses_[id] != 0 ? graph[id].operands : std::vector<NodeId>{}) {
+                depths_[id] = std::max(depths_[id], depths_[operand] + (graph[id].is_reduction() ? 1 : 0));
+            }
+            if (uses_[id] != 0 && !graph.is_exact()) {
                 enter(id);
             }
+        }
+        if (graph.is_exact()) {
+            enter_formulas(results, saves_room);
         }
     }
 
@@ -51,12 +49,20 @@ public:
     std::uint32_t deepest() const { return std::ranges::max(depths_); }
 
 private:
+    /// A node that is computed again within other formulas is not used by them.
+    void enter_formulas(const std::vector<NodeId>& results, bool saves_room) {
+        tasks_ = Formulas(graph_, uses_, results, saves_room).tasks;
+        for (const auto& [id, made] : tasks_) {
+            uses_[id] = static_cast<std::uint32_t>(std::ranges::count(results, id));
+            for (const auto& other : tasks_) {
+                uses_[id] += static_cast<std::uint32_t>(std::ranges::count(other.second.operands, id));
+            }
+        }
+    }
+
     void enter(NodeId id) {
         using Kind = Step::Kind;
         const Node& node = graph_[id];
-        for (const NodeId operand : node.operands) {
-            depths_[id] = std::max(depths_[id], depths_[operand] + (node.is_reduction() ? 1 : 0));
-        }
         switch (node.kind) {
             case Node::Kind::input:
             case Node::Kind::constant: break;

@@ -18,7 +18,7 @@ namespace sluice::detail::python {
 
 /// One argument. The first alternative is Python's `None`.
 using Value = std::variant<std::monostate, Operand, bool, std::int64_t, double, std::string, Layout, DataType,
-                           std::vector<std::int64_t>, std::vector<double>>;
+                           Precision, std::vector<std::int64_t>, std::vector<double>>;
 
 struct Parameter {
     std::string_view name;
@@ -36,12 +36,12 @@ struct Declaration {
     std::vector<Parameter> parameters;
     /// Takes one value for each parameter.
     Plan (*plan)(std::span<const Value> values, const Chip& chip, const RunOptions& options) = nullptr;
-    std::size_t results = 1;
+    std::size_t results = 1;  ///< Zero if they depend on the arguments.
 };
 
 /// A module hands its declarations to the package in capsules of this name. Raise the number whenever a type that
 /// `Declaration` reaches changes its layout, so that a module built earlier is refused.
-inline constexpr const char* capsule_name = "sluice.declaration.4";
+inline constexpr const char* capsule_name = "sluice.declaration.5";
 
 template <class Field>
 concept MayBeEmpty = std::is_base_of_v<std::optional<typename Field::value_type>, Field>;
@@ -85,7 +85,8 @@ Plan plan_with(std::span<const Value> values, const Chip& chip, const RunOptions
 
 template <class Op>
 Declaration declare() {
-    Declaration declaration{Op::name, {}, Op::doc, {}, &plan_with<Op>, result_count<Op>};
+    Declaration declaration{
+        Op::name, {}, Op::doc, {}, &plan_with<Op>, most_results<Op> == result_count<Op> ? result_count<Op> : 0};
     if constexpr (requires { Op::alias; }) {
         declaration.alias = Op::alias;
     }

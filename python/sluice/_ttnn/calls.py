@@ -23,6 +23,7 @@ class _PlannedCall:
         self._allocators = [allocator(spec) for spec in plan["tensors"][inputs:]]
         self.programs = [Program(program) for program in plan["programs"]]
         self.results: list[int] = plan["results"]
+        self.warning: str = plan["warning"]
         self._in_place = [position for position in self.results if position < inputs]
 
     def run(self, device: Any, inputs: list[Any]) -> list[Any]:
@@ -48,7 +49,9 @@ def _plan(call: _core.Call, device: Any, inputs: int) -> _PlannedCall:
     return planned
 
 
-def run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int) -> list[Any]:
+def run(
+    op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int
+) -> tuple[list[Any], str]:
     tensors, names = [values[0]], [parameters[0].name]
     values[0] = describe(parameters[0].name, values[0])
     device = tensors[0].device()
@@ -80,4 +83,4 @@ def run(op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Me
         if position < len(tensors) and type(target := tensors[position]) is _arrays.Upload:
             bits = download(results[index], target.dtype).reshape(target.array.shape)
             results[index] = write_back(target, bits, target.dtype)
-    return results
+    return results, planned.warning

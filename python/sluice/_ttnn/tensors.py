@@ -1,6 +1,7 @@
 """Between TT-NN's tensors, memory configs and devices, and the descriptions that a factory takes."""
 
 import math
+import os
 from typing import Any
 
 import ttnn
@@ -95,11 +96,15 @@ def describe_chip(device: Any) -> Chip:
     if device.get_num_devices() != 1:
         raise ValueError(f"the tensor is on a mesh of {device.get_num_devices()} chips, and ops run on one")
     grid = device.compute_with_storage_grid_size()
+    arch = _ours(_ARCHS, device.arch())
+    # `sluice run` has ttsim's interface too.
+    is_ttsim = os.environ.get("TT_METAL_SIMULATOR", "").endswith(".so") and "SLUICE_RUN" not in os.environ
     return (
-        _ours(_ARCHS, device.arch()),
+        arch,
         tuple(device.worker_core_from_logical_core(ttnn.CoreCoord(x, 0)).x for x in range(grid.x)),
         tuple(device.worker_core_from_logical_core(ttnn.CoreCoord(0, y)).y for y in range(grid.y)),
         ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank,
+        not (is_ttsim and arch == "wormhole"),
     )
 
 

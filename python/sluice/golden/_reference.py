@@ -28,10 +28,13 @@ def _in_float32(value: Any, keeps_integers: bool) -> Any:
     return value.detach().float() if isinstance(value, torch.Tensor) and value.is_floating_point() else value
 
 
-def reference(compute: Callable[..., Result], keeps_integers: bool = False) -> Callable[..., Result]:
+def reference(
+    compute: Callable[..., Result], keeps_integers: bool = False, has_precision: bool = False
+) -> Callable[..., Result]:
     """`compute` gets every tensor of numbers as a float32 `torch.Tensor`, and neither `memory_config` nor `cores`."""
     own = inspect.signature(compute)
-    signature = own.replace(parameters=with_run_options(list(own.parameters.values())))
+    precision = [inspect.Parameter("precision", inspect.Parameter.KEYWORD_ONLY, default="exact")] * has_precision
+    signature = own.replace(parameters=with_run_options([*own.parameters.values(), *precision]))
 
     prepared = functools.partial(_in_float32, keeps_integers=keeps_integers)
 
@@ -42,6 +45,11 @@ def reference(compute: Callable[..., Result], keeps_integers: bool = False) -> C
 
     vars(golden)["__signature__"] = signature
     return golden
+
+
+def precise(compute: Callable[..., Result]) -> Callable[..., Result]:
+    """As `reference`, for an op that takes `precision`, which changes nothing here."""
+    return reference(compute, has_precision=True)
 
 
 def movement(compute: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:

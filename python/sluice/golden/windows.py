@@ -9,7 +9,8 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 
-from ._reference import reference
+from .._parameters import move_flags
+from ._reference import precise, reference
 
 __all__ = [
     "adaptive_avg_pool2d",
@@ -27,7 +28,7 @@ __all__ = [
 ]
 
 _Ints = int | Sequence[int]
-_Op = Callable[..., torch.Tensor]
+_Op = Callable[..., Any]
 _FLATTENED = ("batch_size", "input_h", "input_w", "channels")
 
 
@@ -37,42 +38,73 @@ def _pair(value: Any) -> tuple[Any, Any]:
     return height, width
 
 
-def _channels_last(compute: _Op) -> _Op:
-    @functools.wraps(compute)
-    def wrapped(input: torch.Tensor, *args: Any, **kwargs: Any) -> torch.Tensor:
-        if input.dim() == 3:
-            return wrapped(input[None], *args, **kwargs)[0]
-        return compute(input.movedim(-1, 1), *args, **kwargs).movedim(1, -1).contiguous()
+def _appended(compute: _Op, added: dict[str, object]) -> inspect.Signature:
+    """The signature of `compute` with these parameters at its end, but before `return_indices`."""
+    listed = list(inspect.signature(compute).parameters.values())
+    listed += [inspect.Parameter(name, listed[0].kind, default=default) for name, default in added.items()]
+    return inspect.Signature(sorted(listed, key=lambda each: each.name == "return_indices"))
 
+
+def _each(results: Any, change: Callable[[torch.Tensor], torch.Tensor]) -> Any:
+    return tuple(map(change, results)) if isinstance(results, tuple) else change(results)
+
+
+def _on_images(compute: _Op, flattens: bool = False, flag_at: str = "") -> _Op:
+    """Takes images in each of an op's forms. A bool in the place of `flag_at` is `return_indices`."""
+    signature = _appended(compute, dict.fromkeys(_FLATTENED if flattens else ()) | {"channels_first": False})
+
+    @functools.wraps(compute)
+    def wrapped(*args: Any, **kwargs: Any) -> Any:
+        given = signature.bind(*args, **kwargs).arguments
+        move_flags({flag_at: "return_indices"}, given)
+        batch_size, height, width, _ = (given.pop(name, None) for name in _FLATTENED)
+        axis = 1 if given.pop("channels_first", False) else -1
+        input = given.pop("input")
+        images = input if batch_size is None else input.reshape(batch_size, height, width, -1)
+
+        def restored(result: torch.Tensor) -> torch.Tensor:
+            result = result.movedim(1, axis).contiguous()
+            return result.flatten(0, -2)[None, None] if batch_size else result[0] if input.dim() == 3 else result
+
+        return _each(compute(images.reshape(-1, *images.shape[-3:]).movedim(axis, 1), **given), restored)
+
+    vars(wrapped)["__signature__"] = signature
     return wrapped
 
 
-def _pool(compute: _Op) -> _Op:
-    """A reference that also takes TT-NN's flattened form."""
-    on_images = _channels_last(compute)
-    own = inspect.signature(compute)
-    added = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in _FLATTENED]
-    signature = own.replace(parameters=[*own.parameters.values(), *added])
+def _pool(compute: _Op, flag_at: str = "") -> _Op:
+    return precise(_on_images(compute, True, flag_at))
 
-    @functools.wraps(compute)
-    def wrapped(*args: Any, **kwargs: Any) -> torch.Tensor:
-        given = signature.bind(*args, **kwargs).arguments
-        batch_size, height, width, _ = (given.pop(name, None) for name in _FLATTENED)
-        if batch_size is None:
-            return on_images(**given)
-        given["input"] = given["input"].reshape(batch_size, height, width, -1)
-        return on_images(**given).flatten(0, -2)[None, None]
 
-    vars(wrapped)["__signature__"] = signature
-    return reference(wrapped)
+def _sides(padding: _Ints) -> tuple[int, int, int, int]:
+    """In the order of `F.pad`: left, right, top and bottom."""
+    if isinstance(padding, Sequence) and len(padding) == 4:
+        return padding[2], padding[3], padding[0], padding[1]
+    height, width = _pair(padding)
+    return width, width, height, height
 
 
 def _padded(input: torch.Tensor, padding: _Ints, mode: str) -> torch.Tensor:
-    height, width = _pair(padding)
-    return F.pad(input, (width, width, height, height), "constant" if mode == "zeros" else mode)
+    return F.pad(input, _sides(padding), "constant" if mode == "zeros" else mode)
 
 
-@_pool
+def _for_each_side(
+    pool: _Op, input: torch.Tensor, padding: _Ints, stride: _Ints, ceil_mode: bool, filler: float
+) -> Any:
+    """PyTorch's pools pad both sides alike, so this pads first. With `ceil_mode`, none may start after the input."""
+    left, _, top, _ = _sides(padding)
+    rows, cols = (
+        math.ceil((n + pad) / step) for n, pad, step in zip(input.shape[2:], (top, left), _pair(stride), strict=True)
+    )
+    results = pool(F.pad(input, _sides(padding), value=filler))
+    return _each(results, lambda result: result[:, :, :rows, :cols]) if ceil_mode else results
+
+
+def _is_uneven(padding: _Ints) -> bool:
+    return isinstance(padding, Sequence) and len(padding) == 4
+
+
+@functools.partial(_pool, flag_at="padding_mode")
 def max_pool2d(
     input: torch.Tensor,
     kernel_size: _Ints,
@@ -81,11 +113,25 @@ def max_pool2d(
     dilation: _Ints = 1,
     ceil_mode: bool = False,
     padding_mode: str | None = None,
-) -> torch.Tensor:
+    return_indices: bool = False,
+) -> Any:
+    def pool(images: torch.Tensor, pad: _Ints = 0) -> Any:
+        return F.max_pool2d(images, kernel_size, stride, pad, dilation, ceil_mode, return_indices)
+
     if padding_mode is not None:
-        input, padding = _padded(input, padding, padding_mode), 0
-    result: torch.Tensor = F.max_pool2d(input, kernel_size, stride, padding, dilation, ceil_mode)
-    return result
+        return pool(_padded(input, padding, padding_mode))
+    if not _is_uneven(padding):
+        return pool(input, padding)
+    results, above_padding = (
+        _for_each_side(pool, each, padding, stride or kernel_size, ceil_mode, -math.inf)
+        for each in (input, input.clamp(min=torch.finfo().min))
+    )
+    if not return_indices:
+        return results
+    left, right, top, _ = _sides(padding)
+    width = input.shape[3]
+    places = above_padding[1]
+    return results[0], (places // (left + width + right) - top) * width + places % (left + width + right) - left
 
 
 @_pool
@@ -99,11 +145,19 @@ def avg_pool2d(
     divisor_override: int | None = None,
     padding_mode: str | None = None,
 ) -> torch.Tensor:
+    def pool(images: torch.Tensor, pad: _Ints = 0) -> torch.Tensor:
+        return F.avg_pool2d(images, kernel_size, stride or (), pad, ceil_mode, count_include_pad, divisor_override)
+
     if padding_mode is not None:
-        input, padding = _padded(input, padding, padding_mode), 0
-    return F.avg_pool2d(
-        input, kernel_size, () if stride is None else stride, padding, ceil_mode, count_include_pad, divisor_override
+        return pool(_padded(input, padding, padding_mode))
+    if not _is_uneven(padding):
+        return pool(input, padding)
+    means: torch.Tensor
+    means, shares = (
+        _for_each_side(pool, each, padding, stride or kernel_size, ceil_mode, 0)
+        for each in (input, torch.ones_like(input))
     )
+    return means if count_include_pad or divisor_override else means / shares
 
 
 @_pool
@@ -124,10 +178,9 @@ def adaptive_avg_pool2d(input: torch.Tensor, output_size: _Ints | None = None) -
     return F.adaptive_avg_pool2d(input, _pair(1 if output_size is None else output_size))
 
 
-@_pool
-def adaptive_max_pool2d(input: torch.Tensor, output_size: _Ints | None = None) -> torch.Tensor:
-    result: torch.Tensor = F.adaptive_max_pool2d(input, _pair(1 if output_size is None else output_size))
-    return result
+@functools.partial(_pool, flag_at="batch_size")
+def adaptive_max_pool2d(input: torch.Tensor, output_size: _Ints | None = None, return_indices: bool = False) -> Any:
+    return F.adaptive_max_pool2d(input, _pair(1 if output_size is None else output_size), return_indices)
 
 
 @_pool
@@ -164,10 +217,10 @@ def _fractional(
     if samples is None:
         samples = torch.rand(*input.shape[:2], 2, generator=torch.Generator().manual_seed(seed or 0))
     kernel = _pair(kernel_size)
-    return kernel, lambda x: F.fractional_max_pool2d(x, kernel, outputs, _random_samples=samples)
+    return kernel, lambda x, *more: F.fractional_max_pool2d(x, kernel, outputs, None, *more, _random_samples=samples)
 
 
-@_pool
+@functools.partial(_pool, flag_at="random_samples")
 def fractional_max_pool2d(
     input: torch.Tensor,
     kernel_size: _Ints | None = None,
@@ -175,9 +228,10 @@ def fractional_max_pool2d(
     output_ratio: float | Sequence[float] | None = None,
     random_samples: torch.Tensor | None = None,
     seed: int | None = None,
-) -> torch.Tensor:
+    return_indices: bool = False,
+) -> Any:
     _, pool = _fractional(input, kernel_size, output_size, output_ratio, random_samples, seed)
-    return pool(input)
+    return pool(input, return_indices)
 
 
 @_pool
@@ -198,7 +252,7 @@ def fractional_avg_pool2d(
 
 
 @reference
-@_channels_last
+@_on_images
 def depthwise_conv2d(
     input: torch.Tensor,
     weight: torch.Tensor,
@@ -212,7 +266,7 @@ def depthwise_conv2d(
 
 
 @reference
-@_channels_last
+@_on_images
 def separable_conv2d(
     input: torch.Tensor,
     depthwise_weight: torch.Tensor,

@@ -129,6 +129,54 @@ struct Kernels {
 };
 }  // namespace user::exact_float32
 
+namespace user::exact_helpers {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(in, mean, out);
+    SLUICE_ARGUMENTS(input, output);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(6), Buffer::tiles(2, DataType::float32), Buffer::tiles(6)};
+    }
+
+#ifndef EXACT_HELPER_IN_NARROW_DEST
+    static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
+#endif
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+        read_pages(cb.in, 6, Tiles<p>(args.input), 0);
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args /*args*/) {
+        constexpr TileShape shape = TileShape::grid(2, 3);
+        wait(cb.in, 6);
+        // EXACT_HELPER_IN_NARROW_DEST [layout]: compute loads `in` for float32 arithmetic, and DEST is 16 bits wide.
+        // Fix: set fp32_dest
+        exact::reduce_rows<SUM>(cb.mean, shape, [=](auto dest) { dest.load(0, cb.in); });
+        wait(cb.mean, 2);
+#ifdef EXACT_BODY_BY_REFERENCE
+        std::uint32_t chunk = 0;
+        // EXACT_BODY_BY_REFERENCE [undecidable]: compute has a body that captures by reference, so its passes could
+        // differ. Fix: capture plain values
+        exact::map(cb.out, shape, [&](auto dest) { dest.load(0, cb.in, chunk++ == 0 ? COL : NONE); });
+#elif defined(EXACT_BROADCAST_PAST_THE_WAIT)
+        // EXACT_BROADCAST_PAST_THE_WAIT [use-without-wait]: compute reads or pops pages of `mean` that it has not
+        // waited for (pages 3, waited 2). Fix: wait for all of them first
+        exact::map(cb.out, shape, [=](auto dest) { dest.load(0, cb.in).sub(dest.operand(1, cb.mean, ROW)); });
+#else
+        exact::map(cb.out, shape, [=](auto dest) { dest.load(0, cb.in).sub(dest.operand(1, cb.mean, COL)); });
+#endif
+        pop(cb.in, 6), pop(cb.mean, 2);
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+        write_pages(cb.out, 6, Tiles<p>(args.output), 0);
+    }
+};
+}  // namespace user::exact_helpers
+
 namespace user::integer_tiles {
 struct Kernels {
     using Params = Tensors;

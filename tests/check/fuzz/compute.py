@@ -81,6 +81,18 @@ def tiles_of_b(kind, shape):
     return {"NONE": shape.tiles(), "ROW": shape.cols, "COL": shape.rows, "SCALAR": 1}[kind]
 
 
+def with_broadcast(machine, cb, kind, shape, index):
+    """The second operand of tile `index` of `shape`."""
+    row, col = divmod(index, shape.cols)
+    b = machine.tile(cb, {"NONE": index, "ROW": col, "COL": row, "SCALAR": 0}[kind])
+    if {"ROW": "columns", "COL": "rows"}.get(kind) in b.hollow:
+        raise Meaningless("it broadcasts what a reduce left empty")
+    if kind == "NONE":
+        return b
+    line = slice(SIDE if kind == "COL" else 1), slice(SIDE if kind == "ROW" else 1)
+    return Tile(b.value[line].expand(SIDE, SIDE), b.error[line].expand(SIDE, SIDE))
+
+
 @dataclass
 class Binary:
     arithmetic: str
@@ -99,13 +111,7 @@ class Binary:
         )
 
     def result(self, machine, index):
-        row, col = divmod(index, self.shape.cols)
-        b = machine.tile(self.b, {"NONE": index, "ROW": col, "COL": row, "SCALAR": 0}[self.kind])
-        if {"ROW": "columns", "COL": "rows"}.get(self.kind) in b.hollow:
-            raise Meaningless("it broadcasts what a reduce left empty")
-        if self.kind != "NONE":
-            line = slice(SIDE if self.kind == "COL" else 1), slice(SIDE if self.kind == "ROW" else 1)
-            b = Tile(b.value[line].expand(SIDE, SIDE), b.error[line].expand(SIDE, SIDE))
+        b = with_broadcast(machine, self.b, self.kind, self.shape, index)
         return combine(self.arithmetic, machine.tile(self.a, index), b)
 
     def run(self, machine):

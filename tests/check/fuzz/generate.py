@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from . import calls, compute, control, counts, dest, movement
+from . import calls, compute, control, counts, dest, exact, movement
 from .calls import POSTS, Cb, Output, Policy, Repeat, Shape, Verb
 from .integers import random_index
 
@@ -242,6 +242,22 @@ class Author:
         ]
         return Value(out, Shape(results, passes))
 
+    def exactly(self, x):
+        kind, op = self.random.choice(("NONE", "ROW", "COL", "SCALAR")), self.random.choice(("", "", "SUM", "MAX"))
+        tiles = compute.tiles_of_b(kind, x.shape)
+        b, result = self.read(Shape(1, tiles), ("bfloat16", "exact")).cb, Shape(x.shape.rows, 1) if op else x.shape
+        to = Output(self.buffer(result.tiles()), self.random.choice(PUSHES))
+        shape = replace(x.shape, last_width=self.random.choice((32, 1, 17)))
+        function, fetch = self.random.choice(("add", "sub", "mul", "max")), self.random.choice(("load", "operand"))
+        self.compute += [
+            Verb("wait", x.cb, x.shape.tiles()),
+            Verb("wait", b, tiles),
+            exact.Exact(function, kind, x.cb, b, shape, to, self.random.choice((2, 2, 3)), 1, fetch, op),
+            Verb("pop", x.cb, x.shape.tiles()),
+            Verb("pop", b, tiles),
+        ]
+        return Value(to.out, result)
+
     def running_sum(self, x):
         term, cut, total, out = (self.buffer(pages, formats=("float32",)) for pages in (1, 1, 2, 1))
         step = {name: dest.SumStep(name, term, cut, total, out) for name in ("start", "add", "finish")}
@@ -352,6 +368,7 @@ class Author:
             self.squares: 1,
             self.normalize: 2,
             self.by_hand: 3,
+            self.exactly: 3 * self.setting.fp32_dest + 0.1,
             self.running_sum: 0.5,
             self.empty_tail: 1,
         }

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import fields, is_dataclass
 
-from . import compute, control, counts, dest, movement
+from . import compute, control, counts, dest, exact, movement
 from .calls import Cb, Repeat
 from .generate import AXES, OPS, PUSHES
 from .model import BLOCK_TILES
@@ -93,7 +93,7 @@ def write_another_scaler(op, random):
 
 
 def pair_another_broadcast(op, random):
-    if call := pick(op, random, compute.Binary):
+    if call := pick(op, random, compute.Binary, exact.Exact):
         call.kind = random.choice(("ROW", "COL"))
 
 

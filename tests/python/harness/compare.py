@@ -11,11 +11,13 @@ class Tolerance:
     absolute: float
     relative: float
     tf32: bool  # whether the reference may take a float32 input cut to the 19 bits of the source registers
+    float32: "Tolerance | None" = None  # what holds instead for a float32 result in exact precision
 
 
 EXACT = Tolerance(0, 0, tf32=False)  # ops that only move data
-SELECTION = Tolerance(0, 0, tf32=True)  # max pooling
-SOFTMAX = Tolerance(1e-6, 5e-2, tf32=True)
+SELECTION = Tolerance(0, 0, tf32=True, float32=EXACT)  # max pooling
+SOFTMAX = Tolerance(1e-6, 5e-2, tf32=True, float32=Tolerance(1e-7, 1e-3, tf32=False))
+ROWS = Tolerance(1e-2, 1e-2, tf32=True, float32=Tolerance(1e-3, 1e-3, tf32=False))
 ATTENTION = Tolerance(2e-2, 2e-2, tf32=False)
 ARITHMETIC = Tolerance(1e-2, 1e-2, tf32=True)
 
@@ -57,7 +59,8 @@ def compare(actual, reference, within, dtype):
     allowed = within.absolute + within.relative * reference.nan_to_num(0, 0, 0).abs()
     if FORMATS[dtype].shares_exponent:
         allowed = allowed + torch.maximum(block_step(reference, dtype), block_step(actual, dtype))
-    same = (actual == reference) | (actual.isnan() & reference.isnan())
+    # The packer turns a bfloat16 NaN into an infinity.
+    same = (actual == reference) | (reference.isnan() & (~actual.isfinite() if dtype == "bfloat16" else actual.isnan()))
     error = torch.where(same, 0, (actual - reference).abs()).nan_to_num(float("inf"), float("inf"))
     wrong = error > allowed
     fault = None

@@ -55,7 +55,7 @@ def values_of(text, tensors, after_each=lambda value: value):
     return stack
 
 
-def golden(input, text, y=None, z=None, rows=False, in_place=False):
+def golden(input, text, y=None, z=None, rows=False, in_place=False, precision="exact"):
     """Each result has the tensors' common shape, except that one of `RowWise` may be one element wide."""
     tensors = [tensor for tensor in (input, y, z) if tensor is not None]
     shape = torch.broadcast_shapes(*(tensor.shape for tensor in tensors))

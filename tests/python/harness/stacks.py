@@ -65,6 +65,8 @@ class Stack:
         assert len(results) == len(references), f"{whole}: {len(results)} results, and the golden has {len(references)}"
         tolerances = within if isinstance(within, tuple) else (within,) * len(results)
         for index, (result, reference, tolerance) in enumerate(zip(results, references, tolerances, strict=True)):
+            if result.dtype == "float32" and self.is_exact(kwargs.get("precision", "exact")):
+                tolerance = tolerance.float32 or tolerance
             outcome = compare(result.values, reference, tolerance, result.dtype)
             if outcome.fault and tolerance.tf32 and dtype == "float32":
                 second = compare(result.values, golden_of(cut_to_tf32(rounded))[index], tolerance, result.dtype)
@@ -85,6 +87,14 @@ class Stack:
             dtype = "float32" if returned.is_floating_point() else str(returned.dtype).removeprefix("torch.")
             return Values(_rounded(returned, dtype).clone(), dtype, "row_major", sluice.MemoryConfig())
         return self.get(returned)
+
+    def is_exact(self, precision="exact"):
+        """Whether float32 keeps its digits. On ttsim's Wormhole it takes the fast path."""
+        return precision == "exact" and (self.simulator, self.arch) != ("ttsim", "wormhole")
+
+    def skip_unless_it_is_exact(self):
+        if not self.is_exact():
+            pytest.skip("ttsim's Wormhole cannot unpack to DEST, so float32 is cut to TF32 there")
 
     def skip_unless_it_unpacks(self, dtype):
         """The simulator would end, and take the rest of the run with it. docs/metalium.md has the reasons."""
@@ -136,7 +146,7 @@ class TtnnStack(Stack):
 
         self.ttnn, self._tensors = ttnn, tensors
         self.device = ttnn.open_device(device_id=0)
-        self.arch, columns, rows, _ = tensors.describe_chip(self.device)
+        self.arch, columns, rows, *_ = tensors.describe_chip(self.device)
         self.grid = (len(columns), len(rows))
 
     def put(self, values, form=DEFAULT_FORM):
@@ -151,7 +161,9 @@ class TtnnStack(Stack):
         padding = form.padding if holds_nan or math.isfinite(form.padding) else 0.0
         memory = self._tensors.memory_config(plain_memory(form.memory_config(values.shape)))
         host = self.ttnn.from_torch(
-            _rounded(values, form.dtype).contiguous(),
+            (
+                values if values.dtype is torch.bfloat16 and form.dtype == "bfloat16" else _rounded(values, form.dtype)
+            ).contiguous(),
             self._tensors.DTYPES[form.dtype],
             layout=self._tensors.LAYOUTS[form.layout],
             pad_value=padding if form.layout == "tile" else None,

@@ -82,8 +82,6 @@ def test_post_ops(stack, posts):
 
 @pytest.mark.small
 def test_post_ops_that_take_a_logarithm(stack):
-    if (stack.arch, stack.simulator) == ("blackhole", "ttsim"):
-        pytest.skip("ttsim's Blackhole refuses the comparison with a constant register in tt-metal's log and power")
     check_cases(stack, [Case("copy", post=post) for post in LOGARITHMS], A[:32, :32] / 2)
 
 
@@ -96,8 +94,7 @@ def test_in_dest(stack, plain):
 
 
 def test_an_exact_buffer_keeps_all_of_float32(stack):
-    if (stack.arch, stack.simulator) == ("wormhole", "ttsim"):
-        pytest.skip("ttsim's Wormhole stops at any unpack to DEST")
+    stack.skip_unless_it_is_exact()
     form = Form("float32", "tile")
     check_cases(stack, [Case("copy")], A, form=form, out_dtype="float32", exact=True, within=EXACT)
 

@@ -83,8 +83,6 @@ def test_reduce(devices, reduce, fp32_dest):
     "posts", [*batches([p for p in POSTS if p not in ("none", "log", "power")], 5), ["log", "power"]], ids="-".join
 )
 def test_post_ops(devices, posts, fp32_dest):
-    if (devices[0].name, devices[0].arch) == ("ttnn", "blackhole") and "log" in posts:
-        pytest.skip("ttsim's Blackhole refuses the comparison with a constant register in tt-metal's log and power")
     agree(devices, {f"post-op {post}": Case("copy", post=post) for post in posts}, fp32_dest=fp32_dest)
 
 

@@ -26,11 +26,6 @@ def check(stack, op, input, *args, **kwargs):
     return stack.check(op, input, *args, within=within, **kwargs)
 
 
-def needs_fractional_power(stack):
-    if (stack.name, stack.simulator) == ("ttnn", "ttsim"):
-        pytest.skip("ttsim refuses an instruction in current tt-metal's power")
-
-
 def samples_for(input, seed=1):
     return torch.rand(input.shape[0], input.shape[-1], 2, generator=torch.Generator().manual_seed(seed))
 
@@ -124,8 +119,6 @@ def test_infinities_and_a_window_that_holds_only_padding(stack):
 
 @pytest.mark.parametrize("p", [1, 3, 1.5, math.inf])
 def test_norms(stack, p):
-    if p in (3, 1.5):
-        needs_fractional_power(stack)
     x = images(1, 6, 7, C).relu() if p in (3, 1.5) else images(1, 6, 7, C)
     x[0, :3, :3] = 0
     check(stack, "lp_pool2d", x, p, 2, ceil_mode=True, padding=1, cores=2)

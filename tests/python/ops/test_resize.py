@@ -244,7 +244,7 @@ def test_tensors_that_ttnn_sharded(stack, strategy, orientation, channels):
         ("interpolate", 4, {"size": (3, 0)}, ValueError, "size must be from 1 to 4294967295, not 0"),
         ("interpolate", 4, {}, ValueError, "either size or scale_factor"),
         ("interpolate", 4, {"size": 2, "scale_factor": 2}, ValueError, "not both"),
-        ("interpolate", 4, {"size": 2, "mode": "bilinear"}, ValueError, 'must be "nearest", not "bilinear"'),
+        ("interpolate", 4, {"size": 2, "mode": "cubic"}, ValueError, 'must be "nearest" or "bilinear".* "cubic"'),
         (
             "upsample3d",
             5,

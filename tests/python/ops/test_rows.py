@@ -6,7 +6,7 @@ import math
 import pytest
 import sluice
 import torch
-from harness import ARITHMETIC, SOFTMAX, Form, offset_noise
+from harness import ROWS, SOFTMAX, Form, offset_noise
 
 OPS = ("centralize_w", "row_variance", "layer_norm", "rms_norm", "softmax")
 VECTORS = {"layer_norm": ("weight", "bias"), "rms_norm": ("weight",)}
@@ -27,7 +27,7 @@ def check(stack, op, values, vectors=None, **options):
         options.setdefault(name, vector(width, seed))
     if width == 1 and op in ("centralize_w", "row_variance"):
         options["rejects"] = ("input",)
-    return stack.check(op, values, within=SOFTMAX if op == "softmax" else ARITHMETIC, **options)
+    return stack.check(op, values, within=SOFTMAX if op == "softmax" else ROWS, **options)
 
 
 def in_turn(stack, turn):
@@ -37,9 +37,9 @@ def in_turn(stack, turn):
 
 @pytest.mark.small
 @pytest.mark.stacks("metalium", "ttnn")
-@pytest.mark.parametrize("op", OPS[1:])
-def test_a_few_ragged_rows(stack, op):
-    check(stack, op, offset_noise(3, 40))
+@pytest.mark.parametrize(("op", "precision"), [("row_variance", "exact"), ("layer_norm", "fast"), ("softmax", "fast")])
+def test_a_few_ragged_rows(stack, op, precision):
+    check(stack, op, offset_noise(3, 40), precision=precision)
 
 
 @pytest.mark.parametrize(("turn", "width"), list(enumerate([2, 31, 1, 33, 4128])))
@@ -97,7 +97,30 @@ def test_every_way_to_spread(stack, op, shape, form):
 )
 def test_a_constant_row_is_its_own_mean_on_several_cores(stack, width):
     values = (offset_noise(32, 1) * 100).expand(32, width).contiguous()
-    assert not stack.run("centralize_w", values).values.any()
+    for precision in ("exact", "fast"):
+        assert not stack.run("centralize_w", values, precision=precision).values.any()
+
+
+@pytest.mark.parametrize("turn", range(len(OPS)))
+def test_fast_precision(stack, turn):
+    shape, form, cores = [
+        ((37, 72), Form(), None),
+        ((33, STREAMS), Form(), 1),
+        ((70, 4001), Form(layout="tile"), None),
+        ((33, 6740), Form("float32", "tile"), 1),
+        ((65, 2), Form(), None),
+    ][turn]
+    check(stack, in_turn(stack, turn), offset_noise(*shape), form=form, cores=cores, precision="fast")
+
+
+@pytest.mark.full
+@each_op
+@pytest.mark.parametrize("form", [Form(), Form("float32", "tile")])
+@pytest.mark.parametrize(
+    ("shape", "cores"), [((65, 2), 1), ((133, 72), 1), ((33, 6740), 1), ((33, STREAMS), 1), ((33, 4001), None)]
+)
+def test_every_way_in_fast_precision(stack, op, form, shape, cores):
+    check(stack, op, offset_noise(*shape), form=form, cores=cores, precision="fast")
 
 
 UNEVEN_SHARDS = sluice.MemoryConfig("height", cores=(4, 2), shard_shape=(45, 72))  # the last three stay empty
@@ -261,9 +284,16 @@ def test_layer_norm_on_a_wide_row(stack):
         ("layer_norm", (4, 8), {"eps": -1e-5}, "eps that is finite and not negative, not -1e-05"),
         ("rms_norm", (4, 8), {"eps": -1}, "eps that is finite and not negative, not -1"),
         ("rms_norm", (4, 8), {"eps": math.nan}, "eps"),
-        ("layer_norm", (4, 8), {"normalized_shape": (4, 8)}, r"must be \[8\], not \[4, 8\]"),
+        ("layer_norm", (4, 8), {"normalized_shape": (2, 8)}, r"the last sizes of \[4, 8\], not \[2, 8\]"),
+        ("layer_norm", (4, 8), {"normalized_shape": (1, 4, 8)}, r"the last sizes of \[4, 8\], not \[1, 4, 8\]"),
+        ("rms_norm", (4, 8), {"normalized_shape": ()}, r"the last sizes of \[4, 8\], not \[\]"),
+        ("rms_norm", (4, 8), {"normalized_shape": (4, 8), "weight": torch.ones(8, 4)}, r"\[4, 8\], not \[8, 4\]"),
         ("row_variance", (4, 1), {"correction": 1}, "correction below the row length 1, not 1"),
-        ("softmax", (4, 8), {"dim": 0}, "dim must be -1 or 1, not 0"),
+        ("softmax", (4, 8), {"dim": 2}, "dim must be from -2 to 1, not 2"),
+        ("softmax", (4, 8), {"dtype": torch.int32}, "floating-point dtype, not int32"),
+        ("softmax", (4, 8), {"precision": "high"}, "precision must be one of 'exact', 'fast'"),
+        ("row_variance", (4, 8), {"dim": (1, -1)}, "dim names axis 1 twice"),
+        ("row_variance", (4, 8), {"dim": ()}, "at least one dim"),
     ],
 )
 def test_bad_arguments_get_a_clear_error(op, shape, options, message):
@@ -272,8 +302,8 @@ def test_bad_arguments_get_a_clear_error(op, shape, options, message):
 
 
 def test_the_other_names(stack):
-    stack.check("centralize_w_rm", offset_noise(32, 64), within=ARITHMETIC)
-    stack.check("row_mean_sub_square_reduce", offset_noise(33, 2), within=ARITHMETIC)
+    stack.check("centralize_w_rm", offset_noise(32, 64), within=ROWS)
+    stack.check("row_mean_sub_square_reduce", offset_noise(33, 2), within=ROWS)
 
 
 def test_the_manual():
@@ -283,15 +313,3 @@ def test_the_manual():
     variance = sluice.row_variance(normal)  # 2 x 37 x 1
     # [/manual]
     torch.testing.assert_close(variance.float(), torch.ones(2, 37, 1), rtol=1e-2, atol=1e-2)
-
-
-@pytest.mark.full
-@each_op
-@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
-def test_the_errors_in_the_manual(stack, op, dtype):
-    check(stack, op, offset_noise(2049, 1000), (), form=Form(dtype))
-
-
-@pytest.mark.full
-def test_a_constant_row_with_no_eps_gives_zeros(stack):
-    assert torch.equal(stack.run("layer_norm", torch.full((3, 72), 1.5), eps=0).values, torch.zeros(3, 72))

@@ -6,7 +6,8 @@ import pytest
 import sluice
 import sluice_test_ops
 import torch
-from harness import ARITHMETIC, Form, offset_noise, postfix
+from harness import ARITHMETIC, Form, Tolerance, offset_noise, postfix
+from harness.compare import compare
 from sluice._memory import plain_memory
 
 TILES = Form(layout="tile")
@@ -26,8 +27,9 @@ def noise(*shapes):
 
 
 @pytest.mark.small
-def test_a_broadcast_with_both_units_at_work(stack):
-    check(stack, "x y > x z * y where", *noise((3, 40), (3, 1), (40,)))
+@pytest.mark.parametrize("precision", ["exact", "fast"])
+def test_each_kind_of_broadcast(stack, precision):
+    check(stack, "x y > x z * y where", *noise((3, 40), (3, 1), (40,)), precision=precision)
 
 
 @pytest.mark.parametrize(
@@ -39,9 +41,19 @@ def test_functions_of_any_number(stack, words):
 
 @pytest.mark.parametrize("words", [("log", "reciprocal", "sqrt"), ("rsqrt", "pow0.75", "pow-2")])
 def test_functions_of_positive_numbers(stack, words):
-    if (stack.arch, stack.simulator) == ("blackhole", "ttsim"):
-        pytest.skip("ttsim's Blackhole refuses tt-metal's log and fractional power")
     check(stack, " ".join(f"x {word}" for word in words), offset_noise(5, 40).abs() + 0.1)
+
+
+@pytest.mark.parametrize("words", [("log", "reciprocal", "sqrt"), ("rsqrt", "pow0.75", "exp")], ids="-".join)
+def test_functions_over_all_of_float32(stack, words):
+    stack.skip_unless_it_is_exact()
+    edges = torch.tensor([0, 1, 25, 1.0001, 0.9999, 87, 88.7, 89, 200, torch.inf, torch.nan])
+    sizes = torch.cat([edges, torch.logspace(-37, 37, 290), torch.linspace(0.01, 86, 211)])
+    x, text = torch.stack([sizes, -sizes]), " ".join(f"x {word}" for word in words)
+    results = stack.run("evaluate_three", x, text, form=Form("float32", "tile"))
+    for word, result, expected in zip(words, results, postfix.golden(x, text), strict=True):
+        within = Tolerance(2e-38, 1e-5 if word == "pow0.75" else 1e-6, tf32=False)
+        assert not compare(result.values, expected, within, "float32").fault, word
 
 
 @pytest.mark.parametrize(
@@ -116,8 +128,8 @@ def test_clang_compiles_the_kernels_too(width, monkeypatch):
 def test_a_new_number_compiles_nothing():
     def kernel(text):
         spec = ((5, 40), "bfloat16", "tile", plain_memory(sluice.MemoryConfig()))
-        call = sluice._core.Call(sluice_test_ops.evaluate._op, [spec, text, None, None, False, False], None, 1)
-        return call.plan(("wormhole", (1,), (1,), 2**20))["programs"][0]["kernels"][0]
+        call = sluice._core.Call(sluice_test_ops.evaluate._op, [spec, text, None, None, False, False, "exact"], None, 1)
+        return call.plan(("wormhole", (1,), (1,), 2**20, True))["programs"][0]["kernels"][0]
 
     first, second = kernel("x 2 * 3 +"), kernel("x 5 * 7 +")
     assert {field for field in first if first[field] != second[field]} == {"args"}
@@ -129,7 +141,8 @@ def test_a_new_number_compiles_nothing():
         (((4, 8), (3, 8)), "x y +", {}, r"cannot broadcast the shapes \[4, 8\] and \[3, 8\]"),
         (((), ()), "x y + sum", {"rows": True}, "at least one dimension"),
         (((8,), (4, 8)), "x y +", {"in_place": True}, r"result of shape \[4, 8\] into a tensor of shape \[8\]"),
-        (((4, 8), (4, 8)), "x" + " y + tanh" * 50, {}, "more than 40 steps: split it"),
+        (((4, 8), (4, 8)), "x" + " y + tanh" * 50, {}, "more than 48 calls of vector functions: split it"),
+        (((4, 8), (4, 8)), "x" + " y + tanh" * 50, {"precision": "fast"}, "more than 40 steps: split it"),
         (((4, 8), (4, 8)), "x" + "".join(f" {i + 2} + tanh" for i in range(17)), {}, "more than 16 numbers"),
     ],
 )
@@ -165,8 +178,9 @@ def random_case(seed):
             return text, tensors, {"form": forms[0], "forms": forms[1:], "rows": rows, "cores": draw.choice((1, 3))}
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 6)) for seed in range(150)])
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 6)) for seed in range(300)])
 def test_a_random_expression(stack, seed):
+    precision = ("exact", "fast")[seed % 2]
     text, tensors, options = random_case(seed + 1000 * (stack.arch == "blackhole"))
     print(text, [list(tensor.shape) for tensor in tensors], options)
-    check(stack, text, *tensors, rejects=(), **options)
+    check(stack, text, *tensors, rejects=(), precision=precision, **options)

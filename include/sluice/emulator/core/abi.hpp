@@ -183,6 +183,7 @@ struct Calls {
     void (*set_format)(Kernel&, Site, Port, u32 old_cb, u32 cb);
     void (*init)(Kernel&, Site, Mode, u32 width);
     void (*end_tilize)(Kernel&, Site);
+    void (*keep_nans)(Kernel&, Site, bool on);
     void (*set_packer)(Kernel&, Site, PackSetting, u32 value);
     void (*dest_step)(Kernel&, Site, DestStep);
     void (*math)(Kernel&, Site, Mode, const Operands&);

@@ -43,6 +43,7 @@ inline constexpr Calls calls{
     .set_format = Entry<set_format>::call,
     .init = Entry<init>::call,
     .end_tilize = Entry<end_tilize>::call,
+    .keep_nans = Entry<keep_nans>::call,
     .set_packer = Entry<set_packer>::call,
     .dest_step = Entry<dest_step>::call,
     .math = Entry<math>::call,

@@ -106,6 +106,8 @@ inline void end_tilize(Kernel& kernel) {
     }
 }
 
+inline void keep_nans(Kernel& kernel, bool on) { kernel.core->tensix.keeps_nans = on; }
+
 inline void set_packer(Kernel& kernel, PackSetting setting, u32 value) {
     Tensix& tensix = kernel.core->tensix;
     switch (setting) {

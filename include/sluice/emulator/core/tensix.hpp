@@ -60,7 +60,8 @@ struct Settings {
     Part mask = Part::whole;
     bool accumulate = false;
     u32 relu = 0;
-    bool keeps_poison = false;        ///< DEST may hold some, which the race check is to follow.
+    bool keeps_nans = false;    ///< A copy to a float32 DEST is a plain move, and not the sum with zero of tt-metal.
+    bool keeps_poison = false;  ///< DEST may hold some, which the race check is to follow.
     const char* constants = nullptr;  ///< The init whose constants the vector unit holds.
 
     // Math and pack hand sections of DEST to each other.

@@ -98,6 +98,10 @@ inline float* unpack_source(Kernel& kernel, Port port, u32 cb, u32 tile, Tile& t
     return widened(source_tile(kernel, port, cb, tile, to), to);
 }
 
+inline bool loses_nans(const Tensix& tensix, Format format) {
+    return tensix.config.fp32_dest && !tensix.keeps_nans && !skips_sources(format);
+}
+
 inline void unpack_to_dest(Kernel& kernel, const Buffer& buffer, const std::byte* from, float* to) {
     Tensix& tensix = kernel.core->tensix;
     if (skips_sources(buffer.format) && !tensix.config.fp32_dest) {
@@ -105,6 +109,9 @@ inline void unpack_to_dest(Kernel& kernel, const Buffer& buffer, const std::byte
               ", which needs a 32-bit DEST; set ComputeConfig::fp32_dest");
     }
     tile_math().widen(as_source(from, buffer.format, tensix.config.fp32_dest, tensix.a), to);
+    if (loses_nans(tensix, buffer.format)) {
+        tile_math().saturate_nans(to, poison_word);
+    }
 }
 
 inline void transpose_tile(const float* from, float* to) {
@@ -146,7 +153,12 @@ inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, u32 s
         unpack_to_dest(kernel, buffer, from, tensix.a.data());
         transpose_tile(tensix.a.data(), dest);
     } else if (buffer.format.dtype == DataType::bfloat16) {
-        tile_math().copy(from, tile_bytes(DataType::bfloat16), replace(tensix, slot, Form::bfloat16s));
+        replace(tensix, slot, Form::bfloat16s);
+        if (loses_nans(tensix, buffer.format) && !tensix.keeps_poison) {
+            tile_math().move_bfloat16(from, reinterpret_cast<std::byte*>(dest));
+        } else {
+            tile_math().copy(from, tile_bytes(DataType::bfloat16), dest);
+        }
     } else {
         unpack_to_dest(kernel, buffer, from, dest);
     }

@@ -41,6 +41,7 @@ __attribute__((always_inline)) constexpr Site site_of_call(const char* file = __
                                                                                                : Site{file, line};
 }
 
+inline void keep_nans(bool on) { link.calls->keep_nans(*link.self, caller, on); }
 inline void allow_padding(u32 cb) { link.calls->allow_padding(*link.self, caller, cb); }
 
 #ifdef ARCH_BLACKHOLE

@@ -65,7 +65,8 @@ struct Buffer {
     }
 
     /// Its float32 tiles reach DEST with every bit, past the source registers. The matrix unit then cannot read them:
-    /// only `copy`, `untilize`, `accumulate` and `Dest::load` can. It needs `fp32_dest`, and other formats ignore it.
+    /// only `tilize`, `copy`, `untilize`, `accumulate`, `Dest::load` and the helpers in `exact` can. It needs
+    /// `fp32_dest`, and other formats ignore it.
     constexpr Buffer exact() const {
         Buffer buffer = *this;
         buffer.is_exact = dtype == DataType::float32;

@@ -71,8 +71,9 @@ struct Input {
     }
 };
 
-/// Carries out an output policy over `total` tiles. With no tiles it makes no call.
-template <class Policy, class Core, class Cb>
+/// Carries out an output policy over `total` tiles. With no tiles it makes no call. The results take one of `Parts`
+/// equal parts of DEST.
+template <class Policy, std::uint32_t Parts, class Core, class Cb>
 struct Output {
     Core core;
     Cb cb;
@@ -82,7 +83,7 @@ struct Output {
     static constexpr std::uint32_t row_width = 0;
     static constexpr bool suits_run_time_row = Policy::pushes != When::once;
 
-    SLUICE_INLINE constexpr std::uint32_t chunk() const { return core.dest_tiles(); }
+    SLUICE_INLINE constexpr std::uint32_t chunk() const { return core.dest_tiles() / Parts; }
 
     SLUICE_INLINE constexpr void begin() const {
         if (total != 0) {
@@ -127,8 +128,8 @@ struct Output {
     }
 };
 
-template <std::uint32_t Width, class Core, class Cb>
-struct Output<OutputRowMajor<Width>, Core, Cb> {
+template <std::uint32_t Width, std::uint32_t Parts, class Core, class Cb>
+struct Output<OutputRowMajor<Width>, Parts, Core, Cb> {
     Core core;
     Cb cb;
     std::uint32_t total;
@@ -136,11 +137,11 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
     static constexpr std::uint32_t row_width = Width;
     static constexpr bool suits_run_time_row = false;
 
-    SLUICE_INLINE constexpr std::uint32_t chunk() const { return largest_divisor(Width, core.dest_tiles()); }
+    SLUICE_INLINE constexpr std::uint32_t chunk() const { return largest_divisor(Width, core.dest_tiles() / Parts); }
 
     SLUICE_INLINE constexpr void begin() const {
         if (total != 0) {
-            core.template pack_rows_init<Width>(cb);
+            core.template pack_rows_init<Width, Parts>(cb);
         }
     }
 
@@ -162,7 +163,7 @@ struct Output<OutputRowMajor<Width>, Core, Cb> {
 
     SLUICE_INLINE constexpr void pack_chunk(std::uint32_t first, std::uint32_t size) const {
         core.hand_over();
-        core.template pack_rows<Width>(cb, first % Width / size);
+        core.template pack_rows<Width, Parts>(cb, first % Width / size);
         core.release();
     }
 
@@ -200,10 +201,11 @@ SLUICE_INLINE constexpr auto input(Core core, Cb cb, std::uint32_t total) {
     return Input<std::conditional_t<is_input_policy<Policy>, Policy, Consumed>, Core, Cb>{core, cb, total};
 }
 
-template <class Policy, class Core, class Cb>
+template <class Policy, std::uint32_t Parts = 1, class Core, class Cb>
 SLUICE_INLINE constexpr auto output(Core core, Cb cb, std::uint32_t total) {
     core.template forbid<is_output_policy<Policy> ? Problem::none : Problem::output_policy>(cb);
-    return Output<std::conditional_t<is_output_policy<Policy>, Policy, OutputPerTile>, Core, Cb>{core, cb, total};
+    return Output<std::conditional_t<is_output_policy<Policy>, Policy, OutputPerTile>, Parts, Core, Cb>{core, cb,
+                                                                                                        total};
 }
 
 }  // namespace sluice::detail

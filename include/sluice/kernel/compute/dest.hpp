@@ -32,6 +32,16 @@ public:
         return {core, slot};
     }
 
+    /// The same, but a NaN stays one, where `load` makes it an infinity. It needs `fp32_dest`.
+    template <class Cb, class Index = std::uint32_t>
+    SLUICE_INLINE constexpr DestTile<Core> load_exact(std::uint32_t slot, const Cb& buffer, const Index& index = 0,
+                                                      detail::Site site = {}) const {
+        Core core = core_;
+        core.move_to(site);
+        core.load_exact(detail::handle(buffer), index, 0, slot, 1, NONE);
+        return {core, slot};
+    }
+
 private:
     Core core_;
 };

@@ -28,9 +28,12 @@ namespace detail {
 /// What the matrix unit does with two tiles.
 enum class Arithmetic : std::uint8_t { add, sub, mul };
 
-/// A tile of DEST, as an operand of a vector function.
+/// Tiles of DEST, as an operand of a vector function.
 struct Slot {
     std::uint32_t index;
+    /// With zero, one tile serves all those that the function changes. Each of its rows then holds one value.
+    std::uint32_t step = 1;
+    bool is_row = false;  ///< Row 0 of each tile stands for all, and is still to be spread.
 };
 
 /// The largest divisor of `count` up to `limit`, which is at most 16. It is no loop, so that it always folds: tt-metal

@@ -11,7 +11,7 @@ namespace sluice {
 
 /// For each of `blocks` blocks: waits for `width` pages of `input`, pushes `width` tiles to `output` and pops the
 /// pages. `blocks` may be a run-time argument. Where a block has fewer than 32 real rows, the rest become padding.
-/// Float32 is cut to TF32 on the way.
+/// Float32 is cut to TF32 on the way, unless `input` is `.exact()`. A NaN stays one only in a float32 `output`.
 template <class In, class Out, class Count = std::uint32_t>
 SLUICE_INLINE constexpr void tilize(const In& input, std::uint32_t width, const Out& output, const Count& blocks = 1,
                                     detail::Site site = {}) {

@@ -41,6 +41,10 @@ SLUICE_DETAIL_BUILT_IN(Log, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Reciprocal, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Sqrt, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Rsqrt, 1, 0);
+// These three are slower, and right for zero, infinity, NaN and a negative number too.
+SLUICE_DETAIL_BUILT_IN(ExactReciprocal, 1, 0);
+SLUICE_DETAIL_BUILT_IN(ExactSqrt, 1, 0);
+SLUICE_DETAIL_BUILT_IN(ExactRsqrt, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Abs, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Square, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Gelu, 1, 0);  ///< The exact one, with the error function.
@@ -48,13 +52,16 @@ SLUICE_DETAIL_BUILT_IN(Silu, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Sigmoid, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Tanh, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Erf, 1, 0);
+SLUICE_DETAIL_BUILT_IN(RoundToBfloat16, 1, 0);  ///< To nearest, and ties to even.
 
 SLUICE_DETAIL_BUILT_IN(Fill, 1, 1);
-SLUICE_DETAIL_BUILT_IN(Power, 1, 1);       ///< Of a positive base.
+SLUICE_DETAIL_BUILT_IN(Power, 1, 1);       ///< NaN for a negative base.
 SLUICE_DETAIL_BUILT_IN(WholePower, 1, 1);  ///< Of any base. The number's bits are the exponent itself.
 SLUICE_DETAIL_BUILT_IN(FastExp2, 1, 1);    ///< Two to the power of the product with the number, within 0.5%.
 SLUICE_DETAIL_BUILT_IN(AddNumber, 1, 1);
 SLUICE_DETAIL_BUILT_IN(MulNumber, 1, 1);
+/// Takes the divisor and its reciprocal. Unlike a plain product, it finds a quotient that float32 holds exactly.
+SLUICE_DETAIL_BUILT_IN(DivNumber, 1, 2);
 SLUICE_DETAIL_BUILT_IN(MaxNumber, 1, 1);
 SLUICE_DETAIL_BUILT_IN(MinNumber, 1, 1);
 SLUICE_DETAIL_BUILT_IN(LtNumber, 1, 1);
@@ -68,7 +75,9 @@ SLUICE_DETAIL_BUILT_IN(Add, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Sub, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Mul, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Div, 2, 0);
+SLUICE_DETAIL_BUILT_IN(AddSquare, 2, 0);  ///< Adds the second tile's square.
 SLUICE_DETAIL_BUILT_IN(Max, 2, 0);
+SLUICE_DETAIL_BUILT_IN(MaxOrNan, 2, 0);  ///< A NaN in the second tile wins. With `Max`, a negative one loses.
 SLUICE_DETAIL_BUILT_IN(Min, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Lt, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Le, 2, 0);
@@ -79,4 +88,40 @@ SLUICE_DETAIL_BUILT_IN(Ne, 2, 0);
 
 SLUICE_DETAIL_BUILT_IN(Where, 3, 0);  ///< The second tile where the first is not zero, and else the third.
 
+// These move elements within a tile of a float32 DEST.
+SLUICE_DETAIL_BUILT_IN(SpreadRow, 1, 0);     ///< Every row becomes row 0.
+SLUICE_DETAIL_BUILT_IN(SpreadColumn, 1, 0);  ///< Every column becomes column 0.
+SLUICE_DETAIL_BUILT_IN(SumRows, 1, 0);       ///< Every element becomes its row's sum.
+SLUICE_DETAIL_BUILT_IN(MaxRows, 1, 0);       ///< Every element becomes its row's maximum.
+SLUICE_DETAIL_BUILT_IN(PadColumns, 1, 2);    ///< The first number's bits are a column. From there on, it fills.
+SLUICE_DETAIL_BUILT_IN(Split, 1, 0);         ///< See `DestTile::split`.
+SLUICE_DETAIL_BUILT_IN(Join, 1, 0);
+
 #undef SLUICE_DETAIL_BUILT_IN
+
+namespace sluice::detail {
+
+/// Quicker forms of a function, for an operand that comes later in DEST and is a broadcast: one whose rows each hold
+/// one value, or one whose row 0 stands for all.
+template <class Function>
+struct Broadcasting {
+    static constexpr bool exists = false;
+};
+
+#define SLUICE_DETAIL_BROADCASTING(Name)                  \
+    namespace port {                                      \
+    struct Name##Column;                                  \
+    struct Name##Row;                                     \
+    }                                                     \
+    template <>                                           \
+    struct Broadcasting<functions::Name> {                \
+        static constexpr bool exists = true;              \
+        using Column = BuiltIn<port::Name##Column, 2, 0>; \
+        using Row = BuiltIn<port::Name##Row, 2, 0>;       \
+    }
+SLUICE_DETAIL_BROADCASTING(Add);
+SLUICE_DETAIL_BROADCASTING(Sub);
+SLUICE_DETAIL_BROADCASTING(Mul);
+#undef SLUICE_DETAIL_BROADCASTING
+
+}  // namespace sluice::detail

@@ -11,12 +11,15 @@
 namespace sluice {
 
 /// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
-/// The root or logarithm of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
+/// The root of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
 template <class Core>
 class DestTile {
 public:
     constexpr DestTile(Core core, std::uint32_t slot, std::uint32_t count = 1)
         : core_(core), slot_(slot), count_(count) {}
+
+    // NOLINTNEXTLINE(google-explicit-constructor): as an operand of another tile's function
+    SLUICE_INLINE constexpr operator detail::Slot() const { return {slot_}; }
 
     SLUICE_INLINE constexpr DestTile exp() const { return apply(functions::Exp{}); }
     SLUICE_INLINE constexpr DestTile log() const { return apply(functions::Log{}); }
@@ -62,33 +65,45 @@ public:
     }
 
     // With another tile of DEST, in DEST's own precision.
-    SLUICE_INLINE constexpr DestTile add(DestTile other) const { return apply(functions::Add{}, other); }
-    SLUICE_INLINE constexpr DestTile sub(DestTile other) const { return apply(functions::Sub{}, other); }
-    SLUICE_INLINE constexpr DestTile mul(DestTile other) const { return apply(functions::Mul{}, other); }
-    SLUICE_INLINE constexpr DestTile div(DestTile other) const { return apply(functions::Div{}, other); }
-    SLUICE_INLINE constexpr DestTile max(DestTile other) const { return apply(functions::Max{}, other); }
-    SLUICE_INLINE constexpr DestTile min(DestTile other) const { return apply(functions::Min{}, other); }
-    SLUICE_INLINE constexpr DestTile lt(DestTile other) const { return apply(functions::Lt{}, other); }
-    SLUICE_INLINE constexpr DestTile le(DestTile other) const { return apply(functions::Le{}, other); }
-    SLUICE_INLINE constexpr DestTile gt(DestTile other) const { return apply(functions::Gt{}, other); }
-    SLUICE_INLINE constexpr DestTile ge(DestTile other) const { return apply(functions::Ge{}, other); }
-    SLUICE_INLINE constexpr DestTile eq(DestTile other) const { return apply(functions::Eq{}, other); }
-    SLUICE_INLINE constexpr DestTile ne(DestTile other) const { return apply(functions::Ne{}, other); }
+    SLUICE_INLINE constexpr DestTile add(detail::Slot other) const { return apply(functions::Add{}, other); }
+    SLUICE_INLINE constexpr DestTile sub(detail::Slot other) const { return apply(functions::Sub{}, other); }
+    SLUICE_INLINE constexpr DestTile mul(detail::Slot other) const { return apply(functions::Mul{}, other); }
+    SLUICE_INLINE constexpr DestTile div(detail::Slot other) const { return apply(functions::Div{}, other); }
+    SLUICE_INLINE constexpr DestTile max(detail::Slot other) const { return apply(functions::Max{}, other); }
+    SLUICE_INLINE constexpr DestTile min(detail::Slot other) const { return apply(functions::Min{}, other); }
+    SLUICE_INLINE constexpr DestTile lt(detail::Slot other) const { return apply(functions::Lt{}, other); }
+    SLUICE_INLINE constexpr DestTile le(detail::Slot other) const { return apply(functions::Le{}, other); }
+    SLUICE_INLINE constexpr DestTile gt(detail::Slot other) const { return apply(functions::Gt{}, other); }
+    SLUICE_INLINE constexpr DestTile ge(detail::Slot other) const { return apply(functions::Ge{}, other); }
+    SLUICE_INLINE constexpr DestTile eq(detail::Slot other) const { return apply(functions::Eq{}, other); }
+    SLUICE_INLINE constexpr DestTile ne(detail::Slot other) const { return apply(functions::Ne{}, other); }
 
     /// Becomes `if_true` where it is not zero, and `if_false` where it is.
-    SLUICE_INLINE constexpr DestTile where(DestTile if_true, DestTile if_false) const {
+    SLUICE_INLINE constexpr DestTile where(detail::Slot if_true, detail::Slot if_false) const {
         return apply(functions::Where{}, if_true, if_false);
     }
+
+    /// For a tile in which each row holds one value, as `exact::reduce_rows` leaves it. It moves the low 13 bits to
+    /// where the cut to TF32 spares them, so that the tile can pass through a float32 buffer that is not `.exact()`.
+    /// After `load_exact`, `join` restores every bit.
+    SLUICE_INLINE constexpr DestTile split() const { return apply(functions::Split{}); }
+    SLUICE_INLINE constexpr DestTile join() const { return apply(functions::Join{}); }
 
     /// Applies a vector function, with its further tiles and then its numbers. See `SLUICE_FUNCTION`.
     template <class Function, class... Operands, std::enable_if_t<detail::is_vector_function<Function>, int> = 0>
     SLUICE_INLINE constexpr DestTile apply(Function /*function*/, const Operands&... operands) const {
-        constexpr std::uint32_t tiles = (1U + ... + (std::is_same_v<Operands, DestTile> ? 1U : 0U));
+        constexpr std::uint32_t tiles = (1U + ... + (std::is_convertible_v<Operands, detail::Slot> ? 1U : 0U));
         static_assert(tiles == Function::arity && 1 + sizeof...(Operands) == tiles + Function::numbers,
                       "sluice: this vector function takes other counts of tiles and numbers: see its SLUICE_FUNCTION");
-        core_.template function_init<Function>();
-        core_.template function<Function>(slot_, count_, operand(operands)...);
-        return *this;
+        using Forms = detail::Broadcasting<Function>;
+        if constexpr (Forms::exists) {
+            const detail::Slot other{operand(operands)...};
+            if (other.index > slot_ && (other.is_row || other.step == 0)) {
+                return other.is_row ? run<typename Forms::Row>(other) : run<typename Forms::Column>(other);
+            }
+        }
+        (spread(operand(operands)), ...);
+        return run<Function>(operand(operands)...);
     }
 
     /// Calls `raw(index)` for a vector-unit call of one's own. In an op's header, wrap it in `SLUICE_ON_COMPUTE`.
@@ -99,7 +114,21 @@ public:
     }
 
 private:
-    SLUICE_INLINE static constexpr detail::Slot operand(DestTile tile) { return {tile.slot_}; }
+    template <class Function, class... Operands>
+    SLUICE_INLINE constexpr DestTile run(Operands... operands) const {
+        core_.template function_init<Function>();
+        core_.template function<Function>(slot_, count_, operands...);
+        return *this;
+    }
+
+    SLUICE_INLINE constexpr void spread(detail::Slot other) const {
+        if (other.is_row) {
+            DestTile(core_, other.index, count_).template run<functions::SpreadRow>();
+        }
+    }
+    SLUICE_INLINE static constexpr void spread(Number /*number*/) {}
+
+    SLUICE_INLINE static constexpr detail::Slot operand(detail::Slot tile) { return tile; }
     SLUICE_INLINE static constexpr Number operand(Number number) { return number; }
 
     Core core_;

@@ -15,6 +15,12 @@ namespace sluice::detail::port {
 inline constexpr bool full_sync = DST_SYNC_MODE == ckernel::DstSync::SyncFull;
 inline constexpr std::uint32_t dest_tiles = (DST_ACCUM_MODE ? 4U : 8U) * (full_sync ? 2U : 1U);
 
+#ifdef ARCH_BLACKHOLE
+inline constexpr bool on_blackhole = true;
+#else
+inline constexpr bool on_blackhole = false;
+#endif
+
 // The packer sees only its own tables, and the unpacker and math only theirs.
 #if defined(UCK_CHLKC_PACK) && !defined(UCK_CHLKC_UNPACK)
 inline constexpr const auto& formats_in_l1 = pack_dst_format;
@@ -26,6 +32,12 @@ inline constexpr const auto& formats_in_registers = unpack_dst_format;
 
 constexpr bool has_format(std::uint32_t cb, DataFormat format) {
     return static_cast<std::uint8_t>(formats_in_l1[cb]) == static_cast<std::uint8_t>(format);
+}
+
+/// Whether the unpacker takes the tiles of `cb` past the source registers. The packer cannot tell.
+constexpr bool goes_to_dest(std::uint32_t cb) {
+    const auto format = static_cast<DataFormat>(formats_in_registers[cb]);
+    return format == DataFormat::Float32 || format == DataFormat::UInt32 || format == DataFormat::Int32;
 }
 
 /// Stops the kernel at a format that `dtype_formats` lacks. The search is unrolled, so that it folds for a constant CB.
@@ -76,6 +88,45 @@ SLUICE_INLINE inline void widen_sources([[maybe_unused]] std::uint32_t a, [[mayb
 #endif
         ckernel::cfg_reg_rmw_tensix<ALU_FORMAT_SPEC_REG0_SrcA_RMW>(
             Widen ? static_cast<std::uint32_t>(DataFormat::Tf32) : static_cast<std::uint32_t>(formats_in_registers[a]));
+    }
+#endif
+}
+
+/// tt-metal brings a tile from source A to a float32 DEST by adding zero, which turns a NaN into an infinity. After the
+/// init of a copy or a tilize, this makes it a plain move, in `runs` of rows that source A holds at once.
+SLUICE_INLINE inline void move_without_adding([[maybe_unused]] std::uint32_t runs) {
+#if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
+    using ckernel::p_setrwc;
+    if (DST_ACCUM_MODE) {
+        ckernel::ckernel_template move(runs, 8 / runs,
+                                       TT_OP_MOVA2D(0, 0, ckernel::ADDR_MOD_2, ckernel::p_mova2d::MOV_8_ROWS, 0));
+        move.set_end_op(TT_OP_SETRWC(p_setrwc::CLR_AB, 0, 0, 0, 0, p_setrwc::SET_AB));
+#if SLUICE_DETAIL_CURRENT_METAL
+        move.program();
+#else
+        move.program(ckernel::instrn_buffer);
+#endif
+    }
+#endif
+}
+
+/// Such a move fills 32 bits of DEST only from TF32. While `On` holds, source A counts as that, and no other step of
+/// the matrix unit may run.
+template <bool On>
+SLUICE_INLINE inline void move_as_tf32() {
+#ifdef SLUICE_EMULATOR
+    sluice_emu::keep_nans(On);
+#elif defined(TRISC_MATH)
+    if (DST_ACCUM_MODE) {
+        constexpr std::uint32_t tf32 = static_cast<std::uint32_t>(DataFormat::Tf32)
+                                       << ALU_FORMAT_SPEC_REG_SrcA_val_SHAMT;
+        TTI_STALLWAIT(ckernel::p_stall::STALL_CFG, ckernel::p_stall::MATH);
+#ifdef ARCH_BLACKHOLE
+        TTI_SETC16(DISABLE_IMPLIED_SRCA_FMT_Base_ADDR32, On ? 1 : 0);
+#endif
+        ckernel::cfg_reg_rmw_tensix<ALU_FORMAT_SPEC_REG_SrcA_val_ADDR32, 0,
+                                    ALU_FORMAT_SPEC_REG_SrcA_val_MASK | ALU_FORMAT_SPEC_REG_SrcA_override_MASK>(
+            On ? tf32 | ALU_FORMAT_SPEC_REG_SrcA_override_MASK : 0);
     }
 #endif
 }

@@ -45,12 +45,6 @@ namespace sluice::detail::port {
 /// The first word that was waited for, on all three processors.
 SLUICE_INLINE inline std::uint32_t front_word(std::uint32_t cb) { return ckernel::read_tile_value(cb, 0, 0); }
 
-#ifdef ARCH_BLACKHOLE
-inline constexpr bool on_blackhole = true;
-#else
-inline constexpr bool on_blackhole = false;
-#endif
-
 SLUICE_INLINE inline void start(std::uint32_t a, std::uint32_t b, std::uint32_t out) {
     ckernel::compute_kernel_hw_startup(a, b, out);
 }

@@ -5,7 +5,10 @@
 
 #if SLUICE_COMPUTE_KERNEL
 
-#include <sluice/kernel/port/v0_59_vector.hpp>
+#include <sluice/kernel/port/arithmetic_programs.hpp>
+#include <sluice/kernel/port/emulated_programs.hpp>
+#include <sluice/kernel/port/ieee_programs.hpp>
+#include <sluice/kernel/port/lane_programs.hpp>
 #include <sluice/kernel/port/vector_programs.hpp>
 
 #include <cstdint>
@@ -61,9 +64,6 @@ SLUICE_INLINE inline void fast_rsqrt(std::uint32_t slot, char /*otherwise*/) {
     ckernel::rsqrt_tile</*legacy_compat=*/!Fast, Fast>(slot);
 }
 
-SLUICE_DETAIL_STOCK(Exp, exp_tile);
-SLUICE_DETAIL_STOCK(Log, log_tile);
-SLUICE_DETAIL_STOCK(Power, power_tile);
 SLUICE_DETAIL_STOCK(WholePower, power_iterative_tile);
 // The fast roots lack only a test for a negative number, in an instruction that ttsim refuses.
 SLUICE_DETAIL_PORT(Sqrt, ckernel::sqrt_tile_init(), ckernel::sqrt_tile<true>(slot));
@@ -71,28 +71,19 @@ SLUICE_DETAIL_PORT(Rsqrt, ckernel::rsqrt_tile_init(), fast_rsqrt<ckernel::RsqrtM
 SLUICE_DETAIL_PORT(Fill, ckernel::fill_tile_init(), ckernel::fill_tile_bitcast(slot, rest...));
 SLUICE_DETAIL_PORT(AddNumber, ckernel::binop_with_scalar_tile_init(), ckernel::add_unary_tile(slot, rest...));
 SLUICE_DETAIL_PORT(MulNumber, ckernel::binop_with_scalar_tile_init(), ckernel::mul_unary_tile(slot, rest...));
-SLUICE_DETAIL_STOCK_ON_TILES(Add, add_binary_tile);
-SLUICE_DETAIL_STOCK_ON_TILES(Sub, sub_binary_tile);
-SLUICE_DETAIL_STOCK_ON_TILES(Mul, mul_binary_tile);
 SLUICE_DETAIL_STOCK_ON_TILES(Max, binary_max_tile);
 SLUICE_DETAIL_STOCK_ON_TILES(Min, binary_min_tile);
 
 #else
 
-// The programs of v0_59_vector.hpp have their init in them.
-SLUICE_DETAIL_PORT(Exp, , MATH((vector::exp(slot))));
-SLUICE_DETAIL_PORT(Log, , MATH((vector::log(slot))));
-SLUICE_DETAIL_PORT(Rsqrt, , MATH((vector::rsqrt(slot))));
+// tt-metal's takes 25 of Newton's steps, and still falls short above 1e8 or below 1e-8.
+SLUICE_DETAIL_OWN(Rsqrt, alone<programs::Rsqrt>);
 SLUICE_DETAIL_STOCK(Sqrt, sqrt_tile);
 SLUICE_DETAIL_STOCK(WholePower, power_tile);
 SLUICE_DETAIL_OWN(Fill, fill);
 SLUICE_DETAIL_OWN(AddNumber, with_number<programs::Sum>);
 SLUICE_DETAIL_OWN(MulNumber, with_number<programs::Product>);
-SLUICE_DETAIL_PORT(Power, , Log::call(slot), MulNumber::call(slot, rest...), Exp::call(slot));
 // tt-metal's own take the lower of the two slots as the first operand and the result, whichever was named first.
-SLUICE_DETAIL_OWN(Add, with_tile<programs::Sum>);
-SLUICE_DETAIL_OWN(Sub, with_tile<programs::Difference>);
-SLUICE_DETAIL_OWN(Mul, with_tile<programs::Product>);
 SLUICE_DETAIL_OWN(Max, with_tile<programs::Larger>);
 SLUICE_DETAIL_OWN(Min, with_tile<programs::Smaller>);
 
@@ -105,6 +96,19 @@ SLUICE_DETAIL_OWN(Min, with_tile<programs::Smaller>);
 #define SLUICE_DETAIL_COMPARISON(Name, name)                \
     SLUICE_DETAIL_STOCK_ON_TILES(Name, name##_binary_tile); \
     SLUICE_DETAIL_STOCK(Name##Number, unary_##name##_tile)
+SLUICE_DETAIL_STOCK_ON_TILES(Add, add_binary_tile);
+SLUICE_DETAIL_STOCK_ON_TILES(Sub, sub_binary_tile);
+SLUICE_DETAIL_STOCK_ON_TILES(Mul, mul_binary_tile);
+SLUICE_DETAIL_OWN(AddSquare, add_square);
+#define SLUICE_DETAIL_BROADCASTS(Name, Op)                                                                 \
+    SLUICE_DETAIL_PORT(Name##Column, Name::init(), Name::call(slot, rest...));                             \
+    SLUICE_DETAIL_PORT(Name##Row, (ckernel::abs_tile_init(), Name::init()), programs::spread_row(rest...), \
+                       Name::call(slot, rest...))
+SLUICE_DETAIL_STOCK(Exp, exp_tile);
+SLUICE_DETAIL_STOCK(Power, power_tile);
+SLUICE_DETAIL_STOCK(ExactReciprocal, recip_tile);
+SLUICE_DETAIL_STOCK(ExactSqrt, sqrt_tile);
+SLUICE_DETAIL_STOCK(ExactRsqrt, rsqrt_tile);
 SLUICE_DETAIL_STOCK_ON_TILES(Div, div_binary_tile);
 SLUICE_DETAIL_PORT(FastExp2, , MulNumber::init(), MulNumber::call(slot, rest...),
                    MulNumber::call(slot, /*ln 2*/ 0x3f317218U), Exp::init(), Exp::call(slot));
@@ -114,11 +118,39 @@ SLUICE_DETAIL_PORT(Where, ckernel::where_tile_init(), ckernel::where_tile<DataFo
 #define SLUICE_DETAIL_COMPARISON(Name, name)            \
     SLUICE_DETAIL_OWN(Name, with_tile<programs::Name>); \
     SLUICE_DETAIL_OWN(Name##Number, with_number<programs::Name>)
+SLUICE_DETAIL_OWN(Add, of_tiles<programs::Plus>);
+SLUICE_DETAIL_OWN(Sub, of_tiles<programs::Minus>);
+SLUICE_DETAIL_OWN(Mul, of_tiles<programs::Times>);
+SLUICE_DETAIL_OWN(AddSquare, of_tiles<programs::PlusSquare>);
+#define SLUICE_DETAIL_BROADCASTS(Name, Op)                      \
+    SLUICE_DETAIL_OWN(Name##Column, with_column<programs::Op>); \
+    SLUICE_DETAIL_OWN(Name##Row, with_row<programs::Op>)
+SLUICE_DETAIL_OWN(Exp, exp);
+SLUICE_DETAIL_OWN(Power, power);
+SLUICE_DETAIL_OWN(ExactReciprocal, alone<programs::Reciprocal>);
+SLUICE_DETAIL_OWN(ExactSqrt, alone<programs::Sqrt>);
+SLUICE_DETAIL_OWN(ExactRsqrt, alone<programs::Rsqrt>);
 SLUICE_DETAIL_OWN(Div, with_tile<programs::Quotient>);
 SLUICE_DETAIL_OWN(Where, where);
 SLUICE_DETAIL_OWN(FastExp2, fast_exp2);
 #endif
 
+// tt-metal has no calls for these, so each program has a twin in emulated_programs.hpp.
+SLUICE_DETAIL_OWN(MaxOrNan, max_or_nan);
+SLUICE_DETAIL_OWN(DivNumber, divide);
+SLUICE_DETAIL_OWN(RoundToBfloat16, round_to_bfloat16);
+SLUICE_DETAIL_OWN(SpreadRow, spread_row);
+SLUICE_DETAIL_OWN(SpreadColumn, spread_column);
+SLUICE_DETAIL_OWN(SumRows, sum_rows);
+SLUICE_DETAIL_OWN(MaxRows, max_rows);
+SLUICE_DETAIL_OWN(PadColumns, pad_columns);
+SLUICE_DETAIL_OWN(Split, split);
+SLUICE_DETAIL_OWN(Join, join);
+
+SLUICE_DETAIL_BROADCASTS(Add, Plus);
+SLUICE_DETAIL_BROADCASTS(Sub, Minus);
+SLUICE_DETAIL_BROADCASTS(Mul, Times);
+SLUICE_DETAIL_ALONE(Log, log_tile);
 SLUICE_DETAIL_ALONE(Gelu, gelu_tile);
 SLUICE_DETAIL_ALONE(Silu, silu_tile);
 SLUICE_DETAIL_ALONE(Sigmoid, sigmoid_tile);
@@ -138,6 +170,7 @@ SLUICE_DETAIL_COMPARISON(Ne, ne);
 #undef SLUICE_DETAIL_STOCK_ON_TILES
 #undef SLUICE_DETAIL_OWN
 #undef SLUICE_DETAIL_ALONE
+#undef SLUICE_DETAIL_BROADCASTS
 #undef SLUICE_DETAIL_COMPARISON
 
 #endif

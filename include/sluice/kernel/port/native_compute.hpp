@@ -76,6 +76,26 @@ struct NativeCompute : NativeCore {
         load(in, tile, slot);
     }
 
+    /// Loads `count` tiles that lie `step` apart, and keeps their NaNs. It makes its own init. `kind` is the broadcast
+    /// that they are meant for.
+    template <class In>
+    SLUICE_INLINE static void load_exact(In in, std::uint32_t tile, std::uint32_t step, std::uint32_t slot,
+                                         std::uint32_t count, Broadcast /*kind*/) {
+        const Loading way = port::goes_to_dest(in.id()) ? Loading::to_dest : Loading::by_move;
+        if (!In::is_declared || ready_to_load != way) {
+            load_init(in);
+            port::move_without_adding(4);
+        } else {
+            Setup<In>().source_a(in);
+        }
+        ready_to_load = way;
+        port::move_as_tf32<true>();
+        for (std::uint32_t i = 0; i < count; ++i) {
+            load(in, tile + i * step, slot + i);
+        }
+        port::move_as_tf32<false>();
+    }
+
     template <class In, class Out>
     SLUICE_INLINE static void tilize_init(In in, std::uint32_t width, Out out) {
         Setup<In> setup;
@@ -85,6 +105,10 @@ struct NativeCompute : NativeCore {
         }
         setup.packer(out);
         port::tilize_init<Out::is_declared>(in.id(), width, out.id());
+        if (port::has_format(out.id(), DataFormat::Float32)) {  // which can hold a NaN
+            port::move_without_adding(port::on_blackhole ? 1 : 4);
+            port::move_as_tf32<true>();
+        }
     }
     template <class In, class Out>
     SLUICE_INLINE static void tilize(In in, std::uint32_t width, Out out) {
@@ -93,18 +117,22 @@ struct NativeCompute : NativeCore {
     template <class In, class Out>
     SLUICE_INLINE static void tilize_uninit(In in, std::uint32_t width, Out out) {
         const Setup<In> setup;
+        if (port::has_format(out.id(), DataFormat::Float32)) {
+            port::move_as_tf32<false>();
+        }
         port::tilize_uninit(in.id(), width, out.id());
     }
 
-    template <std::uint32_t Width, class Out>
+    /// The results take one of `Parts` equal parts of DEST.
+    template <std::uint32_t Width, std::uint32_t Parts, class Out>
     SLUICE_INLINE static void pack_rows_init(Out out) {
         Setup<Out> setup;
         setup.packer(out);
-        port::pack_rows_init<largest_divisor(Width, dest_tiles()), Width, Out::is_declared>(out.id());
+        port::pack_rows_init<largest_divisor(Width, dest_tiles() / Parts), Width, Out::is_declared>(out.id());
     }
-    template <std::uint32_t Width, class Out>
+    template <std::uint32_t Width, std::uint32_t Parts, class Out>
     SLUICE_INLINE static void pack_rows(Out out, std::uint32_t block) {
-        port::pack_rows<largest_divisor(Width, dest_tiles()), Width>(out.id(), block);
+        port::pack_rows<largest_divisor(Width, dest_tiles() / Parts), Width>(out.id(), block);
     }
     template <class Out>
     SLUICE_INLINE static void pack_rows_uninit(Out out, std::uint32_t width) {
@@ -206,13 +234,13 @@ struct NativeCompute : NativeCore {
     template <class Function>
     SLUICE_INLINE static void function_init() {
         ready_function = nullptr;
-        Function::init();
+        init_of<Function>();
     }
     /// Applies a vector function to `count` tiles from `slot` on. Each operand is a `Slot` or a `Number`.
     template <class Function, class... Operands>
     SLUICE_INLINE static void function(std::uint32_t slot, std::uint32_t count, Operands... operands) {
         for (std::uint32_t i = 0; i < count; ++i) {
-            Function::call(slot + i, word_for(operands, i)...);
+            call_of<Function>(slot + i, word_for(operands, i)...);
         }
     }
 
@@ -225,8 +253,19 @@ struct NativeCompute : NativeCore {
         forget_inits();
     }
 
+protected:
+    template <class Function>
+    SLUICE_DETAIL_SHARED static void init_of() {
+        Function::init();
+    }
+
 private:
-    SLUICE_INLINE static std::uint32_t word_for(Slot tile, std::uint32_t i) { return tile.index + i; }
+    template <class Function, class... Words>
+    SLUICE_DETAIL_SHARED static void call_of(Words... words) {
+        Function::call(words...);
+    }
+
+    SLUICE_INLINE static std::uint32_t word_for(Slot tile, std::uint32_t i) { return tile.index + i * tile.step; }
     SLUICE_INLINE static std::uint32_t word_for(Number n, std::uint32_t /*i*/) { return bits_of(n); }
 };
 
@@ -235,9 +274,9 @@ struct SparingCompute : NativeCompute {
     template <class In>
     SLUICE_INLINE static void load_init(In in) {
         std::uint8_t format = formats_now.source_a;
-        if (!ready_to_load || in.switches(format)) {
+        if (ready_to_load != Loading::plainly || in.switches(format)) {
             NativeCompute::load_init(in);
-            ready_to_load = true;
+            ready_to_load = Loading::plainly;
         }
     }
 
@@ -247,7 +286,7 @@ struct SparingCompute : NativeCompute {
         if constexpr (Function::arity == 1) {
             NativeCompute::function_init<Function>();
         } else if (ready_function != &mark_of<Function>) {
-            Function::init();
+            init_of<Function>();
             ready_function = &mark_of<Function>;
         }
     }

@@ -19,14 +19,15 @@ struct Formats {
 inline Formats formats_now;
 
 // The inits that still hold, for the steps that work on a single tile. A kernel that never asks loses the stores too.
-inline bool ready_to_load;
+enum class Loading : std::uint8_t { no, plainly, by_move, to_dest };
+inline Loading ready_to_load;
 inline const char* ready_function;  ///< The address of a vector function's `mark_of`, or null.
 
 template <class Function>
 inline constexpr char mark_of = 0;
 
 SLUICE_INLINE inline void forget_inits() {
-    ready_to_load = false;
+    ready_to_load = Loading::no;
     ready_function = nullptr;
 }
 

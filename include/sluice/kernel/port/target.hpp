@@ -48,6 +48,14 @@
 /// Makes a function or a lambda inline, as tt-metal's own calls are, so that its counts and indices fold to constants.
 #define SLUICE_INLINE __attribute__((always_inline))
 
+// All uses of a vector function share one copy of it under tt-metal 0.59. That gives the math processor only 24 KB of
+// code, and its compiler may crash on a function with a run-time number that is inlined into a loop.
+#if defined(TRISC_MATH) && !SLUICE_DETAIL_CURRENT_METAL
+#define SLUICE_DETAIL_SHARED __attribute__((noinline, noclone))
+#else
+#define SLUICE_DETAIL_SHARED SLUICE_INLINE
+#endif
+
 /// Ends the declaration of an overload that only a slip can reach. The error is then `message`, at the caller's line.
 #if __has_attribute(unavailable)
 #define SLUICE_DETAIL_SLIP(message) __attribute__((unavailable("sluice [usage]: " message)))

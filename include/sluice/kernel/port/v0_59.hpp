@@ -62,13 +62,54 @@ inline void remap_dest() {}
 
 constexpr bool tilize_uses_b(std::uint32_t /*in*/, std::uint32_t /*width*/, std::uint32_t /*out*/) { return false; }
 
+#ifdef TRISC_UNPACK
+SLUICE_INLINE constexpr bool tilizes_to_dest(std::uint32_t in) {
+    return goes_to_dest(in) && has_format(in, DataFormat::Float32);
+}
+
+/// This generation tilizes straight into DEST only integers. It then gives the unpacker the address of the lower faces
+/// by a store, which can overtake the unpack of the upper ones. Here each address takes its turn among the
+/// instructions.
+inline void tilize_to_dest(std::uint32_t in, std::uint32_t tile, std::uint32_t width) {
+    using namespace ckernel;
+    using namespace ckernel::unpacker;
+    constexpr std::uint32_t tile_row = tile_side * 4 / 16;  // addresses count in 16 bytes
+    reset_config_context();
+    set_dst_write_addr(unp_cfg_context, formats_in_registers[in]);
+    wait_for_dest_available();
+    for (std::uint32_t top = 0; top < tile_side; top += FACE_R_DIM) {
+        const std::uint32_t address = get_local_cb_interface(in).fifo_rd_ptr - 1 + (top * width + tile) * tile_row;
+        TTI_STALLWAIT(p_stall::STALL_TDMA, p_stall::UNPACK);
+        TT_SETADCZW(p_setadc::UNP_A, 0, 0, 0, 0, top == 0 ? 0b1111 : 0b1011);  // the place in DEST counts on
+        TT_SETDMAREG(0, LOWER_HALFWORD(address), 0, LO_16(p_gpr_unpack::TMP0));
+        TT_SETDMAREG(0, UPPER_HALFWORD(address), 0, HI_16(p_gpr_unpack::TMP0));
+        TTI_REG2FLOP(1, 0, 0, 0, THCON_SEC0_REG3_Base_address_ADDR32 - THCON_CFGREG_BASE_ADDR32, p_gpr_unpack::TMP0);
+        TTI_STALLWAIT(p_stall::STALL_UNPACK, p_stall::THCON);
+        ckernel_template::run(instrn_buffer);
+    }
+    unpack_to_dest_tile_done(unp_cfg_context);
+}
+#endif
+
 template <bool Remapped>
 SLUICE_INLINE inline void tilize_init(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
     ckernel::tilize_init_short(in, width, out);
+    UNPACK((tilizes_to_dest(in) ? _llk_unpack_tilize_mop_config_(/*narrow_tile=*/false, /*unpack_to_dest=*/true)
+                                : void()));
 }
 
-SLUICE_INLINE inline void tilize(std::uint32_t in, std::uint32_t width, std::uint32_t out) {
-    ckernel::tilize_block(in, width, out);
+// tilize_block would tell the math unit the format of CB 0, and hang if only one of the two goes straight to DEST.
+SLUICE_INLINE inline void tilize([[maybe_unused]] std::uint32_t in, std::uint32_t width, std::uint32_t out) {
+    for (std::uint32_t tile = 0; tile < width; ++tile) {
+        UNPACK((tilizes_to_dest(in) ? tilize_to_dest(in, tile, width) : llk_unpack_tilize(in, tile, width)));
+        acquire_dest();
+        MATH((
+            llk_math_eltwise_unary_datacopy<ckernel::A2D, DST_ACCUM_MODE, ckernel::BroadcastType::NONE, UnpackToDestEn>(
+                0, in)));
+        hand_dest_to_packer();
+        ckernel::pack_tile(0, out);
+        release_dest();
+    }
 }
 
 SLUICE_INLINE inline void tilize_uninit(std::uint32_t in, std::uint32_t /*width*/, std::uint32_t out) {

@@ -13,8 +13,13 @@
 namespace sluice::detail::port::programs {
 
 using Register = std::uint32_t;
-inline constexpr Register zero = 9;  // these two are constants
+inline constexpr Register zero = 9;  // these four are constants
 inline constexpr Register one = 10;
+inline constexpr Register minus_one = 11;
+inline constexpr Register lane_numbers = 15;  // the integers 0, 2, 4 and so on
+
+inline constexpr std::uint32_t infinity = 0x7f800000;
+inline constexpr std::uint32_t not_a_number = 0x7fc00000;
 
 #ifdef ARCH_BLACKHOLE
 inline constexpr std::uint32_t stay = 7;  // the address mode that moves no counter
@@ -27,40 +32,45 @@ inline constexpr std::uint32_t rows_in_vector = 2;
 
 constexpr std::uint32_t bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
 
+/// Calls `over_face()` for each face of a tile of DEST that `mode` names. Loads and stores count their rows from that.
+template <class OverFace>
+SLUICE_INLINE inline void over_faces(std::uint32_t slot, ckernel::VectorMode mode, const OverFace& over_face) {
+#if SLUICE_DETAIL_CURRENT_METAL
+    _llk_math_eltwise_unary_sfpu_params_(over_face, slot, mode);
+#else
+    llk_math_eltwise_unary_sfpu_params<false>(over_face, slot, static_cast<int>(mode));
+#endif
+}
+
 /// Calls `step()` for each 32 elements of a tile of DEST. Loads and stores then count their rows from those.
 /// A step may take several such `Vectors`, each `rows_in_vector` after the one before.
 template <int Vectors = 1, class Step>
 inline void over_tile(std::uint32_t slot, const Step& step) {
-    const auto over_face = [&] {
+    over_faces(slot, ckernel::VectorMode::RC, [&] {
     // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
 #pragma GCC unroll 0
         for (int i = 0; i < 8; i += Vectors) {
             step();
             sfpi::dst_reg += Vectors;
         }
-    };
-#if SLUICE_DETAIL_CURRENT_METAL
-    _llk_math_eltwise_unary_sfpu_params_(over_face, slot);
-#else
-    llk_math_eltwise_unary_sfpu_params<false>(over_face, slot);
-#endif
+    });
 }
 
 template <Register To, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void load() {
     TTI_SFPLOAD(To, 0, stay, Vector * rows_in_vector);
 }
-template <Register To>
+template <Register To, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void load(std::uint32_t slot) {
-    TT_SFPLOAD(To, 0, stay, slot * rows_in_tile);
+    TT_SFPLOAD(To, 0, stay, slot * rows_in_tile + Vector * rows_in_vector);
 }
 template <Register From, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void store() {
     TTI_SFPSTORE(From, 0, stay, Vector * rows_in_vector);
 }
-template <Register From>
+template <Register From, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void store(std::uint32_t slot) {
-    TT_SFPSTORE(From, 0, stay, slot * rows_in_tile);
+    TT_SFPSTORE(From, 0, stay, slot * rows_in_tile + Vector * rows_in_vector);
 }
 
 inline constexpr std::uint32_t upper_half = 8;
@@ -133,6 +143,14 @@ template <Register To, std::uint32_t Places>
 SLUICE_INLINE inline void shift_left() {
     TTI_SFPSHFT(Places, 0, To, 1);
 }
+template <Register To, std::uint32_t Places>
+SLUICE_INLINE inline void shift_right() {
+    TTI_SFPSHFT(0x1000 - Places, 0, To, 1);
+}
+template <Register To, Register Other>
+SLUICE_INLINE inline void or_bits() {
+    TTI_SFPOR(0, Other, To, 0);
+}
 template <Register To, Register Mask>
 SLUICE_INLINE inline void and_bits() {
     TTI_SFPAND(0, Mask, To, 0);
@@ -142,12 +160,33 @@ SLUICE_INLINE inline void xor_bits() {
     TTI_SFPXOR(0, Other, To, 0);
 }
 
-enum class Is : std::uint32_t { negative = 0, nonzero = 2, all_zeros = 6 };
+// A vector is four rows of eight lanes.
+
+/// Each lane takes the one before it in its row, and the first takes the last.
+template <Register To, Register From>
+SLUICE_INLINE inline void rotate() {
+    TTI_SFPSHFT2(0, From, To, 3);
+    TTI_SFPNOP;
+}
+
+/// Row `j` of register `i` changes places with row `i` of register `j`, in the registers 0 to 3 and in 4 to 7.
+SLUICE_INLINE inline void transpose_rows() { TTI_SFPTRANSP(0, 0, 0, 0); }
+
+enum class Is : std::uint32_t { negative = 0, nonzero = 2, not_negative = 4, all_zeros = 6 };
 
 /// The instructions of `body` change only the elements in which `Tested` is so.
 template <Register Tested, Is Condition, class Body>
 SLUICE_INLINE inline void only_where(const Body& body) {
     TTI_SFPSETCC(0, Tested, 0, static_cast<std::uint32_t>(Condition));
+    body();
+    TTI_SFPENCC(0, 0, 0, 0);
+}
+
+/// The same where `Tested` is a NaN. The register `Infinity` must hold that.
+template <Register Tested, Register Infinity, Register Scratch, class Body>
+SLUICE_INLINE inline void only_where_nan(const Body& body) {
+    magnitude<Scratch, Tested>();
+    TTI_SFPIADD(0, Infinity, Scratch, 2);  // the difference of their bits, and a test for a negative one
     body();
     TTI_SFPENCC(0, 0, 0, 0);
 }

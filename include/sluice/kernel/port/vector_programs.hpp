@@ -44,6 +44,34 @@ inline void where(std::uint32_t slot, std::uint32_t if_true, std::uint32_t if_fa
     });
 }
 
+inline void max_or_nan(std::uint32_t slot, std::uint32_t other) {
+    set<second, infinity>();
+    over_tile(0, [=]() SLUICE_INLINE {
+        load<0>(slot), load<1>(other);
+        only_where_nan<1, second, 2>([]() SLUICE_INLINE { set<1, not_a_number>(); });
+        sort<1, 0>(), store<0>(slot);
+    });
+}
+
+/// Multiplies by the reciprocal, and corrects the product by what it leaves of the dividend.
+inline void divide(std::uint32_t slot, std::uint32_t divisor, std::uint32_t reciprocal) {
+    set<5>(reciprocal), set<6>(divisor), negate<6, 6>(), set<second, infinity>();
+    over_tile(slot, []() SLUICE_INLINE {
+        load<0>(), multiply_add<1, 0, 5>(), multiply_add<0, 1, 6, 0>(), multiply_add<0, 0, 5, 1>();
+        only_where_nan<0, second, 2>([]() SLUICE_INLINE { move<0, 1>(); });
+        store<0>();
+    });
+}
+
+inline void round_to_bfloat16(std::uint32_t slot) {
+    set<5, 0x7fff>(), set<6, 0xffff0000>(), set<second, infinity>();
+    over_tile(slot, []() SLUICE_INLINE {
+        load<0>(), only_where_nan<0, second, 1>([]() SLUICE_INLINE { set<0, not_a_number>(); });
+        move<1, 0>(), shift_left<1, 15>(), shift_right<1, 31>();  // a tie goes to the even neighbour
+        add_bits<0, 1>(), add_bits<0, 5>(), and_bits<0, 6>(), store<0>();
+    });
+}
+
 /// A float from 512 to 1024 has its whole part and its fraction `f` side by side, and a shift turns those into the
 /// exponent and the mantissa `m = 1 + f` of another. A parabola in `m` then corrects that mantissa to 2^f, within 0.4%.
 /// Two vectors take turns, so that neither waits for its last result.
@@ -69,10 +97,11 @@ inline void fast_exp2(std::uint32_t slot, std::uint32_t number) {
 }
 
 /// A store to a 16-bit DEST cuts the lower half off, so half of its last place is added first.
+template <Register Value = 0>
 SLUICE_INLINE inline void round_for_dest() {
     if constexpr (!DST_ACCUM_MODE) {
         set<1, 0x8000>();
-        add_bits<0, 1>();
+        add_bits<Value, 1>();
     }
 }
 
@@ -181,9 +210,6 @@ struct Gelu {
 struct Sum {
     SLUICE_INLINE static void run() { multiply_add<0, 0, one, second>(); }
 };
-struct Difference {
-    SLUICE_INLINE static void run() { negate<1, second>(), multiply_add<0, 0, one, 1>(); }
-};
 struct Product {
     SLUICE_INLINE static void run() { multiply_add<0, 0, second>(); }
 };
@@ -197,14 +223,15 @@ struct Smaller {
 /// The divisor's mantissa and its exponent are inverted apart, so that every size of it works, and zero and infinity.
 struct Quotient {
     SLUICE_INLINE static void run() {
-        constexpr std::uint32_t infinity = 0x7f800000;
         move<4, 0>(), magnitude<0, second>(), set_exponent<0, 126>(), reciprocal();
         set<0, infinity>(), and_bits<0, second>();
         set<2, 253U << 23U>(), move<3, 0>(), subtract_bits_from<3, 2>();
         only_where<3, Is::negative>([]() SLUICE_INLINE { set<3, 0>(); });
         only_where<0, Is::all_zeros>([]() SLUICE_INLINE { set<3, infinity>(); });
         move<0, second>(), take_magnitude<0, 3>();
-        multiply_add<0, 0, 1>(), multiply_add<0, 0, 4>(), round_for_dest();
+        multiply_add<0, 0, 1>(), multiply_add<0, 0, 4>(), set<3, infinity>();
+        only_where_nan<second, 3, 2>([]() SLUICE_INLINE { set<0, not_a_number>(); });
+        round_for_dest();
     }
 };
 

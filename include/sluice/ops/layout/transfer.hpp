@@ -157,24 +157,18 @@ inline void add_transfer(Plan& plan, const Operand& from, const Operand& to) {
 
 namespace ops::layout {
 
-/// Calls `add(from, to)` with tensors that `read_row` and `write_row` take: `input` and `output` themselves, or copies
-/// in DRAM of those that are tiled or that shards cut off alignment.
-template <class Add>
-void with_plain_rows(Plan& plan, const Operand& input, const Operand& output, const Add& add) {
-    const auto plain = [&](const Operand& tensor) {
-        return tensor.spec().layout == Layout::row_major && plan.map(tensor).has_aligned_cuts()
-                   ? tensor
-                   : plan.scratch({tensor.shape(), row_major_dtype(tensor.spec().dtype)});
-    };
-    const Operand from = plain(input);
-    const Operand to = plain(output);
-    if (from.index() != input.index()) {
-        add_transfer(plan, input, from);
+inline bool has_whole_rows(const Operand& tensor) {
+    return tensor.spec().layout == Layout::row_major && tensor.spec().paging().columns == 1;
+}
+
+/// A tensor with a row in each page: `tensor` itself, or else a copy.
+inline Operand in_whole_rows(Plan& plan, const Operand& tensor) {
+    if (has_whole_rows(tensor)) {
+        return tensor;
     }
-    add(from, to);
-    if (to.index() != output.index()) {
-        add_transfer(plan, to, output);
-    }
+    Operand rows = plan.scratch({tensor.shape(), row_major_dtype(tensor.spec().dtype)});
+    add_transfer(plan, tensor, rows);
+    return rows;
 }
 
 }  // namespace ops::layout

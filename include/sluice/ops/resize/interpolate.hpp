@@ -1,7 +1,8 @@
-// interpolate: an image or a volume, resized by nearest neighbour.
+// interpolate: an image or a volume, resized.
 #pragma once
 
 #include <sluice/host.hpp>
+#include <sluice/ops/resize/linear.hpp>
 #include <sluice/ops/resize/nearest.hpp>
 
 #include <cstddef>
@@ -18,10 +19,10 @@ namespace sluice {
 struct Interpolate {
     static constexpr const char* name = "interpolate";
     static constexpr const char* doc =
-        R"(Resizes an (N, H, W, C) image or an (N, D, H, W, C) volume by nearest neighbour.
+        R"(Resizes NHWC images and NDHWC volumes, or NCHW and NCDHW with `channels_first=True`.
 
-Give `size` or `scale_factor`, as one number or one for each axis. The result is that of
-`torch.nn.functional.interpolate` on the same tensor with its channels moved first.
+Give `size` or `scale_factor`, as one number or one for each axis. `mode` is "nearest", "bilinear" or "trilinear". The
+result is that of `torch.nn.functional.interpolate` on the same tensor with its channels first.
 
 >>> sluice.interpolate(torch.arange(5.0).reshape(1, 5, 1, 1), scale_factor=(1.5, 1)).flatten().tolist()
 [0.0, 0.0, 1.0, 2.0, 2.0, 3.0, 4.0]
@@ -31,13 +32,22 @@ Give `size` or `scale_factor`, as one number or one for each axis. The result is
     std::optional<std::vector<std::int64_t>> size{};
     std::optional<std::vector<double>> scale_factor{};
     std::string mode = "nearest";
+    std::optional<bool> align_corners{};
+    bool channels_first = false;
+    Precision precision = Precision::exact;  ///< Of the linear modes.
 
     void plan(Plan& plan) const {
         namespace resize = ops::resize;
-        Shape shape = input.shape();
-        require(shape.size() == 4 || shape.size() == 5, name, " needs 4 or 5 dimensions, (N, [D,] H, W, C), and ",
-                shape_text(shape), " has ", shape.size());
-        require(mode == "nearest", "mode must be \"nearest\", not ", std::quoted(mode));
+        const std::size_t rank = input.shape().size();
+        require(rank == 4 || rank == 5, name, " needs 4 or 5 dimensions, ",
+                channels_first ? "(N, C, [D,] H, W)" : "(N, [D,] H, W, C)", ", and ", shape_text(input.shape()),
+                " has ", rank);
+        const char* linear = rank == 4 ? "bilinear" : "trilinear";
+        require(mode == "nearest" || mode == linear, "mode must be \"nearest\" or ", std::quoted(linear), " for ", rank,
+                " dimensions, not ", std::quoted(mode));
+        require(mode == linear || !align_corners, "align_corners is only for the mode ", std::quoted(linear));
+        const ops::layout::Sticks sticks(input, channels_first, rank - 2);
+        Shape shape = sticks.shape();
         require(size.has_value() != scale_factor.has_value(), name, " needs either size or scale_factor",
                 size ? ", not both" : "");
         std::vector<double> scales;
@@ -52,19 +62,28 @@ Give `size` or `scale_factor`, as one number or one for each axis. The result is
                 shape[++axis] = static_cast<std::uint32_t>(each);
             }
         }
-        resize::plan_nearest(plan, input, shape, scales);
+        if (mode == "nearest") {
+            return resize::plan_nearest(plan, sticks, shape, scales);
+        }
+        require_floats(name, "input for a linear mode", input);
+        sticks.into(plan, shape, [&](const Operand& from, const Operand& to) {
+            resize::add_linear(plan, from, to, scales, align_corners.value_or(false),
+                               plan.precision_for(name, precision, input.spec().dtype));
+        });
     }
 };
 
-/// One of the two: `interpolate(x, {.size = {7, 14}})` or `interpolate(x, {.scale_factor = {1.5}})`.
+/// One of the first two: `interpolate(x, {.size = {7, 14}})` or `interpolate(x, {.scale_factor = {1.5}})`.
 struct InterpolateOptions {
     std::vector<std::int64_t> size{};
     std::vector<double> scale_factor{};
+    std::string mode = "nearest";
+    std::optional<bool> align_corners{};
 };
 
 inline Tensor interpolate(const Tensor& input, const InterpolateOptions& how, const RunOptions& options = {}) {
     const auto given = [](const auto& values) { return values.empty() ? std::nullopt : std::optional(values); };
-    return run(Interpolate{input, given(how.size), given(how.scale_factor)}, options);
+    return run(Interpolate{input, given(how.size), given(how.scale_factor), how.mode, how.align_corners}, options);
 }
 
 }  // namespace sluice

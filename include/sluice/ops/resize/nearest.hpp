@@ -3,6 +3,7 @@
 
 #include <sluice/host.hpp>
 #include <sluice/ops/integers.hpp>
+#include <sluice/ops/layout/sticks.hpp>
 #include <sluice/ops/layout/transfer.hpp>
 #include <sluice/ops/resize/fetch_kernels.hpp>
 #include <sluice/ops/resize/spread_kernels.hpp>
@@ -50,10 +51,10 @@ inline bool is_whole(const Axis& axis) {
     return same;
 }
 
-/// The axes as PyTorch resizes a channel-last tensor on the CPU. `scales` is empty if the caller gave sizes.
-inline Volume volume_of(const Shape& from, const Shape& to, const std::vector<double>& scales) {
+/// The axes as PyTorch resizes them on the CPU. `scales` is empty if the caller gave sizes.
+inline Volume volume_of(const Shape& from, const Shape& to, const std::vector<double>& scales, bool channels_first) {
     // For these tensors it runs a kernel that ignores the scale if an axis keeps its size or doubles.
-    const bool shortcuts = from.back() > 3 || (to.size() == 4 && to[1] + to[2] <= 128);
+    const bool shortcuts = (!channels_first && from.back() > 3) || (to.size() == 4 && to[1] + to[2] <= 128);
     const auto axis = [&](std::size_t i) {
         const float step = scales.empty() ? static_cast<float>(from[i]) / static_cast<float>(to[i])
                                           : static_cast<float>(1 / scales[i - 1]);
@@ -123,11 +124,11 @@ inline void add_fetch(Plan& plan, const Operand& from, const Operand& to, const 
     plan.add(factory.program());
 }
 
-/// Makes the plan's output, of shape `shape`.
-inline void plan_nearest(Plan& plan, const Operand& input, const Shape& shape, const std::vector<double>& scales) {
-    const Operand output = plan.output(shape, input.spec().dtype, input.spec().layout);
-    const Volume volume = volume_of(input.shape(), shape, scales);
-    layout::with_plain_rows(plan, input, output, [&](const Operand& from, const Operand& to) {
+/// Makes the plan's output, which has `shape` with its channels last.
+inline void plan_nearest(Plan& plan, const layout::Sticks& input, const Shape& shape,
+                         const std::vector<double>& scales) {
+    const Volume volume = volume_of(input.shape(), shape, scales, input.channels_first());
+    input.into(plan, shape, [&](const Operand& from, const Operand& to) {
         if (to.spec().memory.is_sharded() && from.spec().memory.buffer_type == BufferType::l1) {
             add_fetch(plan, from, to, volume);
         } else if (!add_lines(plan, from, to, volume)) {

@@ -11,7 +11,8 @@ namespace sluice {
 
 struct Upsample3d {
     static constexpr const char* name = "upsample3d";
-    static constexpr const char* doc = R"(Enlarges an (N, D, H, W, C) volume by nearest neighbour.
+    static constexpr const char* doc =
+        R"(Enlarges NDHWC volumes, or NCDHW with `channels_first=True`, by nearest neighbour.
 
 `scale_factor` is one number, or one each for the depth, the height and the width.
 
@@ -21,14 +22,17 @@ struct Upsample3d {
 
     Operand input;
     Required<std::vector<double>> scale_factor{};
+    bool channels_first = false;
 
     void plan(Plan& plan) const {
         namespace resize = ops::resize;
-        const Shape& shape = input.shape();
-        require(shape.size() == 5, name, " needs 5 dimensions, (N, D, H, W, C), and ", shape_text(shape), " has ",
-                shape.size());
+        require(input.shape().size() == 5, name, " needs 5 dimensions, ",
+                channels_first ? "(N, C, D, H, W)" : "(N, D, H, W, C)", ", and ", shape_text(input.shape()), " has ",
+                input.shape().size());
+        const ops::layout::Sticks volume(input, channels_first, 3);
+        const Shape shape = volume.shape();
         const std::vector<double> scales = resize::for_each_axis("scale_factor", *scale_factor, shape);
-        resize::plan_nearest(plan, input, resize::scaled_shape(shape, scales), scales);
+        resize::plan_nearest(plan, volume, resize::scaled_shape(shape, scales), scales);
     }
 };
 

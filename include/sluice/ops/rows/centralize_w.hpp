@@ -17,10 +17,11 @@ struct CentralizeW {
 )";
 
     Operand input;
+    Precision precision = Precision::exact;
 
     void plan(Plan& plan) const {
-        RowWise rows(plan, name);
-        if (rows.spreads(input)) {
+        RowWise rows(plan, name, precision);
+        if (plan.precision_for(name, precision, input.spec().dtype) == Precision::exact || rows.spreads(input)) {
             rows.compute([](auto x) { return x - mean(x); }, input);
         } else {
             rows.compute_with<ops::rows::CentralizeKernels>(input);

@@ -14,7 +14,7 @@ struct LayerNorm {
     static constexpr const char* name = "layer_norm";
     static constexpr const char* doc = R"(Normalizes each row, as `torch.nn.functional.layer_norm` does.
 
-It works along the last dimension, so `normalized_shape` may be left out.
+With no `normalized_shape`, it works along the last dimension.
 
 >>> import torch, sluice
 >>> x = torch.tensor([[1.0, 5.0]], dtype=torch.bfloat16)
@@ -27,19 +27,19 @@ It works along the last dimension, so `normalized_shape` may be left out.
     std::optional<Operand> weight{};
     std::optional<Operand> bias{};
     double eps = 1e-5;
+    Precision precision = Precision::exact;
 
     void plan(Plan& plan) const {
-        ops::rows::check_norm(name, input, normalized_shape, eps);
-        // A few values may lie so close that what the cut to TF32 left of their mean is large beside their spread.
-        const bool centres_twice = input.spec().width() <= tile_side;
-        // The cuts to TF32 ahead shrink the product by 0.12% on average, which shows where a bias cancels it.
-        const double shrinkage = bias ? 0.0012 : 0;
-        const auto math = [&](auto x, auto gain, auto shift) {
-            const auto once = x - mean(x);
-            const auto centred = centres_twice ? once - mean(once) : once;
-            return centred * rsqrt(mean(square(centred)) * (1 - 2 * shrinkage) + eps) * gain + shift;
-        };
-        RowWise(plan, name).compute(math, input, RowVector{"weight", weight, 1}, RowVector{"bias", bias, 0});
+        const ops::rows::Norm norm(name, input, normalized_shape, eps);
+        const Precision taken = plan.precision_for(name, precision, input.spec().dtype);
+        norm.axes().map(plan, taken, input.spec().dtype, [&](auto& pattern, const Operand& rows) {
+            const auto math = [&](auto x, auto gain, auto shift) {
+                const auto centred = ops::rows::centred(x, rows, taken);
+                return centred * rsqrt(mean(square(centred)) + eps) * gain + shift;
+            };
+            const RowVector gain = norm.vector(plan, "weight", weight, 1);
+            pattern.compute(math, rows, gain, norm.vector(plan, "bias", bias, 0));
+        });
     }
 };
 

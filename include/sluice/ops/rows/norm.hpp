@@ -1,8 +1,12 @@
-// What `layer_norm` and `rms_norm` ask of their arguments.
+// What `layer_norm` and `rms_norm` make of their arguments.
 #pragma once
 
-#include <sluice/host.hpp>
+#include <sluice/ops/layout/transpose.hpp>
+#include <sluice/ops/rows/axes.hpp>
+#include <sluice/patterns.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -11,18 +15,58 @@
 
 namespace sluice::ops::rows {
 
-/// What PyTorch asks, for norms over the last dimension alone.
-inline void check_norm(const char* op, const Operand& input,
-                       const std::optional<std::vector<std::int64_t>>& normalized_shape, double eps) {
-    const std::vector<std::int64_t> last{input.spec().width()};
-    std::string given;
-    for (const std::int64_t size : normalized_shape.value_or(last)) {
-        given += (given.empty() ? "" : ", ") + std::to_string(size);
+/// A norm over the last axes of its input, which `normalized_shape` spells out.
+class Norm {
+public:
+    Norm(const char* op, const Operand& input, const std::optional<std::vector<std::int64_t>>& normalized_shape,
+         double eps)
+        : op_(op), shape_(last_sizes(op, input, normalized_shape)), axes_(op, input, last_dims(shape_.size())) {
+        require(eps >= 0 && eps <= std::numeric_limits<float>::max(), op,
+                " needs an eps that is finite and not negative, not ", eps);
     }
-    require(normalized_shape.value_or(last) == last, op,
-            " works along the last dimension, so normalized_shape must be [", last[0], "], not [", given, ']');
-    require(eps >= 0 && eps <= std::numeric_limits<float>::max(), op,
-            " needs an eps that is finite and not negative, not ", eps);
-}
+
+    const Axes& axes() const { return axes_; }
+
+    /// A weight or a bias, as one row.
+    RowVector vector(Plan& plan, const char* name, const std::optional<Operand>& tensor, double absent) const {
+        if (!tensor || shape_.size() == 1) {
+            return {name, tensor, absent};
+        }
+        require_floats(op_, name, *tensor);
+        require(tensor->shape() == shape_, op_, " needs a ", name, " of shape ", shape_text(shape_), ", not ",
+                shape_text(tensor->shape()));
+        return {name, layout::reshaped(plan, *tensor, {axes_.width()}), absent};
+    }
+
+private:
+    static Shape last_sizes(const char* op, const Operand& input,
+                            const std::optional<std::vector<std::int64_t>>& given) {
+        if (!given) {
+            return {input.spec().width()};
+        }
+        const Shape& shape = input.shape();
+        const auto count = static_cast<std::ptrdiff_t>(std::min(given->size(), shape.size()));
+        Shape last(shape.end() - count, shape.end());
+        std::string text;
+        for (const std::int64_t size : *given) {
+            text += (text.empty() ? "" : ", ") + std::to_string(size);
+        }
+        require(!given->empty() && std::ranges::equal(last, *given), op,
+                ": normalized_shape must be the last sizes of ", shape_text(shape), ", not [", text, ']');
+        return last;
+    }
+
+    static std::vector<std::int64_t> last_dims(std::size_t count) {
+        std::vector<std::int64_t> dims;
+        while (dims.size() < count) {
+            dims.push_back(-1 - static_cast<std::int64_t>(dims.size()));
+        }
+        return dims;
+    }
+
+    const char* op_;
+    Shape shape_;
+    Axes axes_;
+};
 
 }  // namespace sluice::ops::rows

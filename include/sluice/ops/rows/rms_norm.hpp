@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace sluice {
@@ -16,23 +17,28 @@ struct RmsNorm {
     static constexpr const char* doc =
         R"(Divides each row by its root mean square, as `torch.nn.functional.rms_norm` does.
 
-It works along the last dimension, so `normalized_shape` may be left out. The default `eps` is float32's epsilon.
+With no `normalized_shape`, it works along the last dimension. The default `eps` is float32's epsilon, or float64's for
+an array of that type.
 
 >>> import torch, sluice
 >>> sluice.rms_norm(torch.tensor([[4.0, -4.0]], dtype=torch.bfloat16), weight=torch.tensor([1.0, 3.0])).tolist()
 [[1.0, -3.0]]
 )";
+    static constexpr bool is_epsilon(std::string_view field) { return field == "eps"; }
 
     Operand input;
     std::optional<std::vector<std::int64_t>> normalized_shape{};
     std::optional<Operand> weight{};
     std::optional<double> eps{};
+    Precision precision = Precision::exact;
 
     void plan(Plan& plan) const {
         const double number = eps.value_or(std::numeric_limits<float>::epsilon());
-        ops::rows::check_norm(name, input, normalized_shape, number);
+        const ops::rows::Norm norm(name, input, normalized_shape, number);
         const auto math = [=](auto x, auto gain) { return x * rsqrt(mean(square(x)) + number) * gain; };
-        RowWise(plan, name).compute(math, input, RowVector{"weight", weight, 1});
+        norm.axes().map(plan, precision, input.spec().dtype, [&](auto& pattern, const Operand& rows) {
+            pattern.compute(math, rows, norm.vector(plan, "weight", weight, 1));
+        });
     }
 };
 

@@ -1,17 +1,19 @@
 // softmax: the exponentials of each row, over their sum.
 #pragma once
 
+#include <sluice/ops/rows/axes.hpp>
 #include <sluice/patterns.hpp>
 
 #include <cstdint>
+#include <optional>
 
 namespace sluice {
 
 struct Softmax {
     static constexpr const char* name = "softmax";
-    static constexpr const char* doc = R"(The softmax of each row, as `torch.softmax(x, -1)`.
+    static constexpr const char* doc = R"(The softmax along one axis, as `torch.softmax(x, dim, dtype)`.
 
-It subtracts the row's maximum first, so large logits do not overflow. `dim` must name the last dimension.
+It subtracts the maximum first, so large logits do not overflow. With a `dtype`, the input is first cast to that.
 
 >>> import torch, sluice
 >>> sluice.softmax(torch.tensor([[200.0, 200.0, 0.0]], dtype=torch.bfloat16)).tolist()
@@ -20,6 +22,8 @@ It subtracts the row's maximum first, so large logits do not overflow. `dim` mus
 
     Operand input;
     std::int64_t dim = -1;
+    std::optional<DataType> dtype{};
+    Precision precision = Precision::exact;
 
     static constexpr auto math = [](auto x) {
         const auto e = exp(x - max(x));
@@ -27,10 +31,12 @@ It subtracts the row's maximum first, so large logits do not overflow. `dim` mus
     };
 
     void plan(Plan& plan) const {
-        const auto last = static_cast<std::int64_t>(input.shape().size()) - 1;
-        require(dim == -1 || dim == last, name, " works along the last dimension, so dim must be -1 or ", last,
-                ", not ", dim);
-        RowWise(plan, name).compute(math, input);
+        const DataType to = dtype.value_or(input.spec().dtype);
+        require(format_of(to).is_float, name, " needs a floating-point dtype, not ", name_of(to));
+        const bool narrows = input.spec().dtype == DataType::float32 && to != DataType::float32;
+        ops::rows::Axes(name, input, {dim}).map(plan, precision, to, [&](auto& pattern, const Operand& rows) {
+            pattern.compute([&](auto x) { return math(narrows ? round_to_bfloat16(x) : x); }, rows);
+        });
     }
 };
 

@@ -15,15 +15,17 @@ namespace sluice {
 namespace ops::windows {
 
 inline void adaptive_pool(Plan& plan, const Images& images, const std::optional<Ints>& output_size,
-                          const Reduction& reduction) {
-    images.pool(plan, images.adaptive(images.pair("output_size", output_size.value_or(Ints{1}), 1)), reduction);
+                          const Reduction& reduction, bool with_indices = false) {
+    images.pool(plan, images.adaptive(images.pair("output_size", output_size.value_or(Ints{1}), 1)), reduction,
+                with_indices);
 }
 
 }  // namespace ops::windows
 
 struct AdaptiveAvgPool2d {
     static constexpr const char* name = "adaptive_avg_pool2d";
-    static constexpr const char* doc = R"(Averages channel-last images down, or up, to `output_size`, as in PyTorch.
+    static constexpr const char* doc =
+        R"(Averages NHWC images, or NCHW with `channels_first=True`, down or up to `output_size`.
 
 Window `i` runs from `floor(i * in / out)` to `ceil((i + 1) * in / out)`. With no `output_size` the pool is global.
 
@@ -34,7 +36,7 @@ Window `i` runs from `floor(i * in / out)` to `ceil((i + 1) * in / out)`. With n
 
     Operand input;
     std::optional<std::vector<std::int64_t>> output_size{};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
@@ -44,7 +46,10 @@ Window `i` runs from `floor(i * in / out)` to `ceil((i + 1) * in / out)`. With n
 
 struct AdaptiveMaxPool2d {
     static constexpr const char* name = "adaptive_max_pool2d";
-    static constexpr const char* doc = R"(The maximum of each window of `adaptive_avg_pool2d`, as in PyTorch.
+    static constexpr const char* doc =
+        R"(The maximum of each adaptive window of NHWC images, or NCHW with `channels_first=True`.
+
+The windows are those of `adaptive_avg_pool2d`. With `return_indices`, it also returns where each maximum lies.
 
 >>> sluice.adaptive_max_pool2d(np.array([[[[7.0], [-1.0]]]]), (1, 4)).flatten().tolist()
 [7.0, 7.0, -1.0, -1.0]
@@ -52,24 +57,28 @@ struct AdaptiveMaxPool2d {
 
     Operand input;
     std::optional<std::vector<std::int64_t>> output_size{};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
+    SLUICE_OPS_RETURN_INDICES(batch_size);
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
-        adaptive_pool(plan, images_of(*this), output_size, maximum());
+        adaptive_pool(plan, images_of(*this), output_size, maximum(), return_indices);
     }
 };
 
 struct GlobalAvgPool2d {
     static constexpr const char* name = "global_avg_pool2d";
-    static constexpr const char* doc = R"(The mean of each channel of channel-last images, with shape [N, 1, 1, C].
+    static constexpr const char* doc =
+        R"(The mean of each channel of NHWC images, or NCHW with `channels_first=True`.
+
+The result has a height and a width of one.
 
 >>> sluice.global_avg_pool2d(np.arange(8.0).reshape(1, 2, 2, 2)).tolist()
 [[[[3.0, 4.0]]]]
 )";
 
     Operand input;
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
@@ -79,14 +88,17 @@ struct GlobalAvgPool2d {
 
 struct GlobalMaxPool2d {
     static constexpr const char* name = "global_max_pool2d";
-    static constexpr const char* doc = R"(The maximum of each channel of channel-last images, with shape [N, 1, 1, C].
+    static constexpr const char* doc =
+        R"(The maximum of each channel of NHWC images, or NCHW with `channels_first=True`.
+
+The result has a height and a width of one.
 
 >>> sluice.global_max_pool2d(np.arange(8.0).reshape(1, 2, 2, 2)).tolist()
 [[[[6.0, 7.0]]]]
 )";
 
     Operand input;
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
@@ -96,9 +108,10 @@ struct GlobalMaxPool2d {
 
 struct MultiScalePool2d {
     static constexpr const char* name = "multi_scale_pool2d";
-    static constexpr const char* doc = R"(Adaptive pools to each of `scales`, flattened and joined: a spatial pyramid.
+    static constexpr const char* doc =
+        R"(A spatial pyramid of NHWC images, or NCHW with `channels_first=True`.
 
-The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max".
+It makes an adaptive pool to each of `scales`, and joins their positions into one axis. `mode` is "avg" or "max".
 
 >>> sluice.multi_scale_pool2d(np.arange(4.0).reshape(1, 2, 2, 1), (1, 2)).flatten().tolist()
 [1.5, 0.0, 1.0, 2.0, 3.0]
@@ -107,7 +120,7 @@ The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max
     Operand input;
     std::vector<std::int64_t> scales{1, 2, 4, 8};
     std::string mode = "avg";
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
@@ -126,7 +139,7 @@ The result has shape [N, sum of the scales' squares, C]. `mode` is "avg" or "max
         images.into(plan, images.shape_of({total}, images.channels), [&](const Operand& from, const Operand& to) {
             Target target{to, 0, total};
             for (const Geometry& level : levels) {
-                add_pool(plan, from, level, mode == "max" ? maximum() : average(), target);
+                add_pool(plan, from, level, images.precise(plan, mode == "max" ? maximum() : average()), target);
                 target.first_stick += level.y.outputs * level.x.outputs;
             }
         });

@@ -3,7 +3,9 @@
 
 #include <sluice/host.hpp>
 #include <sluice/ops/integers.hpp>
+#include <sluice/ops/layout/sticks.hpp>
 #include <sluice/ops/windows/engine.hpp>
+#include <sluice/ops/windows/index_kernels.hpp>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +13,7 @@
 #include <iomanip>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -41,16 +44,20 @@ struct StridedArguments {
 /// The input of one call, as a batch of channel-last images.
 class Images {
 public:
-    Images(const char* op, const Operand& input, const Flattened& flat = {}) : op_(op), input_(input) {
-        const Shape& shape = input.shape();
+    Images(const char* op, const Operand& input, bool channels_first, const Flattened& flat = {},
+           Precision precision = Precision::fast)
+        : op_(op), input_(input), sticks_(input, channels_first, 2), precision_(precision) {
         require_floats(op, "input", input);
-        require(shape.size() == 3 || shape.size() == 4, op, " takes an input of shape [N, H, W, C] or [H, W, C], not ",
-                shape_text(shape));
+        require(input.shape().size() == 3 || input.shape().size() == 4, op, " takes an input of shape ",
+                channels_first ? "[N, C, H, W] or [C, H, W]" : "[N, H, W, C] or [H, W, C]", ", not ",
+                shape_text(input.shape()));
+        const Shape shape = sticks_.shape();
         count = shape.size() == 4 ? shape[0] : 1;
         size = {shape[shape.size() - 3], shape[shape.size() - 2]};
         channels = shape.back();
         flattened_ = flat.batch_size || flat.input_h || flat.input_w || flat.channels;
         if (flattened_) {
+            require(!channels_first, op, ": a flattened input has its channels last, so it takes no channels_first");
             unflatten(flat);
         }
     }
@@ -84,14 +91,20 @@ public:
 
     Geometry strided(const StridedArguments& given) const {
         const Pair stride = given.stride.empty() ? given.kernel_size : pair("stride", given.stride, 1);
-        const Pair padding = pair("padding", given.padding, 0, max_padding);
+        const Ints& sides = given.padding;
+        require(sides.size() == 1 || sides.size() == 2 || sides.size() == 4, op_,
+                ": padding takes one or two numbers, or four for the top, bottom, left and right, not ", sides.size());
+        const bool each_side = sides.size() == 4;
+        const Pair padding = pair("padding", each_side ? Ints{sides[0], sides[2]} : sides, 0, max_padding);
+        const Pair after = each_side ? pair("padding", {sides[1], sides[3]}, 0, max_padding) : padding;
         const Pair dilation = pair("dilation", given.dilation, 1);
         const Border border = given.padding_mode ? border_named(*given.padding_mode) : given.own_border;
         const auto axis = [&](std::size_t i) {
-            Axis made{size[i], 0, given.kernel_size[i], stride[i], dilation[i], padding[i], Spacing::strided, border};
+            Axis made{size[i], 0,       given.kernel_size[i], stride[i], dilation[i], padding[i], Spacing::strided,
+                      border,  after[i]};
             made.outputs = strided_outputs(made, given, i == 0 ? "height" : "width");
             // With ceil_mode a kernel may be far longer than the input.
-            made.taps = std::min(made.taps, ceil_div(made.size + 2 * made.padding, made.dilation));
+            made.taps = std::min(made.taps, ceil_div(made.size + made.padding + made.padding_after, made.dilation));
             return made;
         };
         return {count, axis(0), axis(1)};
@@ -112,13 +125,25 @@ public:
     /// Adds a result of `shape` in the input's format, and calls `add(from, to)` with the two as rows of sticks.
     template <class Add>
     void into(Plan& plan, const Shape& shape, const Add& add) const {
-        layout::with_plain_rows(plan, input_, plan.output(shape, input_.spec().dtype, input_.spec().layout), add);
+        sticks_.into(plan, shape, add);
     }
 
-    /// Plans a whole pool.
-    void pool(Plan& plan, const Geometry& geometry, const Reduction& reduction) const {
-        into(plan, shape_of({geometry.y.outputs, geometry.x.outputs}, channels),
-             [&](const Operand& from, const Operand& to) { add_pool(plan, from, geometry, reduction, {to}); });
+    /// `reduction` in the pool's precision.
+    Reduction precise(Plan& plan, const Reduction& reduction) const {
+        return reduction.in(plan.precision_for(op_, precision_, input_.spec().dtype), input_.spec().dtype);
+    }
+
+    /// Plans a whole pool. With `with_indices`, a second result tells where in its image each maximum lies.
+    void pool(Plan& plan, const Geometry& geometry, const Reduction& reduction, bool with_indices = false) const {
+        const Shape shape = shape_of({geometry.y.outputs, geometry.x.outputs}, channels);
+        Operand input;
+        into(plan, shape, [&](const Operand& from, const Operand& to) {
+            add_pool(plan, input = from, geometry, precise(plan, reduction), {to});
+        });
+        if (with_indices) {
+            sticks_.result(plan, shape, DataType::int32,
+                           [&](const Operand& to) { add_pass<IndexKernels>(plan, input, geometry, reduction, {to}); });
+        }
     }
 
 private:
@@ -145,39 +170,54 @@ private:
     }
 
     std::uint32_t strided_outputs(const Axis& axis, const StridedArguments& given, const char* side) const {
-        require(given.padding_mode || axis.padding <= axis.taps / 2, op_,
-                ": padding must be at most half of kernel_size, and it is ", axis.padding, " for ", axis.taps);
-        require(axis.border != Border::reflect || axis.padding < axis.size, op_, ": reflect padding must be less than ",
-                "the input's ", side, " of ", axis.size, ", not ", axis.padding);
-        require(axis.border != Border::circular || axis.padding <= axis.size, op_,
-                ": circular padding must be at most ", "the input's ", side, " of ", axis.size, ", not ", axis.padding);
-        const std::int64_t padded = std::int64_t{axis.size} + 2 * axis.padding;
+        const std::uint32_t padding = std::max(axis.padding, axis.padding_after);
+        require(given.padding_mode || padding <= axis.taps / 2, op_,
+                ": padding must be at most half of kernel_size, and it is ", padding, " for ", axis.taps);
+        require(axis.border != Border::reflect || padding < axis.size, op_, ": reflect padding must be less than ",
+                "the input's ", side, " of ", axis.size, ", not ", padding);
+        require(axis.border != Border::circular || padding <= axis.size, op_, ": circular padding must be at most ",
+                "the input's ", side, " of ", axis.size, ", not ", padding);
+        const std::int64_t padded = std::int64_t{axis.size} + axis.padding + axis.padding_after;
         const std::int64_t reach = std::int64_t{axis.taps - 1} * axis.dilation + 1;
         const std::int64_t room = padded - reach + (given.ceil_mode ? axis.stride - 1 : 0);
         require(room >= 0, op_, ": a kernel_size of ", axis.taps, " with dilation ", axis.dilation, " covers ", reach,
                 ", and the input's ", side, " is ", padded, " with its padding");
         // The window that ceil_mode adds must start in the input, or in the padding before it.
         const std::int64_t last = room / axis.stride;
-        const bool dropped = given.ceil_mode && last * axis.stride >= padded - (given.padding_mode ? 0 : axis.padding);
+        const bool dropped =
+            given.ceil_mode && last * axis.stride >= padded - (given.padding_mode ? 0 : axis.padding_after);
         return static_cast<std::uint32_t>(dropped ? last : last + 1);
     }
 
     const char* op_;
     Operand input_;
+    layout::Sticks sticks_;
+    Precision precision_;
     bool flattened_ = false;
 };
 
 /// The input of a pool, which may be flattened.
 template <class Op>
 Images images_of(const Op& op) {
-    return {Op::name, op.input, {op.batch_size, op.input_h, op.input_w, op.channels}};
+    return {Op::name, op.input, op.channels_first, {op.batch_size, op.input_h, op.input_w, op.channels}, op.precision};
 }
 
 }  // namespace sluice::ops::windows
 
-/// The last fields of a pool. With them it takes TT-NN's flattened form, and gives its result in that form too.
-#define SLUICE_OPS_FLATTENED_FIELDS           \
+/// The fields that every pool has after its own. With the first four it takes TT-NN's flattened form, and gives its
+/// result in that form too.
+#define SLUICE_OPS_POOL_FIELDS                \
     std::optional<std::int64_t> batch_size{}; \
     std::optional<std::int64_t> input_h{};    \
     std::optional<std::int64_t> input_w{};    \
-    std::optional<std::int64_t> channels {}
+    std::optional<std::int64_t> channels{};   \
+    bool channels_first = false;              \
+    Precision precision = Precision::exact
+
+/// The last field of a max pool. PyTorch has it in the place of `field`, so a bool that Python gives there is for it.
+#define SLUICE_OPS_RETURN_INDICES(field)                                 \
+    static constexpr std::size_t optional_results = 1;                   \
+    static constexpr std::string_view flag_for(std::string_view given) { \
+        return given == #field ? "return_indices" : "";                  \
+    }                                                                    \
+    bool return_indices = false

@@ -125,7 +125,8 @@ inline void add_pointwise(Plan& plan, const Operand& input, const Operand& weigh
 
 struct DepthwiseConv2d {
     static constexpr const char* name = "depthwise_conv2d";
-    static constexpr const char* doc = R"(Convolves each channel of channel-last images alone: `conv2d` with `groups=C`.
+    static constexpr const char* doc =
+        R"(`conv2d` with `groups=C`, on NHWC images, or NCHW with `channels_first=True`.
 
 `weight` has PyTorch's shape, [C * multiplier, 1, kH, kW], and `bias` one element for each filter.
 
@@ -141,10 +142,11 @@ struct DepthwiseConv2d {
     std::vector<std::int64_t> padding{0};
     std::vector<std::int64_t> dilation{1};
     std::string padding_mode = "zeros";
+    bool channels_first = false;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
-        const Images images(name, input);
+        const Images images(name, input, channels_first);
         const Geometry geometry =
             depthwise_geometry(images, "weight", weight, {{}, stride, padding, dilation, false, padding_mode});
         const std::uint32_t filters = weight.shape()[0];
@@ -157,7 +159,8 @@ struct DepthwiseConv2d {
 
 struct SeparableConv2d {
     static constexpr const char* name = "separable_conv2d";
-    static constexpr const char* doc = R"(`depthwise_conv2d`, and then a 1x1 convolution that mixes the channels.
+    static constexpr const char* doc =
+        R"(`depthwise_conv2d` and then a 1x1 convolution, on NHWC images, or NCHW with `channels_first=True`.
 
 `pointwise_weight` has PyTorch's shape, [outputs, depthwise filters, 1, 1]. `bias` is added last, and `depthwise_bias`
 between the two.
@@ -176,10 +179,11 @@ between the two.
     std::vector<std::int64_t> dilation{1};
     std::string padding_mode = "zeros";
     std::optional<Operand> depthwise_bias{};
+    bool channels_first = false;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
-        const Images images(name, input);
+        const Images images(name, input, channels_first);
         const Geometry geometry = depthwise_geometry(images, "depthwise_weight", depthwise_weight,
                                                      {{}, stride, padding, dilation, false, padding_mode});
         const std::uint32_t filters = depthwise_weight.shape()[0];

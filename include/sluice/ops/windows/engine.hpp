@@ -24,6 +24,16 @@ struct Reduction {
     std::optional<Operand> weights{};
     std::optional<Operand> bias{};
     std::optional<Operand> samples{};  ///< For fractional windows.
+    bool is_exact = false;
+    bool is_wide = false;  ///< The op's input is float32, so nothing may be cut to TF32.
+
+    /// The same in `precision`, for an op whose input has `dtype`.
+    Reduction in(Precision precision, DataType dtype) const {
+        Reduction made = *this;
+        made.is_exact = precision == Precision::exact;
+        made.is_wide = made.is_exact && dtype == DataType::float32;
+        return made;
+    }
 };
 
 inline Reduction maximum() { return {.combine = Combine::max}; }
@@ -36,15 +46,7 @@ struct Target {
     std::uint32_t image_sticks = 0;  ///< From one image to the next. Zero if there is no gap.
 };
 
-/// Weights, a bias or samples with a row in each page: `tensor` itself, or else a copy.
-inline Operand in_whole_rows(Plan& plan, const Operand& tensor) {
-    if (tensor.spec().layout == Layout::row_major && tensor.spec().paging().columns == 1) {
-        return tensor;
-    }
-    Operand rows = plan.scratch({tensor.shape(), layout::row_major_dtype(tensor.spec().dtype)});
-    add_transfer(plan, tensor, rows);
-    return rows;
-}
+using layout::in_whole_rows;
 
 /// Of three and four, the one that leaves fewer tiles to spare in the last step.
 inline std::uint32_t step_taps_for(std::uint32_t taps) { return round_up(taps, 3U) < round_up(taps, 4U) ? 3 : 4; }
@@ -58,8 +60,9 @@ inline bool counts_alike(const Axis& axis) {
     return true;
 }
 
-inline void add_pass(Plan& plan, const Operand& input, const Geometry& geometry, const Reduction& reduction,
-                     const Target& target) {
+template <class Kernels = EngineKernels>
+void add_pass(Plan& plan, const Operand& input, const Geometry& geometry, const Reduction& reduction,
+              const Target& target) {
     constexpr std::uint32_t most_resident_taps = 64;
     const auto& [images, y, x] = geometry;
     const auto map = [&](const std::optional<Operand>& tensor) { return tensor ? plan.map(*tensor) : TensorMap{}; };
@@ -74,21 +77,26 @@ inline void add_pass(Plan& plan, const Operand& input, const Geometry& geometry,
                       .root = reduction.root,
                       .step_taps = step_taps_for(taps),
                       .combine = reduction.combine,
-                      .divides = reduction.averages && !(counts_alike(y) && counts_alike(x))};
+                      .divides = reduction.averages && !(counts_alike(y) && counts_alike(x)),
+                      .is_exact = reduction.is_exact,
+                      .has_exact_buffers = reduction.is_wide};
     const std::uint32_t steps = ceil_div(taps, params.step_taps);
     if (reduction.weights) {
         params.weight_steps = steps;
-        if (taps > most_resident_taps || l1_bytes_of<EngineKernels>(params) > plan.free_l1()) {
+        if (taps > most_resident_taps || l1_bytes_of<Kernels>(params) > plan.free_l1()) {
             params.weight_steps = std::min(steps, 2U);
         }
+    } else if (reduction.combine == Combine::interpolation) {
+        params.weight_steps = 1;
+        params.weights.dtype = DataType::float32;
     }
-    const std::uint32_t taken = std::min<std::uint64_t>(l1_bytes_of<EngineKernels>(params), plan.free_l1());
+    const std::uint32_t taken = std::min<std::uint64_t>(l1_bytes_of<Kernels>(params), plan.free_l1());
     const auto [blocking, gather, bytes] = Scheduler(plan, geometry, input.spec(), plan.free_l1() - taken).best();
     params.gather = gather;
     params.gather_bytes = bytes;
     const double count = reduction.averages && !params.divides ? 1.0 * y.counted(0) * x.counted(0) : 1.0;
 
-    ProgramFactory<EngineKernels> factory(params);
+    ProgramFactory<Kernels> factory(params);
     for (const Share& share : split_work_to_cores(plan.cores(), blocking.count()).shares) {
         factory.on(share.core, {.input = input.address(),
                                 .output = target.tensor.address(),
@@ -114,12 +122,14 @@ inline void add_pass(Plan& plan, const Operand& input, const Geometry& geometry,
                                 .stride_h = y.stride,
                                 .dilation_h = y.dilation,
                                 .pad_h = y.padding,
+                                .pad_bottom = y.padding_after,
                                 .width = x.size,
                                 .out_w = x.outputs,
                                 .taps_w = x.taps,
                                 .stride_w = x.stride,
                                 .dilation_w = x.dilation,
-                                .pad_w = x.padding});
+                                .pad_w = x.padding,
+                                .pad_right = x.padding_after});
     }
     plan.add(factory.program());
 }

@@ -10,17 +10,13 @@
 #include <sluice/ops/windows/pass.hpp>
 
 #include <cstdint>
+#include <initializer_list>
+#include <type_traits>
 
 namespace sluice::ops::windows {
 
-struct EngineKernels {
-    using Params = PassParams;
-
+struct EngineKernels : PassKernels {
     SLUICE_BUFFERS(taps, start, weights, counts, out, scratch);
-    SLUICE_ARGUMENTS(input, output, weights, bias, samples, first_block, blocks, steps, scale,  //
-                     lane, block_rows, block_cols, planes, plane_rows, first_stick, image_sticks, spacing, border,
-                     height, out_h, taps_h, stride_h, dilation_h, pad_h,  //
-                     width, out_w, taps_w, stride_w, dilation_w, pad_w);
 
     static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
 
@@ -31,6 +27,11 @@ struct EngineKernels {
         cb.start = Buffer::tiles(1, p.has_bias() ? p.bias.dtype : p.input.dtype).recycled();
         cb.weights = Buffer::tiles(p.weight_steps * p.step_taps, p.weights.dtype).recycled();
         cb.counts = Buffer::tiles(p.divides ? 1 : 0, DataType::float32).recycled();
+        if (p.has_exact_buffers) {
+            for (Buffer* each : {&cb.taps, &cb.start, &cb.weights, &cb.counts}) {
+                *each = each->exact();
+            }
+        }
         cb.out = Buffer::tiles(2, p.output.dtype);
         cb.scratch = Buffer::scratch(tile_bytes(p.input.dtype) + p.gather_bytes);
         return cb;
@@ -62,6 +63,8 @@ struct EngineKernels {
                             spread_rows(work, weights, step * p.step_taps, p.step_taps, to);
                         }
                     });
+                } else if constexpr (p.combine == Combine::interpolation) {
+                    produce(cb.weights, p.step_taps, [=](auto to) { write_shares<p>(Work::at<p>(args, i), to); });
                 }
             });
             if constexpr (p.divides) {
@@ -76,13 +79,13 @@ struct EngineKernels {
         const auto scale = args.scale;
         repeat(cb, args.blocks, [=] {
             in_dest(cb.out, 1, [=](auto dest) {
-                take(dest, 0, cb.start);
+                take<p>(dest, 0, cb.start);
                 repeat(cb, steps, [=] { repeat(cb, p.step_taps, [=] { fold_tap<p>(dest, cb); }); });
                 if constexpr (p.divides) {
-                    dest[0].mul(take(dest, 1, cb.counts).reciprocal());
+                    dest[0].mul(take<p>(dest, 1, cb.counts).reciprocal());
                 }
                 if constexpr (p.combine == Combine::sum) {
-                    raise(dest[0].mul(Number::from_bits(scale)), p.root);
+                    raise<p>(dest[0].mul(Number::from_bits(scale)), p.root);
                 }
             });
         });
@@ -90,50 +93,40 @@ struct EngineKernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::output> output(args.output);
-        repeat(cb, args.blocks, [=](auto i) {
-            consume(cb.out, 1, [=](auto from) {
-                constexpr std::uint32_t element = element_bytes(p.output.dtype);
-                const auto [y, x, blocking, block, index, is_first] = Work::at<p>(args, i);
-                for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
-                    const std::uint32_t first =
-                        args.first_stick + row / y.outputs * args.image_sticks + row % y.outputs * x.outputs;
-                    for (std::uint32_t col = 0; col < block.cols; ++col, from += blocking.lane * element) {
-                        output.write_row(first + block.col + col, from, block.channels * element,
-                                         block.channel * element);
-                    }
-                }
-            });
-        });
+        write_blocks<p>(cb, args);
     }
 
 private:
-    template <class Dest, class Cb>
+    template <const Params& p, class Dest, class Cb>
     SLUICE_INLINE static constexpr auto take(Dest dest, std::uint32_t slot, Cb buffer) {
         wait(buffer, 1);
-        const auto tile = dest.load(slot, buffer);
+        // A bfloat16 NaN that arrives as minus infinity spoils a sum all the same, but would lose a maximum.
+        const auto tile =
+            p.is_exact && p.combine == Combine::max ? dest.load_exact(slot, buffer) : dest.load(slot, buffer);
         pop(buffer, 1);
         return tile;
     }
 
     template <const Params& p, class Dest, class Cb>
     SLUICE_INLINE static constexpr void fold_tap(Dest dest, Cb cb) {
-        const auto tap = take(dest, 1, cb.taps);
+        const auto tap = take<p>(dest, 1, cb.taps);
         if constexpr (p.combine == Combine::max) {
-            dest[0].max(p.power == 1 ? tap : tap.abs());
+            using Larger = std::conditional_t<p.is_exact, functions::MaxOrNan, functions::Max>;
+            dest[0].apply(Larger{}, p.power == 1 ? tap : tap.abs());
         } else if constexpr (p.combine == Combine::sum) {
-            dest[0].add(raise(tap, p.power));
+            dest[0].add(raise<p>(tap, p.power));
         } else {
-            dest[0].add(tap.mul(take(dest, 2, cb.weights)));
+            dest[0].add(tap.mul(take<p>(dest, 2, cb.weights)));
         }
     }
 
-    template <class Tile>
+    template <const Params& p, class Tile>
     SLUICE_INLINE static constexpr Tile raise(Tile tile, float exponent) {
         if (exponent == 1) {
             return tile;
         }
-        return exponent == 2 ? tile.square() : (exponent == 0.5F ? tile.sqrt() : tile.power(exponent));
+        using Root = std::conditional_t<p.is_exact, functions::ExactSqrt, functions::Sqrt>;
+        return exponent == 2 ? tile.square() : (exponent == 0.5F ? tile.apply(Root{}) : tile.power(exponent));
     }
 };
 

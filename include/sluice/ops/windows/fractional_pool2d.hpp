@@ -72,12 +72,12 @@ inline Operand samples_for(Plan& plan, const Images& images, const std::optional
 }
 
 template <class Op>
-void fractional_pool(Plan& plan, const Op& op, Reduction reduction) {
+void fractional_pool(Plan& plan, const Op& op, Reduction reduction, bool with_indices = false) {
     const Images images = images_of(op);
     const Geometry geometry =
         fractional(images, op.kernel_size, fractional_outputs(images, op.output_size, op.output_ratio));
     reduction.samples = samples_for(plan, images, op.random_samples, op.seed);
-    images.pool(plan, geometry, reduction);
+    images.pool(plan, geometry, reduction, with_indices);
 }
 
 }  // namespace ops::windows
@@ -85,11 +85,11 @@ void fractional_pool(Plan& plan, const Op& op, Reduction reduction) {
 struct FractionalMaxPool2d {
     static constexpr const char* name = "fractional_max_pool2d";
     static constexpr const char* doc =
-        R"(Max pooling of channel-last images at a stride that is a fraction, as in PyTorch.
+        R"(Max pooling at a fractional stride of NHWC images, or NCHW with `channels_first=True`.
 
 `random_samples`, of shape [N, C, 2] and from 0 to 1, place the windows of each channel. Without them, they are those
 that PyTorch draws after `torch.manual_seed(seed)`, with a default seed of 0. With no `kernel_size`, a window is
-`ceil(in / out)` wide.
+`ceil(in / out)` wide. With `return_indices`, or True for `random_samples`, it also returns where each maximum lies.
 
 >>> x = np.arange(7.0).reshape(1, 1, 7, 1)
 >>> sluice.fractional_max_pool2d(x, (1, 2), (1, 3), random_samples=np.zeros((1, 1, 2))).flatten().tolist()
@@ -103,14 +103,18 @@ that PyTorch draws after `torch.manual_seed(seed)`, with a default seed of 0. Wi
     std::optional<std::vector<double>> output_ratio{};
     std::optional<Operand> random_samples{};
     std::optional<std::int64_t> seed{};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
+    SLUICE_OPS_RETURN_INDICES(random_samples);
 
-    void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::maximum()); }
+    void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::maximum(), return_indices); }
 };
 
 struct FractionalAvgPool2d {
     static constexpr const char* name = "fractional_avg_pool2d";
-    static constexpr const char* doc = R"(The mean of each window of `fractional_max_pool2d`.
+    static constexpr const char* doc =
+        R"(Average pooling at a fractional stride of NHWC images, or NCHW with `channels_first=True`.
+
+The windows are those of `fractional_max_pool2d`.
 
 >>> x = np.arange(7.0).reshape(1, 1, 7, 1)
 >>> sluice.fractional_avg_pool2d(x, (1, 2), (1, 3), random_samples=np.zeros((1, 1, 2))).flatten().tolist()
@@ -124,7 +128,7 @@ struct FractionalAvgPool2d {
     std::optional<std::vector<double>> output_ratio{};
     std::optional<Operand> random_samples{};
     std::optional<std::int64_t> seed{};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::average()); }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/ops/integers.hpp>
+#include <sluice/ops/windows/linear.hpp>
 #include <sluice/ops/windows/pass.hpp>
 
 #include <cstdint>
@@ -79,6 +80,38 @@ public:
         }
     }
 
+    /// Where the channels' windows start along one axis: at `first`, plus each channel's offset, below `spread`.
+    struct Starts {
+        volatile std::uint32_t* firsts;
+        std::uint32_t first, spread;
+
+        std::uint32_t offset(std::uint32_t channel) const {
+            return spread == 1 ? 0 : least(firsts[channel] - first, spread - 1);
+        }
+    };
+
+    /// PyTorch keeps the sample for the width first, so that is axis 0.
+    Starts starts(const Axis& axis, std::uint32_t which, std::uint32_t output) const {
+        if constexpr (p.gather != Gather::per_channel) {
+            return {nullptr, axis.window(output).first, 1};
+        }
+        auto* const firsts =
+            l1::pointer<std::uint32_t>(scratch_ + ChannelScratch::firsts) + which * ChannelScratch::max_lane;
+        std::uint32_t lowest = no_tap;
+        std::uint32_t highest = 0;
+        for (std::uint32_t c = 0; c < work_.block.channels; ++c) {
+            const std::uint32_t address = scratch_ + ChannelScratch::samples + c * ChannelScratch::sample_stride;
+            const std::int32_t bits = l1::pointer<std::int32_t>(address)[which];
+            constexpr std::int32_t one = 0x3f800000;
+            const std::int32_t clamped = least(most(bits, 0), one);
+            const std::uint32_t first = axis.fractional_first(output, __builtin_bit_cast(float, clamped));
+            firsts[c] = first;
+            lowest = least(lowest, first);
+            highest = most(highest, first);
+        }
+        return {firsts, lowest, least(highest - lowest + 1, ChannelScratch::max_spread)};
+    }
+
 private:
     struct Taps {
         std::uint32_t y[p.step_taps], x[p.step_taps];
@@ -101,13 +134,21 @@ private:
         }
     }
 
+    SLUICE_INLINE static Span window(const Axis& axis, std::uint32_t output) {
+        if constexpr (p.combine == Combine::interpolation) {
+            return Between(axis, output).span();
+        } else {
+            return axis.window(output);
+        }
+    }
+
     void read_taps(const Taps& taps, std::uint32_t to) const {
         const auto& [y, x, blocking, block, index, is_first] = work_;
         for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
             const std::uint32_t image = row / y.outputs;
-            const Span down = y.window(row - image * y.outputs);
+            const Span down = window(y, row - image * y.outputs);
             for (std::uint32_t col = 0; col < block.cols; ++col, to += lane_bytes()) {
-                const Span across = x.window(block.col + col);
+                const Span across = window(x, block.col + col);
                 for (std::uint32_t t = 0; t < taps.count; ++t) {
                     fetch(image, y.source(down, taps.y[t]), x.source(across, taps.x[t]), to + t * tile);
                 }
@@ -153,33 +194,6 @@ private:
             samples_.read(first + c, scratch_ + ChannelScratch::samples + c * ChannelScratch::sample_stride);
         }
         l1::read_barrier();
-    }
-
-    /// Where the channels' windows start along one axis: at `first`, plus each channel's offset, below `spread`.
-    struct Starts {
-        volatile std::uint32_t* firsts;
-        std::uint32_t first, spread;
-
-        std::uint32_t offset(std::uint32_t channel) const { return least(firsts[channel] - first, spread - 1); }
-    };
-
-    /// PyTorch keeps the sample for the width first, so that is axis 0.
-    Starts starts(const Axis& axis, std::uint32_t which, std::uint32_t output) const {
-        auto* const firsts =
-            l1::pointer<std::uint32_t>(scratch_ + ChannelScratch::firsts) + which * ChannelScratch::max_lane;
-        std::uint32_t lowest = no_tap;
-        std::uint32_t highest = 0;
-        for (std::uint32_t c = 0; c < work_.block.channels; ++c) {
-            const std::uint32_t address = scratch_ + ChannelScratch::samples + c * ChannelScratch::sample_stride;
-            const std::int32_t bits = l1::pointer<std::int32_t>(address)[which];
-            constexpr std::int32_t one = 0x3f800000;
-            const std::int32_t clamped = least(most(bits, 0), one);
-            const std::uint32_t first = axis.fractional_first(output, __builtin_bit_cast(float, clamped));
-            firsts[c] = first;
-            lowest = least(lowest, first);
-            highest = most(highest, first);
-        }
-        return {firsts, lowest, least(highest - lowest + 1, ChannelScratch::max_spread)};
     }
 
     void pick_taps(const Taps& taps, std::uint32_t to) const {
@@ -234,22 +248,45 @@ void spread_rows(const Work& work, const Tensor& tensor, std::uint32_t first, st
     replicate(to, lane_bytes, work.blocking.rows * work.blocking.cols * lane_bytes, count, tile);
 }
 
-/// Fills each lane of a float32 tile with its window's count. The tile still holds those of the block before, and
-/// most of them stay.
-inline void write_counts(const Work& work, std::uint32_t to) {
+/// Fills each lane of a float32 tile with `bits(row)(col)` of its position. The tile still holds those of the block
+/// before, and most of them stay.
+template <class Bits>
+void fill_lanes(const Work& work, std::uint32_t to, const Bits& bits) {
     const auto& [y, x, blocking, block, index, is_first] = work;
     if (is_first) {
         l1::start_zeroing(to, tile_bytes(DataType::float32));
         l1::read_barrier();
     }
     for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
-        const std::uint32_t down = y.counted(row % y.outputs);
+        const auto in_row = bits(row % y.outputs);
         for (std::uint32_t col = 0; col < block.cols; ++col, to += blocking.lane * 4) {
-            const auto bits = __builtin_bit_cast(std::uint32_t, static_cast<float>(down * x.counted(block.col + col)));
-            if (*l1::pointer<std::uint32_t>(to) != bits) {
-                fill_words(to, blocking.lane, bits);
+            if (const std::uint32_t word = in_row(block.col + col); *l1::pointer<std::uint32_t>(to) != word) {
+                fill_words(to, blocking.lane, word);
             }
         }
+    }
+}
+
+/// Each lane gets the count of its window's taps.
+inline void write_counts(const Work& work, std::uint32_t to) {
+    fill_lanes(work, to, [&](std::uint32_t row) {
+        return [&, down = work.y.counted(row)](std::uint32_t col) {
+            return __builtin_bit_cast(std::uint32_t, static_cast<float>(down * work.x.counted(col)));
+        };
+    });
+}
+
+/// Each lane of a tile for each tap gets that tap's share. One that will be cut to TF32 is rounded instead.
+template <const PassParams& p>
+void write_shares(const Work& work, std::uint32_t to) {
+    for (std::uint32_t tap = 0; tap < p.step_taps; ++tap, to += tile_bytes(DataType::float32)) {
+        fill_lanes(work, to, [&](std::uint32_t row) {
+            return [&, down = Between(work.y, row).share(tap / work.x.taps)](std::uint32_t col) {
+                const float share = down * Between(work.x, col).share(tap % work.x.taps);
+                const auto bits = __builtin_bit_cast(std::uint32_t, share);
+                return p.has_exact_buffers ? bits : (bits + 0x1000) & ~0x1fffU;
+            };
+        });
     }
 }
 

@@ -10,7 +10,8 @@
 
 namespace sluice::ops::windows {
 
-enum class Spacing : std::uint8_t { strided, adaptive, fractional };
+/// The last two interpolate, and line up the first and the last positions' outer edges or their centres.
+enum class Spacing : std::uint8_t { strided, adaptive, fractional, edges, centres };
 
 /// What the padding holds. With `none` it takes no part, in a result or in a divisor.
 enum class Border : std::uint8_t { none, zeros, reflect, replicate, circular };
@@ -36,11 +37,12 @@ struct Axis {
     std::uint32_t size = 1;
     std::uint32_t outputs = 1;
     std::uint32_t taps = 1;    ///< Of the longest window.
-    std::uint32_t stride = 1;  ///< For fractional windows, the bits of a float32.
+    std::uint32_t stride = 1;  ///< For fractional and interpolating windows, the bits of a float32.
     std::uint32_t dilation = 1;
-    std::uint32_t padding = 0;
+    std::uint32_t padding = 0;  ///< Before the input.
     Spacing spacing = Spacing::strided;
     Border border = Border::none;
+    std::uint32_t padding_after = 0;
 
     /// How many places `windows` strided windows in a row cover.
     constexpr std::uint32_t reach(std::uint32_t windows) const {
@@ -76,7 +78,7 @@ struct Axis {
         }
         const bool before = place < padding;
         const std::uint32_t distance = before ? padding - place : place - padding - size + 1;
-        switch (distance > padding ? Border::none : border) {
+        switch (!before && distance > padding_after ? Border::none : border) {
             case Border::zeros: return zero_tap;
             case Border::reflect: return before ? distance : size - 1 - distance;
             case Border::replicate: return before ? 0 : size - 1;
@@ -95,8 +97,9 @@ struct Axis {
             return taps;
         }
         const Span span = window(output);
-        const std::uint32_t ignored = border == Border::none ? padding : 0;
-        return least(span.first + span.taps, size + 2 * padding - ignored) - most(span.first, ignored);
+        const bool ignores = border == Border::none;
+        return least(span.first + span.taps, padding + size + (ignores ? 0 : padding_after)) -
+               most(span.first, ignores ? padding : 0);
     }
 
     /// The axis of a pass that leaves `length` places as they are.

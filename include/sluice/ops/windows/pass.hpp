@@ -20,7 +20,7 @@ enum class Gather : std::uint8_t {
 };
 
 /// What is done with the taps of a window. Each may first be raised to a power, and the result is then the root.
-enum class Combine : std::uint8_t { max, sum, weighted_sum };
+enum class Combine : std::uint8_t { max, sum, weighted_sum, interpolation };
 
 /// What needs a kernel of its own. The geometry arrives at run time, so one kernel serves images of all sizes.
 struct PassParams {
@@ -36,7 +36,9 @@ struct PassParams {
     std::uint32_t gather_bytes = 0;
     Gather gather = Gather::direct;
     Combine combine = Combine::sum;
-    bool divides = false;  ///< The windows count different numbers of taps, and each is divided by its own.
+    bool divides = false;            ///< The windows count different numbers of taps, and each is divided by its own.
+    bool is_exact = false;           ///< NaN spreads.
+    bool has_exact_buffers = false;  ///< Float32 goes past the source registers.
 
     constexpr bool has_bias() const { return bias.width != 0; }
 };
@@ -53,8 +55,10 @@ struct Work {
     static Work at(const Args& args, std::uint32_t i) {
         const auto spacing = static_cast<Spacing>(std::uint32_t{args.spacing});
         const auto border = static_cast<Border>(std::uint32_t{args.border});
-        const Axis y{args.height, args.out_h, args.taps_h, args.stride_h, args.dilation_h, args.pad_h, spacing, border};
-        const Axis x{args.width, args.out_w, args.taps_w, args.stride_w, args.dilation_w, args.pad_w, spacing, border};
+        const Axis y{args.height, args.out_h, args.taps_h, args.stride_h,  args.dilation_h,
+                     args.pad_h,  spacing,    border,      args.pad_bottom};
+        const Axis x{args.width, args.out_w, args.taps_w, args.stride_w, args.dilation_w,
+                     args.pad_w, spacing,    border,      args.pad_right};
         const Blocking blocking{args.lane,       args.block_rows, args.block_cols, args.planes,
                                 args.plane_rows, x.outputs,       p.input.width};
         const std::uint32_t index = args.first_block + i;
@@ -62,6 +66,36 @@ struct Work {
     }
 
     bool opens_chunk() const { return is_first || index % blocking.per_chunk() == 0; }
+};
+
+/// What the kernels of all passes share.
+struct PassKernels {
+    using Params = PassParams;
+
+    SLUICE_ARGUMENTS(input, output, weights, bias, samples, first_block, blocks, steps, scale,  //
+                     lane, block_rows, block_cols, planes, plane_rows, first_stick, image_sticks, spacing, border,
+                     height, out_h, taps_h, stride_h, dilation_h, pad_h, pad_bottom,  //
+                     width, out_w, taps_w, stride_w, dilation_w, pad_w, pad_right);
+
+    /// Stores the lanes of each page of `cb.out`.
+    template <const Params& p, class Cb, class Args>
+    static constexpr void write_blocks(Cb cb, Args args) {
+        const TensorAccessor<p, &Params::output> output(args.output);
+        repeat(cb, args.blocks, [=](auto i) {
+            consume(cb.out, 1, [=](auto from) {
+                constexpr std::uint32_t element = element_bytes(p.output.dtype);
+                const auto [y, x, blocking, block, index, is_first] = Work::at<p>(args, i);
+                for (std::uint32_t row = block.row; row < block.row + block.rows; ++row) {
+                    const std::uint32_t first =
+                        args.first_stick + row / y.outputs * args.image_sticks + row % y.outputs * x.outputs;
+                    for (std::uint32_t col = 0; col < block.cols; ++col, from += blocking.lane * element) {
+                        output.write_row(first + block.col + col, from, block.channels * element,
+                                         block.channel * element);
+                    }
+                }
+            });
+        });
+    }
 };
 
 /// Stores to L1 are posted. Reading the last one back keeps a transfer or a push from overtaking them.

@@ -14,9 +14,11 @@ namespace sluice {
 
 struct MaxPool2d {
     static constexpr const char* name = "max_pool2d";
-    static constexpr const char* doc = R"(The maximum of each window of channel-last images, as in PyTorch.
+    static constexpr const char* doc =
+        R"(The maximum of each window of NHWC images, or NCHW with `channels_first=True`.
 
-Padding takes no part, unless `padding_mode` is given: the result is then that of `pad` followed by the pool.
+Padding takes no part, unless `padding_mode` is given: the result is then that of `pad` followed by the pool. With
+`return_indices`, or True for `padding_mode`, it also returns where in its image each maximum lies.
 
 >>> sluice.max_pool2d(np.arange(16.0).reshape(1, 4, 4, 1), 2)[0, :, :, 0].tolist()
 [[5.0, 7.0], [13.0, 15.0]]
@@ -29,20 +31,23 @@ Padding takes no part, unless `padding_mode` is given: the result is then that o
     std::vector<std::int64_t> dilation{1};
     bool ceil_mode = false;
     std::optional<std::string> padding_mode{};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
+    SLUICE_OPS_RETURN_INDICES(padding_mode);
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
         const Images images = images_of(*this);
         const Pair kernel = images.pair("kernel_size", *kernel_size, 1);
+        require(!return_indices || !padding_mode, name, " takes return_indices or a padding_mode, not both");
         images.pool(plan, images.strided({kernel, stride.value_or(Ints{}), padding, dilation, ceil_mode, padding_mode}),
-                    maximum());
+                    maximum(), return_indices);
     }
 };
 
 struct AvgPool2d {
     static constexpr const char* name = "avg_pool2d";
-    static constexpr const char* doc = R"(The mean of each window of channel-last images, as in PyTorch.
+    static constexpr const char* doc =
+        R"(The mean of each window of NHWC images, or NCHW with `channels_first=True`.
 
 With `padding_mode` the result is that of `pad` followed by the pool, so the padding always counts.
 
@@ -58,7 +63,7 @@ With `padding_mode` the result is that of `pad` followed by the pool, so the pad
     bool count_include_pad = true;
     std::optional<std::int64_t> divisor_override{};
     std::optional<std::string> padding_mode{};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;
@@ -74,7 +79,7 @@ With `padding_mode` the result is that of `pad` followed by the pool, so the pad
 struct LpPool2d {
     static constexpr const char* name = "lp_pool2d";
     static constexpr const char* doc =
-        R"(`sum(x ** p) ** (1 / p)` over each window of channel-last images, as in PyTorch.
+        R"(`sum(x ** p) ** (1 / p)` over each window of NHWC images, or NCHW with `channels_first=True`.
 
 `padding` adds zeros first. A `norm_type` of infinity gives the largest magnitude.
 
@@ -88,7 +93,7 @@ struct LpPool2d {
     std::optional<std::vector<std::int64_t>> stride{};
     bool ceil_mode = false;
     std::vector<std::int64_t> padding{0};
-    SLUICE_OPS_FLATTENED_FIELDS;
+    SLUICE_OPS_POOL_FIELDS;
 
     void plan(Plan& plan) const {
         using namespace ops::windows;

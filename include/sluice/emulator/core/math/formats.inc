@@ -41,6 +41,16 @@ inline void widen(Source from, float* to) {
     }
 }
 
+/// Each NaN becomes an infinity, unless its upper half is that of `spared`.
+inline void saturate_nans(float* tile, u32 spared) {
+    for (std::size_t i = 0; i < tile_size; i += lanes) {
+        const Floats value = load(tile + i);
+        const auto differs = hn::RebindMask(FloatTag(), hn::Ne(hn::ShiftRight<16>(bits(value)), word(spared >> 16U)));
+        store(hn::IfThenElse(hn::And(hn::IsNaN(value), differs), keep(value, sign_bit | exponent_bits), value),
+              tile + i);
+    }
+}
+
 inline void pack_blocks(const float* from, u32 element_bits, std::byte* to, bool rounds_twice) {
     pack_block_rows(from, element_bits, face_rows, to, to + face_rows, rounds_twice);
 }

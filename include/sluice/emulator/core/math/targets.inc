@@ -18,6 +18,7 @@ inline TileMath table() {
     return {copy,
             fill,
             widen,
+            saturate_nans,
             unpack_blocks,
             pack,
             pack_blocks,

@@ -46,6 +46,7 @@ struct TileMath {
     void (*copy)(const std::byte* from, std::size_t bytes, float* to);
     void (*fill)(float* tile, float value);
     void (*widen)(Source from, float* to);
+    void (*saturate_nans)(float* tile, u32 spared);
     void (*unpack_blocks)(const std::byte* from, u32 element_bits, float* to);
     void (*pack)(const float* from, DataType dtype, std::byte* to);
     /// The packer usually rounds each element to six bits before it rounds it to its row's exponent. That

@@ -7,13 +7,16 @@ HWY_INLINE Floats two_to(Floats power) {
 
 HWY_INLINE Floats exponential(Floats x) {
     const Floats bounded = hn::Min(hn::Max(x, splat(-88.0F)), splat(89.0F));
-    const Floats power = hn::Min(hn::Round(hn::Mul(bounded, splat(0x1.715476p0F))), splat(127));
+    const Floats power = hn::Round(hn::Mul(bounded, splat(0x1.715476p0F)));
     const Floats rest = hn::MulAdd(power, splat(-0x1.7f7d1cp-20F), hn::MulAdd(power, splat(-0x1.62e4p-1F), bounded));
     Floats series = splat(1.0F / 720);
     for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
         series = hn::MulAdd(series, rest, splat(term));
     }
-    return hn::IfThenElse(hn::Eq(x, x), hn::Mul(series, two_to(power)), x);
+    // No float holds 2^128, so that power is made of two factors.
+    const Floats most = hn::Min(power, splat(127));
+    const Floats scaled = hn::Mul(hn::MulAdd(series, hn::Sub(power, most), series), two_to(most));
+    return hn::IfThenElse(hn::Eq(x, x), scaled, x);
 }
 
 /// The fast approximation joins the powers of two with straight lines, and is off by up to 4%.

@@ -1,0 +1,189 @@
+// Helpers that compute in float32 on the vector unit, where NaN and infinity spread as IEEE 754 says.
+//
+// The matrix unit cuts every operand to TF32, and takes a NaN for a large number. These helpers leave it out: a body
+// loads tiles to DEST and works on them there. Nothing is cut on the way from a bfloat16 buffer, or from a float32 one
+// that is `.exact()`. They need `fp32_dest`, and are fastest with `full_sync`.
+#pragma once
+
+#include <sluice/kernel/buffers/handle.hpp>
+#include <sluice/kernel/buffers/operands.hpp>
+#include <sluice/kernel/compute/dest.hpp>
+#include <sluice/kernel/compute/operations.hpp>
+#include <sluice/kernel/movement/scaler.hpp>
+#include <sluice/kernel/shape.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sluice::exact {
+
+/// Marks a buffer whose tiles were packed after `DestTile::split`. Loading joins them.
+template <class Cb>
+struct Joined {
+    Cb buffer;
+};
+
+template <class Cb>
+SLUICE_INLINE constexpr auto joined(const Cb& buffer) {
+    return Joined<decltype(detail::handle(buffer))>{detail::handle(buffer)};
+}
+
+/// DEST as a body gets it: a few registers, each of which holds one chunk of a row of tiles. The result is register 0.
+template <class Core>
+class Registers {
+public:
+    /// The chunk has `size` tiles from `col` on, in row `row` of a shape that is `cols` wide. The registers lie
+    /// `room` slots apart, from slot `first` on.
+    struct Place {
+        std::uint32_t row, col, cols, size, room, first;
+
+        constexpr std::uint32_t slot(std::uint32_t index) const { return first + index * room; }
+    };
+
+    constexpr Registers(Core core, Place place) : core_(core), at_(place) {}
+
+    SLUICE_INLINE constexpr DestTile<Core> operator[](std::uint32_t index) const {
+        return {core_, at_.slot(index), at_.size};
+    }
+
+    /// Fills a register with the tiles of `buffer` that belong to this chunk. The caller has waited for them. `kind`
+    /// broadcasts them as it does the second operand of `add`.
+    template <class Cb>
+    SLUICE_INLINE constexpr DestTile<Core> load(std::uint32_t index, const Cb& buffer, Broadcast kind = NONE,
+                                                detail::Site site = {}) const {
+        const DestTile<Core> tiles = fetch(index, buffer, kind, at_.size, site);
+        return kind == ROW ? tiles.apply(functions::SpreadRow{}) : tiles;
+    }
+
+    /// The same for what only serves as a further operand of a function. A broadcast then costs less.
+    template <class Cb>
+    SLUICE_INLINE constexpr detail::Slot operand(std::uint32_t index, const Cb& buffer, Broadcast kind = NONE,
+                                                 detail::Site site = {}) const {
+        const bool one = kind == COL || kind == SCALAR;
+        fetch(index, buffer, kind, one ? 1 : at_.size, site);
+        return {at_.slot(index), one ? 0U : 1U, kind == ROW};
+    }
+
+    /// The checker runs one chunk for all, so nothing may pass from one call of `body` to the next.
+    template <class Body>
+    SLUICE_INLINE constexpr void sluice_lend(const Body& body) const {
+        core_.arm([body, dest = *this]() SLUICE_INLINE { body(dest); });
+    }
+
+private:
+    template <class Cb>
+    SLUICE_INLINE constexpr DestTile<Core> copy(std::uint32_t index, Cb cb, Broadcast kind, std::uint32_t count,
+                                                detail::Site site) const {
+        const std::uint32_t step = kind == NONE || kind == ROW ? 1 : 0;
+        const std::uint32_t row = kind == NONE ? at_.row * at_.cols : (kind == COL ? at_.row : 0);
+        Core core = core_;
+        core.move_to(site);
+        core.load_exact(cb, row + at_.col * step, step, at_.slot(index), count, kind);
+        return {core, at_.slot(index), count};
+    }
+
+    /// It leaves a ROW broadcast to the caller.
+    template <class Cb>
+    SLUICE_INLINE constexpr DestTile<Core> fetch(std::uint32_t index, const Cb& buffer, Broadcast kind,
+                                                 std::uint32_t count, detail::Site site) const {
+        const DestTile<Core> tiles = copy(index, detail::handle(buffer), kind, count, site);
+        if (kind == COL || kind == SCALAR) {
+            tiles.apply(functions::SpreadColumn{});
+        }
+        return kind == SCALAR ? tiles.apply(functions::SpreadRow{}) : tiles;
+    }
+
+    template <class Cb>
+    SLUICE_INLINE constexpr DestTile<Core> fetch(std::uint32_t index, const Joined<Cb>& split, Broadcast kind,
+                                                 std::uint32_t count, detail::Site site) const {
+        return copy(index, split.buffer, kind, count, site).join();
+    }
+
+    Core core_;
+    Place at_;
+};
+
+/// Pushes `shape` to `output`. For each chunk, `body(dest)` computes the result in the first of `Count` registers. The
+/// caller waits for what the body loads, and pops it afterwards. The body captures by value.
+///
+///     exact::map(cb.out, shape, [=](auto dest) { dest.load(0, cb.x).sub(dest.operand(1, cb.mean, COL)); });
+template <class PolicyOut = OutputPerTile, std::uint32_t Count = 2, class Out, class Body>
+SLUICE_INLINE constexpr void map(const Out& output, TileShape shape, const Body& body, detail::Site site = {}) {
+    static_assert(Count >= 1 && Count <= 4, "sluice [usage]: exact::map has from one to four registers.");
+    const auto out = detail::handle(output);
+    const auto core = out.compute(site);
+    const auto to = detail::output<PolicyOut, Count>(core, out, shape.tiles());
+    to.begin();
+    core.loop(shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
+        to.row(shape.cols, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+            core.acquire();
+            Registers(core, {row, first, shape.cols, size, to.chunk(), 0}).sluice_lend(body);
+            to.pack_chunk(row * shape.cols + first, size);
+        });
+    });
+    to.end();
+}
+
+}  // namespace sluice::exact
+
+namespace sluice::detail {
+
+template <class Fold, std::uint32_t Count, class Out, class Body, class Post>
+SLUICE_INLINE constexpr void fold_rows(const Out& output, TileShape shape, const Body& body, const Post& post,
+                                       Site site) {
+    static_assert(Count >= 1 && Count <= 4, "sluice [usage]: an exact reduce has from one to four registers.");
+    const auto out = handle(output);
+    const auto core = out.compute(site);
+    using Core = std::remove_const_t<decltype(core)>;
+    const auto to = detail::output<OutputPerTile>(core, out, shape.rows);
+    constexpr bool is_max = std::is_same_v<Fold, functions::MaxOrNan>;
+    const Number neutral = Number::from_bits(is_max ? 0xff800000U : 0U);
+    // Slot 0 gathers the result, and the registers follow it.
+    const std::uint32_t room = most((core.dest_tiles() - 1) / Count, 1U);
+    check_edges<REDUCE_ROW>(core, shape);
+    core.refuse_if(shape.rows != 0 && shape.cols == 0, Problem::empty_reduce, out);
+    to.begin();
+    core.loop(shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
+        core.acquire();
+        const DestTile<Core> total = DestTile<Core>(core, 0).fill(neutral);
+        core.chunks(shape.cols, room, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
+            exact::Registers(core, {row, first, shape.cols, size, room, 1}).sluice_lend(body);
+            if (shape.last_width < tile_side && first + size == shape.cols) {
+                DestTile<Core>(core, size).apply(functions::PadColumns{}, Number::from_bits(shape.last_width), neutral);
+            }
+            core.template function_init<Fold>();
+            for (std::uint32_t i = 0; i < size; ++i) {
+                core.template function<Fold>(0, 1, Slot{1 + i});
+            }
+        });
+        total.apply(std::conditional_t<is_max, functions::MaxRows, functions::SumRows>{});
+        run_post(core, out, post, 1);
+        to.pack_chunk(row, 1);
+    });
+    to.end();
+}
+
+}  // namespace sluice::detail
+
+namespace sluice::exact {
+
+/// Pushes one tile for each row of tiles of `shape`, after calling `post(tile)` on it. Each of its elements is the SUM
+/// or the MAX of its row of what `body` computes, as in `map`. Padding never counts, and no scaler is needed.
+///
+///     exact::reduce_rows<SUM>(cb.sum, shape, [=](auto dest) { dest.load(0, cb.x).abs(); });
+template <ReduceOp Op, std::uint32_t Count = 2, class Out, class Body, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void reduce_rows(const Out& output, TileShape shape, const Body& body, const Post& post = {},
+                                         detail::Site site = {}) {
+    static_assert(Op != AVG, "sluice [usage]: exact::reduce_rows takes SUM or MAX. Fix: divide in the post-op.");
+    detail::fold_rows<std::conditional_t<Op == MAX, functions::MaxOrNan, functions::Add>, Count>(output, shape, body,
+                                                                                                 post, site);
+}
+
+/// The same for the sum of the squares, at the cost of a plain sum.
+template <std::uint32_t Count = 2, class Out, class Body, class Post = detail::NoPost>
+SLUICE_INLINE constexpr void sum_squares(const Out& output, TileShape shape, const Body& body, const Post& post = {},
+                                         detail::Site site = {}) {
+    detail::fold_rows<functions::AddSquare, Count>(output, shape, body, post, site);
+}
+
+}  // namespace sluice::exact

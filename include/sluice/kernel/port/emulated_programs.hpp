@@ -1,0 +1,149 @@
+// The emulator runs no instructions of the vector unit. These loops stand in for those of Sluice's programs that no
+// call of tt-metal's can, and give the same results.
+#pragma once
+
+#include <sluice/kernel/port/target.hpp>
+
+#if SLUICE_COMPUTE_KERNEL && defined(SLUICE_EMULATOR)
+
+#include "sluice_vector.h"
+
+#include <sluice/kernel/movement/padding.hpp>
+
+#include <cstdint>
+
+namespace sluice::detail::port::programs {
+
+using sluice_emu::cast_bits;
+
+/// Half of a row: the 16 elements that lie together in a face.
+using Floats = float __attribute__((vector_size(64), aligned(4)));
+using Words = std::int32_t __attribute__((vector_size(16), aligned(4), may_alias));
+
+inline float* values_of(std::uint32_t slot, SLUICE_SITE) { return SLUICE_CALL(dest_tile, ckernel::abs_needs, slot); }
+
+/// Calls `visit(left, right)` with the two halves of each row.
+template <class Visit>
+SLUICE_INLINE inline void over_rows(std::uint32_t slot, const Visit& visit) {
+    float* const tile = values_of(slot);
+    for (std::uint32_t row = 0; row < tile_side; ++row) {
+        visit(tile + l1::face_row(row, 0) * 16, tile + l1::face_row(row, 16) * 16);
+    }
+}
+
+SLUICE_INLINE inline void fill_row(float* left, float* right, float value) {
+    const auto word = cast_bits<std::int32_t>(value);
+#pragma GCC unroll 4
+    for (std::uint32_t i = 0; i < 4; ++i) {
+        reinterpret_cast<Words*>(left)[i] = reinterpret_cast<Words*>(right)[i] = Words{word, word, word, word};
+    }
+}
+
+/// Maps the bits of floats to integers in the order in which the vector unit sorts them, and back.
+SLUICE_INLINE inline std::int32_t ordered(std::int32_t bits) { return bits ^ (bits >> 31 & 0x7fffffff); }
+
+/// A sum costs far less than a test of each element.
+inline bool may_hold_nan(const float* tile) {
+    using Four = float __attribute__((vector_size(16), aligned(4)));
+    const auto* const fours = reinterpret_cast<const Four*>(tile);
+    Four sum{};
+    for (std::uint32_t i = 0; i < 256; i += 4) {
+        sum += (fours[i] + fours[i + 1]) + (fours[i + 2] + fours[i + 3]);
+    }
+    return __builtin_isnan(sum[0] + sum[1] + sum[2] + sum[3]);
+}
+
+/// The order of the bits puts only a positive NaN on top.
+inline void max_or_nan(std::uint32_t slot, std::uint32_t other, SLUICE_SITE) {
+    SLUICE_CALL(vector, ckernel::abs_needs,
+                {sluice_emu::VectorOp::max, slot, other, slot, 0, sluice_emu::faces_of(VectorMode::RC)});
+    auto* const largest = reinterpret_cast<std::int32_t*>(values_of(slot));
+    const float* const others = values_of(other);
+    if (!may_hold_nan(others)) {
+        return;
+    }
+    for (std::uint32_t i = 0; i < tile_side * tile_side; ++i) {
+        if (__builtin_isnan(others[i])) {
+            largest[i] = most(largest[i], cast_bits<std::int32_t>(others[i]) & 0x7fffffff);
+        }
+    }
+}
+
+inline void add_square(std::uint32_t slot, std::uint32_t other) {
+    auto* const sum = reinterpret_cast<Floats*>(values_of(slot));
+    const auto* const others = reinterpret_cast<const Floats*>(values_of(other));
+    for (std::uint32_t i = 0; i < 64; ++i) {
+        sum[i] += others[i] * others[i];
+    }
+}
+
+inline void divide(std::uint32_t slot, std::uint32_t divisor, std::uint32_t /*reciprocal*/) {
+    over_rows(slot, [by = cast_bits<float>(divisor)](float* left, float* right) {
+        *reinterpret_cast<Floats*>(left) /= by, *reinterpret_cast<Floats*>(right) /= by;
+    });
+}
+
+inline void round_to_bfloat16(std::uint32_t slot, SLUICE_SITE) {
+    sluice_emu::map_tile(ckernel::abs_needs, slot, site,
+                         [](float x) { return __builtin_isnan(x) ? x : sluice_emu::to_bfloat16(x); });
+}
+
+inline void sum_rows(std::uint32_t slot) {
+    over_rows(slot, [](float* left, float* right) {
+        float lanes[8];
+        for (std::uint32_t i = 0; i < 8; ++i) {
+            lanes[i] = left[2 * i] + left[2 * i + 1] + right[2 * i] + right[2 * i + 1];
+        }
+        const auto quarter = [&](std::uint32_t i) { return lanes[i] + lanes[i + 4]; };
+        fill_row(left, right, (quarter(0) + quarter(2)) + (quarter(1) + quarter(3)));
+    });
+}
+
+inline void max_rows(std::uint32_t slot) {
+    over_rows(slot, [](float* left, float* right) {
+        std::int32_t largest = INT32_MIN;
+        for (std::uint32_t i = 0; i < 16; ++i) {
+            largest = most(largest,
+                           most(ordered(cast_bits<std::int32_t>(left[i])), ordered(cast_bits<std::int32_t>(right[i]))));
+        }
+        fill_row(left, right, cast_bits<float>(ordered(largest)));
+    });
+}
+
+inline void spread_column(std::uint32_t slot) {
+    over_rows(slot, [](float* left, float* right) { fill_row(left, right, *left); });
+}
+
+inline void spread_row(std::uint32_t slot) {
+    const auto* const top = reinterpret_cast<const Floats*>(values_of(slot));
+    over_rows(slot, [first = top[0], second = top[16]](float* left, float* right) {
+        *reinterpret_cast<Floats*>(left) = first, *reinterpret_cast<Floats*>(right) = second;
+    });
+}
+
+inline void pad_columns(std::uint32_t slot, std::uint32_t width, std::uint32_t number) {
+    over_rows(slot, [=](float* left, float* right) {
+        for (std::uint32_t col = width; col < tile_side; ++col) {
+            (col < 16 ? left : right)[col % 16] = cast_bits<float>(number);
+        }
+    });
+}
+
+inline void split(std::uint32_t slot) {
+    over_rows(slot, [](float* left, float* /*right*/) {
+        for (std::uint32_t col = 0; col < 16; col += 2) {
+            left[col + 1] = cast_bits<float>(cast_bits<std::uint32_t>(left[col]) << 19U >> 6U | 0x40000000U);
+        }
+    });
+}
+
+inline void join(std::uint32_t slot) {
+    over_rows(slot, [](float* left, float* right) {
+        const std::uint32_t low = cast_bits<std::uint32_t>(left[1]) << 6U >> 19U;
+        fill_row(left, right, cast_bits<float>(cast_bits<std::uint32_t>(left[0]) | low));
+    });
+}
+
+}  // namespace sluice::detail::port::programs
+
+#endif
