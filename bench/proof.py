@@ -21,8 +21,8 @@ ROUNDS = 7  # A difference of two times is noisier than either.
 LIMIT = 0.3
 EXPRESSIONS_LIMIT = 0.5  # for kernels whose counts are expressions
 LAUNCH_LIMIT = 0.05
-ALL_CORES = ("blackhole", tuple(range(1, 14)), tuple(range(2, 12)), 1_300_000)
-ONE_CORE = ("wormhole", (1,), (1,), 1_300_000)
+ALL_CORES = ("blackhole", tuple(range(1, 14)), tuple(range(2, 12)), 1_300_000, True)
+ONE_CORE = ("wormhole", (1,), (1,), 1_300_000, True)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def proof(compiler: str, call: Call, build: Build) -> tuple[float, str]:
 
 def pattern(compiler: str, processor: str, build: Build) -> tuple[float, str]:
     """The same op on `RowWise` and as examples/ladder writes it in helpers."""
-    on_pattern = Call("evaluate", 8, ("x x max -", None, None, True, False), "sluice_test_ops").program(build)
+    on_pattern = Call("evaluate", 8, ("x x max -", None, None, True, False, "fast"), "sluice_test_ops").program(build)
     in_helpers = Call("subtract_max", 8, (), "sluice_test_ops").program(build)
     ours, by_hand = build.side_by_side(
         partial(cpu_seconds, compiler, on_pattern, processor), partial(cpu_seconds, compiler, in_helpers, processor)
@@ -115,7 +115,7 @@ def launch(tiles: int, build: Build) -> tuple[float, str]:
 
 
 COMPILERS = (*compile_kernel.HOSTS, *compile_kernel.GENERATIONS)
-OPS = {"centralize_w": (), "layer_norm": (None, ..., ..., 1e-5)}
+OPS = {"centralize_w": ("fast",), "layer_norm": (None, ..., ..., 1e-5, "exact")}
 
 # The name, the bound and the measure of each Target.
 PROOF_TARGETS = [

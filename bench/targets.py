@@ -33,7 +33,7 @@ def against_pytorch(case: Case, bound: float, peer: Peer) -> Target:
         floor = mean_milliseconds(lambda: copy.copy_(source))
         return ours / theirs, f"{ours:.1f} ms, PyTorch {theirs:.1f} ms, a copy of as many bytes {floor:.1f} ms"
 
-    return Target(f"{case}: time / PyTorch", bound, measure)
+    return Target(f"{case}{', fast' if FAST in case.options else ''}: time / PyTorch", bound, measure)
 
 
 def peak_memory(case: Case) -> Target:
@@ -169,6 +169,7 @@ def centralize(x: torch.Tensor) -> torch.Tensor:
     return x - x.mean(-1, keepdim=True)
 
 
+FAST = "--precision fast"
 ROWS = (32768, 256)
 ROW_OPS = ("centralize_w", "row_variance", "layer_norm", "rms_norm", "softmax")
 CENTRALIZE = Case("centralize_w", ROWS)
@@ -184,8 +185,8 @@ TARGETS = [
     against_pytorch(CENTRALIZE, 1, centralize),
     peak_memory(CENTRALIZE),
     against_pytorch(Case("row_variance", ROWS), 2, lambda x: x.var(-1, correction=0, keepdim=True)),
-    against_pytorch(Case("layer_norm", ROWS), 2, lambda x: F.layer_norm(x, x.shape[-1:])),
-    against_pytorch(Case("softmax", ROWS), 2, lambda x: x.softmax(-1)),
+    *(against_pytorch(Case("layer_norm", ROWS, how), 2, lambda x: F.layer_norm(x, x.shape[-1:])) for how in ("", FAST)),
+    *(against_pytorch(Case("softmax", ROWS, how), 2, lambda x: x.softmax(-1)) for how in ("", FAST)),
     against_pytorch(UPSAMPLE, 2, lambda x: F.interpolate(channels_first(x), scale_factor=2)),
     against_pytorch(MAX_POOL, 4, lambda x: F.max_pool2d(channels_first(x), 3, 2)),
     against_pytorch(AVG_POOL, 4, lambda x: F.avg_pool2d(channels_first(x), 3, 2)),

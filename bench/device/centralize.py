@@ -24,7 +24,7 @@ Edit = Callable[[Fields, int, int], None]  # takes a program, its tile rows and 
 def planned(tensor: Any) -> Fields:
     """The program that the op's factory makes for `tensor`. Nothing runs."""
     with mock.patch.object(calls, "Program") as made, mock.patch.dict(calls._planned, clear=True):
-        sluice.centralize_w(tensor)  # type: ignore[attr-defined]  # the build makes it
+        sluice.centralize_w(tensor, precision="fast")  # type: ignore[attr-defined]  # the build makes it
     program: Fields = made.call_args.args[0]
     return program
 

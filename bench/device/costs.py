@@ -21,6 +21,7 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
     import centralize
     import helpers
     import ops
+    import precision
     import products
     import transfers
 
@@ -33,6 +34,7 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
         },
         "cycles": partial(centralize.compare_cycles, core),
         **{f"ttnn {case.op}": partial(ops.compare, core, case) for case in ops.CASES},
+        **{f"precision {case.op}": partial(precision.compare, core, case) for case in precision.CASES},
         "products matmul": partial(products.compare_matmul, core),
         "products attention": partial(products.compare_attention, core),
         **{f"helper {case.title}": partial(helpers.compare, core, case) for case in helpers.CASES},
@@ -53,7 +55,10 @@ def channel_comparisons(core: Core, _: Path) -> dict[str, Callable[[], Iterator[
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", metavar="PART", help="code, cycles, 'ttnn [OP]', 'products [OP]' or 'helper [NAME]'"
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help="code, cycles, 'ttnn [OP]', 'precision [OP]', 'products [OP]' or 'helper [NAME]'",
     )
     parser.add_argument("--channels", action="store_true", help="measure the channels instead, on four cores")
     parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))

@@ -1,7 +1,8 @@
-"""Whole ops against the same job in TT-NN's ops, from row-major bfloat16 in DRAM to the same."""
+"""Whole ops in fast precision against the same job in TT-NN's ops, from row-major bfloat16 in DRAM to the same."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sluice
@@ -56,6 +57,6 @@ CASES = (
 
 
 def compare(core: Core, case: Case) -> Iterator[Row]:
-    ours = per_tile_row(core, getattr(sluice, case.op), getattr(sluice.golden, case.op))
+    ours = per_tile_row(core, partial(getattr(sluice, case.op), precision="fast"), getattr(sluice.golden, case.op))
     theirs = per_tile_row(core, lambda x: ttnn.to_layout(case.on_tiles(ttnn.tilize(x)), ttnn.ROW_MAJOR_LAYOUT))
     yield cycles_row(f"{case.op}: cycles / TT-NN's tilize, {case.peer}, untilize", ours, theirs, case.target)

@@ -13,7 +13,7 @@ from table import Row
 def compare(core: Core) -> Iterator[Row]:
     for op in ("rms_norm", "layer_norm", "softmax"):
         for width in (576, 4096):
-            ops = (partial(getattr(sluice, op), cores=cores) for cores in (4, 1))
+            ops = (partial(getattr(sluice, op), cores=cores, precision="fast") for cores in (4, 1))
             (spread, error), (whole, _) = (cost(core, each, getattr(sluice.golden, op), [(32, width)]) for each in ops)
             if not error <= 1e-2:
                 raise AssertionError(f"{op} is wrong at a width of {width}")
