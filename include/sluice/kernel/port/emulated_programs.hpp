@@ -40,32 +40,18 @@ SLUICE_INLINE inline void fill_row(float* left, float* right, float value) {
 }
 
 /// Maps the bits of floats to integers in the order in which the vector unit sorts them, and back.
-SLUICE_INLINE inline std::int32_t ordered(std::int32_t bits) { return bits ^ (bits >> 31 & 0x7fffffff); }
-
-/// A sum costs far less than a test of each element.
-inline bool may_hold_nan(const float* tile) {
-    using Four = float __attribute__((vector_size(16), aligned(4)));
-    const auto* const fours = reinterpret_cast<const Four*>(tile);
-    Four sum{};
-    for (std::uint32_t i = 0; i < 256; i += 4) {
-        sum += (fours[i] + fours[i + 1]) + (fours[i + 2] + fours[i + 3]);
-    }
-    return __builtin_isnan(sum[0] + sum[1] + sum[2] + sum[3]);
+template <class T>
+SLUICE_INLINE inline T ordered(T bits) {
+    return bits ^ (bits >> 31 & 0x7fffffff);
 }
 
-/// The order of the bits puts only a positive NaN on top.
-inline void max_or_nan(std::uint32_t slot, std::uint32_t other, SLUICE_SITE) {
-    SLUICE_CALL(vector, ckernel::abs_needs,
-                {sluice_emu::VectorOp::max, slot, other, slot, 0, sluice_emu::faces_of(VectorMode::RC)});
-    auto* const largest = reinterpret_cast<std::int32_t*>(values_of(slot));
-    const float* const others = values_of(other);
-    if (!may_hold_nan(others)) {
-        return;
-    }
-    for (std::uint32_t i = 0; i < tile_side * tile_side; ++i) {
-        if (__builtin_isnan(others[i])) {
-            largest[i] = most(largest[i], cast_bits<std::int32_t>(others[i]) & 0x7fffffff);
-        }
+inline void max_or_nan(std::uint32_t slot, std::uint32_t other) {
+    auto* const largest = reinterpret_cast<Words*>(values_of(slot));
+    const auto* const others = reinterpret_cast<const Words*>(values_of(other));
+    for (std::uint32_t i = 0; i < 256; ++i) {
+        const Words magnitude = others[i] & 0x7fffffff;
+        const Words next = magnitude > 0x7f800000 ? magnitude : others[i];
+        largest[i] = ordered(next) > ordered(largest[i]) ? next : largest[i];
     }
 }
 
