@@ -27,6 +27,7 @@ public:
           total_(total) {}
 
     const Chip& chip() const override { return emulator_.chip(); }
+    std::uint32_t free_l1() const override { return backend().free_l1(); }
     std::unique_ptr<Storage> allocate(const TensorSpec& spec) override { return backend().allocate(spec); }
     std::unique_ptr<Executable> compile(const Program& program) override {
         return std::make_unique<Counted>(*this, backend().compile(program));
@@ -36,8 +37,8 @@ private:
     struct Counted : Executable {
         Counted(CountingEmulator& on, std::unique_ptr<Executable> compiled) : owner(on), program(std::move(compiled)) {}
 
-        void launch(std::span<Storage* const> tensors) override {
-            program->launch(tensors);
+        void launch(std::span<Storage* const> tensors, std::span<const std::uint32_t> per_call) override {
+            program->launch(tensors, per_call);
             const LaunchStats stats = last_launch_stats(owner.emulator_);
             owner.total_.dram_bytes_read += stats.dram_bytes_read;
             owner.total_.dram_bytes_written += stats.dram_bytes_written;
@@ -48,7 +49,7 @@ private:
         std::unique_ptr<Executable> program;
     };
 
-    Backend& backend() { return Turn(state_of(emulator_)).backend(); }
+    Backend& backend() const { return Turn(state_of(emulator_)).backend(); }
 
     Device emulator_;
     LaunchStats& total_;

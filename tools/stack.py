@@ -48,16 +48,19 @@ class Setup:
     seven_banks: bool = False
     fast_dispatch: bool = False
     watcher: bool = False
+    two_chips: bool = False
 
     def __post_init__(self) -> None:
         if self.seven_banks and self.arch != "blackhole":
             raise ValueError("only a Blackhole can have seven DRAM banks")
-        if self.simulator != "ttsim" and (self.seven_banks or self.fast_dispatch or self.watcher):
-            raise ValueError("fast dispatch, seven DRAM banks and the Watcher need ttsim")
+        if self.two_chips and (self.seven_banks or self.arch != "blackhole"):
+            raise ValueError("the two chips are Blackholes with eight DRAM banks")
+        if self.simulator != "ttsim" and (self.seven_banks or self.fast_dispatch or self.watcher or self.two_chips):
+            raise ValueError("fast dispatch, seven DRAM banks, the Watcher and two chips need ttsim")
 
     def folder(self) -> Path:
         chip = "-7-banks" if self.seven_banks else "-wormhole" if self.arch == "wormhole" else ""
-        return SIMULATORS / f"{self.simulator}-current{chip}"
+        return SIMULATORS / f"{self.simulator}-current{chip}{'-two-chips' * self.two_chips}"
 
 
 def download(*command: str | Path) -> None:
@@ -168,21 +171,26 @@ def without_last_bank(descriptor: str) -> str:
     return shorter
 
 
-def install_current(sfpi: Path | None, ttsim: dict[str, Path | None]) -> None:
+def install_current(sfpi: Path | None, ttsim: dict[str, Path | None], two_chips: Path | None) -> None:
     system_sfpi = Path("/opt/tenstorrent/sfpi")
     if sfpi is not None:
         link(ttnn_sfpi(), sfpi)
     elif not ttnn_sfpi().exists() and system_sfpi.exists():
         link(ttnn_sfpi(), system_sfpi)
+    descriptors = site() / "ttnn/tt_metal/soc_descriptors"
     for arch, library in ttsim.items():
         descriptor = (site() / "framework/sim" / arch / "soc_descriptor.yaml").read_text()
         simulator_folder(Setup("wolfpine", arch).folder().name, descriptor, "wolfpine-current", arch)
         if library is not None:
-            whole = (site() / "ttnn/tt_metal/soc_descriptors" / DESCRIPTORS[arch]).read_text()
+            whole = (descriptors / DESCRIPTORS[arch]).read_text()
             for seven_banks in {False, arch == "blackhole"}:
                 folder = Setup("ttsim", arch, seven_banks).folder()
                 write(folder / "libttsim.so", library.read_bytes(), 0o755)
                 write(folder / "soc_descriptor.yaml", (without_last_bank(whole) if seven_banks else whole).encode())
+    if two_chips is not None:
+        folder = Setup("ttsim", two_chips=True).folder()
+        write(folder / "libttsim.so", two_chips.read_bytes(), 0o755)
+        write(folder / "soc_descriptor.yaml", (descriptors / DESCRIPTORS["blackhole"]).read_bytes())
 
 
 def install_old(ttsim: Path | None) -> None:
@@ -235,7 +243,8 @@ def install(options: argparse.Namespace) -> None:
         if "current" in parts:
             if not possible["current"]:
                 sys.exit(f"stack: cannot install {left_out()[0]}")
-            install_current(options.sfpi, {"blackhole": options.ttsim_blackhole, "wormhole": options.ttsim_wormhole})
+            libraries = {"blackhole": options.ttsim_blackhole, "wormhole": options.ttsim_wormhole}
+            install_current(options.sfpi, libraries, options.ttsim_two_chips)
         if "0.59" in parts:
             install_old(options.ttsim_wormhole)
 
@@ -289,6 +298,7 @@ def main() -> None:
     installer.add_argument("--sfpi", type=existing, metavar="DIR", help="for ttnn; default /opt/tenstorrent/sfpi")
     installer.add_argument("--ttsim-wormhole", type=existing, metavar="LIB", help="your libttsim_wh.so")
     installer.add_argument("--ttsim-blackhole", type=existing, metavar="LIB", help="your libttsim_bh.so")
+    installer.add_argument("--ttsim-two-chips", type=existing, metavar="LIB", help="your libttsim_bh_x2.so")
     actions.add_parser("left-out", help="list the generations of tt-metal that cannot run here")
     runner = actions.add_parser("run", help="run a command on a simulator; `python` is the stack's")
     printer = actions.add_parser("env", help="print the settings of `run` as shell commands")
@@ -298,6 +308,7 @@ def main() -> None:
         action.add_argument("--seven-banks", action="store_true", help="a Blackhole with seven DRAM banks, on ttsim")
         action.add_argument("--fast-dispatch", action="store_true", help="as on a card; needs ttsim")
         action.add_argument("--watcher", action="store_true", help="turn on tt-metal's Watcher; needs ttsim")
+        action.add_argument("--two-chips", action="store_true", help="a 1x2 mesh of Blackholes; needs ttsim")
     runner.add_argument("program")
     runner.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
@@ -307,7 +318,8 @@ def main() -> None:
         for line in left_out():
             print(f"left out: {line}")
     else:
-        setup = Setup(options.simulator, options.arch, options.seven_banks, options.fast_dispatch, options.watcher)
+        nearer_a_card = options.seven_banks, options.fast_dispatch, options.watcher, options.two_chips
+        setup = Setup(options.simulator, options.arch, *nearer_a_card)
         if options.action == "env":
             for name, value in environment(setup).items():
                 print(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")

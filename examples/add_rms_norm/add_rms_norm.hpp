@@ -18,18 +18,23 @@ With `inplace`, the sum is written over `residual`.)";
     double eps = 1e-6;
     bool inplace = false;
 
-    static constexpr auto math = [](auto x, auto residual, auto weight, double eps) {
+    static constexpr auto math = [](auto x, auto residual, auto weight, auto eps) {
         const auto total = x + residual;
         return std::tuple(total * rsqrt(mean(total * total) + eps) * weight, total);
     };
 
-    void plan(sluice::Plan& plan) const {
+    static constexpr bool is_per_call(std::string_view field) { return field == "eps"; }
+    std::vector<sluice::Number> per_call() const {
         sluice::require(eps >= 0, name, " needs an eps that is not negative, not ", eps);
+        return {static_cast<float>(eps)};
+    }
+
+    void plan(sluice::Plan& plan) const {
         sluice::RowWise pattern(plan, name);
         if (inplace) {
             pattern.into(1, residual);
         }
-        pattern.compute(math, input, residual, sluice::RowVector{"weight", weight, 1}, eps);
+        pattern.compute(math, input, residual, sluice::RowVector{"weight", weight, 1}, plan.per_call(0));
     }
     // [/op]
 };

@@ -24,9 +24,10 @@ for _public in (CompileError, DeviceError, Error, KernelFault, MemoryConfig, Dev
 
 if _typing.TYPE_CHECKING:
     from . import golden as golden
+    from . import ttnn as ttnn
 else:
 
     def __getattr__(name: str) -> object:
-        if name == "golden":  # it needs PyTorch, which nothing else does
-            return _importlib.import_module("sluice.golden")
+        if name in ("golden", "ttnn"):  # they need PyTorch and TT-NN, which nothing else does
+            return _importlib.import_module(f"sluice.{name}")
         raise AttributeError(f"module 'sluice' has no attribute {name!r}")

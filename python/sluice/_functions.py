@@ -9,10 +9,10 @@ from typing import Any
 
 from . import _arrays, _core
 from ._in_place import check_writable, write_back
-from ._memory import plain_memory
+from ._memory import plain_cores, plain_memory
 from ._parameters import Parameter, further_tensors, move_flags, python_name, signature_of, with_epsilons
 from ._tensor import Device, Tensor, default_device, place, read_bits
-from ._types import DataType, Memory, integer, type_name
+from ._types import Cores, DataType, Memory, type_name
 
 
 def _is_ttnn(value: object) -> bool:
@@ -29,7 +29,7 @@ def _secondary(parameter: Parameter, value: object, device: Device, dtype: DataT
 
 
 def _run(
-    op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int
+    op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int | Cores
 ) -> tuple[list[Any], str]:
     """The results, and the plan's warning."""
     given = values[0]
@@ -79,10 +79,9 @@ def function_of(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
             raise TypeError(f"{name}(): {error}") from None
         move_flags(flags, given)
         values = [parameter.checked(given.get(parameter.name, parameter.default)) for parameter in parameters]
-        config, cores = given.get("memory_config"), given.get("cores")
+        config, cores = given.get("memory_config"), plain_cores(given.get("cores"))
         memory = None if config is None else plain_memory(config)
-        count = 0 if cores is None else integer("cores", cores, 1, 2**32 - 1)
-        results, warning = _run(op, parameters, with_epsilons(parameters, values), memory, count)
+        results, warning = _run(op, parameters, with_epsilons(parameters, values), memory, cores)
         if warning:
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
         return results[0] if len(results) == 1 else tuple(results)
@@ -96,9 +95,10 @@ def function_of(op: _core.Op, name: str, module: str) -> Callable[..., Any]:
 
 
 def add(module: ModuleType, capsule: object) -> None:
-    """What python/module.hpp calls for each op."""
+    """What python/module.hpp calls for each op. One with a dot in its name is for another module to wrap."""
     op = _core.Op(capsule)
     for name in filter(None, op.names()):
-        if hasattr(module, name):
+        functions = vars(module).setdefault("_elsewhere", {}) if "." in name else vars(module)
+        if name in functions:
             raise ImportError(f"{module.__name__} has two functions called {name}")
-        setattr(module, name, function_of(op, name, module.__name__.replace("sluice._ops", "sluice")))
+        functions[name] = function_of(op, name, module.__name__.replace("sluice._ops", "sluice"))

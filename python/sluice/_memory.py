@@ -16,6 +16,7 @@ from ._types import (
     Placement,
     bounded,
     choice,
+    integer,
     pair,
     sizes,
     type_name,
@@ -38,11 +39,11 @@ def _ranges(cores: Any) -> Cores:
 
 @dataclass(frozen=True, init=False)
 class MemoryConfig:
-    """Pages dealt to all banks in turn, or one shard in the L1 of each core.
+    """Pages dealt to all banks in turn, or one shard in the L1 of each core or in each bank of DRAM.
 
     `buffer_type` defaults to DRAM for interleaved pages. `cores` is a grid, as (columns, rows), or a list of
     rectangles, as ((x0, y0), (x1, y1)) with both corners inside. Shards with no shape get the smallest that fits, and
-    with no cores the input's, or all.
+    with no cores the input's, or all. The banks of DRAM count as one row of cores.
 
     >>> sluice.MemoryConfig("height", cores=(2, 1), shard_shape=(32, 64)).cores
     (((0, 0), (1, 0)),)
@@ -72,8 +73,6 @@ class MemoryConfig:
             shard_shape=None if shard_shape is None else pair("shard_shape", shard_shape, 1),
             orientation=choice("orientation", orientation, Orientation),
         )
-        if sharded and self.buffer_type != "l1":
-            raise ValueError("a sharded tensor must live in L1")
         if not sharded and (self.cores or self.shard_shape or self.orientation != "row_major"):
             raise ValueError("an interleaved memory config has no cores, shard shape or orientation")
         if self.shard_shape and not self.cores:
@@ -96,6 +95,20 @@ def create_sharded_memory_config(
         raise ValueError("a sharded memory config needs height, width or block placement")
     memory = plain_memory(MemoryConfig(placement, cores=cores, orientation=orientation))
     return MemoryConfig(*_core.resolve((sizes("shape", shape), "bfloat16", choice("layout", layout, Layout), memory)))
+
+
+def plain_cores(cores: Any) -> int | Cores:
+    """An op's `cores`, as a count or as rectangles. Zero stands for all."""
+    if cores is None:
+        return 0
+    if isinstance(cores, list | tuple):
+        return _ranges(cores)
+    ttnn = sys.modules.get("ttnn")
+    if ttnn is not None and isinstance(cores, ttnn.CoreRangeSet | ttnn.CoreRange | ttnn.CoreGrid):
+        from ._ttnn.tensors import describe_cores
+
+        return describe_cores(cores)
+    return integer("cores", cores, 1, 2**32 - 1)
 
 
 def plain_memory(config: object) -> Memory:

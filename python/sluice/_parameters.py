@@ -123,7 +123,7 @@ def python_name(name: str) -> str:
 def with_run_options(own: Sequence[inspect.Parameter]) -> list[inspect.Parameter]:
     """An op's own parameters, and then those that every op takes."""
     listed = [each for each in own if each.kind is not each.KEYWORD_ONLY]
-    for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | None")):
+    for name, annotation in (("memory_config", "MemoryConfig | Any | None"), ("cores", "int | Any | None")):
         # Right after the input it needs no keyword, as in TT-NN's `to_memory_config(x, config)`.
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD if len(listed) == 1 else inspect.Parameter.KEYWORD_ONLY
         listed.append(inspect.Parameter(name, kind, default=None, annotation=_Annotation(annotation)))

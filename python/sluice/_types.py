@@ -19,7 +19,7 @@ Pair = tuple[int, int]
 Cores = tuple[tuple[Pair, Pair], ...]
 Memory = tuple[Placement, BufferType, Cores, Pair | None, Orientation]
 Spec = tuple[tuple[int, ...], DataType, Layout, Memory]
-Chip = tuple[Arch, tuple[int, ...], tuple[int, ...], int, bool]
+Chip = tuple[Arch, tuple[int, ...], tuple[int, ...], int, bool, int]
 
 DRAM: Memory = ("interleaved", "dram", (), None, "row_major")
 LONGEST_LIST = 2**18

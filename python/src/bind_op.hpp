@@ -3,7 +3,7 @@
 
 #include <sluice/python/declaration.hpp>
 
-#include <sstream>
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -54,39 +54,75 @@ inline Value to_value(const Parameter& parameter, nb::handle given) {
         given.is_none() && parameter.nullable ? Value() : parameter.kind);
 }
 
+/// `cores` is a count, or rectangles.
+inline RunOptions to_options(nb::handle memory, nb::handle cores) {
+    const bool is_count = nb::isinstance<nb::int_>(cores);
+    return {memory.is_none() ? std::nullopt : std::optional(to_memory(memory)),
+            is_count ? nb::cast<std::uint32_t>(cores) : 0, is_count ? std::nullopt : std::optional(to_cores(cores))};
+}
+
 /// One call of an op, with nothing of Python's in it.
-class Call {
-public:
-    Call(const Declaration& op, const nb::list& arguments, nb::handle memory, std::uint32_t cores)
-        : op_(&op), options_{memory.is_none() ? std::nullopt : std::optional(to_memory(memory)), cores} {
-        require(arguments.size() == op.parameters.size(), op.name, " has ", op.parameters.size(), " parameters");
-        for (const Parameter& parameter : op.parameters) {
-            values_.push_back(to_value(parameter, arguments[values_.size()]));
+struct Call {
+    Call(const Declaration& declared, const nb::list& arguments, RunOptions chosen, std::int64_t device)
+        : op(&declared), options(std::move(chosen)) {
+        require(arguments.size() == op->parameters.size(), op->name, " has ", op->parameters.size(), " parameters");
+        KeyMaker maker(op, options, device);
+        values.reserve(op->parameters.size());
+        for (const Parameter& parameter : op->parameters) {
+            values.push_back(to_value(parameter, arguments[values.size()]));
+            if (!parameter.is_per_call) {
+                std::visit([&](const auto& held) { maker.add(held); }, values.back());
+            }
         }
-        std::ostringstream key;
-        key << static_cast<const void*>(op_);
-        for (const Value& value : values_) {
-            std::visit([&](const auto& held) { describe(key << ' ', held); }, value);
+        key = maker.key();
+        if (op->per_call != nullptr) {
+            per_call = op->per_call(values);
         }
-        describe(key, options_);
-        key_ = key.str();
     }
 
-    /// Two calls with the same key have the same plan on one chip.
-    const std::string& key() const { return key_; }
-
-    Plan plan(const Chip& chip) const { return op_->plan(values_, chip, options_); }
-
-    const CompiledCall& prepare(const Turn& turn) const {
-        return compiled(turn, key_, [this](const Chip& chip) { return plan(chip); });
+    Plan plan(const Chip& chip, const Circumstances& circumstances) const {
+        return op->plan(values, chip, options, circumstances);
     }
 
-private:
-    const Declaration* op_;
-    RunOptions options_;
-    std::vector<Value> values_;
-    std::string key_;
+    PreparedCall prepare(const Device& device) const {
+        return {device, key, per_call, [&](const Circumstances& now) { return plan(device.chip(), now); }};
+    }
+
+    const Declaration* op;
+    RunOptions options;
+    std::vector<Value> values;
+    CallKey key;
+    std::vector<Number> per_call;
 };
+
+/// The cache of a runtime in Python, which keeps each plan as an object of its own.
+inline void bind_call_cache(nb::module_& module) {
+    using Cache = CallCache<nb::object>;
+    nb::class_<Cache>(module, "CallCache")
+        .def(nb::init<>())
+        .def("__len__", &Cache::size)
+        .def("find",
+             [](Cache& self, const Call& call, std::uint32_t free_l1) {
+                 const std::shared_ptr<nb::object> found = self.find(call.key, free_l1);
+                 return found ? *found : nb::none();
+             })
+        .def("plan",
+             [](const Cache& self, const Call& call, nb::handle described, std::uint32_t free_l1) {
+                 const Chip chip{named(described[0], Arch::blackhole),
+                                 nb::cast<std::vector<std::uint32_t>>(described[1]),
+                                 nb::cast<std::vector<std::uint32_t>>(described[2]),
+                                 nb::cast<std::uint32_t>(described[3]),
+                                 nb::cast<bool>(described[4]),
+                                 nb::cast<std::uint32_t>(described[5])};
+                 const Circumstances circumstances = self.circumstances(call.key, free_l1);
+                 return from(without_gil([&] { return call.plan(chip, circumstances); }));
+             })
+        .def("add",
+             [](Cache& self, const Call& call, std::uint32_t l1_bytes, std::size_t programs, nb::object planned) {
+                 self.add(call.key, l1_bytes, programs, std::make_shared<nb::object>(std::move(planned)));
+             })
+        .def("drop", [](Cache& self, const Call& call) { self.drop(call.key); });
+}
 
 struct ErasedOp {
     const Declaration* declaration;
@@ -118,25 +154,13 @@ inline void bind_op(nb::module_& module) {
     nb::class_<Call>(module, "Call")
         .def(
             "__init__",
-            [](Call* self, ErasedOp op, const nb::list& arguments, nb::handle memory, std::uint32_t cores) {
-                new (self) Call(*op.declaration, arguments, memory, cores);
-            },
-            nb::arg("op"), nb::arg("arguments"), nb::arg("memory").none(), nb::arg("cores"))
-        .def("key", &Call::key)
-        .def("plan",
-             [](const Call& self, nb::handle described) {
-                 const Chip chip{named(described[0], Arch::blackhole),
-                                 nb::cast<std::vector<std::uint32_t>>(described[1]),
-                                 nb::cast<std::vector<std::uint32_t>>(described[2]),
-                                 nb::cast<std::uint32_t>(described[3]), nb::cast<bool>(described[4])};
-                 return from(without_gil([&] { return self.plan(chip); }));
-             })
+            [](Call* self, ErasedOp op, const nb::list& arguments, nb::handle memory, nb::handle cores,
+               std::int64_t device) { new (self) Call(*op.declaration, arguments, to_options(memory, cores), device); },
+            nb::arg("op"), nb::arg("arguments"), nb::arg("memory").none(), nb::arg("cores"), nb::arg("device") = 0)
+        .def("per_call", [](const Call& self) { return words_of(self.per_call); })
         .def("prepare",
              [](const Call& self, Held<Device>& device) {
-                 return without_gil([&] {
-                     const Turn turn(state_of(*device));
-                     return self.prepare(turn).results;
-                 });
+                 return without_gil([&] { return self.prepare(*device).compiled().results; });
              })
         .def("run", [](const Call& self, const nb::list& tensors) {
             std::vector<Tensor> inputs;
@@ -144,9 +168,8 @@ inline void bind_op(nb::module_& module) {
                 inputs.push_back(*nb::cast<Held<Tensor>&>(tensor));
             }
             auto [positions, warning, results] = without_gil([&] {
-                const Turn turn(state_of(inputs.at(0).device()));
-                const CompiledCall& call = self.prepare(turn);
-                return std::tuple{call.results, call.warning, execute(call, inputs)};
+                PreparedCall call = self.prepare(inputs.at(0).device());
+                return std::tuple{call.compiled().results, call.compiled().warning, call.run(inputs)};
             });
             nb::list placed;
             for (std::size_t i = 0; i < results.size(); ++i) {
@@ -154,6 +177,7 @@ inline void bind_op(nb::module_& module) {
             }
             return nb::make_tuple(placed, warning);
         });
+    bind_call_cache(module);
 }
 
 }  // namespace sluice::detail::python

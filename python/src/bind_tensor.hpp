@@ -109,7 +109,10 @@ inline void bind_tensor(nb::module_& module) {
     nb::class_<Held<Tensor>>(module, "Tensor")
         .def("__init__",
              [](Held<Tensor>* self, Held<Device>& device, nb::handle described) {
-                 const TensorSpec spec = with_shards_resolved(to_spec(described), device->chip().grid());
+                 const TensorSpec open = to_spec(described);
+                 const Chip& chip = device->chip();
+                 const TensorSpec spec = with_shards_resolved(
+                     open, open.memory.buffer_type == BufferType::l1 ? chip.grid() : chip.dram_grid());
                  new (self) Held(without_gil([&] { return Tensor(*device, spec); }));
              })
         .def("write",

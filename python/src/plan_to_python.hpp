@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nanobind/stl/filesystem.h>
+#include <sluice/host/compiler/fingerprint.hpp>
 #include <sluice/host/plan.hpp>
 #include <sluice/host/serialise.hpp>
 
@@ -45,7 +46,11 @@ inline nb::dict from(const Plan& plan) {
     fields["tensors"] = tensors;
     fields["results"] = plan.results();
     fields["warning"] = plan.warning();
-    fields["programs"] = python_value(serialise(plan.programs()));
+    fields["l1_bytes"] = plan.l1_bytes();
+    fields["splits"] = python_value(serialise(plan.splits()));
+    std::vector<Program> programs = plan.programs();
+    std::ranges::for_each(programs, add_fingerprints);
+    fields["programs"] = python_value(serialise(programs));
     return fields;
 }
 

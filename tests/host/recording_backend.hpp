@@ -17,6 +17,8 @@ struct Record {
     bool fail_to_compile = false;
     std::string launched;                  ///< The name of the last program.
     std::vector<std::uint32_t> addresses;  ///< Of its tensors.
+    std::vector<std::uint32_t> per_call;
+    std::uint32_t free_l1 = 65536;
 };
 
 inline Chip small_chip() { return {Arch::wormhole, {1, 2, 3, 4}, {5, 6}, 65536}; }
@@ -27,6 +29,7 @@ public:
     ~RecordingBackend() override { record_.closed = true; }
 
     const Chip& chip() const override { return chip_; }
+    std::uint32_t free_l1() const override { return record_.free_l1; }
 
     std::unique_ptr<detail::Storage> allocate(const TensorSpec& /*spec*/) override {
         return std::make_unique<Memory>(record_, next_address_ += 64);
@@ -55,7 +58,8 @@ private:
 
     struct Compiled : detail::Executable {
         Compiled(Record& to, std::string program) : record(to), name(std::move(program)) {}
-        void launch(std::span<detail::Storage* const> tensors) override {
+        void launch(std::span<detail::Storage* const> tensors, std::span<const std::uint32_t> per_call) override {
+            record.per_call.assign(per_call.begin(), per_call.end());
             record.launched = name;
             record.addresses.clear();
             for (const detail::Storage* tensor : tensors) {

@@ -164,12 +164,12 @@ TEST_CASE_METHOD(Fixture, "no call gets the program of another, whatever ran bef
 
 TEST_CASE_METHOD(Fixture, "a full cache drops the call that was used longest ago") {
     const Tensor x = tensor({{4}});
-    const auto capacity = static_cast<int>(detail::ProgramCache::capacity);
+    const auto capacity = static_cast<int>(detail::CallCache<int>::capacity);
     for (int rows = 2; rows <= capacity + 1; ++rows) {
         run(Stretch{x, 1});
         run(Stretch{x, rows});
     }
-    CHECK(device.program_cache_size() == detail::ProgramCache::capacity);
+    CHECK(device.program_cache_size() == detail::CallCache<int>::capacity);
     run(Stretch{x, 1});
     CHECK(record.compiled == capacity + 1);
     run(Stretch{x, 2});
@@ -177,15 +177,11 @@ TEST_CASE_METHOD(Fixture, "a full cache drops the call that was used longest ago
 }
 
 TEST_CASE("the cache counts programs as well as calls") {
-    detail::ProgramCache cache;
+    detail::CallCache<int> cache;
     for (int call = 0; call < 100; ++call) {
-        cache.get(std::to_string(call), [] {
-            detail::CompiledCall compiled;
-            compiled.programs.resize(64);
-            return compiled;
-        });
+        cache.add({std::to_string(call), "", {}}, 0, 64, nullptr);
     }
-    CHECK(cache.size() == detail::ProgramCache::program_capacity / 64);
+    CHECK(cache.size() == detail::CallCache<int>::program_capacity / 64);
 }
 
 TEST_CASE_METHOD(Fixture, "a failed compile is not cached") {

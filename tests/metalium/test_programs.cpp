@@ -224,7 +224,7 @@ TEST_CASE("one compiled program copies tiles between the shards of each launch",
         std::vector<float> values(spec.elements());
         std::iota(values.begin(), values.end(), first);
         const std::vector<Tensor> tensors{{device(), spec, values}, {device(), spec}};
-        executable->launch(detail::storages_on(device(), tensors));
+        executable->launch(detail::storages_on(device(), tensors), {});
         CHECK(tensors[1].to_vector() == values);
         kept.insert(kept.end(), tensors.begin(), tensors.end());
     }
@@ -247,7 +247,7 @@ TEST_CASE("the longest kernels of the row ops fit the processors' room for code"
     const std::uint32_t cores = GENERATE(1, 0);  // the row streams, or is spread
     const TensorSpec rows{{33, 24001}, dtype};
     const TensorSpec vector{{24001}, dtype};
-    const auto compile = [&](const auto& op) { prepare(detail::Turn(state_of(device())), op, {.cores = cores}); };
+    const auto compile = [&](const auto& op) { detail::prepare(device(), op, {.cores = cores}); };
     CHECK_NOTHROW(compile(LayerNorm{.input = rows, .weight = vector, .bias = vector}));
     CHECK_NOTHROW(compile(Softmax{rows}));
 }

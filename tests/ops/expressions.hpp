@@ -159,6 +159,28 @@ struct Transposes {
     }
 };
 
-using Ops = std::tuple<::Swiglu, ::L2Normalize, ::AddRmsNorm, Evaluate<1>, Evaluate<3>, Members, Transposes>;
+struct WithNumbers {
+    static constexpr const char* name = "with_numbers";
+    static constexpr const char* doc = "Uses two numbers that each call sets, in each place where a number may stand.";
+
+    sluice::Operand input;
+    double a = 0;
+    double b = 0;
+    sluice::Precision precision = sluice::Precision::exact;
+
+    static constexpr bool is_per_call(std::string_view field) { return field == "a" || field == "b"; }
+    std::vector<sluice::Number> per_call() const { return {static_cast<float>(a), static_cast<float>(b)}; }
+
+    void plan(sluice::Plan& plan) const {
+        const auto math = [](auto x, auto first, auto second) {
+            return where(x > first, (x - first) / second, first * x + second * second - first) +
+                   sum(min(second, x)) / 32;
+        };
+        sluice::RowWise(plan, name, precision).compute(math, input, plan.per_call(0), plan.per_call(1));
+    }
+};
+
+using Ops =
+    std::tuple<WithNumbers, ::Swiglu, ::L2Normalize, ::AddRmsNorm, Evaluate<1>, Evaluate<3>, Members, Transposes>;
 
 }  // namespace expressions

@@ -70,8 +70,6 @@ def test_what_no_kernel_could_read_is_refused(stack, ttnn):
         return ttnn.to_device(host, stack.device, memory)
 
     cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(1, 0))])
-    shards = ttnn.ShardSpec(cores, (64, 64), ttnn.ShardOrientation.ROW_MAJOR)
-    in_dram = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.DRAM, shards)
     nd = ttnn.MemoryConfig(ttnn.BufferType.L1, ttnn.NdShardSpec(ttnn.Shape([2, 32, 32]), cores))
     freed = on_device()
     freed.deallocate()
@@ -80,7 +78,6 @@ def test_what_no_kernel_could_read_is_refused(stack, ttnn):
         (ttnn.from_torch(torch.ones(2, 2)), ValueError, "on the host"),
         (freed, ValueError, "deallocated"),
         (on_device(ttnn.bfloat4_b), TypeError, "BFLOAT4_B"),
-        (on_device(memory=in_dram), ValueError, "shards in DRAM"),
         (on_device(memory=nd), ValueError, "ND.shard"),
         (on_device(tile=ttnn.Tile([16, 32])), ValueError, "32x32 tiles"),
         (ttnn.to_device(padded, stack.device), ValueError, "padded to"),

@@ -44,7 +44,7 @@ constexpr Params compile_time_params() {
 
 template <class Kernels>
 SLUICE_INLINE inline auto run_time_arguments() {
-    return read_arguments<Kernels>([](std::uint32_t word) SLUICE_INLINE { return port::run_time_argument(word); });
+    return read_arguments<Kernels>([](std::uint32_t word) SLUICE_INLINE { return port::declared_argument(word); });
 }
 
 template <class Kernels, const typename Kernels::Params& Params>

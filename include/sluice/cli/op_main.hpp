@@ -96,7 +96,7 @@ Field erase_field(std::string_view name, T& field) {
 template <class Op>
 OpProgram erase_op(Op& op) {
     const auto prepare_op = [](const void* filled, const Device& device, const RunOptions& options) {
-        prepare(Turn(state_of(device)), *static_cast<const Op*>(filled), options);
+        prepare(device, *static_cast<const Op*>(filled), options);
     };
     const auto run_op = [](const void* filled, const RunOptions& options) {
         return results_of(*static_cast<const Op*>(filled), options);

@@ -74,6 +74,10 @@ public:
 
     const Chip& chip() const override { return memory_.chip; }
 
+    u32 free_l1() const override {
+        return static_cast<u32>(memory_.l1_tensors.lowest() - memory_.l1_tensors.space().begin);
+    }
+
     std::unique_ptr<Storage> allocate(const TensorSpec& spec) override {
         return std::make_unique<TensorStorage>(memory_, spec, options_.races);
     }
@@ -100,8 +104,8 @@ private:
         Compiled& operator=(const Compiled&) = delete;
         ~Compiled() override { emulator_.plans_.erase(&plan_); }
 
-        void launch(std::span<Storage* const> tensors) override {
-            emulator_.run(plan_, tensors, !std::exchange(launched_, true));
+        void launch(std::span<Storage* const> tensors, std::span<const u32> per_call) override {
+            emulator_.run(plan_, tensors, per_call, !std::exchange(launched_, true));
         }
 
     private:
@@ -119,9 +123,10 @@ private:
         }
     }
 
-    void run(const Plan& plan, std::span<Storage* const> tensors, bool first) {
+    void run(const Plan& plan, std::span<Storage* const> tensors, std::span<const u32> per_call, bool first) {
         bound_loaded_kernels();
         Launch launch(plan, memory_, options_, findings_, tensors);
+        launch.per_call = per_call;
         launch.charting = !options_.graph.empty() || (first && options_.explain != nullptr);
         launch.guard = check_placement(launch);
         const Record record = scheduler_.run(launch);

@@ -13,6 +13,11 @@
 
 namespace sluice::detail {
 
+template <>
+struct ArgumentKind<Number, Argument> : WholeArgument {
+    using Type = NumberArgument;
+};
+
 /// The name of a word, from the list in `ArgumentNames`.
 inline std::string word_name(const char* names, std::size_t word) {
     std::istringstream list(names);
@@ -29,9 +34,13 @@ struct WordTaker {
     std::vector<Wiring>& channels;
     std::vector<Argument> words{};
     std::size_t channels_seen = 0;
+    bool counts_per_call = false;  ///< A word that each call sets is an integer, and so could be a count.
 
-    void operator()(const Argument& word) { words.push_back(word); }
-    void operator()(Number number) { words.emplace_back(bits_of(number)); }
+    void operator()(const Argument& word) {
+        words.push_back(word);
+        counts_per_call = counts_per_call || word.per_call;
+    }
+    void operator()(const NumberArgument& number) { words.emplace_back(bits_of(number)).per_call = number.per_call; }
 
     template <class Kind>
     void operator()(const Groups<Kind>& groups) {
@@ -49,9 +58,10 @@ inline void check_ranges(CoreCoord core, const std::vector<Argument>& words, con
                          const char* names) {
     for (std::size_t i = 0; i < words.size(); ++i) {
         const auto [low, high] = ranges[i];
-        if (words[i].tensor ? low != 0 || high != ValueRange{}.high : words[i].value < low || words[i].value > high) {
+        const char* open = words[i].tensor ? "an address" : (words[i].per_call ? "set at each call" : nullptr);
+        if (open != nullptr ? low != 0 || high != ValueRange{}.high : words[i].value < low || words[i].value > high) {
             throw InvalidArgument(concat("the argument `", word_name(names, i), "` of core ", core, " is ",
-                                         words[i].tensor ? "an address" : std::to_string(words[i].value),
+                                         open != nullptr ? open : std::to_string(words[i].value),
                                          ", and its kernels declare the range from ", low, " to ", high));
         }
     }

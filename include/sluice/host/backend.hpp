@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace sluice::detail {
 
@@ -25,8 +27,18 @@ public:
 class Executable {
 public:
     virtual ~Executable() = default;
-    /// Returns when every kernel has ended. `tensors` come from the same backend.
-    virtual void launch(std::span<Storage* const> tensors) = 0;
+    /// Returns when every kernel has ended. `tensors` come from the same backend. If `per_call` is empty, those
+    /// arguments keep the values that the program has.
+    virtual void launch(std::span<Storage* const> tensors, std::span<const std::uint32_t> per_call) = 0;
+};
+
+/// What one call of an op comes to: the tensors to allocate after its inputs, and the programs to launch on them all.
+struct CompiledCall {
+    std::vector<TensorSpec> tensors;
+    std::vector<std::uint32_t> results;  ///< Positions among the inputs and `tensors`.
+    std::vector<std::unique_ptr<Executable>> programs;
+    std::uint32_t l1_bytes = 0;  ///< The most that the CBs of a program take.
+    std::string warning;
 };
 
 /// It outlives every `Storage` and `Executable` that it made.
@@ -34,6 +46,8 @@ class Backend {
 public:
     virtual ~Backend() = default;
     virtual const Chip& chip() const = 0;
+    /// The bytes of each core's L1 that lie below its lowest tensor.
+    virtual std::uint32_t free_l1() const = 0;
     virtual std::unique_ptr<Storage> allocate(const TensorSpec& spec) = 0;
     virtual std::unique_ptr<Executable> compile(const Program& program) = 0;
     /// Called by a thread that waits for its turn, while another one uses the backend. An exception ends the wait.

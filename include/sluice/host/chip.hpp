@@ -20,10 +20,14 @@ struct Chip {
     std::uint32_t l1_bytes = 0;        ///< What the firmware leaves of a core's L1, for CBs and tensors.
     /// Whether it can run a buffer that is `.exact()`. Every chip can, but ttsim's model of Wormhole ends there.
     bool unpacks_to_dest = true;
+    std::uint32_t dram_banks = arch == Arch::wormhole ? 12 : 8;
 
     CoreRange grid() const {
         return {{0, 0}, {static_cast<std::uint32_t>(noc_x.size()) - 1, static_cast<std::uint32_t>(noc_y.size()) - 1}};
     }
+
+    /// Shards in DRAM name its banks as if they were one row of cores.
+    CoreRange dram_grid() const { return {{0, 0}, {dram_banks - 1, 0}}; }
 
     /// A read from DRAM needs its two addresses to agree modulo this, and DRAM pages start on its multiples.
     std::uint32_t dram_alignment() const { return arch == Arch::wormhole ? 32 : 64; }

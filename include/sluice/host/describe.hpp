@@ -16,9 +16,9 @@
 namespace sluice::detail {
 
 inline void describe(std::ostream& out, const TensorMap& map) {
-    constexpr const char* homes[] = {"dram", "l1", "shards"};
-    out << '(' << name_of(map.dtype) << ' ' << name_of(map.layout) << ", " << map.width << " wide, in "
-        << homes[static_cast<int>(map.home)] << ')';
+    constexpr const char* homes[] = {"dram", "l1", "shards", "shards of dram"};
+    out << '(' << name_of(map.dtype) << ' ' << name_of(map.layout) << (map.has_any_width() ? ", up to " : ", ")
+        << map.width << " wide, in " << homes[static_cast<int>(map.home)] << ')';
 }
 
 template <class T>

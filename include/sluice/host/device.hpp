@@ -2,9 +2,9 @@
 #pragma once
 
 #include <sluice/host/backend.hpp>
+#include <sluice/host/call_cache.hpp>
 #include <sluice/host/chip.hpp>
 #include <sluice/host/error.hpp>
-#include <sluice/host/program_cache.hpp>
 
 #include <unistd.h>
 
@@ -39,7 +39,7 @@ public:
         }
 
         Backend& backend() const { return *state_.backend_; }
-        ProgramCache& cache() const { return state_.cache_; }
+        CallCache<CompiledCall>& cache() const { return state_.cache_; }
 
     private:
         DeviceState& state_;
@@ -80,7 +80,7 @@ private:
     }
 
     std::unique_ptr<Backend> backend_;  // first, so that it ends last
-    ProgramCache cache_;
+    CallCache<CompiledCall> cache_;
     std::vector<std::unique_ptr<Storage>> dropped_;
     std::recursive_timed_mutex mutex_;
     std::mutex dropping_;

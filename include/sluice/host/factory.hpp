@@ -172,13 +172,15 @@ public:
         if constexpr (detail::has_ranges<Kernels>) {
             detail::check_ranges(core, taker.words, detail::ranges_of<Kernels>(params_).of, taker.names);
         }
+        counts_per_call_ = counts_per_call_ || taker.counts_per_call;
         require(arguments_.emplace(core, std::move(taker.words)).second, "core ", core, " got its arguments twice");
     }
 
     /// Lays a buffer on each core's shard of `tensor`. Its pages then need a push or a pop, but no transfer. It must
     /// have the tensor's dtype and layout.
     void on_shard(typename Kernels::buffer buffer, const Operand& tensor) {
-        require(tensor.spec().memory.is_sharded(), "a buffer can lie only on a sharded tensor, not on ", tensor);
+        require(tensor.spec().memory.is_sharded_in_l1(), "a buffer can lie only on a sharded tensor in L1, not on ",
+                tensor);
         const auto index = static_cast<std::uint32_t>(buffer);
         const Buffer ring = Kernels::buffers(params_).sluice_table().at[index];
         const bool may_not_wrap = detail::check_on_shard(ring, tensor) && ring.is_recycled == 0;
@@ -189,6 +191,9 @@ public:
     /// For kernels with channels or with `SLUICE_PROVED_AT_LAUNCH`, this also proves the launch, and throws a
     /// `CompileError` if it could hang. That runs the host's compiler, once for each `Params`.
     Program program() const {
+        require(partial_shards_ == 0 || !counts_per_call_,
+                "a buffer that covers only a part of its shard is proved for the launch's own arguments, so no integer "
+                "among them can be set at each call");
         std::vector<CoreCoord> cores;
         for (const auto& entry : arguments_) {
             cores.push_back(entry.first);
@@ -252,6 +257,7 @@ private:
     std::vector<detail::Wiring> channels_;
     std::map<std::uint32_t, std::uint32_t> shards_;
     std::uint64_t partial_shards_ = 0;  ///< A bit for each buffer that covers only the start of its shard.
+    bool counts_per_call_ = false;
 };
 
 /// The bytes of L1 that an op's buffers take with these parameters, to compare with `Plan::free_l1`.

@@ -30,7 +30,7 @@ inline void launch(const Device& device, const Program& program, const std::vect
     require(tensors.size() >= needed, "the program uses ", needed, " tensors, and got ", tensors.size());
     const std::vector<detail::Storage*> storages = detail::storages_on(device, tensors);
     const detail::Turn turn(state_of(device));
-    turn.backend().compile(program)->launch(storages);
+    turn.backend().compile(program)->launch(storages, {});
 }
 
 }  // namespace sluice

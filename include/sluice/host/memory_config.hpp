@@ -33,13 +33,14 @@ struct ShardSpec {
     bool operator==(const ShardSpec&) const = default;
 };
 
-/// The default is interleaved in DRAM. Shards live in L1.
+/// The default is interleaved in DRAM. Shards in DRAM lie on its banks: see `Chip::dram_grid`.
 struct MemoryConfig {
     Placement placement = Placement::interleaved;
     BufferType buffer_type = BufferType::dram;
     ShardSpec shard{};
 
     bool is_sharded() const { return placement != Placement::interleaved; }
+    bool is_sharded_in_l1() const { return is_sharded() && buffer_type == BufferType::l1; }
     bool operator==(const MemoryConfig&) const = default;
 
     friend std::ostream& operator<<(std::ostream& out, const MemoryConfig& memory) {

@@ -14,17 +14,24 @@
 //
 // An op whose plan adds several results says how many: `static constexpr std::size_t results = 2;`. One that may add
 // more, as an argument asks, says how many more: `optional_results`.
+//
+// Each new value of a field makes a new plan, unless the op sets that field at each call:
+//
+//     static constexpr bool is_per_call(std::string_view field) { return field == "factor"; }
+//     std::vector<Number> per_call() const { return {static_cast<float>(factor)}; }
+//
+// `per_call` runs at every call, so the checks of those fields belong there. `plan` sees them as zero or empty, and
+// gives its kernels `plan.per_call(0)` in their place.
 #pragma once
 
-#include <sluice/host/describe.hpp>
-#include <sluice/host/launch.hpp>
+#include <sluice/host/call_key.hpp>
 #include <sluice/host/plan.hpp>
+#include <sluice/host/prepared_call.hpp>
 #include <sluice/host/reflect.hpp>
 
 #include <cstddef>
 #include <iostream>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -106,82 +113,89 @@ void for_each_operand(Op& op, const Visit& visit) {
     });
 }
 
-/// Two calls with the same key have the same plan on one chip.
 template <class Op>
-std::string cache_key(const Op& op, const RunOptions& options) {
-    static const char identity = 0;  // two ops may share a name
-    std::ostringstream key;
-    describe(key << static_cast<const void*>(&identity), op);
-    describe(key, options);
-    return key.str();
+bool is_per_call([[maybe_unused]] std::string_view field) {
+    if constexpr (requires { Op::is_per_call(field); }) {
+        return Op::is_per_call(field);
+    } else {
+        return false;
+    }
 }
 
-/// The call under `key` in the device's cache. If it is not there, `make` plans it for the chip, and it is compiled.
-template <class Make>
-const CompiledCall& compiled(const Turn& turn, const std::string& key, const Make& make) {
-    return turn.cache().get(key, [&] {
-        const Plan plan = make(turn.backend().chip());
-        CompiledCall call;
-        call.tensors.assign(plan.tensors().begin() + plan.inputs(), plan.tensors().end());
-        call.results = plan.results();
-        call.warning = plan.warning();
-        for (const Program& program : plan.programs()) {
-            call.programs.push_back(turn.backend().compile(program));
+template <class Op>
+std::vector<Number> per_call_numbers([[maybe_unused]] const Op& op) {
+    if constexpr (requires { Op::is_per_call(""); }) {
+        return op.per_call();
+    } else {
+        return {};
+    }
+}
+
+template <class Op>
+void check_required(const Op& op) {
+    for_each_field(op, []<class Field>(std::string_view name, const Field& field) {
+        if constexpr (is_required<Field>) {
+            require(field.has_value(), Op::name, " needs ", name);
         }
-        return call;
     });
 }
 
-inline std::vector<Tensor> execute(const CompiledCall& call, std::vector<Tensor> tensors) {
-    const Device device = tensors.front().device();
-    for (const TensorSpec& spec : call.tensors) {
-        tensors.emplace_back(device, spec);
-    }
-    const std::vector<Storage*> storages = storages_on(device, tensors);
-    std::vector<Tensor> results;
-    for (const std::uint32_t position : call.results) {
-        for (const Tensor& earlier : results) {
-            require(&storage_of(earlier) != storages[position],
-                    "one tensor was given for two arguments that are both written in place");
+template <class Op>
+CallKey key_of(const Op& op, const RunOptions& options) {
+    static const char identity = 0;
+    KeyMaker maker(&identity, options);
+    for_each_field(op, [&](std::string_view name, const auto& field) {
+        if (!is_per_call<Op>(name)) {
+            maker.add(field);
         }
-        results.push_back(tensors[position]);
-    }
-    for (const auto& program : call.programs) {
-        program->launch(storages);
-    }
-    return results;
+    });
+    return maker.key();
 }
 
 }  // namespace detail
 
 /// Plans a call from descriptions alone, for a runtime that owns the tensors itself, as TT-NN does.
 template <class Op>
-Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
-    detail::for_each_field(op, []<class Field>(std::string_view name, const Field& field) {
-        if constexpr (detail::is_required<Field>) {
-            require(field.has_value(), Op::name, " needs ", name);
+Plan make_plan(Op op, const Chip& chip, const RunOptions& options, const Circumstances& circumstances) {
+    static_assert(detail::result_count<Op> != 0, "sluice: an op has at least one result");
+    detail::check_required(op);
+    Plan plan(chip, options, circumstances);
+    plan.op_ = Op::name;
+    plan.per_call_ = detail::per_call_numbers(op);
+    // The plan serves every value of these fields, so it does not get to see this one.
+    detail::for_each_field(op, []<class Field>(std::string_view name, Field& field) {
+        if constexpr (std::is_default_constructible_v<Field>) {
+            field = detail::is_per_call<Op>(name) ? Field{} : field;
         }
     });
-    static_assert(detail::result_count<Op> != 0, "sluice: an op has at least one result");
-    Plan plan(chip, options);
     detail::for_each_operand(op, [&](std::string_view, Operand& operand) { plan.enter_input(operand); });
     op.plan(plan);
-    plan.check_results(Op::name, detail::result_count<Op>, detail::most_results<Op>);
+    plan.check_results(detail::result_count<Op>, detail::most_results<Op>);
     return plan;
+}
+
+/// The same for a call that has all of L1, and whose sizes stay as they are.
+template <class Op>
+Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
+    return make_plan(std::move(op), chip, options, {});
 }
 
 namespace detail {
 
 /// Checks, plans and compiles a call. Its tensors may be mere descriptions, so that a bad call moves no data.
 template <class Op>
-const CompiledCall& prepare(const Turn& turn, const Op& op, const RunOptions& options) {
-    return compiled(turn, cache_key(op, options), [&](const Chip& chip) {
-        Plan plan = make_plan(op, chip, options);
-        if (!plan.warning().empty()) {
-            std::cerr << "sluice: warning: " << plan.warning() << '\n';
-        }
+PreparedCall prepare(const Device& device, const Op& op, const RunOptions& options) {
+    check_required(op);
+    std::string warning;
+    PreparedCall call(device, key_of(op, options), per_call_numbers(op), [&](const Circumstances& circumstances) {
+        Plan plan = make_plan(op, device.chip(), options, circumstances);
+        warning = plan.warning();
         return plan;
     });
+    if (!warning.empty()) {
+        std::cerr << "sluice: warning: " << warning << '\n';
+    }
+    return call;
 }
 
 template <class Op>
@@ -196,8 +210,7 @@ std::vector<Tensor> results_of(const Op& op, const RunOptions& options) {
         require(tensor->device() == inputs.front().device(), name, " is on another device than the input");
     });
     require(!inputs.empty(), Op::name, " needs an input");
-    const Turn turn(state_of(inputs.front().device()));
-    return execute(prepare(turn, op, options), inputs);
+    return prepare(inputs.front().device(), op, options).run(inputs);
 }
 
 template <std::size_t... Index>

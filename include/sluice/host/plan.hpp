@@ -2,67 +2,24 @@
 #pragma once
 
 #include <sluice/host/chip.hpp>
+#include <sluice/host/operand.hpp>
 #include <sluice/host/program.hpp>
+#include <sluice/host/run_options.hpp>
 #include <sluice/host/sharding.hpp>
-#include <sluice/host/tensor.hpp>
+#include <sluice/host/splits.hpp>
 #include <sluice/host/validate.hpp>
 #include <sluice/kernel/movement/tensor_map.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <ostream>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace sluice {
-
-/// A tensor as an op sees it: a description, and an address that kernels get at launch.
-class Operand {
-public:
-    Operand() = default;
-    // NOLINTBEGIN(google-explicit-constructor): a call of an op takes either as it is
-    Operand(const Tensor& tensor) : tensor_(tensor) {}
-    Operand(TensorSpec spec) : spec_(std::move(spec)) {}
-    // NOLINTEND(google-explicit-constructor)
-
-    const TensorSpec& spec() const { return tensor_ ? tensor_->spec() : spec_; }
-    const Shape& shape() const { return spec().shape; }
-
-    /// The position among the plan's tensors.
-    std::uint32_t index() const { return index_; }
-    Argument address() const { return Argument::address_of(index_); }
-
-    /// The same tensor under another shape, if that has the same rows in the same pages.
-    std::optional<Operand> viewed_as(Shape shape) const {
-        Operand view(TensorSpec{std::move(shape), spec().dtype, spec().layout, spec().memory});
-        view.index_ = index_;
-        const TensorSpec& other = view.spec_;
-        const bool pads_alike = spec().layout == Layout::row_major || other.height() == spec().height() ||
-                                (other.height() % tile_side == 0 && spec().height() % tile_side == 0);
-        return pads_alike && other.width() == spec().width() && other.rows() == spec().rows() ? std::optional(view)
-                                                                                              : std::nullopt;
-    }
-
-    friend std::ostream& operator<<(std::ostream& out, const Operand& operand) { return out << operand.spec(); }
-
-private:
-    friend class Plan;
-    friend const std::optional<Tensor>& tensor_of(const Operand& operand) { return operand.tensor_; }
-
-    TensorSpec spec_;
-    std::optional<Tensor> tensor_;
-    std::uint32_t index_ = 0;
-    bool is_input_ = false;
-};
-
-/// Throws `InvalidArgument` unless the tensor that `op` calls `name` holds floating-point numbers.
-inline void require_floats(const char* op, const char* name, const Operand& tensor) {
-    const DataType dtype = tensor.spec().dtype;
-    require(format_of(dtype).is_float, op, " needs a floating-point ", name, ", not ", name_of(dtype));
-}
 
 /// How an op trades digits for speed. As a field of an op, it is keyword-only in Python.
 enum class Precision : std::uint8_t {
@@ -72,20 +29,17 @@ enum class Precision : std::uint8_t {
 
 constexpr const char* name_of(Precision precision) { return precision == Precision::exact ? "exact" : "fast"; }
 
-/// The options that every op takes.
-struct RunOptions {
-    /// The placement of each new result. Shards with no shape get the smallest that fits, and with no cores the
-    /// input's, or all. The default is the input's kind of placement.
-    std::optional<MemoryConfig> memory_config{};
-    /// At most this many cores share the work; zero means all. Work that follows shards ignores it.
-    std::uint32_t cores = 0;
-};
-
 class Plan {
 public:
-    Plan(Chip chip, RunOptions options) : chip_(std::move(chip)), options_(std::move(options)) {
-        std::vector<CoreCoord> cores = CoreRangeSet(chip_.grid()).cores();
-        require(options_.cores <= cores.size(), "the chip has ", cores.size(), " cores, not ", options_.cores);
+    Plan(Chip chip, RunOptions options, Circumstances circumstances = {})
+        : chip_(std::move(chip)), options_(std::move(options)), circumstances_(std::move(circumstances)) {
+        const CoreRangeSet allowed = options_.core_set.value_or(chip_.grid());
+        require(!allowed.empty(), "the set of cores is empty");
+        detail::check_on_chip(allowed, chip_);
+        std::vector<CoreCoord> cores = allowed.cores();
+        std::ranges::sort(cores, {}, [](CoreCoord core) { return std::pair(core.y, core.x); });
+        require(options_.cores <= cores.size(), options_.core_set ? "the set" : "the chip", " has ", cores.size(),
+                " cores, not ", options_.cores);
         cores.resize(options_.cores == 0 ? cores.size() : options_.cores);
         cores_ = CoreRangeSet::of(cores);
     }
@@ -95,6 +49,28 @@ public:
     /// The cores that the caller lets the op share its work among.
     const CoreRangeSet& cores() const { return cores_; }
 
+    /// Whether each shard of such a tensor lies in the L1 of a core that may work on it.
+    bool can_follow_shards(const TensorSpec& spec) const {
+        return spec.memory.is_sharded_in_l1() &&
+               std::ranges::all_of(spec.paging().shard_cores, [&](CoreCoord core) { return may_use(core); });
+    }
+
+    /// Whether the size of this axis of an input changes from call to call, as a length does in decoding. Kernels
+    /// should then take it at run time, and be compiled for `range_of(size)`. A negative axis counts from the end.
+    bool varies(const Operand& input, int axis) const {
+        const std::optional<TensorAxis> found = axis_of({input, axis});
+        return found && circumstances_.varying.contains(*found);
+    }
+
+    /// Number `index` of those that the op's `per_call()` gives, as an argument for kernels or for a pattern.
+    PerCall per_call(std::uint32_t index) const {
+        if (index >= per_call_.size()) {
+            throw Error(detail::concat("the plan of ", op_, " takes number ", index, " of its per_call(), which gives ",
+                                       per_call_.size()));
+        }
+        return {index, per_call_[index]};
+    }
+
     /// Adds a new tensor as the op's next result, placed as the caller asked, or else like the first input.
     Operand output(Shape shape, DataType dtype, Layout layout) {
         const TensorSpec input = tensors_.at(0);
@@ -103,7 +79,9 @@ public:
         if (!options_.memory_config && (spec.shape != input.shape || layout != input.layout)) {
             spec.memory.shard.height = spec.memory.shard.width = 0;
         }
-        Operand result = scratch(detail::with_shards_resolved(spec, input.memory.is_sharded() ? shard.cores : cores_));
+        const bool beside_input = input.memory.is_sharded() && input.memory.buffer_type == spec.memory.buffer_type;
+        const CoreRangeSet all = spec.memory.buffer_type == BufferType::dram ? chip_.dram_grid() : cores_;
+        Operand result = scratch(detail::with_shards_resolved(spec, beside_input ? shard.cores : all));
         results_.push_back(result.index());
         return result;
     }
@@ -145,21 +123,23 @@ public:
         if (spec.memory.is_sharded()) {
             require(paging.shard_cores.size() <= TensorMap::max_shards, "a tensor has at most ", TensorMap::max_shards,
                     " shards, not ", paging.shard_cores.size());
-            map.home = TensorMap::Home::shards;
+            map.home = dram ? TensorMap::Home::dram_shards : TensorMap::Home::shards;
             map.rows = paging.rows;
             map.shard_rows = paging.shard_rows;
             map.shard_columns = paging.shard_columns;
             for (const CoreCoord core : paging.shard_cores) {
                 require(std::max(core.x, core.y) < TensorMap::max_side, "no shard can lie on core ", core);
                 map.shard_cores[map.shards++] = static_cast<std::uint8_t>(core.x + core.y * TensorMap::max_side);
-                map.noc_x[core.x] = static_cast<std::uint8_t>(chip_.noc_x[core.x]);
-                map.noc_y[core.y] = static_cast<std::uint8_t>(chip_.noc_y[core.y]);
+                if (!dram) {
+                    map.noc_x[core.x] = static_cast<std::uint8_t>(chip_.noc_x[core.x]);
+                    map.noc_y[core.y] = static_cast<std::uint8_t>(chip_.noc_y[core.y]);
+                }
             }
         }
         return map;
     }
 
-    /// The bytes of a core's L1 that the plan's tensors leave for CBs, if no other tensor is in L1.
+    /// The bytes of a core's L1 that the plan's tensors and all others leave for CBs.
     std::uint32_t free_l1() const {
         std::uint64_t taken = 0;
         for (const TensorSpec& spec : tensors_) {
@@ -167,7 +147,8 @@ public:
                 taken += detail::bank_bytes(spec, CoreRangeSet(chip_.grid()).size(), chip_);
             }
         }
-        return static_cast<std::uint32_t>(chip_.l1_bytes - std::min<std::uint64_t>(taken, chip_.l1_bytes));
+        const auto left = static_cast<std::uint32_t>(chip_.l1_bytes - std::min<std::uint64_t>(taken, chip_.l1_bytes));
+        return std::min(left, circumstances_.free_l1);
     }
 
     /// The precision in which this chip can compute on tensors of `dtype`. If that is not what was `asked`, it warns.
@@ -187,8 +168,47 @@ public:
     void add(Program program) {
         detail::validate(program, chip_);
         require(detail::tensors_needed(program) <= tensors_.size(), "the program uses a tensor that the plan lacks");
+        for (const KernelSpec& kernel : program.kernels) {
+            for (const CoreCoord core : kernel.cores.cores()) {
+                require(may_use(core), op_, " needs core ", core, ", which is not among the cores that it was given");
+            }
+        }
+        const auto bytes = static_cast<std::uint32_t>(detail::buffer_bytes(program, chip_));
+        require(bytes <= circumstances_.free_l1, op_, " needs ", bytes, " bytes of each core's L1, and tensors leave ",
+                circumstances_.free_l1);
+        l1_bytes_ = std::max(l1_bytes_, bytes);
+        splits_.clear();
         programs_.push_back(std::move(program));
     }
+
+    /// Lets the op run on a mesh whose chips each hold a part of these inputs, and then the same part of these results.
+    /// With no such call it takes only replicated tensors. A later `add` undoes it, so call it last.
+    void may_split(const std::vector<MeshCut>& cuts) { refuse_split(cuts, ""); }
+
+    /// The same for tensors that are all cut along one axis.
+    void may_split(int axis, const std::vector<std::optional<Operand>>& tensors) {
+        std::vector<MeshCut> cuts;
+        cuts.reserve(tensors.size());
+        for (const std::optional<Operand>& tensor : tensors) {
+            cuts.push_back({tensor, axis});
+        }
+        may_split(cuts);
+    }
+
+    /// Gives `advice` to a caller whose inputs are cut so, in place of the usual advice to gather them.
+    void refuse_split(const std::vector<MeshCut>& cuts, std::string advice) {
+        MeshSplit& split = splits_.emplace_back(MeshSplit{{}, std::move(advice)});
+        for (const MeshCut& cut : cuts) {
+            if (const std::optional<TensorAxis> found = axis_of(cut)) {
+                split.cuts.push_back(*found);
+            }
+        }
+    }
+
+    const std::vector<MeshSplit>& splits() const { return splits_; }
+
+    /// The most L1 that the CBs of one of the programs take.
+    std::uint32_t l1_bytes() const { return l1_bytes_; }
 
     /// The inputs that were given, in the order of the op's fields, and then the tensors to allocate.
     const std::vector<TensorSpec>& tensors() const { return tensors_; }
@@ -210,11 +230,22 @@ public:
 
 private:
     template <class Op>
-    friend Plan make_plan(Op op, const Chip& chip, const RunOptions& options);
+    friend Plan make_plan(Op op, const Chip& chip, const RunOptions& options, const Circumstances& circumstances);
+
+    bool may_use(CoreCoord core) const { return !options_.core_set || options_.core_set->contains(core); }
+
+    /// Nothing for a view of another shape either, whose axes are not those of its tensor.
+    std::optional<TensorAxis> axis_of(const MeshCut& cut) const {
+        const int rank = cut.tensor ? static_cast<int>(cut.tensor->shape().size()) : 0;
+        if (cut.axis < -rank || cut.axis >= rank || tensors_.at(cut.tensor->index()).shape != cut.tensor->shape()) {
+            return std::nullopt;
+        }
+        return TensorAxis{cut.tensor->index(), static_cast<std::uint32_t>((cut.axis + rank) % rank)};
+    }
 
     void enter(Operand& operand) {
         operand.spec().paging();
-        detail::check_on_chip(operand.spec().memory.shard.cores, chip_);
+        detail::check_on_chip(operand.spec().memory, chip_);
         operand.index_ = static_cast<std::uint32_t>(tensors_.size());
         tensors_.push_back(operand.spec());
     }
@@ -226,9 +257,9 @@ private:
     }
 
     /// A plan with no result is refused only when its results are asked for.
-    void check_results(const char* op, std::size_t declared, std::size_t most) const {
+    void check_results(std::size_t declared, std::size_t most) const {
         if (!results_.empty() && (results_.size() < declared || results_.size() > most)) {
-            throw Error(detail::concat("the plan of ", op, " adds ", results_.size(),
+            throw Error(detail::concat("the plan of ", op_, " adds ", results_.size(),
                                        results_.size() == 1 ? " result" : " results", ", and the op declares ",
                                        declared,
                                        ". Fix: write `static constexpr std::size_t results = ", results_.size(),
@@ -236,7 +267,7 @@ private:
         }
         if (options_.memory_config && std::ranges::all_of(results_, [&](std::uint32_t at) { return at < inputs_; })) {
             for (const std::uint32_t at : results_) {
-                require(detail::satisfies(tensors_[at].memory, *options_.memory_config), op,
+                require(detail::satisfies(tensors_[at].memory, *options_.memory_config), op_,
                         " writes in place, so memory_config cannot move its result, which is ", tensors_[at].memory);
             }
         }
@@ -244,12 +275,25 @@ private:
 
     Chip chip_;
     RunOptions options_;
+    Circumstances circumstances_;
+    const char* op_ = "the op";
+    std::vector<Number> per_call_;
     CoreRangeSet cores_;
     std::vector<TensorSpec> tensors_;
     std::vector<Program> programs_;
     std::uint32_t inputs_ = 0;
     std::vector<std::uint32_t> results_;
+    std::vector<MeshSplit> splits_;
+    std::uint32_t l1_bytes_ = 0;
     std::string warning_;
 };
+
+/// The largest size of the range that `size` lies in, for kernels that serve a whole range. The ranges end on the
+/// powers of two from 64, and past 1,024 also halfway between those.
+constexpr std::uint32_t range_of(std::uint32_t size) {
+    const std::uint64_t power = std::bit_ceil(std::max<std::uint64_t>(size, 64));
+    const std::uint64_t end = power > 1024 && size <= power / 4 * 3 ? power / 4 * 3 : power;
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(end, 0U - tile_side));
+}
 
 }  // namespace sluice

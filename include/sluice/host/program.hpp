@@ -3,6 +3,7 @@
 
 #include <sluice/host/cores.hpp>
 #include <sluice/kernel/format.hpp>
+#include <sluice/kernel/functions/number.hpp>
 #include <sluice/kernel/processor.hpp>
 
 #include <cstdint>
@@ -14,13 +15,44 @@
 
 namespace sluice {
 
+/// One of the numbers that each call of an op sets anew, with no new plan. `Plan::per_call` gives it.
+class PerCall {
+    friend class Plan;
+    friend struct Argument;
+    friend struct NumberArgument;
+
+    PerCall(std::uint32_t index, Number first) : index_(index), first_(first) {}
+
+    std::uint32_t index_;
+    Number first_;  ///< Its value in the call that was planned.
+};
+
+/// What a plan gives for an argument that is declared as a `Number`.
+struct NumberArgument : Number {
+    std::optional<std::uint32_t> per_call;
+
+    // NOLINTBEGIN(google-explicit-constructor): a plan gives any of them as it is
+    NumberArgument() = default;
+    NumberArgument(float value) : Number(value) {}
+    NumberArgument(Number number) : Number(number) {}
+    NumberArgument(PerCall number) : Number(number.first_), per_call(number.index_) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    bool operator==(const NumberArgument& other) const {
+        return per_call == other.per_call && (per_call || detail::bits_of(*this) == detail::bits_of(other));
+    }
+};
+
 /// A run-time argument: a number, or the address of one of the tensors that the program is run on.
 /// Addresses are filled in at each launch, so one program serves all tensors of the same description.
 struct Argument {
-    std::uint32_t value = 0;              ///< The number, or an offset from the address.
-    std::optional<std::uint32_t> tensor;  ///< A position in the list of tensors.
+    std::uint32_t value = 0;                ///< The number, or an offset from the address.
+    std::optional<std::uint32_t> tensor;    ///< A position in the list of tensors.
+    std::optional<std::uint32_t> per_call;  ///< Later calls replace `value` by this one of their numbers.
 
     Argument() = default;
+    Argument(PerCall number)  // NOLINT(google-explicit-constructor): the kernel gets its bits
+        : value(detail::bits_of(number.first_)), per_call(number.index_) {}
     Argument(std::uint32_t number) : value(number) {}  // NOLINT(google-explicit-constructor): most are numbers
 
     static Argument address_of(std::uint32_t tensor) {

@@ -7,7 +7,7 @@
 //     a path                                 the bytes of the absolute path
 //     an empty optional or path              null
 //     a core, and a set of cores             [x, y], and a list of [first core, last core]
-//     a run-time argument                    [value, tensor]
+//     a run-time argument                    [value, tensor, per_call]
 //
 // Unlike the rest of host/, this header needs nlohmann-json.
 #pragma once
@@ -52,19 +52,21 @@ concept IsMap = requires {
 template <class T>
 concept HasStringKeys = std::is_same_v<typename T::key_type, std::string>;
 
-/// The two halves of each type that travels as a pair.
+/// The parts of each type that travels as a short list.
 template <class T>
-constexpr auto halves_of(T& value) {
+constexpr auto parts_of(T& value) {
     using Plain = std::remove_const_t<T>;
-    if constexpr (std::is_same_v<Plain, CoreCoord> || std::is_same_v<Plain, CoreRange> ||
-                  std::is_same_v<Plain, Argument> || requires { value.second; }) {
+    if constexpr (std::is_same_v<Plain, Argument>) {
+        return std::tie(value.value, value.tensor, value.per_call);
+    } else if constexpr (std::is_same_v<Plain, CoreCoord> || std::is_same_v<Plain, CoreRange> ||
+                         requires { value.second; }) {
         auto& [first, second] = value;
         return std::tie(first, second);
     }
 }
 
 template <class T>
-concept IsPair = !std::is_void_v<decltype(halves_of(std::declval<T&>()))>;
+concept HasParts = !std::is_void_v<decltype(parts_of(std::declval<T&>()))>;
 
 template <class T>
 nlohmann::json serialise(const T& value) {
@@ -83,9 +85,8 @@ nlohmann::json serialise(const T& value) {
         json = serialise(value.ranges());
     } else if constexpr (IsOptional<T>) {
         json = value ? serialise(*value) : Json();
-    } else if constexpr (IsPair<T>) {
-        const auto [first, second] = halves_of(value);
-        json = Json::array({serialise(first), serialise(second)});
+    } else if constexpr (HasParts<T>) {
+        json = std::apply([](const auto&... part) { return Json::array({serialise(part)...}); }, parts_of(value));
     } else if constexpr (IsMap<T> && HasStringKeys<T>) {
         json = Json::object();
         for (const auto& [key, element] : value) {
@@ -136,10 +137,9 @@ T deserialise(const nlohmann::json& json) {
         if (!json.is_null()) {
             value = deserialise<typename T::value_type>(json);
         }
-    } else if constexpr (IsPair<T>) {
-        const auto [first, second] = halves_of(value);
-        read(json.at(0), first);
-        read(json.at(1), second);
+    } else if constexpr (HasParts<T>) {
+        std::size_t next = 0;
+        std::apply([&](auto&... part) { (read(json.at(next++), part), ...); }, parts_of(value));
     } else if constexpr (IsMap<T> && HasStringKeys<T>) {
         for (const auto& entry : json.items()) {
             read(entry.value(), value[entry.key()]);

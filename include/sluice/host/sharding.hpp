@@ -44,8 +44,8 @@ inline TensorSpec with_shards_resolved(TensorSpec spec, const CoreRangeSet& core
     if (shard.cores.empty() && spec.memory.placement == Placement::block) {
         chosen = cores.ranges().front();
     }
-    spec.memory =
-        create_sharded_memory_config(spec.shape, chosen, spec.memory.placement, shard.orientation, spec.layout);
+    spec.memory.shard =
+        create_sharded_memory_config(spec.shape, chosen, spec.memory.placement, shard.orientation, spec.layout).shard;
     return spec;
 }
 

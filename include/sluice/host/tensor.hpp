@@ -61,7 +61,7 @@ private:
     struct State {
         State(Device on, TensorSpec described)
             : device(std::move(on)), spec(std::move(described)), bytes(spec.paging().bytes()) {
-            detail::check_on_chip(spec.memory.shard.cores, device.chip());
+            detail::check_on_chip(spec.memory, device.chip());
             storage = detail::Turn(state_of(device)).backend().allocate(spec);
         }
         State(const State&) = delete;

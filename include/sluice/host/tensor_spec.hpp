@@ -110,8 +110,9 @@ inline std::uint64_t shard_bytes(const Paging& paging) {
 inline std::uint64_t bank_bytes(const TensorSpec& spec, std::uint32_t banks, const Chip& chip) {
     const Paging paging = spec.paging();
     const std::uint64_t stride = page_stride(paging, spec.memory.buffer_type, chip);
-    return round_up(spec.memory.is_sharded() ? shard_bytes(paging) : ceil_div(paging.pages(), banks) * stride,
-                    chip.dram_alignment());
+    const std::uint64_t pages = spec.memory.is_sharded() ? std::uint64_t{paging.shard_rows} * paging.shard_columns
+                                                         : ceil_div(paging.pages(), banks);
+    return round_up(pages * stride, chip.dram_alignment());
 }
 
 inline void check_size(const TensorSpec& spec) {
@@ -168,7 +169,6 @@ inline Paging TensorSpec::paging() const {
     const ShardSpec& shard = memory.shard;
     require(tiled || !format_of(dtype).shares_exponent, name_of(dtype), " needs the tile layout");
     if (sharded) {
-        require(memory.buffer_type == BufferType::l1, "a sharded tensor must live in L1");
         require(shard.height != 0 && shard.width != 0, "a shard of ", shard.height, 'x', shard.width, " is empty");
         require(!tiled || (shard.height % tile_side == 0 && shard.width % tile_side == 0), "a shard of ", shard.height,
                 'x', shard.width, " does not hold whole 32x32 tiles");

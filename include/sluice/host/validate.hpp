@@ -12,6 +12,7 @@
 #include <map>
 #include <set>
 #include <utility>
+#include <vector>
 
 namespace sluice::detail {
 
@@ -24,6 +25,34 @@ inline void check_on_chip(const CoreRangeSet& cores, const Chip& chip) {
         require(chip.grid().contains(range.end), "core ", range.end, " is outside the chip's grid of ",
                 chip.grid().width(), 'x', chip.grid().height());
     }
+}
+
+inline void check_on_chip(const MemoryConfig& memory, const Chip& chip) {
+    if (memory.buffer_type == BufferType::l1) {
+        return check_on_chip(memory.shard.cores, chip);
+    }
+    for (const CoreRange& range : memory.shard.cores.ranges()) {
+        require(chip.dram_grid().contains(range.end), "shards in DRAM lie on its banks, which count as the cores ",
+                CoreRangeSet(chip.dram_grid()), ", and not on ", range.end);
+    }
+}
+
+/// Where the highest CB ends. As in tt-metal, a CB has one address on all its cores: above the earlier CBs of each.
+inline std::uint64_t buffer_bytes(const Program& program, const Chip& chip) {
+    std::map<CoreCoord, std::uint64_t> ends;
+    std::uint64_t highest = 0;
+    for (const CircularBufferSpec& buffer : program.buffers) {
+        const std::vector<CoreCoord> cores = buffer.tensor ? std::vector<CoreCoord>{} : buffer.cores.cores();
+        std::uint64_t start = 0;
+        for (const CoreCoord core : cores) {
+            start = std::max(start, ends[core]);
+        }
+        for (const CoreCoord core : cores) {
+            ends[core] = start + round_up(std::uint64_t{buffer.pages} * buffer.page_bytes, chip.dram_alignment());
+            highest = std::max(highest, ends[core]);
+        }
+    }
+    return highest;
 }
 
 inline void validate_kernels(const Program& program, const Chip& chip) {
@@ -49,22 +78,17 @@ inline void validate_kernels(const Program& program, const Chip& chip) {
 inline void validate_buffers(const Program& program, const Chip& chip) {
     const std::uint32_t indices = chip.arch == Arch::wormhole ? 32 : 64;
     std::set<std::pair<CoreCoord, std::uint32_t>> taken;
-    std::map<CoreCoord, std::uint64_t> bytes;
     for (const CircularBufferSpec& buffer : program.buffers) {
         require(buffer.index < indices, "CB ", buffer.index, " is past the ", indices, " that the chip has");
         require(buffer.pages != 0 && buffer.page_bytes != 0, "CB ", buffer.index, " is empty");
         check_on_chip(buffer.cores, chip);
         for (const CoreCoord core : buffer.cores.cores()) {
             require(taken.emplace(core, buffer.index).second, "core ", core, " has two CBs of index ", buffer.index);
-            if (!buffer.tensor) {
-                bytes[core] += round_up(std::uint64_t{buffer.pages} * buffer.page_bytes, chip.dram_alignment());
-            }
         }
     }
-    for (const auto& [core, total] : bytes) {
-        require(total <= chip.l1_bytes, "sluice [", name_of(Rule::l1_budget), "]: the CBs of core ", core, " take ",
-                total, " bytes, and its L1 has ", chip.l1_bytes);
-    }
+    const std::uint64_t bytes = buffer_bytes(program, chip);
+    require(bytes <= chip.l1_bytes, "sluice [", name_of(Rule::l1_budget), "]: the CBs of a core take ", bytes,
+            " bytes, and its L1 has ", chip.l1_bytes);
     for (const CircularBufferSpec& buffer : program.buffers) {
         require(buffer.pages <= Buffer::max_pages, "sluice [", name_of(Rule::over_capacity), "]: CB ", buffer.index,
                 " has ", buffer.pages, " pages, and tt-metal's 16-bit counters hold ", Buffer::max_pages);

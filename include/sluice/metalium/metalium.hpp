@@ -17,6 +17,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -93,6 +94,8 @@ public:
         }
     }
 
+    std::set<std::uint32_t> l1_tensors;  ///< Their addresses.
+
 private:
     Seconds timeout_;
     Seconds patience_to_open_;
@@ -101,14 +104,23 @@ private:
 
 class RemoteStorage final : public Storage {
 public:
-    RemoteStorage(Session& session, const TensorSpec& spec) : session_(session) {
+    RemoteStorage(Session& session, const TensorSpec& spec)
+        : session_(session), in_l1_(spec.memory.buffer_type == BufferType::l1) {
         const Json reply = session.call(Call::allocate, serialise(request_for(spec)), concat("allocating ", spec));
         reply.at("handle").get_to(handle_);
         reply.at("address").get_to(address_);
+        if (in_l1_) {
+            session_.l1_tensors.insert(address_);
+        }
     }
     RemoteStorage(const RemoteStorage&) = delete;
     RemoteStorage& operator=(const RemoteStorage&) = delete;
-    ~RemoteStorage() override { session_.finish(Call::release, handle_); }
+    ~RemoteStorage() override {
+        if (in_l1_) {
+            session_.l1_tensors.erase(address_);
+        }
+        session_.finish(Call::release, handle_);
+    }
 
     Handle handle() const { return handle_; }
     std::uint32_t address() const override { return address_; }
@@ -121,6 +133,7 @@ public:
 
 private:
     Session& session_;
+    bool in_l1_;
     Handle handle_ = 0;
     std::uint32_t address_ = 0;
 };
@@ -135,12 +148,15 @@ public:
     RemoteExecutable& operator=(const RemoteExecutable&) = delete;
     ~RemoteExecutable() override { session_.finish(Call::release, handle_); }
 
-    void launch(std::span<Storage* const> tensors) override {
+    void launch(std::span<Storage* const> tensors, std::span<const std::uint32_t> per_call) override {
         std::vector<Handle> buffers;
         for (const Storage* tensor : tensors) {
             buffers.push_back(dynamic_cast<const RemoteStorage&>(*tensor).handle());
         }
-        session_.call(Call::launch, {{"program", handle_}, {"buffers", buffers}}, "running " + name_);
+        session_.call(
+            Call::launch,
+            {{"program", handle_}, {"buffers", buffers}, {"per_call", std::vector(per_call.begin(), per_call.end())}},
+            "running " + name_);
     }
 
 private:
@@ -164,6 +180,8 @@ public:
         reply.at("noc_x").get_to(chip_.noc_x);
         reply.at("noc_y").get_to(chip_.noc_y);
         reply.at("l1_bytes").get_to(chip_.l1_bytes);
+        reply.at("l1_start").get_to(l1_start_);
+        reply.at("dram_banks").get_to(chip_.dram_banks);
         const bool is_ttsim = simulator.extension() == ".so" || std::filesystem::exists(simulator / "libttsim.so");
         chip_.unpacks_to_dest = simulator.empty() || !is_ttsim || chip_.arch != Arch::wormhole;
     }
@@ -172,6 +190,9 @@ public:
     ~RemoteBackend() override { session_.finish(Call::close, 0); }
 
     const Chip& chip() const override { return chip_; }
+    std::uint32_t free_l1() const override {
+        return session_.l1_tensors.empty() ? chip_.l1_bytes : *session_.l1_tensors.begin() - l1_start_;
+    }
     std::unique_ptr<Storage> allocate(const TensorSpec& spec) override {
         return std::make_unique<RemoteStorage>(session_, spec);
     }
@@ -188,6 +209,7 @@ private:
     Session session_;
     std::function<void()> poll_;
     Chip chip_;
+    std::uint32_t l1_start_ = 0;
 };
 
 }  // namespace detail::metalium

@@ -25,7 +25,7 @@ using Json = nlohmann::json;
 using Seconds = std::chrono::duration<double>;
 
 /// Raised with each change to this file, so that a worker from another build is refused.
-inline constexpr int protocol_version = 3;
+inline constexpr int protocol_version = 4;
 
 /// The worker's descriptors. Whatever it starts inherits them, so the socket closes when the last of those has ended.
 inline constexpr int worker_socket = 3;

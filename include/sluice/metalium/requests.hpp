@@ -1,6 +1,7 @@
 // Turns a tensor's description and a program into what the worker is sent.
 #pragma once
 
+#include <sluice/host/compiler/fingerprint.hpp>
 #include <sluice/host/include_dir.hpp>
 #include <sluice/host/program.hpp>
 #include <sluice/host/tensor_spec.hpp>
@@ -30,7 +31,8 @@ inline BufferRequest request_for(const TensorSpec& spec) {
             .by_rows = shard.orientation == Orientation::row_major};
 }
 
-/// Leaves out the kernels and CBs that are on no core, which tt-metal refuses, and adds Sluice's own headers.
+/// Leaves out the kernels and CBs that are on no core, which tt-metal refuses, and adds Sluice's own headers and the
+/// kernels' fingerprints.
 inline Program request_for(Program program) {
     const auto on_no_core = [](const auto& part) { return part.cores.empty(); };
     std::erase_if(program.kernels, on_no_core);
@@ -41,6 +43,7 @@ inline Program request_for(Program program) {
         }
         kernel.include_dirs.push_back(include_dir());
     }
+    add_fingerprints(program);
     return program;
 }
 

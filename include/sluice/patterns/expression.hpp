@@ -81,12 +81,11 @@ requires(1 + sizeof...(Rest) == Function::arity + Function::numbers) First
     static_assert(Function::arity <= patterns::max_arity,
                   "sluice: a function in an expression takes at most four tiles");
     std::vector<patterns::NodeId> operands{first.id, patterns::node_of(*first.graph, rest)...};
-    std::vector<Number> numbers;
+    std::vector<NumberArgument> numbers;
     for (std::size_t i = Function::arity; i < operands.size(); ++i) {
-        const std::optional<double> number = first.graph->constant_of(operands[i]);
-        require(number.has_value(), KernelType::of<Function>().name, " takes a number as argument ", i + 1,
-                ", not a tensor");
-        numbers.push_back(patterns::Graph::number(*number));
+        require(first.graph->is_constant(operands[i]), KernelType::of<Function>().name, " takes a number as argument ",
+                i + 1, ", not a tensor");
+        numbers.push_back((*first.graph)[operands[i]].numbers[0]);
     }
     operands.resize(Function::arity);
     return {first.graph, first.graph->template call<Function>(operands, numbers)};

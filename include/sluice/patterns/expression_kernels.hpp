@@ -50,6 +50,14 @@ struct Steps {
         }
     }
 
+    template <class Role, class Block>
+    SLUICE_INLINE static constexpr Role in_block(Role role, [[maybe_unused]] const Block& block) {
+        if constexpr (s.frame.has_any_width() && s.frame.streams) {
+            role.width = role.width - block * s.frame.block().width();
+        }
+        return role;
+    }
+
     /// The last block of a reduction stands outside the loop, since it has the padding and finishes the result.
     template <std::uint32_t I, class Cb, class Numbers, class Role>
     SLUICE_INLINE static constexpr void run_phases([[maybe_unused]] const Cb& cb,
@@ -59,12 +67,13 @@ struct Steps {
             constexpr Phase phase = s.phases.at[I];
             if constexpr (phase.kind != Phase::Kind::once) {
                 repeat(cb, s.frame.blocks - (phase.kind == Phase::Kind::reduces_blocks ? 1 : 0),
-                       [cb, numbers, role]() SLUICE_INLINE {
-                           run_steps<s.phases.at[I].first_step, s.phases.at[I].last_step, false>(cb, numbers, role);
+                       [cb, numbers, role](auto block) SLUICE_INLINE {
+                           run_steps<s.phases.at[I].first_step, s.phases.at[I].last_step, false>(cb, numbers,
+                                                                                                 in_block(role, block));
                        });
             }
             if constexpr (phase.kind != Phase::Kind::each_block) {
-                run_steps<phase.first_step, phase.last_step, true>(cb, numbers, role);
+                run_steps<phase.first_step, phase.last_step, true>(cb, numbers, in_block(role, s.frame.blocks - 1));
             }
             run_phases<I + 1>(cb, numbers, role);
         }
@@ -105,7 +114,7 @@ struct ExpressionKernels {
 
     template <const Params& s, class Cb, class Args>
     static constexpr void compute(Cb cb, Args args) {
-        compute_as<s>(cb, args, Alone{});
+        compute_as<s>(cb, args, Alone<decltype(args.traffic.width)>{args.traffic.width});
     }
 
     template <const Params& s, class Cb, class Args, class Role>
@@ -135,7 +144,8 @@ struct TeamKernels : ExpressionKernels<Functions...> {
     template <const Params& s, class Cb, class Args>
     SLUICE_INLINE static constexpr void compute(Cb cb, Args args) {
         using Value = decltype(args.inward.receives());
-        const Member<Value> member{args.inward.receives(), (args.traffic.work.first_pass + 1) / s.frame.across};
+        const Value width = args.traffic.width - args.traffic.work.first_pass * s.frame.held().width();
+        const Member<Value> member{width, args.inward.receives(), (args.traffic.work.first_pass + 1) / s.frame.across};
         TeamKernels::template compute_as<s>(cb, args, member);
     }
 

@@ -72,7 +72,7 @@ private:
 
     /// What brings a node to register `slot`, in a formula of `extent`.
     Formula part(NodeId id, Extent extent, std::uint8_t slot) {
-        if (graph_.constant_of(id)) {
+        if (graph_.is_constant(id)) {
             return {{Term::Kind::apply, id, slot}};
         }
         if (!is_inlined(id, extent) || slot + registers_for(id, extent) > max_arity) {

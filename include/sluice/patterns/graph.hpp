@@ -34,9 +34,9 @@ struct Node {
     Kind kind = Kind::input;
     Extent extent = Extent::full;
     std::vector<NodeId> operands{};
-    std::uint32_t index = 0;        ///< Of an input, or of a function.
-    std::vector<Number> numbers{};  ///< A function's.
-    double value = 0;               ///< A constant's, or the factor of a `MulNumber`.
+    std::uint32_t index = 0;                ///< Of an input, or of a function.
+    std::vector<NumberArgument> numbers{};  ///< A function's.
+    double value = 0;  ///< A constant's, or the factor of a `MulNumber`. Zero if each call sets it.
 
     bool is_reduction() const { return kind == Kind::sum || kind == Kind::max; }
 };
@@ -44,7 +44,9 @@ struct Node {
 class Graph {
 public:
     /// In exact precision, nothing is for the matrix unit, and a function broadcasts its operands itself.
-    Graph(std::uint32_t width, Precision precision) : width_(width), is_exact_(precision == Precision::exact) {}
+    /// With `any_width`, only the numbers depend on the width, so that one kernel serves many.
+    Graph(std::uint32_t width, Precision precision, bool any_width = false)
+        : width_(width), is_exact_(precision == Precision::exact), any_width_(any_width) {}
 
     const Node& operator[](NodeId id) const { return nodes_[id]; }
     NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
@@ -69,8 +71,12 @@ public:
         return adds(id) || multiplies(id) || calls<functions::AddNumber>(id) || calls<functions::RoundToBfloat16>(id);
     }
 
+    /// Whether it is a number, and no tensor.
+    bool is_constant(NodeId id) const { return nodes_[id].kind == Node::Kind::constant; }
+
+    /// Its value, unless each call sets that anew.
     std::optional<double> constant_of(NodeId id) const {
-        return nodes_[id].kind == Node::Kind::constant ? std::optional(nodes_[id].value) : std::nullopt;
+        return is_constant(id) && !nodes_[id].numbers[0].per_call ? std::optional(nodes_[id].value) : std::nullopt;
     }
 
     NodeId input(std::uint32_t index, Extent extent) { return enter({.extent = extent, .index = index}); }
@@ -80,8 +86,12 @@ public:
             {.kind = Node::Kind::constant, .extent = Extent::scalar, .numbers = {number(value)}, .value = value});
     }
 
+    NodeId per_call(PerCall given) {
+        return enter({.kind = Node::Kind::constant, .extent = Extent::scalar, .numbers = {given}});
+    }
+
     NodeId add(NodeId a, NodeId b) {
-        if (constant_of(a)) {
+        if (constant_of(a) || (is_constant(a) && !is_constant(b))) {
             std::swap(a, b);
         }
         if (const std::optional<double> term = constant_of(b)) {
@@ -90,11 +100,14 @@ public:
             }
             return *term == 0 ? a : call<functions::AddNumber>({a}, {number(*term)});
         }
+        if (is_constant(b)) {
+            return call<functions::AddNumber>({a}, nodes_[b].numbers);
+        }
         return a == b ? scale(a, 2) : commuting<functions::Add>(Node::Kind::add, a, b);
     }
 
     NodeId sub(NodeId a, NodeId b) {
-        if (constant_of(a) || constant_of(b)) {
+        if (is_constant(a) || is_constant(b)) {
             return add(a, scale(b, -1));
         }
         if (a != b && covers(a, b) && !is_exact_) {
@@ -106,6 +119,9 @@ public:
     NodeId mul(NodeId a, NodeId b) {
         if (constant_of(a) || constant_of(b)) {
             return constant_of(b) ? scale(a, *constant_of(b)) : scale(b, *constant_of(a));
+        }
+        if (is_constant(a) || is_constant(b)) {
+            return either_way<functions::Mul, functions::MulNumber>(a, b);
         }
         return a == b ? call<functions::Square>({a}) : commuting<functions::Mul>(Node::Kind::mul, a, b);
     }
@@ -119,21 +135,21 @@ public:
         if (const std::optional<double> divisor = constant_of(b)) {
             return scale(a, 1 / *divisor);
         }
-        const bool inverts = constant_of(a) || !covers(b, a);
+        const bool inverts = is_constant(a) || is_constant(b) || !covers(b, a);
         return inverts ? mul(a, reciprocal(b)) : call<functions::Div>({a, b});
     }
 
     /// `OnTiles` of two values. If one is a constant, it is `OnNumber` of the first or `Flipped` of the second.
     template <class OnTiles, class OnNumber, class Flipped = OnNumber>
     NodeId either_way(NodeId a, NodeId b) {
-        if (constant_of(b)) {
+        if (is_constant(b)) {
             return call<OnNumber>({a}, nodes_[b].numbers);
         }
-        return constant_of(a) ? call<Flipped>({b}, nodes_[a].numbers) : call<OnTiles>({a, b});
+        return is_constant(a) ? call<Flipped>({b}, nodes_[a].numbers) : call<OnTiles>({a, b});
     }
 
     template <class Function>
-    NodeId call(std::vector<NodeId> operands, std::vector<Number> numbers = {}, double value = 0) {
+    NodeId call(std::vector<NodeId> operands, std::vector<NumberArgument> numbers = {}, double value = 0) {
         const KernelType type = KernelType::of<Function>();
         const auto index = static_cast<std::uint32_t>(std::ranges::find(functions_, type) - functions_.begin());
         if (index == functions_.size()) {
@@ -160,7 +176,7 @@ public:
         }
         const NodeId sum = reduce(Node::Kind::sum, id);
         // The mean of equal values should be that value, which a rounded reciprocal can miss.
-        const bool divides = is_exact_ && !std::has_single_bit(width_);
+        const bool divides = is_exact_ && (any_width_ || !std::has_single_bit(width_));
         return divides ? call<functions::DivNumber>({sum}, {number(width_), number(1.0 / width_)})
                        : scale(sum, 1.0 / width_);
     }
@@ -194,15 +210,13 @@ private:
     }
 
     NodeId spread(NodeId id) {
-        return constant_of(id) || is_exact_ ? id : enter({Node::Kind::spread, nodes_[id].extent, {id}});
+        return is_constant(id) || is_exact_ ? id : enter({Node::Kind::spread, nodes_[id].extent, {id}});
     }
 
     NodeId enter(Node node) {
         const auto same = std::ranges::find_if(nodes_, [&](const Node& other) {
             return other.kind == node.kind && other.extent == node.extent && other.operands == node.operands &&
-                   other.index == node.index && std::ranges::equal(other.numbers, node.numbers, [](Number a, Number b) {
-                       return std::bit_cast<std::uint32_t>(a) == std::bit_cast<std::uint32_t>(b);
-                   });
+                   other.index == node.index && other.numbers == node.numbers;
         });
         if (same != nodes_.end()) {
             return static_cast<NodeId>(same - nodes_.begin());
@@ -217,6 +231,7 @@ private:
 
     std::uint32_t width_;
     bool is_exact_;
+    bool any_width_;
     std::vector<Node> nodes_;
     std::vector<KernelType> functions_;
 };

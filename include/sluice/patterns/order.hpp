@@ -164,7 +164,7 @@ private:
         if (known_.contains(id)) {
             return known_[id];
         }
-        if (graph_.constant_of(id)) {
+        if (graph_.is_constant(id)) {
             return hold({id});
         }
         const Task& task = tasks_.all().at(id);

@@ -28,7 +28,9 @@ inline bool has_safe_padding(const Graph& graph, NodeId id, const std::vector<In
         if (node.kind == Node::Kind::input) {
             const TensorSpec& spec = inputs[node.index].tensor.spec();
             const Padding own = format_of(spec.dtype).shares_exponent ? Padding::like_last_column : Padding::unknown;
-            known.push_back(node.extent == Extent::per_column && spec.rows() == 1 ? Padding::zero : own);
+            known.push_back(node.extent == Extent::per_column && (spec.rows() == 1 || inputs[node.index].is_weight)
+                                ? Padding::zero
+                                : own);
         } else if (node.is_reduction() || (scales && count(Padding::zero) != 0 && count(Padding::unknown) == 0) ||
                    (adds && count(Padding::zero) == 2)) {
             known.push_back(Padding::zero);

@@ -21,7 +21,8 @@
 namespace sluice {
 
 /// An operand that holds one number for each column, as a norm's weight does. It has the input's width and one row, and
-/// has no say in the results' shape or format. If the caller gave none, the expression gets the number `absent`.
+/// has no say in the results' shape or format. TT-NN's row-major form of [1, 1, W / 32, 32] counts as one row. If the
+/// caller gave none, the expression gets the number `absent`.
 struct RowVector {
     const char* name;
     std::optional<Operand> tensor;
@@ -40,6 +41,9 @@ inline std::ostream& operator<<(std::ostream& out, const Schedule& schedule) { r
 
 // They reach the device as they lie in memory, so no byte of them may be padding.
 static_assert(std::has_unique_object_representations_v<Schedule>);
+
+template <class Given>
+inline constexpr bool is_number = std::is_arithmetic_v<Given> || std::is_same_v<Given, PerCall>;
 
 /// What the expression gets for an argument of `compute`.
 template <bool Reduces, class Given>
@@ -102,11 +106,15 @@ public:
     }
 
     /// Adds the results of `math` and the program that computes them. Each further argument is an `Operand`, a
-    /// `RowVector` or a number, and `math` takes one parameter for each. It returns a value, or a tuple of them.
+    /// `RowVector`, a number or a `PerCall`, and `math` takes one parameter for each. It returns a value, or a tuple of
+    /// them.
     template <class Math, class... Given>
     requires Fits<Reduces, Math, Given...> std::vector<Operand> compute(const Math& math, const Given&... given) {
         RowPlan rows = gather(given...);
-        Graph graph(rows.width(), plan_.precision_for(op_, asked_, widest(false)));
+        const bool any_width = rows.serve_any_width();
+        const Precision taken = plan_.precision_for(op_, asked_, widest(false));
+        // Only the exact helpers can reduce a row whose width arrives at run time.
+        Graph graph(rows.width(), Reduces && any_width ? Precision::exact : taken, any_width);
         std::uint32_t next = 0;
         const std::tuple<Parameter<Reduces, Given>...> terms{term_for(given, graph, rows, next)...};
         const auto returned = std::apply(math, terms);
@@ -130,8 +138,7 @@ public:
         require(inputs_.size() == std::size(Kernels::inputs), op_, " has ", inputs_.size(),
                 " tensors, and its kernels name buffers for ", std::size(Kernels::inputs));
         typename ProgramFactory<Kernels>::Arguments arguments{};
-        static_assert((0U + ... + std::is_arithmetic_v<Given>) <= sizeof arguments.numbers / sizeof(Number),
-                      "sluice: RowKernels takes at most four numbers");
+        static_assert((0U + ... + is_number<Given>) <= 4, "sluice: RowKernels takes at most four numbers");
         std::size_t numbers = 0;
         (keep_if_number(given, arguments.numbers, numbers), ...);
         RowParams chosen;
@@ -175,7 +182,7 @@ private:
                 require_floats(op_, given.name, *given.tensor);
                 inputs_.push_back({*given.tensor, true});
             }
-        } else if constexpr (!std::is_arithmetic_v<Given>) {
+        } else if constexpr (!is_number<Given>) {
             require_floats(op_, "input", given);
             inputs_.push_back({given});
         }
@@ -185,8 +192,13 @@ private:
     void check_width([[maybe_unused]] const Given& given, [[maybe_unused]] std::uint32_t width) const {
         if constexpr (std::is_same_v<Given, RowVector>) {
             const TensorSpec spec = given.tensor ? given.tensor->spec() : TensorSpec{{width}};
-            require(!spec.shape.empty() && spec.width() == width && spec.rows() == 1, op_, " needs a ", given.name,
-                    " of shape [", width, "] for rows of that length, not ", shape_text(spec.shape));
+            const bool is_folded = spec == TensorSpec{{1, 1, tiles_in(width), tile_side},
+                                                      spec.dtype,
+                                                      Layout::row_major,
+                                                      {Placement::interleaved, spec.memory.buffer_type}} &&
+                                   width % tile_side == 0;
+            require(is_folded || (!spec.shape.empty() && spec.width() == width && spec.rows() == 1), op_, " needs a ",
+                    given.name, " of shape [", width, "] for rows of that length, not ", shape_text(spec.shape));
         }
     }
 
@@ -195,6 +207,8 @@ private:
                                               std::uint32_t& next) {
         if constexpr (std::is_arithmetic_v<Given>) {
             return static_cast<double>(given);
+        } else if constexpr (std::is_same_v<Given, PerCall>) {
+            return {&graph, graph.per_call(given)};
         } else {
             if constexpr (std::is_same_v<Given, RowVector>) {
                 if (!given.tensor) {
@@ -210,6 +224,8 @@ private:
     static void keep_if_number([[maybe_unused]] const Given& given, Numbers& numbers, std::size_t& count) {
         if constexpr (std::is_arithmetic_v<Given>) {
             numbers[count++] = static_cast<float>(given);
+        } else if constexpr (std::is_same_v<Given, PerCall>) {
+            numbers[count++] = given;
         }
     }
 
@@ -271,7 +287,7 @@ private:
             all[i].has_safe_padding = has_safe_padding(graph, results[i], inputs_);
         }
         const Tasks tasks(graph, results);
-        const Tasks lean_tasks(graph, results, /*saves_room=*/true);
+        std::optional<Tasks> lean_tasks;
         std::optional<Order> order;
         std::optional<Scheduler> chosen;
         const auto fit_with = [&](const Tasks& cut, const RowParams& way) -> std::optional<std::uint64_t> {
@@ -287,7 +303,7 @@ private:
         const auto fit = [&](const RowParams& way) {
             const std::optional<std::uint64_t> bytes = fit_with(tasks, way);
             const bool retries = graph.is_exact() && way.gathers() && bytes > plan_.free_l1();
-            return retries ? fit_with(lean_tasks, way) : bytes;
+            return retries ? fit_with(lean_tasks.emplace(graph, results, /*saves_room=*/true), way) : bytes;
         };
         const auto make = [&](const auto& share) {
             Program program = named(chosen->schedule.frame.spreads() ? program_of<TeamKernels<>>(*chosen, share)

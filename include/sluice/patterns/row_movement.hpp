@@ -35,7 +35,7 @@ struct Work {
 
 /// All that the reader and the writer need.
 struct Traffic {
-    SLUICE_ARGUMENTS((Work)work, (std::uint32_t[max_inputs])inputs, (std::uint32_t[max_outputs])outputs);
+    SLUICE_ARGUMENTS((Work)work, (std::uint32_t[max_inputs])inputs, (std::uint32_t[max_outputs])outputs, width);
 };
 
 template <const RowParams& p, std::uint32_t I>
@@ -91,7 +91,7 @@ SLUICE_INLINE constexpr auto place_of(const Share& work, const Pass& pass, const
 template <const RowParams& p, std::uint32_t I, class Cb, class Args, class Pass, class Block>
 SLUICE_INLINE constexpr void read_block(const Cb& cb, const Args& args, const Pass& pass, const Block& block) {
     constexpr const End& end = input_end<p, I>;
-    const TensorAccessor<input_end<p, I>, &End::map> tensor(args.inputs[I]);
+    const TensorAccessor<input_end<p, I>, &End::map> tensor(args.inputs[I], args.width);
     const auto at = place_of<p, input_end<p, I>>(args.work, pass, block);
     const auto to = buffer_at<end.buffer>(cb);
     if constexpr (end.is_vector) {
@@ -106,7 +106,7 @@ SLUICE_INLINE constexpr void read_block(const Cb& cb, const Args& args, const Pa
 template <const RowParams& p, std::uint32_t I, class Cb, class Args, class Pass, class Block>
 SLUICE_INLINE constexpr void write_block(const Cb& cb, const Args& args, const Pass& pass, const Block& block) {
     constexpr const End& end = output_end<p, I>;
-    const TensorAccessor<output_end<p, I>, &End::map> tensor(args.outputs[I]);
+    const TensorAccessor<output_end<p, I>, &End::map> tensor(args.outputs[I], args.width);
     auto at = place_of<p, output_end<p, I>>(args.work, pass, block);
     if constexpr (p.spreads() && !has_columns(end.extent)) {
         at.rows = choose(args.work.first_pass == 0, at.rows, 0U);  // the whole team has this result

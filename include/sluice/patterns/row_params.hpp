@@ -72,6 +72,15 @@ struct RowParams {
     bool reduces = false;
     std::uint8_t scaler = patterns::no_buffer;  ///< Its buffer, if the op has one.
 
+    /// The row's real width arrives at run time, and `width` is the most that it may be.
+    constexpr bool has_any_width() const {
+        bool found = false;
+        for (const patterns::End& end : inputs) {
+            found = found || end.map.has_any_width();
+        }
+        return found;
+    }
+
     /// A team of cores shares each row, and so each reduction. A core always has the same part of the row.
     constexpr bool spreads() const { return reduces && across > 1; }
 

@@ -44,7 +44,8 @@ public:
         std::size_t with_rows = 0;
         for (const Input& input : inputs_) {
             End& end = p_.inputs.at[p_.inputs.count++];
-            end.extent = input.tensor.spec().width() == p_.width ? Extent::per_column : Extent::scalar;
+            end.extent =
+                input.tensor.spec().width() == p_.width || is_folded(input) ? Extent::per_column : Extent::scalar;
             end.is_vector = is_one_row(input) && end.extent == Extent::per_column;
             if (!is_one_row(input)) {
                 end.extent = end.extent | (broadcasting_.has_rows(with_rows) ? Extent::per_row : Extent::scalar);
@@ -54,13 +55,27 @@ public:
         first_output_ = with_rows;
     }
 
-    std::uint32_t width() const { return p_.width; }
+    std::uint32_t width() const { return size_at(shape_, 0); }
+
+    /// Makes the kernels serve a whole range of widths, if the width changes from call to call and the tensors allow.
+    bool serve_any_width() {
+        const auto varies = [this](const Input& input) {
+            return input.tensor.spec().width() == width() && plan_.varies(input.tensor, -1);
+        };
+        const auto has_own_cuts = [](const Input& input) {
+            return input.tensor.spec().memory.is_sharded() || is_folded(input);
+        };
+        any_width_ = std::ranges::any_of(inputs_, varies) && std::ranges::none_of(inputs_, has_own_cuts);
+        p_.width = any_width_ ? range_of(width()) : width();
+        return any_width_;
+    }
+
     Extent extent_of(std::uint32_t input) const { return p_.inputs.at[input].extent; }
 
     /// How the rows would be spread over cores, if the op reduces them.
     std::optional<Spread> spread() const {
         const bool own = broadcasting_.is_flat() && first().shape == shape_;
-        if (auto shards = own ? spread_over_shards(first()) : std::nullopt) {
+        if (auto shards = own && plan_.can_follow_shards(first()) ? spread_over_shards(first()) : std::nullopt) {
             return shards;
         }
         return follows_shards() ? std::nullopt
@@ -79,6 +94,12 @@ public:
         for (const Output& output : outputs) {
             results.push_back(result_for(output));
         }
+        if (std::ranges::any_of(results, [](const Operand& result) { return result.spec().memory.is_sharded(); })) {
+            any_width_ = false;
+            p_.width = width();
+        }
+        const bool is_whole_op = plan_.programs().empty();
+        std::vector<std::optional<Operand>> tensors(results.begin(), results.end());
         std::vector<Operand> written;
         for (const Output& output : outputs) {
             const Operand& result = results[written.size()];
@@ -87,21 +108,26 @@ public:
                                 !output.has_safe_padding;
             written.push_back(spoils ? plan_.scratch({result.shape(), DataType::bfloat16, Layout::tile})
                                      : reachable(result));
-            End& end = p_.outputs.at[p_.outputs.count++] = {plan_.map(written.back()), output.extent};
+            End& end = p_.outputs.at[p_.outputs.count++] = {map_of(written.back(), output.extent), output.extent};
             broadcasting_.describe(first_output_, end);
             traffic_.outputs[written.size() - 1] = written.back().address();
         }
         for (std::size_t i = 0; i < inputs_.size(); ++i) {
+            tensors.emplace_back(inputs_[i].tensor);
             const Operand source = reachable(inputs_[i].tensor);
             copy_if_apart(std::exchange(inputs_[i].tensor, source), source);
-            p_.inputs.at[i].map = plan_.map(source);
+            p_.inputs.at[i].map = is_folded(inputs_[i]) ? folded_map(source) : map_of(source, p_.inputs.at[i].extent);
             traffic_.inputs[i] = source.address();
         }
+        traffic_.width = width();
         p_.reduces = reduces;
         choose_blocks(fit);
         plan_.add(make([this](const auto& on) { this->share(on); }));
         for (std::size_t i = 0; i < results.size(); ++i) {
             copy_if_apart(written[i], results[i]);
+        }
+        for (int back = reduces ? 2 : 1; is_whole_op && back <= std::ssize(shape_); ++back) {
+            plan_.may_split(-back, tensors);
         }
         return results;
     }
@@ -111,6 +137,20 @@ private:
     static constexpr std::uint32_t enough_tiles = 32;  // for a helper's set-up to cost little beside its work
 
     const TensorSpec& first() const { return inputs_.at(0).tensor.spec(); }
+
+    /// A weight in TT-NN's form of [1, 1, W / 32, 32], whose rows follow each other.
+    static bool is_folded(const Input& input) { return input.is_weight && input.tensor.spec().rows() > 1; }
+
+    TensorMap folded_map(const Operand& weight) const {
+        TensorMap map = plan_.map(weight);
+        map.width = width();
+        map.columns = weight.spec().height();
+        return map;
+    }
+
+    TensorMap map_of(const Operand& tensor, Extent extent) const {
+        return any_width_ && has_columns(extent) ? plan_.map(tensor).up_to(p_.width) : plan_.map(tensor);
+    }
 
     Shape common_shape() const {
         Shape shape;
@@ -180,7 +220,8 @@ private:
 
     /// A shard of whole rows is its own core's work.
     bool follows_shards() const {
-        return broadcasting_.is_flat() && first().memory.placement == Placement::height && !is_one_row(inputs_[0]);
+        return broadcasting_.is_flat() && first().memory.placement == Placement::height && !is_one_row(inputs_[0]) &&
+               plan_.can_follow_shards(first());
     }
 
     /// Each core's rows: its own shard, or an even share of the rows of tiles.
@@ -297,8 +338,7 @@ private:
                 return;
             }
         }
-        require(false, op_, " needs ", bytes.value(), " bytes of each core's L1, and its tensors leave ",
-                plan_.free_l1());
+        require(false, op_, " needs ", bytes.value(), " bytes of each core's L1, and tensors leave ", plan_.free_l1());
     }
 
     Plan& plan_;
@@ -307,6 +347,7 @@ private:
     Shape shape_;
     Broadcasting broadcasting_;
     std::size_t first_output_ = 0;  ///< Its place among the tensors of `broadcasting_`.
+    bool any_width_ = false;
     RowParams p_;
     Traffic::Arguments<Argument> traffic_{};
 };

@@ -53,7 +53,7 @@ public:
     }
 
     Schedule schedule;
-    Few<Number, max_numbers> numbers;
+    Few<NumberArgument, max_numbers> numbers;
     std::vector<KernelType> functions;
     std::vector<std::string> buffer_names;
 
@@ -324,7 +324,7 @@ private:
     /// A constant fills its tile.
     std::uint8_t add_call(NodeId id) {
         const KernelType type =
-            graph_.constant_of(id) ? KernelType::of<sluice::functions::Fill>() : graph_.functions()[graph_[id].index];
+            graph_.is_constant(id) ? KernelType::of<sluice::functions::Fill>() : graph_.functions()[graph_[id].index];
         const auto function = static_cast<std::uint8_t>(std::ranges::find(functions, type) - functions.begin());
         if (function == functions.size()) {
             functions.push_back(type);
@@ -335,8 +335,8 @@ private:
     /// Where a node's numbers start among the run-time arguments.
     std::uint8_t number_of(NodeId id) {
         const auto [entry, is_new] = number_of_.emplace(id, numbers.count);
-        for (const Number number : is_new ? graph_[id].numbers : std::vector<Number>{}) {
-            append(numbers, is_broadcast_mean(id) ? Number(mean_factor(frame().width)) : number, "numbers");
+        for (const NumberArgument& number : is_new ? graph_[id].numbers : std::vector<NumberArgument>{}) {
+            append(numbers, is_broadcast_mean(id) ? NumberArgument(mean_factor(frame().width)) : number, "numbers");
         }
         return entry->second;
     }

@@ -89,7 +89,7 @@ private:
 
     void enter_function(NodeId id) {
         const std::vector<NodeId>& operands = graph_[id].operands;
-        if (operands.size() > 1 || graph_.constant_of(operands[0])) {
+        if (operands.size() > 1 || graph_.is_constant(operands[0])) {
             tasks_[id] = {Step::Kind::in_dest, operands, {id}};
         } else if (uses_[operands[0]] == 1 && tasks_.contains(operands[0])) {
             tasks_[id] = tasks_.extract(operands[0]).mapped();

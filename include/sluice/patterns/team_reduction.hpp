@@ -10,12 +10,17 @@ namespace sluice::patterns {
 
 SLUICE_USING_NAMES;
 
-/// The place of a core that has whole rows.
-struct Alone {};
+/// The place of a core that has whole rows. `width` counts the real columns from the present block or part on, and may
+/// be negative. Only kernels for any width use it.
+template <class Value>
+struct Alone {
+    Value width;
+};
 
-/// A core's place in its team, as two run-time conditions.
+/// A core's place in its team.
 template <class Value>
 struct Member {
+    Value width;  ///< As in `Alone`.
     Value leads;
     Value is_last;  ///< Its part ends the row, and may be shorter.
 };

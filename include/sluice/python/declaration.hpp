@@ -27,6 +27,7 @@ struct Parameter {
     bool required = false;
     bool nullable = false;
     Arrival arrival{};
+    bool is_per_call = false;
 };
 
 struct Declaration {
@@ -35,13 +36,15 @@ struct Declaration {
     std::string_view doc;
     std::vector<Parameter> parameters;
     /// Takes one value for each parameter.
-    Plan (*plan)(std::span<const Value> values, const Chip& chip, const RunOptions& options) = nullptr;
+    Plan (*plan)(std::span<const Value> values, const Chip& chip, const RunOptions& options,
+                 const Circumstances& circumstances) = nullptr;
     std::size_t results = 1;  ///< Zero if they depend on the arguments.
+    std::vector<Number> (*per_call)(std::span<const Value> values) = nullptr;  ///< Null if the op has none.
 };
 
 /// A module hands its declarations to the package in capsules of this name. Raise the number whenever a type that
 /// `Declaration` reaches changes its layout, so that a module built earlier is refused.
-inline constexpr const char* capsule_name = "sluice.declaration.5";
+inline constexpr const char* capsule_name = "sluice.declaration.6";
 
 template <class Field>
 concept MayBeEmpty = std::is_base_of_v<std::optional<typename Field::value_type>, Field>;
@@ -76,11 +79,17 @@ void assign(Field& field, const Value& value) {
 }
 
 template <class Op>
-Plan plan_with(std::span<const Value> values, const Chip& chip, const RunOptions& options) {
+Op filled(std::span<const Value> values) {
     Op op{};
     auto value = values.begin();
     for_each_field(op, [&](std::string_view, auto& field) { assign(field, *value++); });
-    return make_plan(std::move(op), chip, options);
+    return op;
+}
+
+template <class Op>
+Plan plan_with(std::span<const Value> values, const Chip& chip, const RunOptions& options,
+               const Circumstances& circumstances) {
+    return make_plan(filled<Op>(values), chip, options, circumstances);
 }
 
 template <class Op>
@@ -90,10 +99,14 @@ Declaration declare() {
     if constexpr (requires { Op::alias; }) {
         declaration.alias = Op::alias;
     }
+    if constexpr (requires { Op::is_per_call(""); }) {
+        declaration.per_call = [](std::span<const Value> values) { return per_call_numbers(filled<Op>(values)); };
+    }
     Op defaults{};
     for_each_field(defaults, [&](std::string_view name, const auto& field) {
         declaration.parameters.push_back(parameter_for(name, field));
         declaration.parameters.back().arrival = arrival_of<Op>(name);
+        declaration.parameters.back().is_per_call = is_per_call<Op>(name);
     });
     return declaration;
 }

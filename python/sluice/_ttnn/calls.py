@@ -1,7 +1,6 @@
 """One call of an op on TT-NN's tensors: planned by the op's C++ factory, cached, and launched by `generic_op`."""
 
 import threading
-from collections import OrderedDict
 from typing import Any
 
 import ttnn
@@ -10,48 +9,75 @@ from .. import _arrays, _core
 from .._in_place import check_writable, write_back
 from .._parameters import Parameter, further_tensors
 from .._tensor import Tensor
-from .._types import Memory
+from .._types import Cores, Memory, Spec
+from .mesh import Splits, spread_of, topology_like
 from .program import Program
-from .tensors import allocator, describe, describe_chip, download, upload
-
-_CAPACITY = 256  # calls
-_PROGRAM_CAPACITY = 1024
+from .tensors import allocator, describe, describe_chip, download, free_l1, upload
 
 
 class _PlannedCall:
-    def __init__(self, plan: dict[str, Any], inputs: int) -> None:
-        self._allocators = [allocator(spec) for spec in plan["tensors"][inputs:]]
-        self.programs = [Program(program) for program in plan["programs"]]
+    def __init__(self, op: _core.Op, plan: dict[str, Any], names: list[str]) -> None:
+        self.specs: list[Spec] = plan["tensors"][len(names) :]
+        self.allocators = [allocator(spec) for spec in self.specs]
+        self.in_l1 = [index for index, spec in enumerate(self.specs) if spec[3][1] == "l1"]
+        self.programs = [Program(program, len(plan["tensors"])) for program in plan["programs"]]
+        self.l1_bytes: int = plan["l1_bytes"]
         self.results: list[int] = plan["results"]
         self.warning: str = plan["warning"]
-        self._in_place = [position for position in self.results if position < inputs]
+        self.splits = Splits(op.names()[0], plan["splits"], names, plan["tensors"][: len(names)])
+        self._in_place = [position for position in self.results if position < len(names)]
 
-    def run(self, device: Any, inputs: list[Any]) -> list[Any]:
-        written = [inputs[position] for position in self._in_place]
+    def run(self, tensors: list[Any], per_call: list[int]) -> list[Any]:
+        written = [tensors[position] for position in self._in_place]
         if len({(each.memory_config().buffer_type, each.buffer_address()) for each in written}) < len(written):
             raise ValueError("one tensor was given for two arguments that are both written in place")
-        tensors = inputs + [allocate(device) for allocate in self._allocators]
-        addresses = [tensor.buffer_address() for tensor in tensors]
+        words = [tensor.buffer_address() for tensor in tensors] + per_call
+        results = [tensors[position] for position in self.results]
         for program in self.programs:
-            program.launch(tensors, addresses)
-        return [tensors[position] for position in self.results]
+            program.launch([*tensors, results[0]], words)  # TT-NN gives the last of them a topology of its choice
+        return results
 
 
 _lock = threading.RLock()
-_planned: OrderedDict[tuple[int, str], _PlannedCall] = OrderedDict()
+_cache = _core.CallCache()
 
 
-def _plan(call: _core.Call, device: Any, inputs: int) -> _PlannedCall:
-    planned = _PlannedCall(call.plan(describe_chip(device)), inputs)
-    programs = len(planned.programs) + sum(len(each.programs) for each in _planned.values())
-    while _planned and (len(_planned) >= _CAPACITY or programs > _PROGRAM_CAPACITY):
-        programs -= len(_planned.popitem(last=False)[1].programs)
-    return planned
+def _choose(op: _core.Op, call: _core.Call, device: Any, names: list[str]) -> tuple[_PlannedCall, dict[int, Any]]:
+    """A plan that fits the free L1, and its new tensors in L1. host/prepared_call.hpp tells why those come first."""
+    room = free_l1(device)
+    allocated: dict[int, Any] = {}
+    specs: list[Spec] = []
+    while True:
+        found = _cache.find(call, room)
+        planned = found or _PlannedCall(op, _cache.plan(call, describe_chip(device), room), names)
+        if planned.in_l1 and planned.specs != specs:
+            allocated.clear()
+            allocated = {index: planned.allocators[index](device) for index in planned.in_l1}
+            specs, room = planned.specs, free_l1(device)
+        if planned.l1_bytes <= room:
+            if not found:
+                _cache.add(call, planned.l1_bytes, len(planned.programs), planned)
+            return planned, allocated if planned.in_l1 else {}
 
 
-def run(
-    op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int
-) -> tuple[list[Any], str]:
+def _topologies(planned: _PlannedCall, names: list[str], tensors: list[Any], chips: int) -> list[Any]:
+    """One for each result. An array is replicated."""
+    spreads = [
+        None if type(each) is _arrays.Upload else spread_of(name, each, chips)
+        for name, each in zip(names, tensors, strict=True)
+    ]
+    if not any(spreads):
+        return [topology_like(tensors[0], ())] * len(planned.results)
+    sharded = next(each for each, spread in zip(tensors, spreads, strict=True) if spread)
+    cuts = planned.splits.results(spreads, planned.results)
+    for position, each in zip(planned.results, cuts, strict=True):
+        if position < len(tensors) and not spreads[position] and any(cut is not None for cut in each):
+            raise ValueError(f"{names[position]} is written in place, and so must be sharded as the result is")
+    return [topology_like(sharded, each) for each in cuts]
+
+
+def _gather(parameters: list[Parameter], values: list[Any]) -> tuple[list[str], list[Any]]:
+    """The names and the tensors of a call's inputs. In `values`, it replaces each by its description."""
     tensors, names = [values[0]], [parameters[0].name]
     values[0] = describe(parameters[0].name, values[0])
     device = tensors[0].device()
@@ -65,20 +91,39 @@ def run(
                 raise ValueError(f"{name} is on another device than the input")
         else:
             value = parameters[index].upload(value, values[0][1])
+            if ttnn.is_trace_capture_active(device):
+                raise ValueError(
+                    f"{name} is an array, which needs an upload, and a trace cannot capture one: "
+                    "move it to the device with ttnn.from_torch before the capture begins"
+                )
             values[index] = value.spec()
         tensors.append(value)
         names.append(name)
-    call = _core.Call(op, values, memory, cores)
-    key = (device.id(), call.key())  # a device gets a new id each time that it is opened
+    return names, tensors
+
+
+def run(
+    op: _core.Op, parameters: list[Parameter], values: list[Any], memory: Memory | None, cores: int | Cores
+) -> tuple[list[Any], str]:
+    names, tensors = _gather(parameters, values)
+    device = tensors[0].device()
+    chips = device.get_num_devices()
+    call = _core.Call(op, values, memory, cores, device.id())  # a device gets a new id each time that it is opened
     with _lock:
-        # A call that fails stays out of the cache, so that its kernels are read again once they are mended.
-        planned = _planned.pop(key, None) or _plan(call, device, len(tensors))
-        check_writable(names, tensors, planned.results)
-        # Arrays are copied only now that the call is known to be good.
-        results = planned.run(
-            device, [upload(device, each) if type(each) is _arrays.Upload else each for each in tensors]
-        )
-        _planned[key] = planned
+        planned, allocated = _choose(op, call, device, names)
+        topologies = _topologies(planned, names, tensors, chips) if chips > 1 else []
+        placed = tensors
+        if _arrays.Upload in map(type, tensors):  # arrays are copied only now that the call is known to be good
+            check_writable(names, tensors, planned.results)
+            placed = [upload(device, each) if type(each) is _arrays.Upload else each for each in tensors]
+        new = [allocated[i] if i in allocated else allocate(device) for i, allocate in enumerate(planned.allocators)]
+        try:
+            results = planned.run(placed + new, call.per_call())
+        except BaseException:
+            _cache.drop(call)  # so that its kernels are read again once they are mended
+            raise
+    for result, topology in zip(results, topologies, strict=False):
+        result.update_tensor_topology(topology)
     for index, position in enumerate(planned.results):
         if position < len(tensors) and type(target := tensors[position]) is _arrays.Upload:
             bits = download(results[index], target.dtype).reshape(target.array.shape)

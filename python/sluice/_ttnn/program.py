@@ -13,36 +13,13 @@ import ttnn
 
 from .. import _core
 from .._errors import CompileError, DeviceError, Error
+from .arguments import Arguments
 from .tensors import DTYPES, core_ranges, without_backtrace
 
 Fields = dict[str, Any]
-# For each core: its numbers, and a (position, tensor) pair wherever an address is to be added.
-Unbound = list[tuple[Any, list[int], list[tuple[int, int]]]]
 
 _FIDELITIES = (ttnn.MathFidelity.LoFi, ttnn.MathFidelity.HiFi2, ttnn.MathFidelity.HiFi3, ttnn.MathFidelity.HiFi4)
 _CB_INDICES = 64
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTILINE)
-
-
-def _fingerprint(kernel: Fields) -> str:
-    """Covers the kernel and each header that it reaches outside tt-metal, and so changes when one is edited.
-
-    tt-metal knows a binary that it has built in this process by its source and defines, without the include paths.
-    """
-    digest = hashlib.blake2b(digest_size=8)
-    seen: set[Path] = set()
-    first = kernel["file"]
-    pending = [(first.read_bytes(), [first.parent]) if first else (kernel["source"].encode(), [])]
-    while pending:
-        text, beside = pending.pop()
-        digest.update(text)
-        for name in _INCLUDE.findall(text):
-            places = (folder / name.decode(errors="surrogateescape") for folder in (*beside, *kernel["include_dirs"]))
-            header = next((place.resolve() for place in places if place.is_file()), None)
-            if header is not None and header not in seen:
-                seen.add(header)
-                pending.append((header.read_bytes(), [header.parent]))
-    return digest.hexdigest()
 
 
 @functools.cache
@@ -91,27 +68,6 @@ def _kernel(kernel: Fields, buffers: list[Fields]) -> Any:
     )
 
 
-def _unbound(kernel: Fields) -> Unbound:
-    return [
-        (
-            ttnn.CoreCoord(*core),
-            [value for value, _ in arguments],
-            [(position, tensor) for position, (_, tensor) in enumerate(arguments) if tensor is not None],
-        )
-        for core, arguments in kernel["args"]
-    ]
-
-
-def _arguments(unbound: Unbound, addresses: list[int]) -> list[tuple[Any, list[int]]]:
-    bound = []
-    for core, numbers, places in unbound:
-        values = numbers.copy()
-        for position, tensor in places:
-            values[position] = (values[position] + addresses[tensor]) & 0xFFFFFFFF
-        bound.append((core, values))
-    return bound
-
-
 def _buffer(buffer: Fields, tensors: list[Any]) -> Any:
     size, cores = buffer["pages"] * buffer["page_bytes"], core_ranges(buffer["cores"])
     formats = [ttnn.CBFormatDescriptor(buffer["index"], DTYPES[buffer["dtype"]], buffer["page_bytes"])]
@@ -123,17 +79,18 @@ def _buffer(buffer: Fields, tensors: list[Any]) -> Any:
 
 
 class Program:
-    """Built once for a call's shapes and options. A launch only fills in the addresses, if they have changed."""
+    """Built once for a call's shapes and options. A launch only fills in the words that have changed."""
 
-    def __init__(self, fields: Fields) -> None:
+    def __init__(self, fields: Fields, tensors: int) -> None:
         self._name = fields["name"] or "a program"
         self._buffers: list[Fields] = [buffer for buffer in fields["buffers"] if buffer["cores"]]
         self._kernels: list[Fields] = [kernel for kernel in fields["kernels"] if kernel["cores"]]
-        self._arguments = [_unbound(kernel) for kernel in self._kernels]
+        self._arguments = [Arguments(kernel, tensors) for kernel in self._kernels]
         self._on_shards = any(buffer["tensor"] is not None for buffer in self._buffers)
-        self._addresses: list[int] | None = None
-        for kernel in self._kernels:
-            kernel["defines"]["SLUICE_SOURCES_" + _fingerprint(kernel)] = "1"
+        self._words: list[int] | None = None
+        for kernel, arguments in zip(self._kernels, self._arguments, strict=True):
+            kernel["source"] = arguments.preamble + kernel["source"]
+            kernel["args"] = arguments.outline
         self._descriptor = ttnn.ProgramDescriptor(
             kernels=[_kernel(kernel, self._buffers) for kernel in self._kernels],
             semaphores=[
@@ -143,20 +100,24 @@ class Program:
                 for index, each in enumerate(fields["semaphores"])
             ],
         )
-        # generic_op's own key leaves out which cores have arguments and how many, which a hit cannot change.
+        for arguments, descriptor in zip(self._arguments, self._descriptor.kernels, strict=True):
+            arguments.start(descriptor)
+        # generic_op's own key leaves out which cores have arguments and how many, which a hit cannot change. Plans that
+        # differ only in the arguments' values share one of TT-NN's programs.
         digest = hashlib.blake2b(repr(fields).encode(), digest_size=8).digest()
         self._descriptor.custom_program_hash = int.from_bytes(digest, "little")
 
-    def launch(self, tensors: list[Any], addresses: list[int]) -> None:
+    def launch(self, tensors: list[Any], words: list[int]) -> None:
+        """`words` are the tensors' addresses, and then the numbers that each call sets."""
         try:
             # A CB on a shard points at that very tensor's buffer, and not only at its address.
-            if self._on_shards or self._addresses is None:
+            if self._on_shards or self._words is None:
                 self._descriptor.cbs = [_buffer(buffer, tensors) for buffer in self._buffers]
-            if addresses != self._addresses:
-                self._addresses = None
-                for unbound, descriptor in zip(self._arguments, self._descriptor.kernels, strict=True):
-                    descriptor.runtime_args = _arguments(unbound, addresses)
-                self._addresses = addresses
+            if words != self._words:
+                self._words = None
+                for arguments, descriptor in zip(self._arguments, self._descriptor.kernels, strict=True):
+                    arguments.bind(descriptor, words)
+                self._words = words
             ttnn.generic_op(tensors, self._descriptor)
         except Error:  # under `sluice run`, the emulator raises its own
             raise
@@ -166,4 +127,6 @@ class Program:
                 raise CompileError(
                     _core.with_refusal_first(f"tt-metal cannot compile {self._name}: {message}")
                 ) from None
+            if re.search("sub.?device", message, re.IGNORECASE):
+                message += "\nFix: give the op the cores of one sub-device, as `cores=`."
             raise DeviceError(f"tt-metal cannot run {self._name}: {message}") from None

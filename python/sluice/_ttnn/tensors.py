@@ -38,16 +38,21 @@ def core_ranges(cores: Cores) -> Any:
     return ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(*start), ttnn.CoreCoord(*end)) for start, end in cores])
 
 
+def describe_cores(cores: Any) -> Cores:
+    if isinstance(cores, ttnn.CoreGrid):
+        return (((0, 0), (cores.x - 1, cores.y - 1)),)
+    ranges = [cores] if isinstance(cores, ttnn.CoreRange) else cores.ranges()
+    return tuple(((each.start.x, each.start.y), (each.end.x, each.end.y)) for each in ranges)
+
+
 def describe_memory(config: Any) -> Memory:
     placement, buffer_type = _ours(_PLACEMENTS, config.memory_layout), _ours(_BUFFER_TYPES, config.buffer_type)
     shard = config.shard_spec
     if shard is None and config.nd_shard_spec is not None:
         raise ValueError("ND sharding is not supported: use height, width or block shards")
-    if placement != "interleaved" and buffer_type == "dram":
-        raise ValueError("shards in DRAM are not supported: interleave the tensor, or shard it in L1")
     if shard is None or placement == "interleaved":
         return placement, buffer_type, (), None, "row_major"
-    cores = tuple(((each.start.x, each.start.y), (each.end.x, each.end.y)) for each in shard.grid.ranges())
+    cores = describe_cores(shard.grid)
     return placement, buffer_type, cores, (shard.shape[0], shard.shape[1]), _ours(_ORIENTATIONS, shard.orientation)
 
 
@@ -93,8 +98,7 @@ def _check_padding(name: str, tensor: Any, spec: Spec) -> None:
 
 
 def describe_chip(device: Any) -> Chip:
-    if device.get_num_devices() != 1:
-        raise ValueError(f"the tensor is on a mesh of {device.get_num_devices()} chips, and ops run on one")
+    """All chips of a mesh look alike to a kernel."""
     grid = device.compute_with_storage_grid_size()
     arch = _ours(_ARCHS, device.arch())
     # `sluice run` has ttsim's interface too.
@@ -105,7 +109,16 @@ def describe_chip(device: Any) -> Chip:
         tuple(device.worker_core_from_logical_core(ttnn.CoreCoord(0, y)).y for y in range(grid.y)),
         ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank,
         not (is_ttsim and arch == "wormhole"),
+        ttnn.get_memory_view(device, ttnn.BufferType.DRAM).num_banks,
     )
+
+
+def free_l1(device: Any) -> int:
+    """The bytes of each core's L1 that lie below its lowest tensor."""
+    view = ttnn.get_memory_view(device, ttnn.BufferType.L1)
+    taken = [int(block["address"]) for block in view.block_table if block["allocated"] == "yes"]
+    lowest: int = min(taken, default=view.total_bytes_per_bank)
+    return lowest
 
 
 def allocator(spec: Spec) -> Any:
@@ -132,7 +145,7 @@ def upload(device: Any, array: _arrays.Upload) -> Any:
 
 def download(tensor: Any, dtype: DataType) -> _arrays.Bits:
     """The elements of a tensor that `upload` made."""
-    values = ttnn.to_layout(tensor.cpu(), ttnn.ROW_MAJOR_LAYOUT)
+    values = ttnn.to_layout(ttnn.get_device_tensors(tensor)[0].cpu(), ttnn.ROW_MAJOR_LAYOUT)
     if dtype == "bfloat16":  # which NumPy lacks
         return _arrays.convert(ttnn.to_dtype(values, ttnn.float32).to_numpy().copy(), "float32", dtype)
     bits: _arrays.Bits = values.to_numpy().copy()

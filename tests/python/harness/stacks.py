@@ -137,19 +137,24 @@ class SluiceStack(Stack):
 
 
 class TtnnStack(Stack):
-    """Current tt-metal. Tensors are laid out on the host, since TT-NN's own kernels for that are slow to simulate."""
+    """Current tt-metal. Tensors are laid out on the host, since TT-NN's own kernels for that are slow to simulate.
 
-    def __init__(self, simulator):
+    On a mesh they are replicated, unless `put` gets a mapper.
+    """
+
+    def __init__(self, simulator, mesh, fast_dispatch):
         super().__init__("ttnn", simulator)
         import ttnn
         from sluice._ttnn import tensors
 
         self.ttnn, self._tensors = ttnn, tensors
-        self.device = ttnn.open_device(device_id=0)
+        self.mesh, self.fast_dispatch = mesh, fast_dispatch
+        traces = {"trace_region_size": 8 << 20} if fast_dispatch else {}
+        self.device = ttnn.open_mesh_device(**traces) if mesh else ttnn.open_device(device_id=0, **traces)
         self.arch, columns, rows, *_ = tensors.describe_chip(self.device)
         self.grid = (len(columns), len(rows))
 
-    def put(self, values, form=DEFAULT_FORM):
+    def put(self, values, form=DEFAULT_FORM, mapper=None):
         from sluice._memory import plain_memory
 
         self.skip_unless_it_unpacks(form.dtype)
@@ -168,17 +173,23 @@ class TtnnStack(Stack):
             layout=self._tensors.LAYOUTS[form.layout],
             pad_value=padding if form.layout == "tile" else None,
             memory_config=memory,
+            mesh_mapper=mapper,
         )
         return self.ttnn.to_device(host, self.device, memory)
 
     def get(self, tensor):
         shape, dtype, layout, memory = self._tensors.describe("the result", tensor)
-        values = self.ttnn.to_torch(self.ttnn.from_device(tensor)).as_subclass(torch.Tensor).reshape(shape)
+        parts = self.ttnn.get_device_tensors(tensor) if self.mesh else [tensor]
+        values, *others = (
+            self.ttnn.to_torch(self.ttnn.from_device(part)).as_subclass(torch.Tensor).reshape(shape) for part in parts
+        )
+        for other in others:
+            torch.testing.assert_close(other, values, rtol=0, atol=0, equal_nan=True)
         values = values.float() if FORMATS[dtype].is_float else values.to(getattr(torch, dtype))
         return Values(values, dtype, layout, sluice.MemoryConfig(*memory))
 
     def close(self):
-        self.ttnn.close_device(self.device)
+        (self.ttnn.close_mesh_device if self.mesh else self.ttnn.close_device)(self.device)
 
 
 def _function(op):

@@ -29,6 +29,7 @@ def pytest_addoption(parser):
     parser.addoption("--fast-dispatch", action="store_true", help="with ttnn on ttsim: dispatch as on a card")
     parser.addoption("--seven-banks", action="store_true", help="with ttnn on ttsim: a Blackhole of seven DRAM banks")
     parser.addoption("--watcher", action="store_true", help="with ttnn on ttsim: turn on tt-metal's Watcher")
+    parser.addoption("--mesh", action="store_true", help="with ttnn: open all chips as a mesh; on ttsim, two")
 
 
 def simulator_of(config):
@@ -39,13 +40,13 @@ def simulator_of(config):
 def setup_of(config):
     option = config.option
     nearer_a_card = (option.seven_banks, option.fast_dispatch, option.watcher)
-    if any(nearer_a_card) and option.stack != "ttnn":
-        raise ValueError("--seven-banks, --fast-dispatch and --watcher need --stack ttnn")
+    if (any(nearer_a_card) or option.mesh) and option.stack != "ttnn":
+        raise ValueError("--seven-banks, --fast-dispatch, --watcher and --mesh need --stack ttnn")
     if option.stack == "metalium" and option.arch != "wormhole":
         raise ValueError("tt-metal 0.59 runs only on Wormhole")
     if option.stack == "metalium":  # it would misread the description of the chip that current tt-metal's Wormhole gets
         return tool.Setup(option.simulator)
-    return tool.Setup(option.simulator, option.arch, *nearer_a_card)
+    return tool.Setup(option.simulator, option.arch, *nearer_a_card, option.mesh and option.simulator != "card")
 
 
 def pytest_configure(config):
@@ -54,6 +55,7 @@ def pytest_configure(config):
         setup_of(config)
     except ValueError as error:
         raise pytest.UsageError(error) from None
+    os.environ["SLUICE_FIXED_WIDTHS"] = "1"  # or the kernel that a test gets would depend on the tests before it
     sys.path.insert(0, str(MODULES))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(MODULES), os.environ.get("PYTHONPATH"))))
     config.stash[WATCHDOG], config.stash[LINES] = Watchdog(), []
@@ -89,6 +91,8 @@ def is_wanted(item, option):
         stacks = marker.args
     if option.stack not in stacks or (option.half and "stack" in item.fixturenames and chip_of(item) != option.arch):
         return False
+    if item.get_closest_marker("mesh") and not option.mesh:
+        return False
     only_small = simulator_of(item.config) == "wolfpine"
     return option.full or not (item.get_closest_marker("full") or (only_small and not item.get_closest_marker("small")))
 
@@ -120,7 +124,7 @@ def pytest_terminal_summary(terminalreporter, config):
 def stack_settings(pytestconfig):
     """Points the environment at the chosen simulator, or skips if the stack is not there."""
     name, simulator = pytestconfig.option.stack, simulator_of(pytestconfig)
-    if name == "ttnn":
+    if name == "ttnn" and "SLUICE_RUN" not in os.environ:  # which needs no SFPI
         ttnn = importlib.util.find_spec("ttnn")
         if ttnn is None:
             pytest.skip("ttnn is not installed: run tools/stack.py install")
@@ -142,7 +146,10 @@ def stack(pytestconfig, stack_settings):
 
     option = pytestconfig.option
     name, simulator = option.stack, simulator_of(pytestconfig)
-    opened = TtnnStack(simulator) if name == "ttnn" else SluiceStack(name, simulator, option.arch, option.races)
+    if name == "ttnn":
+        opened = TtnnStack(simulator, option.mesh, option.fast_dispatch)
+    else:
+        opened = SluiceStack(name, simulator, option.arch, option.races)
     opened.lines = pytestconfig.stash[LINES]
     yield opened
     pytestconfig.stash[WATCHDOG].arm("closing the device", 60)

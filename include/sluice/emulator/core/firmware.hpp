@@ -49,7 +49,8 @@ inline void start_kernel(Kernel& kernel, const KernelPlan& plan) {
     const auto count = static_cast<u32>(plan.args != nullptr ? plan.args->size() : 0);
     for (u32 i = 0; i < count; ++i) {
         const Argument& argument = (*plan.args)[i];
-        u32 value = argument.value;
+        const std::span<const u32> per_call = core.launch->per_call;
+        u32 value = argument.per_call && !per_call.empty() ? per_call[*argument.per_call] : argument.value;
         if (argument.tensor) {
             const TensorStorage& tensor = core.launch->tensor(*argument.tensor);
             value += tensor.address() + (tensor.in_l1() ? window : 0);

@@ -340,6 +340,7 @@ struct Launch {
     const EmulatorOptions& options;
     Findings& findings;
     std::span<Storage* const> tensors;
+    std::span<const u32> per_call;
     races::Checker* races = nullptr;
     std::unique_ptr<std::mt19937_64> random;  ///< Under a seed.
     u32 guard = 0;

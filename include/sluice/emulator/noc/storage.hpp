@@ -57,7 +57,7 @@ public:
     void write(std::span<const std::byte> pages) override {
         touch(stride_ == paging_.page_bytes);
         may_hold_look_alikes = traces_poison_ && has_look_alike(pages);
-        has_no_poison = traces_poison_ && !may_hold_look_alikes;
+        has_no_poison = traces_poison_ && !may_hold_look_alikes && !spec_.memory.is_sharded();
         for (u32 page = 0; page < paging_.pages(); ++page) {
             std::memcpy(place_of(page), &pages[u64{page} * paging_.page_bytes], paging_.page_bytes);
         }
@@ -77,16 +77,24 @@ public:
     bool in_l1() const { return spec_.memory.buffer_type == BufferType::l1; }
     Range range() const { return {address_, address_ + bank_bytes_}; }
 
+    /// The host's memory that holds a tensor in DRAM. Shards may leave gaps in it.
+    std::span<std::byte> in_dram() const {
+        const u64 pages = spec_.memory.is_sharded() ? bank_bytes_ / stride_ * banks_ : paging_.pages();
+        return {memory_.dram.pages_at(address_), pages * stride_};
+    }
+
     std::byte* place_of(u32 page) const {
         if (spec_.memory.is_sharded()) {
             const u32 row = page / paging_.columns;
             const u32 column = page % paging_.columns;
             const u32 shard = row / paging_.shard_rows * paging_.shards_across() + column / paging_.shard_columns;
             const u64 slot = u64{row % paging_.shard_rows} * paging_.shard_columns + column % paging_.shard_columns;
-            return memory_.l1.at(memory_.index_of(paging_.shard_cores[shard]), address_ + slot * stride_);
+            const CoreCoord core = paging_.shard_cores[shard];
+            return in_l1() ? memory_.l1.at(memory_.index_of(core), address_ + slot * stride_)
+                           : in_dram().data() + (slot * banks_ + core.x) * stride_;
         }
         return in_l1() ? memory_.l1.at(page % banks_, address_ + u64{page / banks_} * stride_)
-                       : memory_.dram.pages_at(address_) + u64{page} * stride_;
+                       : in_dram().data() + u64{page} * stride_;
     }
 
     /// The host gave it, or a tensor that it was made from, an element with poison's bits.
@@ -107,7 +115,7 @@ private:
 
     void touch(bool replaced) {
         if (!in_l1()) {
-            memory_.dram.touch(memory_.dram.pages_at(address_), u64{paging_.pages()} * stride_, replaced);
+            memory_.dram.touch(in_dram().data(), in_dram().size(), replaced && !spec_.memory.is_sharded());
         }
     }
 

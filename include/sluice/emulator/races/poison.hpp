@@ -70,9 +70,9 @@ public:
     }
 
 private:
-    static Range bytes_of(const TensorStorage& in_dram) {
-        const u64 begin = number_of(in_dram.place_of(0));
-        return {begin, begin + u64{in_dram.paging().pages()} * in_dram.stride()};
+    static Range bytes_of(const TensorStorage& tensor) {
+        const u64 begin = number_of(tensor.in_dram().data());
+        return {begin, begin + tensor.in_dram().size()};
     }
 
     template <class LastWrite>

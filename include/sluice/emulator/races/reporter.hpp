@@ -152,9 +152,10 @@ private:
         const std::string size = counted(place.bytes.end - place.bytes.begin, "byte");
         for (std::size_t i = 0; place.core == in_dram && i < launch_.tensors.size(); ++i) {
             const TensorStorage& tensor = launch_.tensor(i);
-            const u64 page = (place.bytes.begin - number_of(tensor.place_of(0))) / tensor.stride();
-            if (!tensor.in_l1() && page < tensor.paging().pages()) {
-                return concat(size, " of page ", page, " of tensor ", i, ", in DRAM");
+            for (u32 page = 0; !tensor.in_l1() && page < tensor.paging().pages(); ++page) {
+                if (place.bytes.begin - number_of(tensor.place_of(page)) < tensor.stride()) {
+                    return concat(size, " of page ", page, " of tensor ", i, ", in DRAM");
+                }
             }
         }
         if (place.core == in_dram) {

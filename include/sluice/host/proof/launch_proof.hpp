@@ -70,7 +70,10 @@ private:
         const Expressions& all = trace_.expressions;
         for (std::uint32_t v = 0; v < all.variable_count(); ++v) {
             const Variable& variable = all.variable(v);
-            const auto is_address = [&](const auto& entry) { return entry.second[variable.place].tensor.has_value(); };
+            const auto is_address = [&](const auto& entry) {
+                const Argument& word = entry.second[variable.place];
+                return word.tensor || word.per_call;
+            };
             const bool unknown = all.is_used(v) && (variable.is_data || std::ranges::any_of(arguments_, is_address));
             for (std::uint32_t k = 0; unknown && k < kernel_count; ++k) {
                 for (std::uint32_t i = trace_.starts[k]; i < trace_.stops[k]; ++i) {

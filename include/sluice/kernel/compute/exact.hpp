@@ -64,6 +64,17 @@ public:
         return {at_.slot(index), one ? 0U : 1U, kind == ROW};
     }
 
+    /// Fills a register with `value` from column `width` of the shape on. That width may arrive at run time, so one
+    /// kernel can reduce rows of many lengths. A tile that lies wholly before it costs next to nothing.
+    template <class Width>
+    SLUICE_INLINE constexpr void pad(std::uint32_t index, const Width& width, Number value) const {
+        for (std::uint32_t i = 0; i < at_.size; ++i) {
+            DestTile<Core>(core_, at_.slot(index) + i)
+                .apply(functions::PadRow{}, Number::from_bits(width), Number::from_bits((at_.col + i) * tile_side),
+                       value);
+        }
+    }
+
     /// The checker runs one chunk for all, so nothing may pass from one call of `body` to the next.
     template <class Body>
     SLUICE_INLINE constexpr void sluice_lend(const Body& body) const {

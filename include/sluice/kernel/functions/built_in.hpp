@@ -94,7 +94,9 @@ SLUICE_DETAIL_BUILT_IN(SpreadColumn, 1, 0);  ///< Every column becomes column 0.
 SLUICE_DETAIL_BUILT_IN(SumRows, 1, 0);       ///< Every element becomes its row's sum.
 SLUICE_DETAIL_BUILT_IN(MaxRows, 1, 0);       ///< Every element becomes its row's maximum.
 SLUICE_DETAIL_BUILT_IN(PadColumns, 1, 2);    ///< The first number's bits are a column. From there on, it fills.
-SLUICE_DETAIL_BUILT_IN(Split, 1, 0);         ///< See `DestTile::split`.
+/// The same for a tile of a longer row. It takes the row's width, the tile's first column in it, and what to fill with.
+SLUICE_DETAIL_BUILT_IN(PadRow, 1, 3);
+SLUICE_DETAIL_BUILT_IN(Split, 1, 0);  ///< See `DestTile::split`.
 SLUICE_DETAIL_BUILT_IN(Join, 1, 0);
 
 #undef SLUICE_DETAIL_BUILT_IN

@@ -94,13 +94,29 @@ public:
     static constexpr TensorMap map = detail::map_in<Member>(Params);
 
     template <class Address>
-    constexpr explicit TensorAccessor(const Address& address) : address_(detail::unseen(address)) {}
+    constexpr explicit TensorAccessor(const Address& address) : address_(detail::unseen(address)) {
+        static_assert(!map.has_any_width(), "sluice [usage]: this map came from up_to(). Fix: give the width too.");
+    }
+
+    /// The tensor's real `width` counts only if the map came from `TensorMap::up_to`.
+    template <class Address, class Width>
+    constexpr TensorAccessor(const Address& address, const Width& width)
+        : address_(detail::unseen(address)), width_(map.has_any_width() ? detail::unseen(width) : 0) {}
+
+    // As in the map, but right for any width too. Like the transfers, they are for ordinary code.
+    SLUICE_INLINE std::uint32_t width() const { return map.has_any_width() ? width_ : map.width; }
+    SLUICE_INLINE std::uint32_t columns() const {
+        return !map.has_any_width() ? map.columns : (map.layout == Layout::tile ? tiles_in(width_) : 1);
+    }
+    SLUICE_INLINE std::uint32_t page_stride() const {
+        return follows_width ? detail::round_up(width_ * element_bytes(map.dtype), map.alignment) : map.page_stride;
+    }
 
     SLUICE_INLINE std::uint64_t noc_address(std::uint32_t page, std::uint32_t offset = 0) const {
         if constexpr (map.home == TensorMap::Home::dram) {
-            return detail::port::dram_page(address_, map.page_stride, page, offset);
+            return detail::port::dram_page(address_, page_stride(), page, offset);
         } else if constexpr (map.home == TensorMap::Home::l1) {
-            return detail::port::l1_page(address_, map.page_stride, page, offset);
+            return detail::port::l1_page(address_, page_stride(), page, offset);
         } else {
             return on_shard(place_of(page), offset);
         }
@@ -110,7 +126,7 @@ public:
     SLUICE_INLINE constexpr void read(std::uint32_t page, std::uint32_t to, std::uint32_t bytes = map.page_bytes,
                                       std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
-            detail::port::read(noc_address(page, offset), to, bytes);
+            detail::port::read(noc_address(page, offset), to, in_page(bytes, offset));
         }
     }
 
@@ -118,11 +134,12 @@ public:
     SLUICE_INLINE constexpr void write(std::uint32_t page, std::uint32_t from, std::uint32_t bytes = map.page_bytes,
                                        std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
-            detail::port::write(from, noc_address(page, offset), bytes);
+            detail::port::write(from, noc_address(page, offset), in_page(bytes, offset));
         }
     }
 
-    /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on 16 bytes.
+    /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on the map's
+    /// alignment.
     SLUICE_INLINE constexpr void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
                                           std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
@@ -160,6 +177,7 @@ public:
 
     /// The shard that this core holds, or `map.shards` on an empty core. It searches, so call it once.
     static std::uint32_t own_shard() {
+        static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded in L1");
         static constexpr detail::ShardCores<map.shards> cores(map);
         const std::uint32_t here = detail::port::logical_x() + detail::port::logical_y() * TensorMap::max_side;
         std::uint32_t shard = 0;
@@ -173,6 +191,7 @@ public:
 
     /// Where a page of a sharded tensor lies in the L1 of the core that holds it.
     constexpr std::uint32_t local_address(std::uint32_t page) const {
+        static_assert(map.home != TensorMap::Home::dram_shards, "sluice: this tensor is not sharded in L1");
         if (__builtin_is_constant_evaluated() && address_ == detail::unreadable) {
             detail::the_checker_does_not_know_this_address();
         }
@@ -180,6 +199,8 @@ public:
     }
 
 private:
+    static constexpr bool follows_width = map.has_any_width() && map.layout == Layout::row_major;
+
     struct Place {
         std::uint32_t shard, slot;
     };
@@ -193,8 +214,13 @@ private:
         return true;
     }
 
+    /// A row of any width may be shorter than the map's page.
+    SLUICE_INLINE std::uint32_t in_page(std::uint32_t bytes, std::uint32_t offset) const {
+        return follows_width ? detail::least(bytes, width_ * element_bytes(map.dtype) - offset) : bytes;
+    }
+
     static constexpr std::uint32_t across() {
-        static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded");
+        static_assert(!map.is_interleaved(), "sluice: this tensor is not sharded");
         return detail::ceil_div(map.columns, map.shard_columns);
     }
 
@@ -214,20 +240,35 @@ private:
     }
 
     SLUICE_INLINE std::uint64_t on_shard(Place place, std::uint32_t offset) const {
-        static constexpr detail::ShardNodes<map.shards> nodes(map);
-        const std::uint32_t node = nodes.at[place.shard];
-        return detail::port::on_core(node % 64, node / 64, address_ + place.slot * map.page_stride + offset);
+        const std::uint32_t address = address_ + place.slot * map.page_stride + offset;
+        if constexpr (map.home == TensorMap::Home::dram_shards) {
+            static constexpr detail::ShardCores<map.shards> banks(map);
+            return detail::port::dram_page(address, map.page_stride, banks.at[place.shard], 0);  // a bank's first page
+        } else {
+            static constexpr detail::ShardNodes<map.shards> nodes(map);
+            const std::uint32_t node = nodes.at[place.shard];
+            return detail::port::on_core(node % 64, node / 64, address);
+        }
     }
 
     /// Calls `move(NoC address, bytes before it, bytes)` for each page that holds some of a part of a row.
     template <class Move>
     SLUICE_INLINE void for_pieces(std::uint32_t row, std::uint32_t bytes, std::uint32_t offset,
                                   const Move& move) const {
-        static_assert(map.has_aligned_cuts(),
-                      "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
-                      "the shards' width a multiple of 16 bytes, or move the tensor with to_memory_config.");
-        if constexpr (map.columns == 1) {
+        static_assert(
+            map.has_aligned_cuts(),
+            "sluice [noc-alignment]: shards cut this tensor's rows where the NoC cannot join them. Fix: make "
+            "the shards' width a multiple of 16 bytes, or of 64 in DRAM, or move the tensor with to_memory_config.");
+        if constexpr (map.columns <= 1) {
             move(noc_address(row, offset), 0, bytes);
+        } else if constexpr (map.is_interleaved()) {
+            std::uint32_t page = row * map.columns + offset / map.page_bytes;
+            offset %= map.page_bytes;
+            for (std::uint32_t done = 0; done < bytes; ++page, offset = 0) {
+                const std::uint32_t size = detail::least(bytes - done, map.page_bytes - offset);
+                move(noc_address(page, offset), done, size);
+                done += size;
+            }
         } else {
             Place place = place_of(row, offset / map.page_bytes);
             offset %= map.page_bytes;
@@ -240,6 +281,7 @@ private:
     }
 
     std::uint32_t address_;
+    std::uint32_t width_ = 0;
 };
 
 }  // namespace sluice

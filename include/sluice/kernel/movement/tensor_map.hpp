@@ -12,7 +12,8 @@ namespace sluice {
 struct TensorMap {
     static constexpr std::uint32_t max_shards = 140;
     static constexpr std::uint32_t max_side = 16;
-    enum class Home : std::uint8_t { dram, l1, shards };
+    /// `shards` lie in L1.
+    enum class Home : std::uint8_t { dram, l1, shards, dram_shards };
 
     Home home = Home::dram;
     DataType dtype = DataType::bfloat16;
@@ -26,7 +27,7 @@ struct TensorMap {
     std::uint32_t shard_rows = 0;   ///< In pages.
     std::uint32_t shard_columns = 0;
     std::uint32_t shards = 0;
-    std::uint8_t shard_cores[max_shards] = {};  ///< Each shard's logical x, plus `max_side` times its y.
+    std::uint8_t shard_cores[max_shards] = {};  ///< Each shard's x plus `max_side` times its y, or its bank of DRAM.
     std::uint8_t noc_x[max_side] = {};          ///< As in `Chip`.
     std::uint8_t noc_y[max_side] = {};
 
@@ -43,11 +44,27 @@ struct TensorMap {
         return map;
     }
 
+    /// The same interleaved tensor for a kernel that serves every width up to `most`, a multiple of 32. That becomes
+    /// `width`, and the accessor gets the real one at run time.
+    constexpr TensorMap up_to(std::uint32_t most) const {
+        TensorMap map = *this;
+        map.width = most;
+        map.page_bytes = layout == Layout::tile ? page_bytes : map.row_bytes();
+        map.page_stride = detail::round_up(map.page_bytes, alignment);
+        map.columns = 0;
+        return map;
+    }
+    constexpr bool has_any_width() const { return columns == 0 && width != 0; }
+
+    constexpr bool is_interleaved() const { return home == Home::dram || home == Home::l1; }
+
     /// The real bytes of a row of a row-major tensor.
     constexpr std::uint32_t row_bytes() const { return width * element_bytes(dtype); }
 
-    /// Whether each page of a row starts on L1's alignment, so that `read_row` and `write_row` can join the pages.
-    constexpr bool has_aligned_cuts() const { return columns == 1 || page_bytes % 16 == 0; }
+    /// Whether each page of a row starts on the alignment, so that `read_row` and `write_row` can join the pages.
+    constexpr bool has_aligned_cuts() const {
+        return columns == 1 || page_bytes % integers::most<std::uint32_t>(alignment, 16) == 0;
+    }
 };
 
 }  // namespace sluice

@@ -45,7 +45,7 @@ template <port::Direction Way, class Tensor>
 SLUICE_INLINE inline void move_sticks(const Tensor& tensor, std::uint32_t address, std::uint32_t width,
                                       std::uint32_t first_row, std::uint32_t count, std::uint32_t first_tile) {
     constexpr std::uint32_t tile_row = tile_side * element_bytes(Tensor::map.dtype);
-    constexpr std::uint32_t row_bytes = Tensor::map.width * element_bytes(Tensor::map.dtype);
+    const std::uint32_t row_bytes = tensor.width() * element_bytes(Tensor::map.dtype);
     const std::uint32_t offset = first_tile * tile_row;
     if (offset >= row_bytes) {
         return;
@@ -54,7 +54,7 @@ SLUICE_INLINE inline void move_sticks(const Tensor& tensor, std::uint32_t addres
     const std::uint32_t bytes = least(step, row_bytes - offset);
     if constexpr (Tensor::map.home == TensorMap::Home::dram) {
         const auto place = [&](std::uint32_t row) SLUICE_INLINE { return tensor.noc_address(first_row + row, offset); };
-        port::move_dram_pages<Way>(place, Tensor::map.page_stride, count, bytes, address, step);
+        port::move_dram_pages<Way>(place, tensor.page_stride(), count, bytes, address, step);
     } else {
         for (std::uint32_t row = 0; row < count; ++row) {
             if constexpr (Way == port::Direction::read) {

@@ -13,9 +13,9 @@ namespace detail {
 
 /// Calls `visit(row, column)`, counted from the block's corner, for each tile of a block that the tensor has.
 template <class Tensor, class Visit>
-SLUICE_INLINE inline void for_block_tiles(TileShape block, std::uint32_t rows, std::uint32_t first_tile,
-                                          const Visit& visit) {
-    constexpr std::uint32_t width = tiles_in(Tensor::map.width);
+SLUICE_INLINE inline void for_block_tiles(const Tensor& tensor, TileShape block, std::uint32_t rows,
+                                          std::uint32_t first_tile, const Visit& visit) {
+    const std::uint32_t width = tiles_in(tensor.width());
     const std::uint32_t cols = least(block.cols, width - least(first_tile, width));
     for (std::uint32_t row = 0; row < least(rows, block.rows); ++row) {
         for (std::uint32_t col = 0; col < cols; ++col) {
@@ -43,15 +43,17 @@ SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const
     detail::produce(site, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
         detail::port::allow_padding(cb.id());
         const auto at = [&](auto row, auto col) { return address + (row * block.cols + col) * cb.page_bytes(); };
-        detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
-            tensor.read((first_row + row) * Tensor::map.columns + first_tile + col, at(row, col));
+        detail::for_block_tiles(tensor, block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
+            tensor.read((first_row + row) * tensor.columns() + first_tile + col, at(row, col));
         });
-        if constexpr (format_of(Tensor::map.dtype).shares_exponent && Tensor::map.width % 16 != 0) {
+        if constexpr (format_of(Tensor::map.dtype).shares_exponent) {
+            if (tensor.width() % 16 == 0) {
+                return;
+            }
             l1::read_barrier();
-            detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) {
-                if (first_tile + col + 1 == Tensor::map.columns) {
-                    detail::fill_padding(at(row, col), Tensor::map.dtype, tile_side, Tensor::map.width % tile_side,
-                                         false);
+            detail::for_block_tiles(tensor, block, rows, first_tile, [&](auto row, auto col) {
+                if (first_tile + col + 1 == tensor.columns()) {
+                    detail::fill_padding(at(row, col), Tensor::map.dtype, tile_side, tensor.width() % tile_side, false);
                 }
             });
         }
@@ -69,8 +71,8 @@ SLUICE_INLINE constexpr void write_tiles(const Cb& buffer, TileShape block, cons
     }
     cb.movement(site).moves_tiles(cb, Tensor::map);
     detail::consume(site, cb, block.tiles(), [&](auto address) SLUICE_INLINE {
-        detail::for_block_tiles<Tensor>(block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
-            tensor.write((first_row + row) * Tensor::map.columns + first_tile + col,
+        detail::for_block_tiles(tensor, block, rows, first_tile, [&](auto row, auto col) SLUICE_INLINE {
+            tensor.write((first_row + row) * tensor.columns() + first_tile + col,
                          address + (row * block.cols + col) * cb.page_bytes());
         });
     });
@@ -89,9 +91,9 @@ SLUICE_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t count, 
     detail::produce(site, cb, count, [&](auto address) SLUICE_INLINE {
         detail::port::allow_padding(cb.id());
         constexpr std::uint32_t size = element_bytes(Tensor::map.dtype);
-        constexpr std::uint32_t width = Tensor::map.width;
+        const std::uint32_t width = tensor.width();
         const auto for_each_tile = [&](const auto& visit) {
-            detail::for_block_tiles<Tensor>(TileShape::row(count), 1, first_tile, [&](auto /*row*/, auto col) {
+            detail::for_block_tiles(tensor, TileShape::row(count), 1, first_tile, [&](auto /*row*/, auto col) {
                 const std::uint32_t tile = first_tile + col;
                 visit(tile, address + col * cb.page_bytes(), detail::least(width - tile * tile_side, tile_side));
             });
@@ -107,7 +109,7 @@ SLUICE_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t count, 
                 l1::start_copy(to + 16 * size, to + 256 * size, 16 * size);
             });
         }
-        if constexpr (width % tile_side != 0) {
+        if constexpr (Tensor::map.has_any_width() || Tensor::map.width % tile_side != 0) {
             for_each_tile([](auto /*tile*/, auto to, auto real) {
                 if (real < tile_side) {
                     detail::fill_padding(to, Tensor::map.dtype, 1, real, true, 1);

@@ -147,6 +147,15 @@ SLUICE_DETAIL_OWN(PadColumns, pad_columns);
 SLUICE_DETAIL_OWN(Split, split);
 SLUICE_DETAIL_OWN(Join, join);
 
+struct PadRow : PadColumns {
+    template <class Word>
+    SLUICE_INLINE static void call(std::uint32_t slot, Word width, Word first, Word number) {
+        if (const auto real = static_cast<std::int32_t>(width - first); real < 32) {
+            PadColumns::call(slot, static_cast<Word>(real < 0 ? 0 : real), number);
+        }
+    }
+};
+
 SLUICE_DETAIL_BROADCASTS(Add, Plus);
 SLUICE_DETAIL_BROADCASTS(Sub, Minus);
 SLUICE_DETAIL_BROADCASTS(Mul, Times);

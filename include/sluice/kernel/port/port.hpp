@@ -26,6 +26,21 @@ SLUICE_INLINE inline std::uint32_t run_time_argument(std::uint32_t index) {
     return get_arg_val<std::uint32_t>(static_cast<int>(index));
 }
 
+/// A word of `SLUICE_ARGUMENTS`. Under TT-NN, those that change at each call and are alike on all cores travel once, as
+/// common arguments. The macro then lists their places.
+SLUICE_INLINE inline std::uint32_t declared_argument(std::uint32_t index) {
+#ifdef SLUICE_DETAIL_COMMON_WORDS
+    constexpr std::uint32_t places[]{SLUICE_DETAIL_COMMON_WORDS};
+#pragma GCC unroll 254
+    for (std::uint32_t i = 0; i < sizeof places / sizeof places[0]; ++i) {
+        if (places[i] == index) {
+            return get_common_arg_val<std::uint32_t>(static_cast<int>(i));
+        }
+    }
+#endif
+    return run_time_argument(index);
+}
+
 template <std::uint32_t Index>
 constexpr std::uint32_t compile_time_argument() {
     return get_compile_time_arg_val(Index);
@@ -40,6 +55,7 @@ void push(std::uint32_t cb, std::uint32_t pages);
 void wait(std::uint32_t cb, std::uint32_t pages);
 void pop(std::uint32_t cb, std::uint32_t pages);
 std::uint32_t run_time_argument(std::uint32_t index);
+std::uint32_t declared_argument(std::uint32_t index);
 template <std::uint32_t Index>
 constexpr std::uint32_t compile_time_argument();
 

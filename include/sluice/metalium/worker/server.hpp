@@ -90,7 +90,8 @@ private:
             case Call::read: pages = read(buffers_.at(request.get<Handle>())); break;
             case Call::launch:
                 launch(programs_.at(request.at("program").get<Handle>()),
-                       request.at("buffers").get<std::vector<Handle>>());
+                       request.at("buffers").get<std::vector<Handle>>(),
+                       request.at("per_call").get<std::vector<std::uint32_t>>());
                 break;
             case Call::release:
                 buffers_.erase(request.get<Handle>());
@@ -137,9 +138,11 @@ private:
         driver_ = std::make_unique<Driver>(request.at("device_id").get<int>());
         const auto& device = driver_->device();
         const MetalCore grid = device.compute_with_storage_grid_size();
+        const auto l1_start = device.allocator()->get_base_allocator_addr(metal::HalMemType::L1);
         Json chip{{"blackhole", device.arch() == tt::ARCH::BLACKHOLE},
-                  {"l1_bytes",
-                   device.l1_size_per_core() - device.allocator()->get_base_allocator_addr(metal::HalMemType::L1)}};
+                  {"l1_start", l1_start},
+                  {"l1_bytes", device.l1_size_per_core() - l1_start},
+                  {"dram_banks", device.allocator()->get_num_banks(metal::BufferType::DRAM)}};
         for (std::size_t x = 0; x < grid.x; ++x) {
             chip["noc_x"].push_back(device.worker_core_from_logical_core({x, 0}).x);
         }
@@ -180,7 +183,7 @@ private:
     }
 
     /// `files` has an empty name for each kernel that is to be left out.
-    CompiledProgram build(const Program& request, const std::vector<std::string>& files) {
+    CompiledProgram build(const Program& request, const std::vector<std::string>& files) try {
         metal::Program program = metal::CreateProgram();
         std::vector<metal::CBHandle> buffers;
         std::vector<metal::KernelHandle> kernels;
@@ -197,6 +200,9 @@ private:
         }
         add_semaphores(program, request.semaphores);
         return {request, kernels, buffers, driver_->compile(std::move(program))};
+    } catch (const std::exception&) {
+        sources_.forget(files);
+        throw;
     }
 
     Json compile(Program request) {
@@ -210,7 +216,7 @@ private:
         std::vector<std::string> files;
         for (const KernelSpec& kernel : kernels) {
             std::vector<std::string> alone(files.size());
-            files.push_back(sources_.stage(kernel));
+            files.push_back(sources_.stage(kernel, request.buffers));
             if (search_by_environment &&
                 !same_search) {  // one search path serves a whole program, so fill tt-metal's cache kernel by kernel
                 alone.push_back(files.back());
@@ -221,13 +227,15 @@ private:
         return last_handle_;
     }
 
-    void launch(CompiledProgram& compiled, const std::vector<Handle>& tensors) {
+    void launch(CompiledProgram& compiled, const std::vector<Handle>& tensors,
+                const std::vector<std::uint32_t>& per_call) {
         const auto tensor = [&](std::uint32_t position) { return buffers_.at(tensors.at(position)).buffer; };
         metal::Program& program = Driver::program_of(compiled.workload);
         for (std::size_t i = 0; i < compiled.kernels.size(); ++i) {
             for (const auto& [core, args] : compiled.request.kernels[i].args) {
                 std::vector<std::uint32_t> values;
-                for (const auto& [value, position] : args) {
+                for (const auto& [planned, position, number] : args) {
+                    const std::uint32_t value = number && !per_call.empty() ? per_call.at(*number) : planned;
                     values.push_back(position ? value + tensor(*position)->address() : value);
                 }
                 metal::SetRuntimeArgs(program, compiled.kernels[i], MetalCore(core.x, core.y), values);

@@ -22,20 +22,22 @@ class Sources {
 public:
     explicit Sources(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-    /// Returns a file that sets the kernel's defines and includes it. tt-metal's cache goes by a kernel's path and
-    /// knows nothing of its headers, so each call gives a new path.
-    std::string stage(const KernelSpec& kernel) {
-        const std::string name = name_of(kernel.processor);
-        const std::filesystem::path folder = fresh_folder();
-        std::string file = kernel.file;
-        if (file.empty()) {
-            file = save(folder / (name + ".cpp"), kernel.source + '\n');
+    /// Returns a file that sets the kernel's defines and includes it. tt-metal's cache goes by a kernel's path, so
+    /// kernels that differ only in their cores and run-time arguments share one. A define holds their headers'
+    /// fingerprint.
+    std::string stage(KernelSpec kernel, std::vector<CircularBufferSpec> buffers) {
+        kernel.cores = {};
+        kernel.args = {};
+        for (CircularBufferSpec& buffer : buffers) {
+            buffer.cores = {};
         }
-        std::string text;
-        for (const auto& [define, value] : kernel.defines) {
-            text.append("#define ").append(define).append(" ").append(value).append("\n\n");
-        }
-        return save(folder / (name + '_' + std::to_string(count_) + ".cpp"), text + "#include \"" + file + "\"\n");
+        std::string& file = staged_[Json::to_cbor(Json::array({serialise(kernel), serialise(buffers)}))];
+        return file.empty() ? file = write(kernel) : file;
+    }
+
+    /// tt-metal would wait for ever for a kernel that has failed to compile, so that needs a new path.
+    void forget(const std::vector<std::string>& files) {
+        std::erase_if(staged_, [&](const auto& entry) { return std::ranges::count(files, entry.second) != 0; });
     }
 
     /// tt-metal splits paths at spaces and the like, so this replaces each such path of `kernel` by a link.
@@ -59,6 +61,20 @@ public:
     }
 
 private:
+    std::string write(const KernelSpec& kernel) {
+        const std::string name = name_of(kernel.processor);
+        const std::filesystem::path folder = fresh_folder();
+        std::string file = kernel.file;
+        if (file.empty()) {
+            file = save(folder / (name + ".cpp"), kernel.source + '\n');
+        }
+        std::string text;
+        for (const auto& [define, value] : kernel.defines) {
+            text.append("#define ").append(define).append(" ").append(value).append("\n\n");
+        }
+        return save(folder / (name + '_' + std::to_string(count_) + ".cpp"), text + "#include \"" + file + "\"\n");
+    }
+
     std::string plain(const std::string& path) {
         const auto special = [](unsigned char c) { return std::isalnum(c) == 0 && std::strchr("/._-+", c) == nullptr; };
         if (std::none_of(path.begin(), path.end(), special)) {
@@ -90,6 +106,7 @@ private:
 
     std::filesystem::path folder_;
     std::map<std::string, std::string> links_;
+    std::map<std::vector<std::uint8_t>, std::string> staged_;
     std::uint64_t count_ = 0;
 };
 

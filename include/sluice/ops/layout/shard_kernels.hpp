@@ -18,7 +18,8 @@ struct ShardKernels {
 
         /// Then the rows that two shards share lie alike in both, and move as one.
         constexpr bool same_columns() const {
-            return other.shard_columns == own.shard_columns && other.page_bytes == own.page_bytes;
+            return other.shard_columns == own.shard_columns && other.page_bytes == own.page_bytes &&
+                   other.page_stride == own.page_stride;
         }
     };
 

@@ -9,7 +9,7 @@
 namespace sluice::ops::layout {
 
 /// The size of the stage for parts of rows of up to `bytes`. It leaves room to shift them.
-constexpr std::uint32_t stage_bytes(std::uint32_t bytes) { return bytes + 16; }
+constexpr std::uint32_t stage_bytes(std::uint32_t bytes) { return bytes + 64; }
 
 /// No row-major element is smaller than 16 bits.
 inline void copy_elements(std::uint32_t from, std::uint32_t to, std::uint32_t bytes) {
@@ -42,7 +42,7 @@ void read_any_row(const Tensor& tensor, std::uint32_t row, std::uint32_t to, std
         tensor.read_row(row, to, bytes, offset);
     } else {
         for_cuts(tensor, row, bytes, offset, [&](std::uint64_t piece, std::uint32_t done, std::uint32_t size) {
-            const std::uint32_t shifted = stage + static_cast<std::uint32_t>(piece) % 16;
+            const std::uint32_t shifted = stage + static_cast<std::uint32_t>(piece) % Tensor::map.alignment;
             l1::start_read(piece, shifted, size);
             l1::read_barrier();
             copy_elements(shifted, to + done, size);

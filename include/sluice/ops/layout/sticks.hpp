@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 namespace sluice::ops::layout {
 
@@ -49,7 +50,7 @@ public:
     /// Adds a result in the input's layout and order of axes. `shape` has its channels last, as has the tensor that
     /// `add(to)` then fills with `write_row`.
     template <class Add>
-    void result(Plan& plan, const Shape& shape, DataType dtype, const Add& add) const {
+    Operand result(Plan& plan, const Shape& shape, DataType dtype, const Add& add) const {
         const std::size_t axes = axes_ + shape.size() - input_.shape().size();
         const Operand output =
             plan.output(channels_first_ ? with_channels_first(shape, axes) : shape, dtype, input_.spec().layout);
@@ -60,15 +61,38 @@ public:
         } else if (rows.index() != output.index()) {
             add_transfer(plan, rows, output);
         }
+        return output;
     }
 
     /// Calls `add(from, to)` with both, for a result of the input's dtype.
     template <class Add>
-    void into(Plan& plan, const Shape& shape, const Add& add) const {
-        result(plan, shape, input_.spec().dtype, [&](const Operand& to) { add(input(plan), to); });
+    Operand into(Plan& plan, const Shape& shape, const Add& add) const {
+        return result(plan, shape, input_.spec().dtype, [&](const Operand& to) { add(input(plan), to); });
+    }
+
+    /// Lets the chips of a mesh share the batch. `others` are further inputs that are cut with it.
+    void may_split_batch(Plan& plan, const std::vector<Operand>& results, std::vector<MeshCut> others = {}) const {
+        if (has_batch()) {
+            may_split(plan, 0, results, std::move(others));
+        }
+    }
+
+    /// The same for the channels.
+    void may_split_channels(Plan& plan, const std::vector<Operand>& results, std::vector<MeshCut> others = {}) const {
+        may_split(plan, channels_first_ ? static_cast<int>(has_batch()) : -1, results, std::move(others));
+    }
+
+    void may_split(Plan& plan, int axis, const std::vector<Operand>& results, std::vector<MeshCut> cuts) const {
+        cuts.push_back({input_, axis});
+        for (const Operand& result : results) {
+            cuts.push_back({result, axis});
+        }
+        plan.may_split(cuts);
     }
 
 private:
+    bool has_batch() const { return input_.shape().size() > axes_ + 1; }
+
     static std::uint32_t positions(const Shape& shape, std::size_t axes) {
         return static_cast<std::uint32_t>(TensorSpec{{shape.end() - 1 - static_cast<int>(axes), shape.end()}}.rows());
     }

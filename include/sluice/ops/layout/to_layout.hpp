@@ -31,7 +31,7 @@ those become bfloat16, which is exact. `dtype` converts between these three form
         require(row_major_dtype(from) == row_major_dtype(to), name,
                 " changes dtype only between bfloat16 and the block formats, not from ", name_of(from), " to ",
                 name_of(to));
-        add_transfer(plan, input, plan.output(input.shape(), to, *layout));
+        ops::layout::add_copy_of(plan, input, to, *layout);
     }
 };
 

@@ -20,9 +20,7 @@ struct ToMemoryConfig {
 
     Operand input;
 
-    void plan(Plan& plan) const {
-        add_transfer(plan, input, plan.output(input.shape(), input.spec().dtype, input.spec().layout));
-    }
+    void plan(Plan& plan) const { ops::layout::add_copy_of(plan, input, input.spec().dtype, input.spec().layout); }
 };
 
 /// At most `cores` cores share the work; zero means all.

@@ -20,7 +20,9 @@ struct ShardShare : Share {
 };
 
 /// A share of work for each shard of a tensor, on the core that holds it. An interleaved tensor has none.
+/// Ask `Plan::can_follow_shards` first.
 inline std::vector<ShardShare> shard_shares(const TensorSpec& spec) {
+    require(!spec.memory.is_sharded() || spec.memory.is_sharded_in_l1(), "no core holds the shards of ", spec);
     const Paging paging = spec.paging();
     std::vector<ShardShare> shares;
     for (std::uint32_t shard = 0; shard < paging.shard_cores.size(); ++shard) {
@@ -64,7 +66,7 @@ inline void add_blocks(Plan& plan, const Operand& from, const Operand& to) {
 /// Whether the cores that hold `own` can move their pages straight from or to `other`, which has the same layout.
 inline bool moves_directly(const TensorMap& own, const TensorMap& other, std::uint32_t alignment) {
     const std::uint32_t step = own.columns == 1 ? own.page_stride : own.page_bytes;
-    return own.home == TensorMap::Home::shards && step % alignment == 0 && other.has_aligned_cuts();
+    return step % alignment == 0 && other.has_aligned_cuts();
 }
 
 inline void add_shard_copy(Plan& plan, const Operand& own, const Operand& other, bool pulls) {
@@ -102,9 +104,10 @@ inline void add_copy(Plan& plan, const Operand& from, const Operand& to) {
     const TensorMap input = plan.map(from);
     const TensorMap output = plan.map(to);
     const bool same_layout = input.layout == output.layout;
-    if (same_layout && moves_directly(output, input, input.alignment)) {
+    if (same_layout && plan.can_follow_shards(to.spec()) && moves_directly(output, input, input.alignment)) {
         add_shard_copy(plan, to, from, /*pulls=*/true);
-    } else if (same_layout && moves_directly(input, output, Chip::l1_alignment)) {
+    } else if (same_layout && plan.can_follow_shards(from.spec()) &&
+               moves_directly(input, output, Chip::l1_alignment)) {
         add_shard_copy(plan, from, to, /*pulls=*/false);
     } else if (same_layout && input.layout == Layout::tile) {
         add_tile_copy(plan, from, to);
@@ -156,6 +159,15 @@ inline void add_transfer(Plan& plan, const Operand& from, const Operand& to) {
 }
 
 namespace ops::layout {
+
+/// Adds an op's one result as a copy of its input. On a mesh each chip copies its own part, however it was cut.
+inline void add_copy_of(Plan& plan, const Operand& input, DataType dtype, Layout layout) {
+    const Operand result = plan.output(input.shape(), dtype, layout);
+    add_transfer(plan, input, result);
+    for (int axis = 0; axis < std::ssize(input.shape()); ++axis) {
+        plan.may_split(axis, {input, result});
+    }
+}
 
 inline bool has_whole_rows(const Operand& tensor) {
     return tensor.spec().layout == Layout::row_major && tensor.spec().paging().columns == 1;

@@ -92,6 +92,13 @@ places where it is false. With `key_count`, only that many keys and values count
         plan.add(
             AttentionPlan(name, plan, params, arguments, attn_mask.has_value(), decodes, count_of(batch)).program());
         deliver(plan, output, result);
+        for (int back = 3; back <= std::ssize(result.shape()); ++back) {
+            plan.may_split(-back, {query, key, value, attn_mask, result});
+        }
+        if (!is_causal) {
+            plan.may_split(-2, {query, attn_mask, result});
+        }
+        plan.may_split(-1, {value, result});
     }
 
 private:
@@ -184,7 +191,7 @@ private:
     /// A mask grows with each token, and the kernels take its width at run time.
     static ops::products::StackMap of_any_width(ops::products::StackMap map) {
         map.width = 0;
-        map.columns = map.home == TensorMap::Home::shards ? map.columns : 0;
+        map.columns = map.is_interleaved() ? 0 : map.columns;
         return map;
     }
 };

@@ -32,7 +32,7 @@ public:
           cores_(plan.cores().cores()) {
         const std::uint64_t smallest = l1_bytes_of<AttentionKernels>(with_block(1, 1, 1));
         require(smallest <= plan.free_l1(), op, " needs ", smallest, " bytes of each core's L1 for heads of ",
-                p_.q.width, " and ", p_.v.width, " elements, and its tensors leave ", plan.free_l1());
+                p_.q.width, " and ", p_.v.width, " elements, and tensors leave ", plan.free_l1());
         p_ = chosen();
         while (ceil_div(all_blocks(p_), p_.team) > most_blocks) {
             const std::uint64_t limit = std::uint64_t{most_blocks} * p_.team * p_.block.cols * tile_side;

@@ -38,12 +38,6 @@ struct Linear {
         require(!w.shape.empty() && w.batches() == 1 && w.width() == input.spec().width(), name,
                 " needs a weight of shape [out_features, ", input.spec().width(), "] for an input of shape ",
                 shape_text(input.shape()), ", not ", shape_text(w.shape));
-        if (bias) {
-            require_floats(name, "bias", *bias);
-            const TensorSpec& b = bias->spec();
-            require(b.rows() == 1 && (b.width() == w.height() || b.width() == 1), name, " needs a bias of shape [",
-                    w.height(), "] for a weight of shape ", shape_text(w.shape), ", not ", shape_text(b.shape));
-        }
         Shape shape(input.shape().begin(), input.shape().end() - 1);
         if (w.shape.size() > 1) {
             shape.push_back(w.height());

@@ -33,23 +33,9 @@ default the fastest that multiplies every bit of the operands, but at most "hifi
         using namespace ops::products;
         require_floats(name, "input", input);
         require_floats(name, "other", other);
-        const Shape& a = input.shape();
-        const Shape& b = other.shape();
-        const std::string both = shape_text(a) + " by " + shape_text(b);
-        require(!a.empty() && !b.empty(), name, " cannot multiply ", both, ": each needs at least one dimension");
-        const std::uint32_t depth = b.size() == 1 ? b[0] : other.spec().height();
-        require(a.back() == depth, name, " cannot multiply ", both, ": input has rows of ", a.back(),
-                " elements, and other has columns of ", depth);
-        std::optional<Shape> shape = broadcast_shapes(batch_of(a), batch_of(b));
-        require(shape.has_value(), name, " cannot multiply ", both, ": the batches ", shape_text(batch_of(a)), " and ",
-                shape_text(batch_of(b)), " do not broadcast");
-        if (a.size() > 1) {
-            shape->push_back(input.spec().height());
-        }
-        if (b.size() > 1) {
-            shape->push_back(b.back());
-        }
-        Product{name, input, other, b.size() == 1, *shape, {}, activation, fidelity}.add_to(plan);
+        const bool transposed = other.shape().size() == 1;
+        Product{name, input, other, transposed, product_shape(name, input, other, transposed), {}, activation, fidelity}
+            .add_to(plan);
     }
 };
 

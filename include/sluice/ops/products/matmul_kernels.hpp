@@ -35,7 +35,7 @@ struct MatmulKernels {
     struct Walk {
         SLUICE_ARGUMENTS(count, first, step);
     };
-    SLUICE_ARGUMENTS((Stack)a, (Stack)b, bias, output, rows, first_unit, units, (Walk)down, (Walk)across,
+    SLUICE_ARGUMENTS((Stack)a, (Stack)b, bias, output, rows, width, first_unit, units, (Walk)down, (Walk)across,
                      (Multicast)row, (Multicast)column);
 
     static constexpr ComputeConfig compute_config(const Params& p) { return {/*fp32_dest=*/true, false, p.fidelity}; }
@@ -78,7 +78,7 @@ struct MatmulKernels {
                                                       k * p.step.inner));
             });
             if constexpr (p.bias_tiles() != 0) {
-                const TensorAccessor<p, &Params::bias> bias(args.bias);
+                const TensorAccessor<p, &Params::bias> bias(args.bias, args.width);
                 read_vector(cb.bias, p.bias_tiles(), bias, at.col * (p.bias.width > 1 ? 1U : 0U));
             }
         });
@@ -136,7 +136,8 @@ struct MatmulKernels {
     SLUICE_INLINE static constexpr void write(Cb cb, const Args& args, const Index& i) {
         const Place<decltype(args.rows)> at(args, i);
         repeat(cb, p.step.rows, [=](auto row) SLUICE_INLINE {
-            write_tiles(cb.out, TileShape::row(p.step.cols), TensorAccessor<p, &Params::output>(args.output),
+            write_tiles(cb.out, TileShape::row(p.step.cols),
+                        TensorAccessor<p, &Params::output>(args.output, args.width),
                         at.batch * args.rows + at.row + row, args.rows - smaller(args.rows, at.row + row), at.col);
         });
     }

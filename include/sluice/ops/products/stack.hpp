@@ -24,7 +24,8 @@ struct StackMap : TensorMap {
     Run runs[3];
 };
 
-/// The part that arrives at run time. A matrix takes `pages` tiles. The last two count only if the map has no width.
+/// The part that arrives at run time. A matrix takes `pages` tiles. The last two count only if the map has no fixed
+/// width.
 struct Stack {
     SLUICE_ARGUMENTS(address, pages, height, width, columns);
 };
@@ -40,9 +41,10 @@ SLUICE_INLINE constexpr auto block_reader(TileShape block, const Arguments& stac
         constexpr const StackMap& map = p.*Map;
         constexpr Run inner = map.runs[0], middle = map.runs[1], outer = map.runs[2];
         const std::uint32_t index = inner.matrix_for(batch) + middle.matrix_for(batch) + outer.matrix_for(batch);
-        l1::read_block(to, block, TensorAccessor<p, Map>(stack.address),
-                       {index * stack.pages, map.width != 0 ? map.columns : stack.columns, stack.height,
-                        map.width != 0 ? map.width : stack.width},
+        constexpr bool is_fixed = map.width != 0 && !map.has_any_width();
+        l1::read_block(to, block, TensorAccessor<p, Map>(stack.address, stack.width),
+                       {index * stack.pages, is_fixed ? map.columns : stack.columns, stack.height,
+                        is_fixed ? map.width : stack.width},
                        row, col, Order);
     };
 }

@@ -13,6 +13,9 @@
 
 namespace sluice::ops::products {
 
+/// How many cores make a row. If the rows differ, a team may be no rectangle, and its multicasts then take more steps.
+inline std::uint32_t columns_of(const CoreRangeSet& cores) { return cores.ranges().front().width(); }
+
 /// A team of one core multicasts nothing. One that is a single row or column shares one operand, and a grid both.
 struct Teams {
     std::uint32_t height = 1;
@@ -22,14 +25,13 @@ struct Teams {
     std::uint32_t across = 1;
     MatmulShape step;
 
-    /// A line of cores wraps round the chip's rows, and grids lie side by side.
-    CoreCoord core(const CoreRange& chip, std::uint32_t team, std::uint32_t y, std::uint32_t x) const {
+    /// A member's place among cores that lie in rows of `columns`. A line wraps round them, and grids lie side by side.
+    std::uint32_t place(std::uint32_t columns, std::uint32_t team, std::uint32_t y, std::uint32_t x) const {
         if (height == 1 || width == 1) {
-            const std::uint32_t index = team * height * width + y + x;
-            return {index % chip.width(), index / chip.width()};
+            return team * height * width + y + x;
         }
-        const std::uint32_t beside = chip.width() / width;
-        return {team % beside * width + x, team / beside * height + y};
+        const std::uint32_t beside = columns / width;
+        return (team / beside * height + y) * columns + team % beside * width + x;
     }
 };
 
@@ -40,7 +42,7 @@ public:
     TeamChooser(const Plan& plan, const MatmulKernels::Params& params, std::uint32_t batches, std::uint32_t rows)
         : p_(params), batches_(batches), rows_(rows), cols_(tiles_in(params.output.width)), room_(plan.free_l1()) {
         const std::uint32_t cores = plan.cores().size();
-        const std::uint32_t columns = plan.chip().grid().width();
+        const std::uint32_t columns = columns_of(plan.cores());
         for (std::uint32_t height = 1; height <= std::min(cores, rows_); ++height) {
             for (std::uint32_t width = 1; width <= std::min(cores / height, cols_); ++width) {
                 const bool is_line = height == 1 || width == 1;

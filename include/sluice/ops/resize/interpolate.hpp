@@ -66,10 +66,12 @@ result is that of `torch.nn.functional.interpolate` on the same tensor with its 
             return resize::plan_nearest(plan, sticks, shape, scales);
         }
         require_floats(name, "input for a linear mode", input);
-        sticks.into(plan, shape, [&](const Operand& from, const Operand& to) {
+        const Operand result = sticks.into(plan, shape, [&](const Operand& from, const Operand& to) {
             resize::add_linear(plan, from, to, scales, align_corners.value_or(false),
                                plan.precision_for(name, precision, input.spec().dtype));
         });
+        sticks.may_split_batch(plan, {result});
+        sticks.may_split_channels(plan, {result});
     }
 };
 

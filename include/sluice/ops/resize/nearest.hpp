@@ -128,13 +128,15 @@ inline void add_fetch(Plan& plan, const Operand& from, const Operand& to, const 
 inline void plan_nearest(Plan& plan, const layout::Sticks& input, const Shape& shape,
                          const std::vector<double>& scales) {
     const Volume volume = volume_of(input.shape(), shape, scales, input.channels_first());
-    input.into(plan, shape, [&](const Operand& from, const Operand& to) {
-        if (to.spec().memory.is_sharded() && from.spec().memory.buffer_type == BufferType::l1) {
+    const Operand result = input.into(plan, shape, [&](const Operand& from, const Operand& to) {
+        if (plan.can_follow_shards(to.spec()) && from.spec().memory.buffer_type == BufferType::l1) {
             add_fetch(plan, from, to, volume);
         } else if (!add_lines(plan, from, to, volume)) {
             add_sticks(plan, from, to, volume);
         }
     });
+    input.may_split_batch(plan, {result});
+    input.may_split_channels(plan, {result});
 }
 
 }  // namespace sluice::ops::resize

@@ -84,6 +84,11 @@ private:
         const Operand made = plan.scratch({{height, keeps_width ? width_ : 1}, layout::row_major_dtype(wanted.dtype)});
         compute(pattern.into(0, made), rows);
         layout::add_transpose(plan, made, result, keeps_width ? inner_size() : 1, width_);
+        for (std::size_t axis = 0; axis < reduced_.size(); ++axis) {
+            if (!reduced_[axis]) {
+                plan.may_split(static_cast<int>(axis), {input_, result});
+            }
+        }
     }
 
     /// The elements that follow the last reduced axis.

@@ -21,7 +21,8 @@ struct CentralizeW {
 
     void plan(Plan& plan) const {
         RowWise rows(plan, name, precision);
-        if (plan.precision_for(name, precision, input.spec().dtype) == Precision::exact || rows.spreads(input)) {
+        if (plan.precision_for(name, precision, input.spec().dtype) == Precision::exact || rows.spreads(input) ||
+            plan.varies(input, -1)) {
             rows.compute([](auto x) { return x - mean(x); }, input);
         } else {
             rows.compute_with<ops::rows::CentralizeKernels>(input);

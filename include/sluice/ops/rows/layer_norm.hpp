@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace sluice {
@@ -29,16 +30,19 @@ With no `normalized_shape`, it works along the last dimension.
     double eps = 1e-5;
     Precision precision = Precision::exact;
 
+    static constexpr bool is_per_call(std::string_view field) { return field == "eps"; }
+    std::vector<Number> per_call() const { return ops::rows::checked_eps(name, eps); }
+
     void plan(Plan& plan) const {
-        const ops::rows::Norm norm(name, input, normalized_shape, eps);
+        const ops::rows::Norm norm(name, input, normalized_shape);
         const Precision taken = plan.precision_for(name, precision, input.spec().dtype);
         norm.axes().map(plan, taken, input.spec().dtype, [&](auto& pattern, const Operand& rows) {
-            const auto math = [&](auto x, auto gain, auto shift) {
+            const auto math = [&](auto x, auto gain, auto shift, auto epsilon) {
                 const auto centred = ops::rows::centred(x, rows, taken);
-                return centred * rsqrt(mean(square(centred)) + eps) * gain + shift;
+                return centred * rsqrt(mean(square(centred)) + epsilon) * gain + shift;
             };
             const RowVector gain = norm.vector(plan, "weight", weight, 1);
-            pattern.compute(math, rows, gain, norm.vector(plan, "bias", bias, 0));
+            pattern.compute(math, rows, gain, norm.vector(plan, "bias", bias, 0), plan.per_call(0));
         });
     }
 };

@@ -15,15 +15,18 @@
 
 namespace sluice::ops::rows {
 
+/// What a norm's `per_call` gives.
+inline std::vector<Number> checked_eps(const char* op, double eps) {
+    require(eps >= 0 && eps <= std::numeric_limits<float>::max(), op,
+            " needs an eps that is finite and not negative, not ", eps);
+    return {static_cast<float>(eps)};
+}
+
 /// A norm over the last axes of its input, which `normalized_shape` spells out.
 class Norm {
 public:
-    Norm(const char* op, const Operand& input, const std::optional<std::vector<std::int64_t>>& normalized_shape,
-         double eps)
-        : op_(op), shape_(last_sizes(op, input, normalized_shape)), axes_(op, input, last_dims(shape_.size())) {
-        require(eps >= 0 && eps <= std::numeric_limits<float>::max(), op,
-                " needs an eps that is finite and not negative, not ", eps);
-    }
+    Norm(const char* op, const Operand& input, const std::optional<std::vector<std::int64_t>>& normalized_shape)
+        : op_(op), shape_(last_sizes(op, input, normalized_shape)), axes_(op, input, last_dims(shape_.size())) {}
 
     const Axes& axes() const { return axes_; }
 

@@ -32,12 +32,16 @@ an array of that type.
     std::optional<double> eps{};
     Precision precision = Precision::exact;
 
+    static constexpr bool is_per_call(std::string_view field) { return field == "eps"; }
+    std::vector<Number> per_call() const {
+        return ops::rows::checked_eps(name, eps.value_or(std::numeric_limits<float>::epsilon()));
+    }
+
     void plan(Plan& plan) const {
-        const double number = eps.value_or(std::numeric_limits<float>::epsilon());
-        const ops::rows::Norm norm(name, input, normalized_shape, number);
-        const auto math = [=](auto x, auto gain) { return x * rsqrt(mean(square(x)) + number) * gain; };
+        const ops::rows::Norm norm(name, input, normalized_shape);
+        const auto math = [](auto x, auto gain, auto epsilon) { return x * rsqrt(mean(square(x)) + epsilon) * gain; };
         norm.axes().map(plan, precision, input.spec().dtype, [&](auto& pattern, const Operand& rows) {
-            pattern.compute(math, rows, norm.vector(plan, "weight", weight, 1));
+            pattern.compute(math, rows, norm.vector(plan, "weight", weight, 1), plan.per_call(0));
         });
     }
 };

@@ -136,13 +136,16 @@ It makes an adaptive pool to each of `scales`, and joins their positions into on
             levels.push_back(images.adaptive(images.pair("scales", {scale}, 1, max_scale)));
             total += static_cast<std::uint32_t>(scale * scale);
         }
-        images.into(plan, images.shape_of({total}, images.channels), [&](const Operand& from, const Operand& to) {
-            Target target{to, 0, total};
-            for (const Geometry& level : levels) {
-                add_pool(plan, from, level, images.precise(plan, mode == "max" ? maximum() : average()), target);
-                target.first_stick += level.y.outputs * level.x.outputs;
-            }
-        });
+        const Operand result =
+            images.into(plan, images.shape_of({total}, images.channels), [&](const Operand& from, const Operand& to) {
+                Target target{to, 0, total};
+                for (const Geometry& level : levels) {
+                    add_pool(plan, from, level, images.precise(plan, mode == "max" ? maximum() : average()), target);
+                    target.first_stick += level.y.outputs * level.x.outputs;
+                }
+            });
+        images.may_split_batch(plan, {result});
+        images.may_split_channels(plan, {result});
     }
 };
 

@@ -124,8 +124,22 @@ public:
 
     /// Adds a result of `shape` in the input's format, and calls `add(from, to)` with the two as rows of sticks.
     template <class Add>
-    void into(Plan& plan, const Shape& shape, const Add& add) const {
-        sticks_.into(plan, shape, add);
+    Operand into(Plan& plan, const Shape& shape, const Add& add) const {
+        return sticks_.into(plan, shape, add);
+    }
+
+    /// Lets the chips of a mesh share the images. `others` are further inputs that are cut with them.
+    void may_split_batch(Plan& plan, const std::vector<Operand>& results,
+                         const std::vector<MeshCut>& others = {}) const {
+        sticks_.may_split_batch(plan, results, others);
+        if (flattened_) {  // `batch_size` counts one chip's images, as it does for TT-NN
+            sticks_.may_split(plan, 2, results, others);
+        }
+    }
+
+    void may_split_channels(Plan& plan, const std::vector<Operand>& results,
+                            const std::vector<MeshCut>& others = {}) const {
+        sticks_.may_split_channels(plan, results, others);
     }
 
     /// `reduction` in the pool's precision.
@@ -134,16 +148,23 @@ public:
     }
 
     /// Plans a whole pool. With `with_indices`, a second result tells where in its image each maximum lies.
-    void pool(Plan& plan, const Geometry& geometry, const Reduction& reduction, bool with_indices = false) const {
+    std::vector<Operand> pool(Plan& plan, const Geometry& geometry, const Reduction& reduction,
+                              bool with_indices = false) const {
         const Shape shape = shape_of({geometry.y.outputs, geometry.x.outputs}, channels);
         Operand input;
-        into(plan, shape, [&](const Operand& from, const Operand& to) {
+        std::vector results{into(plan, shape, [&](const Operand& from, const Operand& to) {
             add_pool(plan, input = from, geometry, precise(plan, reduction), {to});
-        });
+        })};
         if (with_indices) {
-            sticks_.result(plan, shape, DataType::int32,
-                           [&](const Operand& to) { add_pass<IndexKernels>(plan, input, geometry, reduction, {to}); });
+            results.push_back(sticks_.result(plan, shape, DataType::int32, [&](const Operand& to) {
+                add_pass<IndexKernels>(plan, input, geometry, reduction, {to});
+            }));
         }
+        if (!reduction.samples) {
+            may_split_batch(plan, results);
+            may_split_channels(plan, results);
+        }
+        return results;
     }
 
 private:

@@ -151,9 +151,12 @@ struct DepthwiseConv2d {
             depthwise_geometry(images, "weight", weight, {{}, stride, padding, dilation, false, padding_mode});
         const std::uint32_t filters = weight.shape()[0];
         const Shape size{geometry.y.outputs, geometry.x.outputs};
-        images.into(plan, images.shape_of(size, filters), [&](const Operand& from, const Operand& to) {
-            add_depthwise(plan, from, geometry, weight, bias_for(plan, images, "bias", bias, filters), to);
-        });
+        const Operand result =
+            images.into(plan, images.shape_of(size, filters), [&](const Operand& from, const Operand& to) {
+                add_depthwise(plan, from, geometry, weight, bias_for(plan, images, "bias", bias, filters), to);
+            });
+        images.may_split_batch(plan, {result});
+        images.may_split_channels(plan, {result}, {{weight, 0}, {bias, 0}});
     }
 };
 
@@ -192,12 +195,15 @@ between the two.
         require(mixing == Shape{mixing.empty() ? 0 : mixing[0], filters, 1, 1}, name,
                 ": pointwise_weight must have shape [outputs, ", filters, ", 1, 1], not ", shape_text(mixing));
         const Shape size{geometry.y.outputs, geometry.x.outputs};
-        images.into(plan, images.shape_of(size, mixing[0]), [&](const Operand& from, const Operand& to) {
-            const Operand filtered = plan.scratch({images.shape_of(size, filters), DataType::float32});
-            add_depthwise(plan, from, geometry, depthwise_weight,
-                          bias_for(plan, images, "depthwise_bias", depthwise_bias, filters), filtered);
-            add_pointwise(plan, filtered, pointwise_weight, bias_for(plan, images, "bias", bias, mixing[0]), to);
-        });
+        const Operand result =
+            images.into(plan, images.shape_of(size, mixing[0]), [&](const Operand& from, const Operand& to) {
+                const Operand filtered = plan.scratch({images.shape_of(size, filters), DataType::float32});
+                add_depthwise(plan, from, geometry, depthwise_weight,
+                              bias_for(plan, images, "depthwise_bias", depthwise_bias, filters), filtered);
+                add_pointwise(plan, filtered, pointwise_weight, bias_for(plan, images, "bias", bias, mixing[0]), to);
+            });
+        images.may_split_batch(plan, {result});
+        plan.may_split({{pointwise_weight, 0}, {bias, 0}, {result, channels_first ? -3 : -1}});
     }
 };
 

@@ -50,12 +50,10 @@ inline Geometry fractional(const Images& images, const std::optional<Ints>& kern
     return {images.count, axis(0), axis(1)};
 }
 
-inline Operand samples_for(Plan& plan, const Images& images, const std::optional<Operand>& given,
-                           std::optional<std::int64_t> seed) {
+inline Operand samples_for(Plan& plan, const Images& images, const std::optional<Operand>& given) {
     const Shape shape{images.count, images.channels, 2};
     if (given) {
         const Shape& has = given->shape();
-        require(!seed, images.op(), " takes a seed or random_samples, not both");
         require(has.size() == 3 && has[0] >= shape[0] && has[1] == shape[1] && has[2] == 2, images.op(),
                 ": random_samples must have shape [N, C, 2], which is ", shape_text(shape), ", not ", shape_text(has));
         require(given->spec().dtype == DataType::float32, images.op(), ": random_samples must be float32, not ",
@@ -64,11 +62,16 @@ inline Operand samples_for(Plan& plan, const Images& images, const std::optional
     }
     Operand samples = plan.scratch({shape, DataType::float32});
     ProgramFactory<SampleKernels> factory({plan.map(samples)});
-    // PyTorch's generator too takes only the low 32 bits of a seed.
-    factory.on(plan.cores().cores().front(),
-               {samples.address(), static_cast<std::uint32_t>(seed.value_or(0)), images.count * images.channels});
+    factory.on(plan.cores().cores().front(), {samples.address(), plan.per_call(0), images.count * images.channels});
     plan.add(factory.program());
     return samples;
+}
+
+/// PyTorch's generator too takes only the low 32 bits of a seed.
+template <class Op>
+std::vector<Number> checked_seed(const Op& op) {
+    require(!op.seed || !op.random_samples, Op::name, " takes a seed or random_samples, not both");
+    return {Number::from_bits(op.seed.value_or(0))};
 }
 
 template <class Op>
@@ -76,8 +79,21 @@ void fractional_pool(Plan& plan, const Op& op, Reduction reduction, bool with_in
     const Images images = images_of(op);
     const Geometry geometry =
         fractional(images, op.kernel_size, fractional_outputs(images, op.output_size, op.output_ratio));
-    reduction.samples = samples_for(plan, images, op.random_samples, op.seed);
-    images.pool(plan, geometry, reduction, with_indices);
+    reduction.samples = samples_for(plan, images, op.random_samples);
+    const std::vector<Operand> results = images.pool(plan, geometry, reduction, with_indices);
+    if (!op.random_samples) {
+        for (int axis = 0; axis < std::ssize(op.input.shape()); ++axis) {
+            plan.refuse_split(
+                {{op.input, axis}},
+                "Each chip would draw the same samples from the seed: pass "
+                "random_samples that are sharded as the batch or the channels are, or call ttnn.all_gather first.");
+        }
+        return;
+    }
+    if (op.random_samples->shape()[0] == images.count) {
+        images.may_split_batch(plan, results, {{op.random_samples, 0}});
+    }
+    images.may_split_channels(plan, results, {{op.random_samples, 1}});
 }
 
 }  // namespace ops::windows
@@ -106,6 +122,9 @@ that PyTorch draws after `torch.manual_seed(seed)`, with a default seed of 0. Wi
     SLUICE_OPS_POOL_FIELDS;
     SLUICE_OPS_RETURN_INDICES(random_samples);
 
+    static constexpr bool is_per_call(std::string_view field) { return field == "seed"; }
+    std::vector<Number> per_call() const { return ops::windows::checked_seed(*this); }
+
     void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::maximum(), return_indices); }
 };
 
@@ -129,6 +148,9 @@ The windows are those of `fractional_max_pool2d`.
     std::optional<Operand> random_samples{};
     std::optional<std::int64_t> seed{};
     SLUICE_OPS_POOL_FIELDS;
+
+    static constexpr bool is_per_call(std::string_view field) { return field == "seed"; }
+    std::vector<Number> per_call() const { return ops::windows::checked_seed(*this); }
 
     void plan(Plan& plan) const { ops::windows::fractional_pool(plan, *this, ops::windows::average()); }
 };
