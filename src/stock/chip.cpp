@@ -1,5 +1,5 @@
 // The library that tt-metal loads in place of a simulator under `sluice run`. It has the C interface of ttsim.
-#include <sluice/emulator/stock/card.hpp>
+#include <sluice/emulator/stock/mesh.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -65,21 +66,28 @@ std::unique_ptr<stock::Session> open_session() {
     for (const int rule : settings.at("allow")) {
         options.allow.push_back(static_cast<Rule>(rule));
     }
-    return std::make_unique<stock::Session>(options, path("TT_METAL_RUNTIME_ROOT"), path("SLUICE_RUN_HEADERS"),
-                                            settings.at("refusal"));
+    return std::make_unique<stock::Session>(options, settings.at("chips"), path("TT_METAL_RUNTIME_ROOT"),
+                                            path("SLUICE_RUN_HEADERS"), settings.at("refusal"));
 }
 
 struct State {
     std::mutex mutex;
     std::unique_ptr<stock::Session> session = open_session();
-    stock::Bus bus{session->options.arch};
-    std::unique_ptr<stock::Card> card;
+    std::vector<stock::Bus> buses{session->chips, stock::Bus(session->options.arch)};
+    std::unique_ptr<stock::Mesh> mesh;
     std::string message;
 
-    void finish() const {
-        if (card && card->is_started()) {
+    /// A look at one chip must not run another, since a second thread may be halfway through starting its cores.
+    void finish(u32 chip) const {
+        if (mesh && mesh->card(chip).is_started()) {
             const Interruption interruption;
-            card->finish();
+            mesh->card(chip).finish();
+        }
+    }
+
+    void finish() const {
+        for (u32 chip = 0; chip < session->chips; ++chip) {
+            finish(chip);
         }
     }
 };
@@ -99,44 +107,51 @@ extern "C" {
 
 void libttsim_init() {
     const std::scoped_lock lock(state().mutex);
-    state().card = std::make_unique<stock::Card>(*state().session);
+    state().mesh = std::make_unique<stock::Mesh>(*state().session);
 }
 
 void libttsim_exit() {
     const std::scoped_lock lock(state().mutex);
     state().finish();
-    state().card.reset();
+    state().mesh.reset();
 }
 
 // Slow dispatch moves nothing by DMA, and launches run when the host looks, not by the clock.
 void libttsim_set_pci_dma_mem_callbacks(void* /*read*/, void* /*write*/) {}
 void libttsim_clock(u32 /*cycles*/) {}
 
-u32 libttsim_pci_config_rd32(u32 function, u32 offset) { return function == 0 ? state().bus.identity(offset) : ~0U; }
+u32 libttsim_pci_config_rd32(u32 function, u32 offset) {
+    const u32 chip = function / 8;  // a device on the bus has eight functions
+    return function % 8 == 0 && chip < state().buses.size() ? state().buses[chip].identity(chip, offset) : ~0U;
+}
 
 void libttsim_pci_mem_rd_bytes(u64 address, void* to, u32 bytes) {
     const std::scoped_lock lock(state().mutex);
-    state().finish();
-    const std::optional<stock::Aim> aim = state().bus.aim(address);
-    aim ? state().card->read(*aim, static_cast<std::byte*>(to), bytes) : void(std::memset(to, 0, bytes));
+    const auto chip = static_cast<u32>(address / stock::Bus::card_bytes);
+    state().finish(chip);
+    const std::optional<stock::Aim> aim = state().buses.at(chip).aim(address % stock::Bus::card_bytes);
+    aim ? state().mesh->card(chip).read(*aim, static_cast<std::byte*>(to), bytes) : void(std::memset(to, 0, bytes));
 }
 
 void libttsim_pci_mem_wr_bytes(u64 address, const void* from, u32 bytes) {
     const std::scoped_lock lock(state().mutex);
-    const std::optional<stock::Aim> aim = state().bus.aim(address);
-    aim ? state().card->write(*aim, static_cast<const std::byte*>(from), bytes)
-        : state().bus.configure(address, from, bytes);
+    const auto chip = static_cast<u32>(address / stock::Bus::card_bytes);
+    stock::Bus& bus = state().buses.at(chip);
+    const std::optional<stock::Aim> aim = bus.aim(address % stock::Bus::card_bytes);
+    aim ? state().mesh->card(chip).write(*aim, static_cast<const std::byte*>(from), bytes)
+        : bus.configure(address % stock::Bus::card_bytes, from, bytes);
 }
 
+// These two name no chip. The driver needs them to be there, but reaches a Wormhole or a Blackhole through the bus.
 void libttsim_tile_rd_bytes(u32 x, u32 y, u64 address, void* to, u32 bytes) {
     const std::scoped_lock lock(state().mutex);
-    state().finish();
-    state().card->read({{{x, y}, {x, y}}, address}, static_cast<std::byte*>(to), bytes);
+    state().finish(0);
+    state().mesh->card(0).read({{{x, y}, {x, y}}, address}, static_cast<std::byte*>(to), bytes);
 }
 
 void libttsim_tile_wr_bytes(u32 x, u32 y, u64 address, const void* from, u32 bytes) {
     const std::scoped_lock lock(state().mutex);
-    state().card->write({{{x, y}, {x, y}}, address}, static_cast<const std::byte*>(from), bytes);
+    state().mesh->card(0).write({{{x, y}, {x, y}}, address}, static_cast<const std::byte*>(from), bytes);
 }
 
 /// Runs what has been launched. It gives null, or the report of the first launch that failed since the last call.

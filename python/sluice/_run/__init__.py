@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import _core
 from .._errors import Error
+from .cards import SHAPES, Shape
 from .environment import environment
 
 
@@ -21,6 +22,13 @@ def _seed(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**64:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2**64 - 1")
     return int(text)
+
+
+def _shape(text: str) -> Shape:
+    shapes = {str(shape): shape for shape in SHAPES}
+    if text not in shapes:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a mesh that can be emulated: choose {', '.join(shapes)}")
+    return shapes[text]
 
 
 def _output(text: str) -> Path:
@@ -41,6 +49,9 @@ def add_command(commands: Any) -> None:
         allow_abbrev=False,
     )
     parser.add_argument("--arch", choices=("wormhole", "blackhole"), default="wormhole", help="default wormhole")
+    parser.add_argument(
+        "--mesh", type=_shape, default="1x1", metavar="ROWSxCOLUMNS", help="several chips with no fabric; default 1x1"
+    )
     parser.add_argument("--strict", action="store_true", help="also stop at a kernel that is only untidy")
     parser.add_argument(
         "--allow", action="append", default=[], choices=_core.rules, metavar="RULE", help="turn a rule off; repeatable"

@@ -11,12 +11,12 @@ from pathlib import Path
 from .._errors import Error
 from .._load.cache import cache_folder, scratch_folder
 from .._versions import installed, refusal_of_ttnn
+from .cards import SHAPES, Shape, cluster_descriptor, mesh_graph_descriptor
 from .edits import EDITS, FOR_OLD_GCC, TESTED_TTNN, Mismatch, for_old_gcc
 
 _PACKAGE = Path(__file__).absolute().parent.parent
 _CHIP = _PACKAGE / "libsluice-chip.so"
 _COMPILER = _PACKAGE / "sluice-compiler"
-_CARDS = Path(__file__).with_name("cards")
 # Headers include their neighbours by relative paths, so these folders cannot be links.
 _SOURCES = ("tt_metal/hw", "tt_metal/tt-llk", "ttnn")
 _DESCRIPTORS = {"wormhole": "wormhole_b0_80_arch.yaml", "blackhole": "blackhole_140_arch.yaml"}
@@ -61,6 +61,11 @@ def _link_children(source: Path, target: Path, but: tuple[str, ...]) -> None:
             (target / child.name).symlink_to(child)
 
 
+def simulator_folder(root: Path, arch: str, shape: Shape) -> Path:
+    """tt-metal's driver looks for its descriptors beside the library."""
+    return root / arch / str(shape)
+
+
 def _lay_out(root: Path, wheel: Path) -> None:
     texts = _edited(wheel)
     _link_children(wheel, root, but=("tt_metal", "runtime", "ttnn"))
@@ -78,10 +83,13 @@ def _lay_out(root: Path, wheel: Path) -> None:
     sfpi = dict(re.findall(r"^sfpi_(\w+)='(.*)'", (wheel / "tt_metal/sfpi-version").read_text(), re.MULTILINE))
     (tools / "version").write_text(f"riscv-tt-elf-g++ (tenstorrent/sfpi:{sfpi['version']}[{sfpi['build']}]) 15.1.0\n")
     for arch, descriptor in _DESCRIPTORS.items():
-        (root / arch).mkdir()
-        (root / arch / "libttsim.so").symlink_to(_CHIP)
-        (root / arch / "soc_descriptor.yaml").symlink_to(wheel / "tt_metal/soc_descriptors" / descriptor)
-        shutil.copy(_CARDS / f"{arch}.yaml", root / arch / "cluster_descriptor.yaml")
+        for shape in SHAPES:
+            folder = simulator_folder(root, arch, shape)
+            folder.mkdir(parents=True)
+            (folder / "libttsim.so").symlink_to(_CHIP)
+            (folder / "soc_descriptor.yaml").symlink_to(wheel / "tt_metal/soc_descriptors" / descriptor)
+            (folder / "cluster_descriptor.yaml").write_text(cluster_descriptor(arch, shape))
+            (folder / "mesh.textproto").write_text(mesh_graph_descriptor(arch, shape))
 
 
 def prepared_root() -> Path:
@@ -96,9 +104,7 @@ def prepared_root() -> Path:
             f"tt-metal gives its paths to a shell, and the cache {cache_folder()} has {odd[0]!r} in its name: "
             "choose another with SLUICE_CACHE_DIR"
         )
-    recipe = [
-        file.read_bytes() for file in (Path(__file__), Path(__file__).with_name("edits.py"), *sorted(_CARDS.iterdir()))
-    ]
+    recipe = [Path(__file__).with_name(name).read_bytes() for name in ("root.py", "edits.py", "cards.py")]
     key = repr((wheel, (wheel / "__init__.py").stat().st_mtime_ns, installed("ttnn"), _PACKAGE, recipe))
     root = cache_folder() / "roots" / hashlib.sha256(key.encode()).hexdigest()[:16]
     if not root.exists():

@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -108,6 +109,7 @@ struct Plan {
     u32 guards = 0;
     std::vector<const char*> format_names;   ///< For each CB of a launch of tt-metal's.
     std::vector<std::string> stock_folders;  ///< Where TT-NN's own kernels lie.
+    std::optional<u32> chip;                 ///< Which one it runs on, if there are several.
 
 private:
     /// As in tt-metal, a CB has one address on all its cores: above the earlier CBs of each of them.

@@ -14,6 +14,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -105,7 +106,9 @@ private:
         if (!launch.error && !stuck.empty()) {
             launch.error = std::make_exception_ptr(hang_report(stuck, ledgers));
         } else if (!launch.error && spun && launch.next <= launch.plan.active.size()) {
-            launch.error = std::make_exception_ptr(KernelFault(Rule::endless_spin, "the watchdog ended the launch"));
+            const std::string& program = launch.plan.program.name;
+            launch.error = std::make_exception_ptr(KernelFault(
+                Rule::endless_spin, concat("the watchdog ended the launch", program.empty() ? "" : " of ", program)));
         }
     }
 

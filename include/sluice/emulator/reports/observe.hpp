@@ -53,8 +53,8 @@ inline std::string title_of(const Program& program) { return program.name.empty(
 inline void explain(std::ostream& out, const Launch& launch, const Record& record) {
     const Program& program = launch.plan.program;
     const Memory& memory = launch.memory;
-    out << title_of(program) << " on " << name_of(memory.chip.arch) << ": " << launch.plan.active.size() << " of "
-        << memory.cores() << " cores, " << record.stats.busy_cores << " busy\n";
+    out << title_of(program) << (launch.plan.chip ? ", a " : " on ") << name_of(memory.chip.arch) << ": "
+        << launch.plan.active.size() << " of " << memory.cores() << " cores, " << record.stats.busy_cores << " busy\n";
     const bool is_own = launch.plan.firmware.knows_tensors;
     std::set<std::string> named;
     for (const KernelSpec& kernel : program.kernels) {
@@ -158,13 +158,18 @@ class Timeline {
 public:
     /// `start` is when the launch began, in nanoseconds.
     void add(std::ostream& out, const Launch& launch, const Record& record, u64 start) {
+        const std::string chip = launch.plan.chip ? concat("chip ", *launch.plan.chip, ", ") : "";
+        const u32 first = launch.plan.chip.value_or(0) * launch.memory.cores();
         for (const u32 core : launch.plan.active) {
-            if (named_.emplace(core, most_kernels).second) {
-                emit(out, "M", "process_name", core, {}, with("name", concat("core ", launch.memory.coord_of(core))));
+            if (named_.emplace(first + core, most_kernels).second) {
+                emit(out, "M", "process_name", first + core, {},
+                     with("name", concat(chip, "core ", launch.memory.coord_of(core))));
             }
             for (u32 role = 0; role < most_kernels; ++role) {
-                if (launch.plan.cores[core].kernels[role].spec != nullptr && named_.emplace(core, role).second) {
-                    emit(out, "M", "thread_name", core, role, with("name", launch.plan.firmware.roles[role].name));
+                if (launch.plan.cores[core].kernels[role].spec != nullptr &&
+                    named_.emplace(first + core, role).second) {
+                    emit(out, "M", "thread_name", first + core, role,
+                         with("name", launch.plan.firmware.roles[role].name));
                 }
             }
         }
@@ -176,8 +181,8 @@ public:
                 fields["dur"] = static_cast<double>(event.end - event.begin) / 1000;
                 fields["cat"] = title_of(launch.plan.program);
             }
-            emit(out, is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event), event.core,
-                 event.role, std::move(fields));
+            emit(out, is_level ? "C" : "X", is_level ? short_name(*event.buffer) : why_it_stopped(event),
+                 first + event.core, event.role, std::move(fields));
         }
     }
 

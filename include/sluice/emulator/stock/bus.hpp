@@ -18,14 +18,18 @@ struct Aim {
 
 class Bus {
 public:
+    /// Each card has this much of the host's addresses. `configure` and `aim` take an offset in that share.
+    static constexpr u64 card_bytes = u64{1} << 36U;
+
     explicit Bus(Arch arch) : blackhole_(arch == Arch::blackhole) {}
 
-    /// A word of the PCI configuration space.
-    u32 identity(u32 offset) const {
+    /// A word of the PCI configuration space of the card with the number `chip`.
+    u32 identity(u32 chip, u32 offset) const {
         constexpr u32 vendor = 0x1e52;
         constexpr u32 is_64_bits = 4;
         if (offset >= 0x10 && offset < 0x28) {
-            const u64 base = std::array{small_windows, registers, large_windows}[(offset - 0x10) / 8];
+            const u64 base =
+                chip * card_bytes + std::array{small_windows, registers, large_windows}[(offset - 0x10) / 8];
             return offset % 8 == 0 ? static_cast<u32>(base) | is_64_bits : static_cast<u32>(base >> 32U);
         }
         return offset == 0 ? vendor | (blackhole_ ? 0xb140U : 0x401eU) << 16U : 0;

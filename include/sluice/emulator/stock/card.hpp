@@ -9,6 +9,7 @@
 
 #include <exception>
 #include <memory>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -16,9 +17,10 @@ namespace sluice::detail::emu::stock {
 
 /// What outlives a card, as a program may open and close one many times.
 struct Session {
-    Session(EmulatorOptions chosen, const std::filesystem::path& root, const std::filesystem::path& headers,
+    Session(EmulatorOptions chosen, u32 cards, const std::filesystem::path& root, const std::filesystem::path& headers,
             const std::string& refusal)
         : options(with_threads(std::move(chosen))),
+          chips(cards),
           kernels(options, root, headers),
           mailbox(kernels.mailbox_reader(refusal)),
           journal(options),
@@ -26,6 +28,7 @@ struct Session {
                         std::filesystem::canonical(root / "__init__.py").remove_filename(), CallStacks::library_line} {}
 
     EmulatorOptions options;
+    u32 chips;
     Kernels kernels;
     Module mailbox;
     Findings findings;
@@ -36,7 +39,8 @@ struct Session {
 
 class Card {
 public:
-    explicit Card(Session& session) : session_(session), memory_(card_of(session.options.arch), false) {
+    Card(Session& session, Scheduler& scheduler, std::optional<u32> chip)
+        : session_(session), scheduler_(scheduler), chip_(chip), memory_(card_of(session.options.arch), false) {
         memory_.dram.claim_everything(static_cast<u32>(memory_.dram_tensors.space().end));
         session.mailbox.instance(0).entry(&layout_);
     }
@@ -119,7 +123,8 @@ private:
     void run(const std::set<u32>& cores) {
         Plan plan(firmware, memory_);
         plan.stock_folders = session_.stock_folders;
-        LaunchReader(memory_, session_.mailbox.instance(0), cores).fill(plan, session_.kernels);
+        plan.chip = chip_;
+        LaunchReader(memory_, session_.mailbox.instance(0), cores, chip_).fill(plan, session_.kernels);
         Launch launch(plan, memory_, session_.options, session_.findings, {});
         const bool is_new = session_.journal.is_new(plan);
         launch.charting = is_new;
@@ -130,8 +135,9 @@ private:
     }
 
     Session& session_;
+    Scheduler& scheduler_;
+    std::optional<u32> chip_;
     Memory memory_;
-    Scheduler scheduler_;
     Message layout_{};
     std::set<u32> started_;
 };

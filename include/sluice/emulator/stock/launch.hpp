@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -16,7 +17,8 @@ namespace sluice::detail::emu::stock {
 
 class LaunchReader {
 public:
-    LaunchReader(const Memory& memory, Instance& mailbox, const std::set<u32>& cores) : memory_(memory) {
+    LaunchReader(const Memory& memory, Instance& mailbox, const std::set<u32>& cores, std::optional<u32> chip)
+        : memory_(memory), on_chip_(chip ? concat(" on chip ", *chip) : "") {
         for (const u32 core : cores) {
             Message message{};
             message.l1 = memory.l1.at(core, 0);
@@ -42,6 +44,7 @@ public:
                 on_core[core].push_back(&loaded);
             }
         }
+        plan.program.name += on_chip_;
         for (u32 core = 0; core < memory_.cores(); ++core) {
             if (!on_core[core].empty()) {
                 plan.active.push_back(core);
@@ -90,7 +93,7 @@ private:
 
     void read_core(u32 core, const Message& message) {
         if (message.has_remote_buffers) {
-            throw KernelFault(Rule::not_covered, "the emulator does not cover global circular buffers");
+            throw KernelFault(Rule::not_covered, "the emulator does not cover global circular buffers" + on_chip_);
         }
         free_offset_ = message.free_offset;
         for (u32 slot = 0; slot < processor_slots; ++slot) {
@@ -98,9 +101,9 @@ private:
                 const std::string_view text =
                     reinterpret_cast<const char*>(message.l1 + message.texts[slot] % window_bytes);
                 if (!text.starts_with(text_marker)) {
-                    throw DeviceError(concat("core ", memory_.coord_of(core),
-                                             " is launched with a kernel that `sluice ",
-                                             "run` did not compile, or that another has overwritten"));
+                    throw DeviceError(concat("core ", memory_.coord_of(core), on_chip_,
+                                             " is launched with a kernel that `sluice run` ",
+                                             "did not compile, or that another has overwritten"));
                 }
                 kernels_[{role_of_slot[slot], std::string(text.substr(sizeof text_marker - 1))}].push_back(core);
             }
@@ -116,6 +119,7 @@ private:
     }
 
     const Memory& memory_;
+    std::string on_chip_;  ///< Reports name the program, so this ends its name.
     u32 free_offset_ = 0;
     // The cores of each kernel, by its role and folder, and of each CB, by its offset, index, pages and page size.
     std::map<std::pair<u8, std::string>, std::vector<u32>> kernels_;
