@@ -1,5 +1,6 @@
 """Runs first in each Python under `sluice run`. It makes a fault raise at the op's call, once ttnn is imported.
 
+The emulator has no fabric, so a call that needs one raises too.
 Importing Sluice here would slow down each child process, so that waits for a fault.
 """
 
@@ -9,6 +10,7 @@ import functools
 import importlib.machinery
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -23,6 +25,32 @@ def _raise(kind: int, report: str) -> None:
     fault = sluice.KernelFault(report)
     fault.rule = sluice._core.rules[kind - 1]
     raise fault
+
+
+def _no_fabric(call: str) -> Exception:
+    import sluice
+
+    fault = sluice.KernelFault(
+        f"sluice [not-covered]: {call} needs the fabric between chips, which the emulator does not cover. "
+        "Move data between chips through the host, with ttnn.to_torch and ttnn.from_torch"
+    )
+    fault.rule = "not-covered"
+    return fault
+
+
+def _keep_the_fabric_off() -> None:
+    """Otherwise tt-metal would wait for the fabric's routers to start, as it opens the mesh."""
+    ttnn: Any = sys.modules["ttnn"]
+    fabric = ttnn._ttnn.fabric
+    configure = fabric.set_fabric_config
+
+    @functools.wraps(configure)
+    def set_fabric_config(config: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(config, fabric.FabricConfig) and config != fabric.FabricConfig.DISABLED:
+            raise _no_fabric(f"ttnn.set_fabric_config({config})")
+        return configure(config, *args, **kwargs)
+
+    ttnn.set_fabric_config = fabric.set_fabric_config = set_fabric_config
 
 
 def _watch(decorators: ModuleType) -> None:
@@ -40,6 +68,11 @@ def _watch(decorators: ModuleType) -> None:
             __tracebackhide__ = True
             try:
                 return call(*args, **kwargs)
+            except RuntimeError as error:
+                # This is how tt-metal says that the fabric is off. An op that an op calls has been named already.
+                if type(error) is RuntimeError and re.search(r"\ninfo:\n.*[Ff]abric (context|config)", str(error)):
+                    raise _no_fabric(args[0].python_fully_qualified_name) from None
+                raise
             finally:
                 finish()
 
@@ -70,6 +103,7 @@ class _Finder:
         def execute_and_watch(module: ModuleType) -> None:
             execute(module)
             _watch(module)
+            _keep_the_fabric_off()
 
         spec.loader.exec_module = execute_and_watch
         return spec
