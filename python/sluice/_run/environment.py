@@ -12,7 +12,7 @@ from .root import prepared_root, refusal, simulator_folder
 
 # They ask for hardware or firmware that the emulator lacks, or would send tt-metal elsewhere.
 _UNWANTED = (
-    "TT_MESH_GRAPH_DESC_PATH",
+    "TT_MESH_",
     "TT_METAL_DEVICE_PROFILER",
     "TT_METAL_DPRINT",
     "TT_METAL_LIGHTWEIGHT_KERNEL_ASSERTS",
@@ -21,6 +21,7 @@ _UNWANTED = (
     "TT_METAL_CCACHE_KERNEL_SUPPORT",
     "TT_METAL_JIT_SERVER",
     "TT_METAL_WATCHER",
+    "TT_VISIBLE_DEVICES",
     "SLUICE_RUN",
 )
 

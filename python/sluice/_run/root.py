@@ -84,12 +84,12 @@ def _lay_out(root: Path, wheel: Path) -> None:
     (tools / "version").write_text(f"riscv-tt-elf-g++ (tenstorrent/sfpi:{sfpi['version']}[{sfpi['build']}]) 15.1.0\n")
     for arch, descriptor in _DESCRIPTORS.items():
         for shape in SHAPES:
-            folder = simulator_folder(root, arch, shape)
-            folder.mkdir(parents=True)
-            (folder / "libttsim.so").symlink_to(_CHIP)
-            (folder / "soc_descriptor.yaml").symlink_to(wheel / "tt_metal/soc_descriptors" / descriptor)
-            (folder / "cluster_descriptor.yaml").write_text(cluster_descriptor(arch, shape))
-            (folder / "mesh.textproto").write_text(mesh_graph_descriptor(arch, shape))
+            simulator = simulator_folder(root, arch, shape)
+            simulator.mkdir(parents=True)
+            (simulator / "libttsim.so").symlink_to(_CHIP)
+            (simulator / "soc_descriptor.yaml").symlink_to(wheel / "tt_metal/soc_descriptors" / descriptor)
+            (simulator / "cluster_descriptor.yaml").write_text(cluster_descriptor(arch, shape))
+            (simulator / "mesh.textproto").write_text(mesh_graph_descriptor(arch, shape))
 
 
 def prepared_root() -> Path:
