@@ -27,10 +27,8 @@ def line_of(fault):
     )
 
 
-def double(device, fault="none", tiles=8, compute=KERNELS / "compute.cpp"):
-    """Gives the input, and the output on the device."""
-    values = torch.randn(32, 32 * tiles).bfloat16()
-    x, y, core = Bench(device).tiles(values), Bench(device).tiles(values * 0), grid(1, 1)
+def program_for(x, y, fault="none", tiles=8, compute=KERNELS / "compute.cpp"):
+    core = grid(1, 1)
 
     def kernel(file, tensor, config, faults=()):
         arguments = ttnn.RuntimeArgs()
@@ -44,7 +42,7 @@ def double(device, fault="none", tiles=8, compute=KERNELS / "compute.cpp"):
             config=config,
         )
 
-    program = ttnn.ProgramDescriptor(
+    return ttnn.ProgramDescriptor(
         kernels=[
             kernel(KERNELS / "reader.cpp", x, ttnn.ReaderConfigDescriptor(), faults_of("reader.cpp")),
             kernel(compute, x, ttnn.ComputeConfigDescriptor(), faults_of("compute.cpp")),
@@ -56,7 +54,13 @@ def double(device, fault="none", tiles=8, compute=KERNELS / "compute.cpp"):
             for index, dtype, page in ((0, ttnn.bfloat16, 2048), (1, ttnn.float32, 4096), (16, ttnn.bfloat16, 2048))
         ],
     )
-    return values, ttnn.generic_op([x, y], program)
+
+
+def double(device, fault="none", tiles=8, compute=KERNELS / "compute.cpp"):
+    """Gives the input, and the output on the device."""
+    values = torch.randn(32, 32 * tiles).bfloat16()
+    x, y = Bench(device).tiles(values), Bench(device).tiles(values * 0)
+    return values, ttnn.generic_op([x, y], program_for(x, y, fault, tiles, compute))
 
 
 if __name__ == "__main__":
