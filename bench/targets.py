@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 import torch.nn.functional as F
+from decoding import DECODING_TARGETS
 from measure import Build, Case, Peer, clean_build_seconds, mean_milliseconds
 from proof import PROOF_TARGETS
 
@@ -207,6 +208,6 @@ TARGETS = [
     *starts(Case("layer_norm", (64, 128))),
     *starts(Case("max_pool2d", (1, 16, 16, 32), "--kernel-size 3")),
     waiting("clean build of the examples", 240, lambda _: clean_build_seconds()),
-    *(Target(*row) for row in STOCK_TARGETS),
+    *(Target(*row) for row in STOCK_TARGETS + DECODING_TARGETS),
     *(Target(*row) for row in PROOF_TARGETS),
 ]

@@ -121,6 +121,7 @@ inline void bind_call_cache(nb::module_& module) {
              [](Cache& self, const Call& call, std::uint32_t l1_bytes, std::size_t programs, nb::object planned) {
                  self.add(call.key, l1_bytes, programs, std::make_shared<nb::object>(std::move(planned)));
              })
+        .def("clear", [](Cache& self) { self = {}; })
         .def("drop", [](Cache& self, const Call& call) { self.drop(call.key); });
 }
 

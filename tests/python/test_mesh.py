@@ -56,7 +56,7 @@ def test_every_op_on_a_sharded_batch(stack, op):
     assert_joins_to(stack, result, 0, getattr(sluice.golden, op)(whole, **plain), checks["within"])
 
 
-QKV = {"query": ((2, 4, 32, 32), 1), "key": ((2, 2, 40, 32), 1), "value": ((2, 2, 40, 32), 1)}
+QKV = {"query": ((1, 8, 32, 32), 1), "key": ((1, 4, 40, 32), 1), "value": ((1, 4, 40, 32), 1)}
 
 
 # The op, each tensor's shape and sharded dim, the other arguments, and the result's sharded dim.
@@ -128,6 +128,7 @@ def test_a_pattern_needs_no_word_from_its_author(stack):
     assert total is placed[1]
     assert cuts_of(normed) == cuts_of(total) == [0 if rows > 1 else None, 1 if columns > 1 else None]
     joined = ttnn.to_torch(normed, mesh_composer=ttnn.ConcatMesh2dToTensor(stack.device, (rows, columns), (0, 1)))
+    assert torch.equal(sluice.golden.to_memory_config(normed), joined.float())
     reference = sluice.golden.rms_norm(x + residual, weight=weight, eps=1e-6)
     assert compare(joined.float(), reference, ROWS, "bfloat16").fault is None
 

@@ -59,8 +59,12 @@ def test_the_whole_sweep_passes(run, chip):
 
 
 @pytest.mark.full
-def test_smollm2_gives_pytorchs_top_tokens(run):
-    agreed = re.search(r"top token at (\d+) of 50 positions", run(ROOT / "examples/smollm2/smollm2.py").stdout)
+@pytest.mark.parametrize("line", ["import ttnn", "import sluice.ttnn as ttnn"])
+def test_smollm2_gives_pytorchs_top_tokens(run, tmp_path, line):
+    model = (ROOT / "examples/smollm2/smollm2.py").read_text().replace("\nimport ttnn\n", f"\n{line}\n")
+    assert f"\n{line}\n" in model
+    (tmp_path / "model.py").write_text(model)
+    agreed = re.search(r"top token at (\d+) of 50 positions", run("model.py").stdout)
     assert int(agreed[1]) >= 43
 
 

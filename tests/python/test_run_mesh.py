@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import re
+from pathlib import Path
 
 import pytest
 import test_run
@@ -36,6 +37,17 @@ DOUBLE_ON_THE_MESH = (
 def test_the_suite_passes_on_a_mesh(run, chip, shape):
     for_real_cards = {"TT_VISIBLE_DEVICES": "1", "TT_MESH_GRAPH_DESC_PATH": "mine.textproto"}
     run("--arch", chip, "--mesh", shape, *suite(STOCK / "on_a_mesh.py"), MESH_SHAPE=shape, **for_real_cards)
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize(
+    ("chip", "shape"), [("wormhole", "1x2"), pytest.param("blackhole", "2x2", marks=pytest.mark.full)]
+)
+def test_sluices_ops_pass_on_a_mesh_that_is_strict(run, chip, shape):
+    tests = [Path(__file__).with_name(name) for name in ("test_mesh.py", "test_ttnn_module.py")]
+    options = ("--stack", "ttnn", "--simulator", "card", "--mesh")
+    report = run("--arch", chip, "--mesh", shape, "--strict", *suite(*tests[: 2 if shape == "1x2" else 1], *options))
+    assert re.search(r"\d+ passed", report.stdout) and "leaked" not in report.stderr
 
 
 def test_each_chip_is_traced_and_its_program_is_described_and_drawn_once(run, tmp_path):

@@ -77,7 +77,7 @@ def test_what_no_kernel_could_read_is_refused(stack, ttnn):
     for tensor, error, cause in (
         (ttnn.from_torch(torch.ones(2, 2)), ValueError, "on the host"),
         (freed, ValueError, "deallocated"),
-        (on_device(ttnn.bfloat4_b), TypeError, "BFLOAT4_B"),
+        (on_device(ttnn.uint8), TypeError, "UINT8"),
         (on_device(memory=nd), ValueError, "ND.shard"),
         (on_device(tile=ttnn.Tile([16, 32])), ValueError, "32x32 tiles"),
         (ttnn.to_device(padded, stack.device), ValueError, "padded to"),

@@ -54,7 +54,7 @@ concept HasStringKeys = std::is_same_v<typename T::key_type, std::string>;
 
 /// The parts of each type that travels as a short list.
 template <class T>
-constexpr auto parts_of(T& value) {
+constexpr auto listed_fields(T& value) {
     using Plain = std::remove_const_t<T>;
     if constexpr (std::is_same_v<Plain, Argument>) {
         return std::tie(value.value, value.tensor, value.per_call);
@@ -66,7 +66,7 @@ constexpr auto parts_of(T& value) {
 }
 
 template <class T>
-concept HasParts = !std::is_void_v<decltype(parts_of(std::declval<T&>()))>;
+concept IsListed = !std::is_void_v<decltype(listed_fields(std::declval<T&>()))>;
 
 template <class T>
 nlohmann::json serialise(const T& value) {
@@ -85,8 +85,8 @@ nlohmann::json serialise(const T& value) {
         json = serialise(value.ranges());
     } else if constexpr (IsOptional<T>) {
         json = value ? serialise(*value) : Json();
-    } else if constexpr (HasParts<T>) {
-        json = std::apply([](const auto&... part) { return Json::array({serialise(part)...}); }, parts_of(value));
+    } else if constexpr (IsListed<T>) {
+        json = std::apply([](const auto&... part) { return Json::array({serialise(part)...}); }, listed_fields(value));
     } else if constexpr (IsMap<T> && HasStringKeys<T>) {
         json = Json::object();
         for (const auto& [key, element] : value) {
@@ -137,9 +137,9 @@ T deserialise(const nlohmann::json& json) {
         if (!json.is_null()) {
             value = deserialise<typename T::value_type>(json);
         }
-    } else if constexpr (HasParts<T>) {
+    } else if constexpr (IsListed<T>) {
         std::size_t next = 0;
-        std::apply([&](auto&... part) { (read(json.at(next++), part), ...); }, parts_of(value));
+        std::apply([&](auto&... part) { (read(json.at(next++), part), ...); }, listed_fields(value));
     } else if constexpr (IsMap<T> && HasStringKeys<T>) {
         for (const auto& entry : json.items()) {
             read(entry.value(), value[entry.key()]);

@@ -1,5 +1,6 @@
 """One call of an op on TT-NN's tensors: planned by the op's C++ factory, cached, and launched by `generic_op`."""
 
+import atexit
 import threading
 from typing import Any
 
@@ -40,6 +41,7 @@ class _PlannedCall:
 
 _lock = threading.RLock()
 _cache = _core.CallCache()
+atexit.register(_cache.clear)  # Python's collector cannot see into it, and TT-NN reports what outlives it
 
 
 def _choose(op: _core.Op, call: _core.Call, device: Any, names: list[str]) -> tuple[_PlannedCall, dict[int, Any]]:

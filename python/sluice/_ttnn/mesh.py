@@ -98,6 +98,18 @@ class Splits:
         return f"{text}. {hint}"
 
 
+def joined(tensor: Any) -> Any:
+    """The whole of a tensor, as PyTorch's. Of the chips that hold the same part, the first counts."""
+    import torch
+
+    parts = [part.cpu().to_torch() for part in ttnn.get_device_tensors(tensor)]
+    spread = spread_of("the tensor", tensor, len(parts)) if len(parts) > 1 else None
+    for size, cut in reversed(list(zip(*spread, strict=True)) if spread else []):
+        groups = [parts[first : first + size] for first in range(0, len(parts), size)]
+        parts = [group[0] if cut is None else torch.cat(group, cut) for group in groups]
+    return parts[0]
+
+
 def topology_like(tensor: Any, cuts: Cuts) -> Any:
     """The topology of `tensor`, with these cuts in place of its own. With none, it is replicated."""
     given = tensor.tensor_topology()

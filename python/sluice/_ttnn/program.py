@@ -3,6 +3,7 @@
 import atexit
 import functools
 import hashlib
+import os
 import re
 import shutil
 import tempfile
@@ -55,6 +56,16 @@ def _config(kernel: Fields, buffers: list[Fields]) -> Any:
     return config
 
 
+def _names(buffers: list[Fields]) -> list[tuple[str, int]]:
+    """`sluice run` takes the CBs' names for its reports from these, and learns which may keep their pages."""
+    names = {
+        "cb_" + re.sub(r"\W", "_", each["name"], flags=re.ASCII) + "_constant" * each["constant"]: each["index"]
+        for each in buffers
+        if each["name"] or each["constant"]
+    }
+    return list(names.items()) if "SLUICE_RUN" in os.environ else []
+
+
 def _kernel(kernel: Fields, buffers: list[Fields]) -> Any:
     source_type = ttnn.KernelDescriptor.SourceType
     return ttnn.KernelDescriptor(
@@ -62,6 +73,7 @@ def _kernel(kernel: Fields, buffers: list[Fields]) -> Any:
         source_type=source_type.FILE_PATH if kernel["file"] else source_type.SOURCE_CODE,
         core_ranges=core_ranges(kernel["cores"]),
         compile_time_args=kernel["compile_args"],
+        named_compile_time_args=_names(buffers),
         defines=list(kernel["defines"].items()),
         config=_config(kernel, buffers),
         compiler_include_paths=[_plainly_named(folder) for folder in kernel["include_dirs"]],

@@ -21,7 +21,9 @@ def _in_float32(value: Any, keeps_integers: bool) -> Any:
     if isinstance(value, Tensor):
         value = value.numpy()
     elif type_name(value) == "ttnn.Tensor":
-        value = value.cpu().to_torch()
+        from .._ttnn.mesh import joined
+
+        value = joined(value)
     if isinstance(value, np.ndarray):
         kept = value.dtype == np.bool_ or (keeps_integers and value.dtype.name in _INTEGERS)
         return torch.from_numpy(np.array(value, value.dtype.name if kept else np.float32, order="C"))

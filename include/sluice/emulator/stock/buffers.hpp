@@ -190,7 +190,7 @@ inline void check_leftovers(Core& core) {
     for (const Buffer* buffer : core.used) {
         const Rings::Ring& state = core.units->rings.rings[buffer->spec->index];
         const End& front = buffer->front;
-        if (buffer->back.moved <= front.moved || state.given) {
+        if (buffer->back.moved <= front.moved || state.given || buffer->spec->constant) {
             continue;
         }
         const std::string text = concat(*buffer, " ends with ", counted(buffer->level(), "page"),

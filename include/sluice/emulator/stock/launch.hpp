@@ -65,6 +65,7 @@ public:
                     buffer.format = kernel->facts.has_formats ? kernel->facts.formats[index] : buffer.format;
                     if (spec.name.empty() && kernel->buffer_names.contains(index)) {
                         spec.name = kernel->buffer_names.at(index);
+                        spec.constant = spec.name.ends_with("_constant");
                     }
                 }
                 plan.format_names.back() = data_format_name(buffer.format);
