@@ -46,6 +46,8 @@ def test_softmax_up_to_1024_needs_few_kernels(widths, layout):
         (sluice.layer_norm, lambda n: [(32, n), (n,), (n,)]),
         (sluice.rms_norm, lambda n: [(32, n), (n,)]),
         (sluice.row_variance, lambda n: [(32, n)]),
+        (sluice.to_memory_config, lambda n: [(32, n)]),
+        (sluice.scaled_dot_product_attention, lambda n: [(8, 1, 64), (8, n, 64), (8, n, 64), (1, n)]),
         (sluice.centralize_w, lambda n: [(32, n)]),
         (sluice_test_ops.swiglu, lambda n: [(32, n), (32, n)]),
         (sluice.matmul, lambda n: [(32, 64), (64, n)]),
@@ -101,6 +103,21 @@ def test_an_elementwise_op_that_broadcasts(stack, form):
 
 
 @pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        (Form(), {"layout": "tile", "cores": 1}),
+        pytest.param(Form("float32", "tile"), {"layout": "row_major"}, marks=full),
+        pytest.param(Form(memory="l1"), {"layout": "row_major"}, marks=full),
+        pytest.param(Form("bfloat8_b", "tile"), {"layout": "tile", "dtype": "bfloat16"}, marks=full),
+        pytest.param(TILES, {"layout": "tile"}, marks=full),
+    ],
+)
+def test_copies(stack, form, options):
+    for width in (600, 513, 1024, 777):
+        stack.check("to_layout", offset_noise(2, 33, width), form=form, within=EXACT, rejects=("zeros",), **options)
+
+
+@pytest.mark.parametrize(
     ("op", "shapes"),
     [
         ("linear", lambda n: [(2, 40), (n, 40), (n,)]),
@@ -110,10 +127,11 @@ def test_an_elementwise_op_that_broadcasts(stack, form):
     ],
     ids=["features", "depth", "columns", "square"],
 )
-def test_products(stack, op, shapes):
+@pytest.mark.parametrize("form", [TILES, pytest.param(Form(), marks=full)])
+def test_products(stack, op, shapes, form):
     for length in (130, 131, 255, 160):
         tensors = [offset_noise(*shape, seed=seed) / 4 for seed, shape in enumerate(shapes(length))]
-        stack.check(op, *tensors, form=TILES, within=ARITHMETIC, cores=4)
+        stack.check(op, *tensors, form=form, within=ARITHMETIC, cores=4)
 
 
 def plans(stack):

@@ -118,6 +118,25 @@ def test_a_weight_that_is_split_by_rows_gives_parts_of_the_sum(stack):
         sluice.layer_norm(parts)
 
 
+@pytest.mark.parametrize("family", ["experimental", pytest.param("transformer", marks=full)])
+def test_tensor_parallel_attention_needs_only_the_import(stack, family):
+    """Each chip has two heads. The fused weight holds each chip's queries, keys and values side by side."""
+    ttnn, chips = sluice.ttnn, stack.device.get_num_devices()
+    x, fused, out = noise(1, 32, 64) / 2, noise(64, chips * 192) / 4, noise(chips * 64, 64) / 8
+    placed = spread(stack, x[None] if family == "experimental" else x, None)
+    projected = ttnn.linear(placed, spread(stack, fused, 1))
+    if family == "experimental":
+        heads = ttnn.experimental.nlp_create_qkv_heads(projected, num_heads=2, transpose_k_heads=False)
+    else:
+        heads = ttnn.transformer.split_query_key_value_and_split_heads(projected, num_heads=2, transpose_key=False)
+    join = ttnn.experimental.nlp_concat_heads if family == "experimental" else ttnn.transformer.concatenate_heads
+    parts = ttnn.linear(join(ttnn.transformer.scaled_dot_product_attention(*heads)), spread(stack, out, 0))
+    q, k, v = (x @ fused).reshape(32, chips, 3, 2, 32).permute(2, 1, 3, 0, 4)
+    attended = torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=True)
+    reference = attended.permute(2, 0, 1, 3).flatten(1) @ out
+    assert compare(sum(parts_of(stack, parts)).reshape(32, 64), reference, ATTENTION, "bfloat16").fault is None
+
+
 def test_a_pattern_needs_no_word_from_its_author(stack):
     """Each axis of the mesh is split by itself, and a result in place keeps its topology."""
     ttnn, rows, columns = stack.ttnn, *stack.device.shape

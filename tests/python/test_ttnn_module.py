@@ -55,8 +55,8 @@ def test_the_signatures_are_ttnns(stack, ttnn, name):
 
 @pytest.mark.small
 def test_every_other_name_is_ttnns_own(stack, ttnn):
-    assert ttnn.add is stack.ttnn.add and ttnn.experimental is stack.ttnn.experimental
-    assert ttnn.transformer.concatenate_heads is stack.ttnn.transformer.concatenate_heads
+    assert ttnn.add is stack.ttnn.add and ttnn.experimental.rotary_embedding is stack.ttnn.experimental.rotary_embedding
+    assert ttnn.transformer.attention_softmax is stack.ttnn.transformer.attention_softmax
     assert ttnn.linear is not stack.ttnn.linear
 
 

@@ -57,9 +57,18 @@ public:
 
     /// Whether the size of this axis of an input changes from call to call, as a length does in decoding. Kernels
     /// should then take it at run time, and be compiled for `range_of(size)`. A negative axis counts from the end.
-    bool varies(const Operand& input, int axis) const {
-        const std::optional<TensorAxis> found = axis_of({input, axis});
-        return found && circumstances_.varying.contains(*found);
+    ///
+    /// Of any other tensor, an axis varies if it has the size of one that does.
+    bool varies(const Operand& tensor, int axis) const {
+        const Shape& shape = tensor.shape();
+        if (axis < -std::ssize(shape) || axis >= std::ssize(shape)) {
+            return false;
+        }
+        const auto place = static_cast<std::uint32_t>((axis + std::ssize(shape)) % std::ssize(shape));
+        return std::ranges::any_of(circumstances_.varying, [&](TensorAxis each) {
+            return tensor.is_input_ ? each == TensorAxis{tensor.index(), place}
+                                    : tensors_.at(each.tensor).shape.at(each.axis) == shape[place];
+        });
     }
 
     /// Number `index` of those that the op's `per_call()` gives, as an argument for kernels or for a pattern.

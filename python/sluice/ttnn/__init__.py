@@ -7,6 +7,7 @@ import typing as _typing
 
 import ttnn as _stock
 
+from . import experimental as experimental
 from . import transformer as transformer
 from ._products import linear as linear
 from ._products import matmul as matmul

@@ -20,11 +20,13 @@ struct BlockKernels {
         std::uint32_t block_tiles;  ///< A block is one tile high and this many wide.
 
         constexpr std::uint32_t row_stride() const { return block_tiles * tile_side * element_bytes(input.dtype); }
-        constexpr std::uint32_t blocks_across() const { return ceil_div(tiles_in(input.width), block_tiles); }
+        constexpr std::uint32_t blocks_across(std::uint32_t width) const {
+            return ceil_div(tiles_in(width), block_tiles);
+        }
     };
 
     SLUICE_BUFFERS(blocks, reader_scratch, writer_scratch);
-    SLUICE_ARGUMENTS(input, output, height, first_block, blocks);
+    SLUICE_ARGUMENTS(input, output, height, width, first_block, blocks);
 
     static constexpr Buffers buffers(const Params& p) {
         const std::uint32_t block = tile_side * p.row_stride();
@@ -38,7 +40,6 @@ struct BlockKernels {
     /// The real part of a block. Blocks are numbered along their rows, and each matrix of `height` rows starts anew.
     template <const Params& p>
     struct Block {
-        static constexpr std::uint32_t across = p.blocks_across();
         static constexpr std::uint32_t stride = p.row_stride();
         static constexpr std::uint32_t tile = tile_bytes(p.input.dtype);
         static constexpr std::uint32_t face_row_bytes = 16 * element_bytes(p.input.dtype);
@@ -47,14 +48,15 @@ struct BlockKernels {
         std::uint32_t offset, bytes;  ///< Within a row.
         std::uint32_t first_tile, tiles;
 
-        Block(std::uint32_t index, std::uint32_t height) {
+        SLUICE_INLINE Block(std::uint32_t index, std::uint32_t height, std::uint32_t width) {
+            const std::uint32_t across = ceil_div(tiles_in(width), std::uint32_t{p.block_tiles});
             const std::uint32_t band = index / across;
             const std::uint32_t top = band % tiles_in(height) * tile_side;
             first_row = band / tiles_in(height) * height + top;
             rows = least(height - top, tile_side);
             offset = index % across * stride;
-            bytes = least(p.input.row_bytes() - offset, stride);
-            first_tile = band * tiles_in(p.input.width) + index % across * p.block_tiles;
+            bytes = least(width * element_bytes(p.input.dtype) - offset, stride);
+            first_tile = band * tiles_in(width) + index % across * p.block_tiles;
             tiles = ceil_div(bytes, 2 * face_row_bytes);
         }
 
@@ -82,11 +84,11 @@ struct BlockKernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::input> input(args.input);
+        const TensorAccessor<p, &Params::input> input(args.input, args.width);
         const auto scratch = scratch_address(cb.reader_scratch);
         repeat(cb, args.blocks, [=](auto i) {
             produce(cb.blocks, 1, [=](auto to) {
-                const Block<p> block(args.first_block + i, args.height);
+                const Block<p> block(args.first_block + i, args.height, input.width());
                 if constexpr (p.input.layout == Layout::tile) {
                     for (std::uint32_t t = 0; t < block.tiles; ++t) {
                         input.read(block.first_tile + t, scratch + t * block.tile);
@@ -105,11 +107,11 @@ struct BlockKernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::output> output(args.output);
+        const TensorAccessor<p, &Params::output> output(args.output, args.width);
         const auto scratch = scratch_address(cb.writer_scratch);
         repeat(cb, args.blocks, [=](auto i) {
             consume(cb.blocks, 1, [=](auto from) {
-                const Block<p> block(args.first_block + i, args.height);
+                const Block<p> block(args.first_block + i, args.height, output.width());
                 if constexpr (p.output.layout == Layout::tile) {
                     if (block.has_padding()) {
                         l1::start_zeroing(scratch, block.tiles * block.tile);

@@ -17,20 +17,20 @@ struct CopyKernels {
     };
 
     SLUICE_BUFFERS(tiles);
-    SLUICE_ARGUMENTS(input, output, first, batches, rest_first, rest);
+    SLUICE_ARGUMENTS(input, output, width, first, batches, rest_first, rest);
 
     static constexpr Buffers buffers(const Params& p) { return {Buffer::tiles(2 * p.batch, p.input.dtype)}; }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::input> input(args.input);
+        const TensorAccessor<p, &Params::input> input(args.input, args.width);
         repeat(cb, args.batches, [=](auto i) { read_pages(cb.tiles, p.batch, input, args.first + i * p.batch); });
         repeat(cb, args.rest, [=](auto i) { read_pages(cb.tiles, 1, input, args.rest_first + i); });
     }
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::output> output(args.output);
+        const TensorAccessor<p, &Params::output> output(args.output, args.width);
         repeat(cb, args.batches, [=](auto i) { write_pages(cb.tiles, p.batch, output, args.first + i * p.batch); });
         repeat(cb, args.rest, [=](auto i) { write_pages(cb.tiles, 1, output, args.rest_first + i); });
     }
@@ -44,7 +44,7 @@ struct ConvertKernels {
     };
 
     SLUICE_BUFFERS(in, out);
-    SLUICE_ARGUMENTS(input, output, first, tiles);
+    SLUICE_ARGUMENTS(input, output, width, first, tiles);
 
     static constexpr Buffers buffers(const Params& p) {
         return {Buffer::tiles(2, p.input.dtype), Buffer::tiles(2, p.output.dtype)};
@@ -52,7 +52,7 @@ struct ConvertKernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void reader(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::input> input(args.input);
+        const TensorAccessor<p, &Params::input> input(args.input, args.width);
         repeat(cb, args.tiles, [=](auto i) { read_pages(cb.in, 1, input, args.first + i); });
     }
 
@@ -63,7 +63,7 @@ struct ConvertKernels {
 
     template <const Params& p, class Cb, class Args>
     static constexpr void writer(Cb cb, Args args) {
-        const TensorAccessor<p, &Params::output> output(args.output);
+        const TensorAccessor<p, &Params::output> output(args.output, args.width);
         repeat(cb, args.tiles, [=](auto i) { write_pages(cb.out, 1, output, args.first + i); });
     }
 };

@@ -45,20 +45,31 @@ typename Kernels::Params fitted(typename Kernels::Params params, std::uint32_t K
     return params;
 }
 
+/// The maps of both ends of a copy, for a whole range of widths if its width changes from call to call.
+inline std::pair<TensorMap, TensorMap> maps_of(const Plan& plan, const Operand& from, const Operand& to) {
+    const TensorMap input = plan.map(from);
+    const TensorMap output = plan.map(to);
+    if (plan.varies(from, -1) && input.is_interleaved() && output.is_interleaved()) {
+        return {input.up_to(range_of(input.width)), output.up_to(range_of(input.width))};
+    }
+    return {input, output};
+}
+
 inline void add_blocks(Plan& plan, const Operand& from, const Operand& to) {
     constexpr std::uint32_t widest_row = 1024;  // bytes; the buffers then take 97 KiB at most
     const TensorSpec& spec = from.spec();
     // With no tiles on either side, the rows of all matrices count as one.
     const auto height = static_cast<std::uint32_t>(spec.layout == to.spec().layout ? spec.rows() : spec.height());
     const auto bands = static_cast<std::uint32_t>(spec.rows() / height) * tiles_in(height);
-    const std::uint32_t tiles = tiles_in(spec.width());
+    const auto [input, output] = maps_of(plan, from, to);
+    const std::uint32_t tiles = tiles_in(input.width);
     const std::uint32_t across = std::max(ceil_div(tiles, widest_row / tile_side / element_bytes(spec.dtype)),
                                           plan.cores().size() / bands);  // narrower blocks rather than idle cores
-    const auto params = fitted<BlockKernels>({plan.map(from), plan.map(to), ceil_div(tiles, across)},
-                                             &BlockKernels::Params::block_tiles, plan);
+    const auto params =
+        fitted<BlockKernels>({input, output, ceil_div(tiles, across)}, &BlockKernels::Params::block_tiles, plan);
     ProgramFactory<BlockKernels> factory(params);
-    for (const Share& share : split_work_to_cores(plan.cores(), bands * params.blocks_across()).shares) {
-        factory.on(share.core, {from.address(), to.address(), height, share.first, share.count});
+    for (const Share& share : split_work_to_cores(plan.cores(), bands * params.blocks_across(spec.width())).shares) {
+        factory.on(share.core, {from.address(), to.address(), height, spec.width(), share.first, share.count});
     }
     plan.add(factory.program());
 }
@@ -78,12 +89,14 @@ inline void add_shard_copy(Plan& plan, const Operand& own, const Operand& other,
 }
 
 inline void add_tile_copy(Plan& plan, const Operand& from, const Operand& to) {
-    const auto params = fitted<CopyKernels>({plan.map(from), plan.map(to), 4}, &CopyKernels::Params::batch, plan);
+    const auto [input, output] = maps_of(plan, from, to);
+    const auto params = fitted<CopyKernels>({input, output, 4}, &CopyKernels::Params::batch, plan);
     ProgramFactory<CopyKernels> factory(params);
     for (const Share& share : split_work_to_cores(plan.cores(), from.spec().paging().pages()).shares) {
         const std::uint32_t rest = share.count % params.batch;
         factory.on(share.core, {.input = from.address(),
                                 .output = to.address(),
+                                .width = from.spec().width(),
                                 .first = share.first,
                                 .batches = share.count / params.batch,
                                 .rest_first = share.first + share.count - rest,
@@ -93,9 +106,10 @@ inline void add_tile_copy(Plan& plan, const Operand& from, const Operand& to) {
 }
 
 inline void add_conversion(Plan& plan, const Operand& from, const Operand& to) {
-    ProgramFactory<ConvertKernels> factory({plan.map(from), plan.map(to)});
+    const auto [input, output] = maps_of(plan, from, to);
+    ProgramFactory<ConvertKernels> factory({input, output});
     for (const Share& share : split_work_to_cores(plan.cores(), from.spec().paging().pages()).shares) {
-        factory.on(share.core, {from.address(), to.address(), share.first, share.count});
+        factory.on(share.core, {from.address(), to.address(), from.spec().width(), share.first, share.count});
     }
     plan.add(factory.program());
 }
