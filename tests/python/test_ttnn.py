@@ -60,7 +60,7 @@ def test_a_secondary_array_arrives_whole(stack):
 
     integers = [torch.tensor([1, -1]).to(dtype) for dtype in (torch.uint32, torch.int32, torch.uint16)]
     for values in (offset_noise(3, 10), offset_noise(7).bfloat16(), *integers):
-        back = stack.get(upload(stack.device, _arrays.checked("weight", values)))
+        back = stack.get(upload(stack.device, "weight", _arrays.checked("weight", values)))
         assert back.values.tolist() == values.tolist()
 
 

@@ -93,11 +93,6 @@ def _gather(parameters: list[Parameter], values: list[Any]) -> tuple[list[str], 
                 raise ValueError(f"{name} is on another device than the input")
         else:
             value = parameters[index].upload(value, values[0][1])
-            if ttnn.is_trace_capture_active(device):
-                raise ValueError(
-                    f"{name} is an array, which needs an upload, and a trace cannot capture one: "
-                    "move it to the device with ttnn.from_torch before the capture begins"
-                )
             values[index] = value.spec()
         tensors.append(value)
         names.append(name)
@@ -117,7 +112,10 @@ def run(
         placed = tensors
         if _arrays.Upload in map(type, tensors):  # arrays are copied only now that the call is known to be good
             check_writable(names, tensors, planned.results)
-            placed = [upload(device, each) if type(each) is _arrays.Upload else each for each in tensors]
+            placed = [
+                upload(device, name, each) if type(each) is _arrays.Upload else each
+                for name, each in zip(names, tensors, strict=True)
+            ]
         new = [allocated[i] if i in allocated else allocate(device) for i, allocate in enumerate(planned.allocators)]
         try:
             results = planned.run(placed + new, call.per_call())

@@ -135,12 +135,20 @@ def allocator(spec: Spec) -> Any:
     return allocate
 
 
-def upload(device: Any, array: _arrays.Upload) -> Any:
+def upload(device: Any, name: str, array: _arrays.Upload) -> Any:
     bits, dtype = array.bits(), array.dtype
     values = _arrays.convert(bits, dtype, "float32") if dtype == "bfloat16" else bits
     host = ttnn.Tensor(values.copy(), DTYPES[dtype])  # it takes no read-only array
     host = ttnn.to_layout(host, LAYOUTS[array.layout])
-    return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
+    try:
+        return ttnn.to_device(host, device, ttnn.DRAM_MEMORY_CONFIG)
+    except RuntimeError as error:
+        if "trace capture" not in str(error):
+            raise
+        raise ValueError(
+            f"{name} is an array, which needs an upload, and a trace cannot capture one: "
+            "move it to the device with ttnn.from_torch before the capture begins"
+        ) from None
 
 
 def download(tensor: Any, dtype: DataType) -> _arrays.Bits:

@@ -37,7 +37,9 @@ public:
         while (ceil_div(all_blocks(p_), p_.team) > most_blocks) {
             const std::uint64_t limit = std::uint64_t{most_blocks} * p_.team * p_.block.cols * tile_side;
             p_ = with_block(1, 2 * p_.block.cols, p_.team);
-            require(fits(p_), op, " takes at most ", limit, " keys with these heads, cores and L1, not ", keys_);
+            require(fits(p_), op, " takes at most ", limit, " keys with these heads, cores and L1, not ", keys_,
+                    ": more keys need ", l1_bytes_of<AttentionKernels>(p_),
+                    " bytes of each core's L1, and tensors leave ", plan.free_l1());
         }
     }
 
