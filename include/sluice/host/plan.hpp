@@ -60,15 +60,12 @@ public:
     ///
     /// Of any other tensor, an axis varies if it has the size of one that does.
     bool varies(const Operand& tensor, int axis) const {
-        const Shape& shape = tensor.shape();
-        if (axis < -std::ssize(shape) || axis >= std::ssize(shape)) {
-            return false;
-        }
-        const auto place = static_cast<std::uint32_t>((axis + std::ssize(shape)) % std::ssize(shape));
-        return std::ranges::any_of(circumstances_.varying, [&](TensorAxis each) {
-            return tensor.is_input_ ? each == TensorAxis{tensor.index(), place}
-                                    : tensors_.at(each.tensor).shape.at(each.axis) == shape[place];
-        });
+        const std::optional<TensorAxis> found = axis_of(tensor, axis);
+        return found && std::ranges::any_of(circumstances_.varying, [&](TensorAxis each) {
+                   return tensor.is_input_
+                              ? each == *found
+                              : tensors_.at(each.tensor).shape.at(each.axis) == tensor.shape()[found->axis];
+               });
     }
 
     /// Number `index` of those that the op's `per_call()` gives, as an argument for kernels or for a pattern.
@@ -206,12 +203,16 @@ public:
 
     /// Gives `advice` to a caller whose inputs are cut so, in place of the usual advice to gather them.
     void refuse_split(const std::vector<MeshCut>& cuts, std::string advice) {
-        MeshSplit& split = splits_.emplace_back(MeshSplit{{}, std::move(advice)});
-        for (const MeshCut& cut : cuts) {
-            if (const std::optional<TensorAxis> found = axis_of(cut)) {
+        MeshSplit split{{}, std::move(advice)};
+        for (const auto& [tensor, axis] : cuts) {
+            if (tensor && tensor->shape() != tensors_.at(tensor->index()).shape) {
+                return;  // a view's axes are not those of its tensor
+            }
+            if (const std::optional<TensorAxis> found = tensor ? axis_of(*tensor, axis) : std::nullopt) {
                 split.cuts.push_back(*found);
             }
         }
+        splits_.push_back(std::move(split));
     }
 
     const std::vector<MeshSplit>& splits() const { return splits_; }
@@ -243,13 +244,12 @@ private:
 
     bool may_use(CoreCoord core) const { return !options_.core_set || options_.core_set->contains(core); }
 
-    /// Nothing for a view of another shape either, whose axes are not those of its tensor.
-    std::optional<TensorAxis> axis_of(const MeshCut& cut) const {
-        const int rank = cut.tensor ? static_cast<int>(cut.tensor->shape().size()) : 0;
-        if (cut.axis < -rank || cut.axis >= rank || tensors_.at(cut.tensor->index()).shape != cut.tensor->shape()) {
+    static std::optional<TensorAxis> axis_of(const Operand& tensor, int axis) {
+        const auto rank = static_cast<int>(tensor.shape().size());
+        if (axis < -rank || axis >= rank) {
             return std::nullopt;
         }
-        return TensorAxis{cut.tensor->index(), static_cast<std::uint32_t>((cut.axis + rank) % rank)};
+        return TensorAxis{tensor.index(), static_cast<std::uint32_t>((axis + rank) % rank)};
     }
 
     void enter(Operand& operand) {
