@@ -1,5 +1,6 @@
 """The TT-NN program that decoding.py starts. It prints one figure, and a line about it."""
 
+import importlib
 import itertools
 import statistics
 import sys
@@ -7,9 +8,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import sluice
 import torch
 import ttnn
+
+sluice: Any = importlib.import_module("sluice")  # the stub of its ops is made by the build
 
 
 def tiles(device: Any, *shape: int) -> Any:

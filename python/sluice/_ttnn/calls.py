@@ -11,7 +11,7 @@ from .._in_place import check_writable, write_back
 from .._parameters import Parameter, further_tensors
 from .._tensor import Tensor
 from .._types import Cores, Memory, Spec
-from .mesh import Splits, spread_of, topology_like
+from .mesh import Splits, Spread, about_local_shapes, spread_of, topology_like
 from .program import Program
 from .tensors import allocator, describe, describe_chip, download, free_l1, upload
 
@@ -62,12 +62,8 @@ def _choose(op: _core.Op, call: _core.Call, device: Any, names: list[str]) -> tu
             return planned, allocated if planned.in_l1 else {}
 
 
-def _topologies(planned: _PlannedCall, names: list[str], tensors: list[Any], chips: int) -> list[Any]:
-    """One for each result. An array is replicated."""
-    spreads = [
-        None if type(each) is _arrays.Upload else spread_of(name, each, chips)
-        for name, each in zip(names, tensors, strict=True)
-    ]
+def _topologies(planned: _PlannedCall, names: list[str], tensors: list[Any], spreads: list[Spread | None]) -> list[Any]:
+    """One for each result."""
     if not any(spreads):
         return [topology_like(tensors[0], ())] * len(planned.results)
     sharded = next(each for each, spread in zip(tensors, spreads, strict=True) if spread)
@@ -106,9 +102,16 @@ def run(
     device = tensors[0].device()
     chips = device.get_num_devices()
     call = _core.Call(op, values, memory, cores, device.id())  # a device gets a new id each time that it is opened
+    spreads = [
+        spread_of(name, each, chips) if chips > 1 and type(each) is not _arrays.Upload else None
+        for name, each in zip(names, tensors, strict=True)
+    ]
     with _lock:
-        planned, allocated = _choose(op, call, device, names)
-        topologies = _topologies(planned, names, tensors, chips) if chips > 1 else []
+        try:
+            planned, allocated = _choose(op, call, device, names)
+        except ValueError as error:
+            raise ValueError(f"{error}{about_local_shapes(names, spreads) if '[' in str(error) else ''}") from None
+        topologies = _topologies(planned, names, tensors, spreads) if chips > 1 else []
         placed = tensors
         if _arrays.Upload in map(type, tensors):  # arrays are copied only now that the call is known to be good
             check_writable(names, tensors, planned.results)

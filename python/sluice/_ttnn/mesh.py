@@ -8,6 +8,7 @@ from .._types import Spec
 
 # For each axis of the mesh, the axis of the tensor that is cut along it, or None where the tensor is replicated.
 Cuts = tuple[int | None, ...]
+_STALE = "TT-NN's reshapes and transposes can leave a topology stale: correct it with update_tensor_topology."
 
 
 class Spread(NamedTuple):
@@ -38,7 +39,11 @@ def spread_of(name: str, tensor: Any, chips: int) -> Spread | None:
     return Spread(tuple(shape[axis] for axis in axes), cuts) if any(cut is not None for cut in cuts) else None
 
 
-_STALE = "TT-NN's reshapes and transposes can leave a topology stale: correct it with update_tensor_topology."
+def about_local_shapes(names: list[str], spreads: list[Spread | None]) -> str:
+    """A plan sees one chip's part of each tensor, so this follows an error of its that shows a shape."""
+    cuts = [(name, cut) for name, each in zip(names, spreads, strict=True) if each for cut in each.cuts]
+    calls = " and ".join(f"ttnn.all_gather({name}, dim={cut})" for name, cut in cuts if cut is not None)
+    return calls and f". These are the shapes on one chip: shard the other tensors to match, or call {calls} first."
 
 
 class Splits:

@@ -1,7 +1,7 @@
 """TT-NN's ops that split and join heads, with a true topology for their results.
 
-In a tensor-parallel model each chip has some of the heads. TT-NN copies the input's sharded dim to the result even though
-the heads move to another, and Sluice's next op would then refuse a split that is right.
+In a tensor-parallel model each chip has some of the heads. TT-NN copies the input's sharded dim to the result even
+though the heads move to another, and Sluice's next op would then refuse a split that is right.
 """
 
 import functools

@@ -39,9 +39,9 @@ def cores_of(program_config: Any, core_grid: Any = None) -> Any:
 def first_row(tensor: Any) -> Any:
     """Of a vector that fills a whole row of tiles, TT-NN reads only the first row. This view moves no data."""
     if isinstance(tensor, ttnn.Tensor) and tensor.layout == ttnn.TILE_LAYOUT:
-        *batch, height, width = (1, 1, *tensor.shape)
-        if height == 32:
-            return ttnn.reshape(tensor, ttnn.Shape([*batch[2:], 1, width]), tensor.padded_shape)
+        shape = list(tensor.shape)
+        if shape[-2:-1] == [32]:
+            return ttnn.reshape(tensor, ttnn.Shape([*shape[:-2], 1, shape[-1]]), tensor.padded_shape)
     return tensor
 
 

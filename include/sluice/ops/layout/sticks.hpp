@@ -52,7 +52,7 @@ public:
     template <class Add>
     Operand result(Plan& plan, const Shape& shape, DataType dtype, const Add& add) const {
         const std::size_t axes = axes_ + shape.size() - input_.shape().size();
-        const Operand output =
+        Operand output =
             plan.output(channels_first_ ? with_channels_first(shape, axes) : shape, dtype, input_.spec().layout);
         const Operand rows = channels_first_ ? plan.scratch({shape, row_major_dtype(dtype)}) : plain(plan, output);
         add(rows);
