@@ -12,6 +12,7 @@ import ttnn
 from old_jit import Fields, open_jit
 from one_core import HERE, Core, of_compute
 from ops import WIDTH, Golden, per_tile_row, rows_on_device
+from sluice import _core
 from sluice._ttnn import calls
 from sluice._ttnn.program import Program
 from table import Row, code_row, cycles_row
@@ -23,7 +24,7 @@ Edit = Callable[[Fields, int, int], None]  # takes a program, its tile rows and 
 
 def planned(tensor: Any) -> Fields:
     """The program that the op's factory makes for `tensor`. Nothing runs."""
-    with mock.patch.object(calls, "Program") as made, mock.patch.dict(calls._planned, clear=True):
+    with mock.patch.object(calls, "Program") as made, mock.patch.object(calls, "_cache", _core.CallCache()):
         sluice.centralize_w(tensor, precision="fast")  # type: ignore[attr-defined]  # the build makes it
     program: Fields = made.call_args.args[0]
     return program
@@ -42,7 +43,7 @@ def replace(program: Fields, processor: str, source: str, tile_rows: int, tiles_
     defines = {f"CB_{buffer['name'].upper()}": buffer["index"] for buffer in program["buffers"]}
     defines |= {"TILES_WIDE": tiles_wide, "ROWS_PER_PASS": rows_per_pass}
     tensor = {"reader": 0, "writer": 1}.get(processor)
-    args = [(passes, None)] if tensor is None else [(0, tensor), (passes, None)]
+    args = [(passes, None, None)] if tensor is None else [(0, tensor, None), (passes, None, None)]
     kernel = next(kernel for kernel in program["kernels"] if kernel["processor"] == processor)
     kernel.update(file=HERE / "kernels" / source, source="", compile_args=[], args=[((0, 0), args)])
     kernel["defines"] = {name: str(value) for name, value in defines.items()}
@@ -95,7 +96,7 @@ def edited(edit: Edit, tensor: Any) -> Fields:
 
 def run(program: Fields, tensor: Any) -> Any:
     tensors = [tensor, ttnn.allocate_tensor_on_device(tensor.spec, tensor.device())]
-    Program(program).launch(tensors, [each.buffer_address() for each in tensors])
+    Program(program, len(tensors)).launch(tensors, [each.buffer_address() for each in tensors])
     return tensors[1]
 
 

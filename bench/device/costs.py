@@ -73,6 +73,7 @@ def main() -> int:
     if options.keep is not None and options.keep.exists():
         parser.error(f"{options.keep} exists")
     sys.path.insert(0, str(options.build / "python"))
+    os.environ["SLUICE_FIXED_WIDTHS"] = "1"  # the peers are compiled for each width too
     setting = "Four Blackhole cores" if options.channels else "One Blackhole core, at a width of 8 tiles,"
     print(f"{setting} under current tt-metal; cycles are Wolfpine's estimates", flush=True)
     with open_core(options.keep and options.keep.absolute(), 4 if options.channels else 1) as core:

@@ -16,7 +16,7 @@ from one_core import code_by_processor, kernel_binaries, of_compute, stack
 Fields = dict[str, Any]
 
 # As in include/sluice/metalium/protocol.hpp.
-VERSION, OPEN, COMPILE, SOCKET, LOG = 3, 0, 4, 3, 4
+VERSION, OPEN, COMPILE, SOCKET, LOG = 4, 0, 4, 3, 4
 
 
 def compute_only(program: Fields) -> Fields:
