@@ -31,7 +31,8 @@ class Arguments:
         self._common = list(common.values())
         self._own = [[(place, word) for place, word in each.items() if place not in common] for each in opened]
         self._has_own = any(self._own)
-        self.preamble = f"#define SLUICE_DETAIL_COMMON_WORDS {','.join(map(str, common))}\n" if common else ""
+        choices = "".join(f"word == {word} ? {place} : " for place, word in enumerate(common))
+        self.preamble = f"#define SLUICE_DETAIL_COMMON_PLACE(word) ({choices}-1)\n" if common else ""
         self.outline = [(core, len(words)) for core, words in kernel["args"]]
 
     def start(self, descriptor: Any) -> None:

@@ -27,15 +27,11 @@ SLUICE_INLINE inline std::uint32_t run_time_argument(std::uint32_t index) {
 }
 
 /// A word of `SLUICE_ARGUMENTS`. Under TT-NN, those that change at each call and are alike on all cores travel once, as
-/// common arguments. The macro then lists their places.
+/// common arguments. The macro then gives a word's place among those, or -1.
 SLUICE_INLINE inline std::uint32_t declared_argument(std::uint32_t index) {
-#ifdef SLUICE_DETAIL_COMMON_WORDS
-    constexpr std::uint32_t places[]{SLUICE_DETAIL_COMMON_WORDS};
-#pragma GCC unroll 254
-    for (std::uint32_t i = 0; i < sizeof places / sizeof places[0]; ++i) {
-        if (places[i] == index) {
-            return get_common_arg_val<std::uint32_t>(static_cast<int>(i));
-        }
+#ifdef SLUICE_DETAIL_COMMON_PLACE
+    if (const int place = SLUICE_DETAIL_COMMON_PLACE(index); place >= 0) {
+        return get_common_arg_val<std::uint32_t>(place);
     }
 #endif
     return run_time_argument(index);
