@@ -84,7 +84,7 @@ BAD_CALLS = [
     (lambda: sluice.Tensor(ONES, dtype="bfloat8_b"), ValueError, "needs the tile layout"),
     (lambda: sluice.Tensor(ONES, dtype="uint32"), TypeError, "float32 cannot be converted to uint32"),
     (lambda: sluice.Tensor(ONES, memory_config=sluice.MemoryConfig("height", cores=(9, 1))), ValueError, "outside"),
-    (lambda: sluice.MemoryConfig("height", "dram"), ValueError, "must live in L1"),
+    (lambda: sluice.Tensor(ONES, memory_config=sluice.MemoryConfig("height", "dram", (1, 2))), ValueError, "its banks"),
     (lambda: sluice.MemoryConfig("height", cores=8), TypeError, "cores must be .columns, rows."),
     (lambda: sluice.MemoryConfig("height", cores=(1, 1), shard_shape=(-1, 4)), ValueError, "shard_shape"),
     (lambda: sluice.MemoryConfig(cores=(1, 1)), ValueError, "interleaved memory config has no cores"),

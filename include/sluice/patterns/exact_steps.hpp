@@ -131,8 +131,8 @@ private:
         constexpr Step step = s.steps.at[I];
         constexpr ReduceOp op = step.kind == Step::Kind::max ? MAX : SUM;
         const auto out = buffer_at<step.out>(cb);
-        const auto reduce_to = [cb, numbers, role](auto to, TileShape real, auto post) SLUICE_INLINE {
-            const auto body = [cb, numbers, role](auto dest) SLUICE_INLINE {
+        const auto reduce_to = [=](auto to, TileShape real, auto post) SLUICE_INLINE {
+            const auto body = [=](auto dest) SLUICE_INLINE {
                 evaluate<I>(cb, numbers, dest);
                 if constexpr (s.frame.has_any_width()) {
                     dest.pad(0, role.width, Number::from_bits(op == MAX ? minus_infinity : 0));

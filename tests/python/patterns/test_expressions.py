@@ -129,7 +129,8 @@ def test_a_new_number_compiles_nothing():
     def kernel(text):
         spec = ((5, 40), "bfloat16", "tile", plain_memory(sluice.MemoryConfig()))
         call = sluice._core.Call(sluice_test_ops.evaluate._op, [spec, text, None, None, False, False, "exact"], None, 1)
-        return call.plan(("wormhole", (1,), (1,), 2**20, True))["programs"][0]["kernels"][0]
+        plan = sluice._core.CallCache().plan(call, ("wormhole", (1,), (1,), 2**20, True, 12), 2**20)
+        return plan["programs"][0]["kernels"][0]
 
     first, second = kernel("x 2 * 3 +"), kernel("x 5 * 7 +")
     assert {field for field in first if first[field] != second[field]} == {"args"}
