@@ -185,12 +185,13 @@ class Batch:
             TENSORS.index(pair) if pair in TENSORS else 0
             for pair in ((layout, dtype) for layout in ("tile", "row_major") for dtype in TILE_BYTES)
         ]
-        addresses = [[0, side + place] for side in (0, len(TENSORS)) for place in places]
+        addresses = [[0, side + place, None] for side in (0, len(TENSORS)) for place in places]
         numbers = [
             [t.seed, counts["n"], counts["m"], firsts["tile"][i], firsts["row_major"][i]] for i, t in enumerate(trials)
         ]
         arguments = [
-            [core(i), [[word, None] for word in words] + addresses] for i, words in enumerate([*numbers, [2**32 - 1]])
+            [core(i), [[word, None, None] for word in words] + addresses]
+            for i, words in enumerate([*numbers, [2**32 - 1]])
         ]
         config = {
             "fp32_dest": self.setting.fp32_dest,
