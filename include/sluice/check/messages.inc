@@ -282,8 +282,7 @@ SLUICE_DETAIL_MESSAGE(run_time_decision, "undecidable", unused, unused, unused,
     "loop with repeat(), branch with when(), keep such values in `auto`, compute with smaller(), choose() and "
     "lookup(), and put ordinary code inside produce() or consume()")
 SLUICE_DETAIL_MESSAGE(address_decides, "undecidable", unused, unused, unused,
-    "at or just before this call, what this kernel does depends on a tensor's address, or on a number that each call "
-    "sets",
+    "at or just before this call, what this kernel does depends on a tensor's address",
     "use local_address() only inside produce(), consume() or transfer(), and tell an absent tensor by a field of "
     "Params")
 SLUICE_DETAIL_MESSAGE(typed_index, "undecidable", unused, unused, unused,
