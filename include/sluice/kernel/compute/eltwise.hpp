@@ -1,7 +1,8 @@
 // Element-wise helpers: `add`, `sub` and `mul` with a broadcast, `square` and `copy`.
 //
-// Each works through its tiles in chunks that fit DEST, and calls `post(tile)` on each result before it is packed.
-// A policy says when to wait, pop and push. The shape and the broadcast say how many.
+// Each works through its tiles in chunks that fit DEST, and calls `post(tile)` on the results before they are packed.
+// dest.hpp explains those terms. A policy (buffers/policy.hpp) says when to wait, pop and push. The shape and the
+// broadcast say how many tiles.
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
@@ -144,8 +145,13 @@ SLUICE_INLINE constexpr void unary(In in, Out out, Shape given, const Post& post
 
 }  // namespace detail
 
-/// `a + b`. `a` and `out` have `shape`. `b` has as many tiles as its broadcast needs: all, one for each column (ROW),
-/// one for each row (COL), or one (SCALAR). For COL, a chunk of `b` is the one tile of a row.
+/// `out = a + b`, element by element, on the matrix unit. `a` and `out` have `shape`. `b` has as many tiles as its
+/// broadcast needs: as many as `a` (NONE), one for each column of tiles (ROW), one for each row of tiles (COL), or one
+/// (SCALAR). For COL, a per-chunk policy takes one tile of `b` for each row.
+/// Buffers: by default, waits for and pops `a` and `b` tile by tile, and reserves and pushes `out` tile by tile. A
+///   broadcast `b` is waited for whole and popped at the end, so its buffer must hold all of it.
+/// Cost: one init a call; two unpacks, one matrix operation and one pack a tile.
+/// Example: add(cb.a, cb.b, cb.out, TileShape::row(4));
 template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
           class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost,
           class Shape = TileShape>
@@ -155,7 +161,8 @@ SLUICE_INLINE constexpr void add(const A& a, const B& b, const Out& out, Shape s
                                                                                detail::handle(out), shape, post, site);
 }
 
-/// `a - b`, with the operands of `add`.
+/// `out = a - b`, element by element. The operands, buffers and cost are those of `add`.
+/// Example: sub<COL>(cb.x, cb.mean, cb.out, TileShape::grid(2, 4));
 template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
           class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost,
           class Shape = TileShape>
@@ -165,7 +172,9 @@ SLUICE_INLINE constexpr void sub(const A& a, const B& b, const Out& out, Shape s
                                                                                detail::handle(out), shape, post, site);
 }
 
-/// `a * b`, with the operands of `add`.
+/// `out = a * b`, element by element. The operands, buffers and cost are those of `add`, except that the matrix unit
+/// makes as many passes over a tile as `ComputeConfig::fidelity` says.
+/// Example: mul<ROW, Streaming, Persistent>(cb.x, cb.weight, cb.out, TileShape::grid(2, 4));
 template <Broadcast Kind = NONE, class PolicyA = Streaming, class PolicyB = detail::DefaultForB<Kind>,
           class PolicyOut = OutputPerTile, class A, class B, class Out, class Post = detail::NoPost,
           class Shape = TileShape>
@@ -175,7 +184,10 @@ SLUICE_INLINE constexpr void mul(const A& a, const B& b, const Out& out, Shape s
                                                                                detail::handle(out), shape, post, site);
 }
 
-/// `in * in`, on the matrix unit.
+/// `out = in * in`, element by element, on the matrix unit.
+/// Buffers: by default, waits for and pops `in` tile by tile, and reserves and pushes `out` tile by tile.
+/// Cost: that of `mul`.
+/// Example: square(cb.x, cb.out, TileShape::row(4));
 template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost,
           class Shape = TileShape>
 SLUICE_INLINE constexpr void square(const In& in, const Out& out, Shape shape, const Post& post = {},
@@ -183,7 +195,10 @@ SLUICE_INLINE constexpr void square(const In& in, const Out& out, Shape shape, c
     detail::unary<true, PolicyIn, PolicyOut>(detail::handle(in), detail::handle(out), shape, post, site);
 }
 
-/// Takes tiles through DEST, to change their format or to apply a post-op alone.
+/// Copies tiles from `in` to `out` through DEST, to change their format or to apply a post-op alone.
+/// Buffers: by default, waits for and pops `in` tile by tile, and reserves and pushes `out` tile by tile.
+/// Cost: one init a call; one unpack and one pack a tile.
+/// Example: copy(cb.x, cb.out, TileShape::row(4), [](auto x) { x.add(1e-6F).rsqrt(); });
 template <class PolicyIn = Streaming, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost,
           class Shape = TileShape>
 SLUICE_INLINE constexpr void copy(const In& in, const Out& out, Shape shape, const Post& post = {},

@@ -17,18 +17,23 @@
 
 namespace sluice::exact {
 
-/// Marks a buffer whose tiles were packed after `DestTile::split`. Loading joins them.
+/// What `joined` returns.
 template <class Cb>
 struct Joined {
     Cb buffer;
 };
 
+/// Marks a buffer whose tiles were packed after `DestTile::split`, so that loading them restores every bit.
+/// Buffers: none is touched until the load.
+/// Cost: one vector function for each tile that is loaded.
+/// Example: dest.load(0, cb.x).sub(dest.operand(1, exact::joined(cb.mean), COL));
 template <class Cb>
 SLUICE_INLINE constexpr auto joined(const Cb& buffer) {
     return Joined<decltype(detail::handle(buffer))>{detail::handle(buffer)};
 }
 
-/// DEST as a body gets it: a few registers, each of which holds one chunk of a row of tiles. The result is register 0.
+/// DEST as the body of `map`, `reduce_rows` or `sum_squares` gets it: divided into a few registers, each of which holds
+/// one chunk of a row of tiles. The body leaves its result in register 0.
 template <class Core>
 class Registers {
 public:
@@ -42,12 +47,16 @@ public:
 
     constexpr Registers(Core core, Place place) : core_(core), at_(place) {}
 
+    /// Names the tiles in register `index`. It touches no buffer and issues no work.
     SLUICE_INLINE constexpr DestTile<Core> operator[](std::uint32_t index) const {
         return {core_, at_.slot(index), at_.size};
     }
 
-    /// Fills a register with the tiles of `buffer` that belong to this chunk. The caller has waited for them. `kind`
-    /// broadcasts them as it does the second operand of `add`.
+    /// Fills register `index` with the tiles of `buffer` that belong to this chunk, and returns it. `kind` broadcasts
+    /// them as it does the second operand of `add`.
+    /// Buffers: neither waits nor pops. The caller must have waited for the whole operand.
+    /// Cost: one unpack a tile. A broadcast adds one vector function a tile, or two for SCALAR.
+    /// Example: dest.load(0, cb.x).abs();
     template <class Cb>
     SLUICE_INLINE constexpr DestTile<Core> load(std::uint32_t index, const Cb& buffer, Broadcast kind = NONE,
                                                 detail::Site site = {}) const {
@@ -55,7 +64,10 @@ public:
         return kind == ROW ? tiles.apply(functions::SpreadRow{}) : tiles;
     }
 
-    /// The same for what only serves as a further operand of a function. A broadcast then costs less.
+    /// Like `load`, for tiles that serve only as a further operand of a vector function.
+    /// Buffers: as `load`.
+    /// Cost: COL and SCALAR load one tile for the whole chunk. ROW needs no extra function for `add`, `sub` and `mul`.
+    /// Example: dest.load(0, cb.x).mul(dest.operand(1, cb.weight, ROW));
     template <class Cb>
     SLUICE_INLINE constexpr detail::Slot operand(std::uint32_t index, const Cb& buffer, Broadcast kind = NONE,
                                                  detail::Site site = {}) const {
@@ -64,8 +76,10 @@ public:
         return {at_.slot(index), one ? 0U : 1U, kind == ROW};
     }
 
-    /// Fills a register with `value` from column `width` of the shape on. That width may arrive at run time, so one
-    /// kernel can reduce rows of many lengths. A tile that lies wholly before it costs next to nothing.
+    /// Overwrites register `index` with `value` from element column `width` of the shape on. That width may arrive at
+    /// run time, so one kernel can reduce rows of many lengths. It touches no buffer.
+    /// Cost: one vector function a tile, which does next to nothing for a tile that lies wholly before `width`.
+    /// Example: dest.pad(0, args.width, 0.0F);
     template <class Width>
     SLUICE_INLINE constexpr void pad(std::uint32_t index, const Width& width, Number value) const {
         for (std::uint32_t i = 0; i < at_.size; ++i) {
@@ -114,10 +128,12 @@ private:
     Place at_;
 };
 
-/// Pushes `shape` to `output`. For each chunk, `body(dest)` computes the result in the first of `Count` registers. The
-/// caller waits for what the body loads, and pops it afterwards. The body captures by value.
-///
-///     exact::map(cb.out, shape, [=](auto dest) { dest.load(0, cb.x).sub(dest.operand(1, cb.mean, COL)); });
+/// An element-wise formula in float32. For each chunk of `shape`, `body(dest)` gets `Count` `Registers` and leaves the
+/// result in the first. The body captures by value.
+/// Buffers: reserves and pushes `shape` in `output`, by default tile by tile. The caller waits for all that the body
+///   loads, and pops it afterwards.
+/// Cost: what the body issues, and one pack a tile. More registers mean smaller chunks, and so more inits.
+/// Example: exact::map(cb.out, shape, [=](auto dest) { dest.load(0, cb.x).sub(dest.operand(1, cb.mean, COL)); });
 template <class PolicyOut = OutputPerTile, std::uint32_t Count = 2, class Out, class Body>
 SLUICE_INLINE constexpr void map(const Out& output, TileShape shape, const Body& body, detail::Site site = {}) {
     static_assert(Count >= 1 && Count <= 4, "sluice [usage]: exact::map has from one to four registers.");
@@ -178,10 +194,13 @@ SLUICE_INLINE constexpr void fold_rows(const Out& output, TileShape shape, const
 
 namespace sluice::exact {
 
-/// Pushes one tile for each row of tiles of `shape`, after calling `post(tile)` on it. Each of its elements is the SUM
-/// or the MAX of its row of what `body` computes, as in `map`. Padding never counts, and no scaler is needed.
-///
-///     exact::reduce_rows<SUM>(cb.sum, shape, [=](auto dest) { dest.load(0, cb.x).abs(); });
+/// The SUM or the MAX of each row of what `body` computes, in float32. The body is like that of `map`. Each row of
+/// tiles gives one tile, which has a row's result in all its columns and goes through `post(tile)`. Padding never
+/// counts, and no scaler is needed.
+/// Buffers: reserves and pushes `shape.rows` tiles of `output`, one by one. The caller waits for all that the body
+///   loads, and pops it afterwards.
+/// Cost: what the body issues, and one vector function an input tile. A result adds two vector functions and one pack.
+/// Example: exact::reduce_rows<SUM>(cb.sum, shape, [=](auto dest) { dest.load(0, cb.x).abs(); });
 template <ReduceOp Op, std::uint32_t Count = 2, class Out, class Body, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void reduce_rows(const Out& output, TileShape shape, const Body& body, const Post& post = {},
                                          detail::Site site = {}) {
@@ -190,7 +209,8 @@ SLUICE_INLINE constexpr void reduce_rows(const Out& output, TileShape shape, con
                                                                                                  post, site);
 }
 
-/// The same for the sum of the squares, at the cost of a plain sum.
+/// The sum of the squares of each row of what `body` computes. The buffers and cost are those of `reduce_rows`.
+/// Example: exact::sum_squares(cb.sum, shape, [=](auto dest) { dest.load(0, cb.x); });
 template <std::uint32_t Count = 2, class Out, class Body, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void sum_squares(const Out& output, TileShape shape, const Body& body, const Post& post = {},
                                          detail::Site site = {}) {

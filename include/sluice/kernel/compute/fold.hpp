@@ -12,9 +12,12 @@
 
 namespace sluice {
 
-/// Waits for `slots` tiles and pops them. Pushes one tile with the SUM or the MAX of the first `filled`, element by
-/// element, after calling `post(tile)` on it. `filled` may arrive at run time, and counts as at least one and at most
-/// `slots`. It works on the vector unit.
+/// Combines the tiles that a gather has collected from several cores. The result is one tile with the SUM or the MAX of
+/// the first `filled` tiles, element by element, and goes through `post(tile)`. `filled` may arrive at run time, and is
+/// clamped to between 1 and `slots`.
+/// Buffers: waits for `slots` tiles of `input` at once and pops them all. Reserves and pushes one tile of `output`.
+/// Cost: two inits and one pack a call; one unpack a filled tile, and one vector function for each after the first.
+/// Example: fold_slots<SUM>(cb.slots, cb.sum, 4, args.members);
 template <ReduceOp Op, class In, class Out, class Filled, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void fold_slots(const In& input, const Out& output, std::uint32_t slots, const Filled& filled,
                                         const Post& post = {}, detail::Site site = {}) {

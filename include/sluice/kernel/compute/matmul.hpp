@@ -170,8 +170,13 @@ SLUICE_INLINE constexpr void matmul_in_blocks(A a, B b, Out out, MatmulShape sha
 
 }  // namespace detail
 
-/// Pushes `a` times `b`, row after row, after calling `post(tile)` on each tile. `b` stays whole in its buffer
-/// while it runs. A chunk of `a` is a row of tiles. Padding along `inner` must be zero in one of them.
+/// The matrix product `out = a @ b`. Its tiles go through `post(tile)` and leave row after row. Padding along the inner
+/// dimension must be zero in one of the operands.
+/// Buffers: by default, waits for all of `a` and of `b` and pops them at the end, and reserves and pushes `out` tile by
+///   tile. The buffer of `b` must hold all of it. `a` may be `StreamingBatched`, with a row of tiles as its chunk.
+/// Cost: `rows * inner * cols` tile products, and one pack a result. One init a call, or with a post-op one each time
+///   that it fills DEST.
+/// Example: matmul(cb.a, cb.b, cb.out, {2, 4, 2});
 template <class PolicyA = Consumed, class PolicyB = Consumed, class PolicyOut = OutputPerTile, class A, class B,
           class Out, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape, const Post& post = {},
@@ -180,7 +185,8 @@ SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, Matm
                                                 detail::FromZero{}, post, site);
 }
 
-/// The same, added to the tiles of `so_far`.
+/// `out = so_far + a @ b`. The buffers and cost are those of the plain `matmul` and of `accumulate`.
+/// Example: matmul(cb.a, cb.b, cb.out, {2, 4, 2}, accumulate(cb.sum));
 template <class PolicyA = Consumed, class PolicyB = Consumed, class PolicyOut = OutputPerTile, class A, class B,
           class Out, class SoFar, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape,
@@ -189,9 +195,14 @@ SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, Matm
                                                 so_far, post, site);
 }
 
-/// For an inner dimension that comes in blocks of `shape.inner`: waits for each block of `a` and of `b` and pops it,
-/// and pushes the sum of their products at once. The sum never passes a source register, so it is not cut to TF32. It
-/// stays in DEST if it fits. Otherwise the packer adds it up in `out`, which should be float32, and there is no `post`.
+/// A matrix product whose inner dimension arrives in `blocks.count` blocks of `shape.inner` tiles. The running sum
+/// never passes through a source register, so it is not cut to TF32. It stays in DEST if it fits. Otherwise the packer
+/// adds it up in `out`, which should then be float32, and a post-op is refused.
+/// Buffers: for each block, waits for `rows * inner` tiles of `a` and `inner * cols` of `b`, and pops them. Reserves
+///   `rows * cols` tiles of `out` at the start, and pushes them at the end.
+/// Cost: one init a call, and `rows * inner * cols` tile products a block. Each result is packed once if the sum fits
+///   DEST, and otherwise once a block.
+/// Example: matmul(cb.a, cb.b, cb.out, {2, 4, 2}, InBlocks{8});
 template <class A, class B, class Out, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void matmul(const A& a, const B& b, const Out& out, MatmulShape shape, InBlocks blocks,
                                     const Post& post = {}, detail::Site site = {}) {

@@ -7,16 +7,19 @@
 
 namespace sluice {
 
+/// What a reduce computes: the sum, the mean or the maximum.
 enum class ReduceOp : std::uint8_t { SUM, AVG, MAX };
 inline constexpr ReduceOp SUM = ReduceOp::SUM;
 inline constexpr ReduceOp AVG = ReduceOp::AVG;
 inline constexpr ReduceOp MAX = ReduceOp::MAX;
 
+/// What a reduce collapses into one value: each row, each column, or the whole block.
 enum class ReduceAxis : std::uint8_t { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
 inline constexpr ReduceAxis REDUCE_ROW = ReduceAxis::REDUCE_ROW;        ///< Each row's result is in column 0.
 inline constexpr ReduceAxis REDUCE_COL = ReduceAxis::REDUCE_COL;        ///< Each column's result is in row 0.
 inline constexpr ReduceAxis REDUCE_SCALAR = ReduceAxis::REDUCE_SCALAR;  ///< The result is the first element.
 
+/// Which elements of the second operand are repeated, so that it covers the first.
 enum class Broadcast : std::uint8_t { NONE, ROW, COL, SCALAR };
 inline constexpr Broadcast NONE = Broadcast::NONE;      ///< The second operand has the shape of the first.
 inline constexpr Broadcast ROW = Broadcast::ROW;        ///< Row 0 of one tile for each column of tiles.

@@ -13,6 +13,7 @@
 
 namespace sluice {
 
+/// When `reduce` waits for its input and pops it.
 enum class ReduceMode : std::uint8_t { STREAMING, STREAMING_BATCHED, PRELOADED, PERSISTENT };
 /// Waits for each tile and pops it. Over columns, all of them must then fit DEST at once.
 inline constexpr ReduceMode STREAMING = ReduceMode::STREAMING;
@@ -161,11 +162,17 @@ SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, Shape given, 
 
 }  // namespace detail
 
-/// Pushes one tile for each row of tiles (REDUCE_ROW), each column (REDUCE_COL) or the block (REDUCE_SCALAR), after
-/// calling `post(tile)` on it. `Mode` says how `in` is waited for and popped. `scaler` comes from `write_scaler`.
+/// The sum, mean or maximum of each row (REDUCE_ROW), each column (REDUCE_COL) or the whole block (REDUCE_SCALAR). It
+/// gives one tile for each row of tiles, for each column of tiles, or in all, and each goes through `post(tile)`. The
+/// matrix unit reduces by multiplying with a constant tile, `scaler`, which `write_scaler` makes.
 ///
 /// The shape's padding never counts, whatever it holds; MAX and REDUCE_SCALAR overwrite it in `in`. AVG sums and then
 /// scales once, so with `fp32_dest` it does not drift on wide rows.
+/// Buffers: waits for and pops `in` as `Mode` says, by default tile by tile. Waits for `scaler` and never pops it.
+///   Reserves and pushes `out` tile by tile.
+/// Cost: one init a call; two unpacks and one matrix operation an input tile; one pack a result. AVG adds one vector
+///   function a result, unless it averages rows or columns whose length is a power of two.
+/// Example: reduce<AVG, REDUCE_ROW>(cb.x, cb.scaler, cb.mean, TileShape::covering(32, 100));
 template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out,
           class Post = detail::NoPost, class Shape = TileShape>
 SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, Shape shape,
@@ -174,8 +181,11 @@ SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Ou
                                    detail::FromZero{}, post, site);
 }
 
-/// The same, but each result is first added to the next tile of `so_far`, or for MAX compared with it. For a mean over
-/// several calls, use SUM and multiply in the last call's post-op.
+/// Like the plain `reduce`, but adds each result to the next tile of `so_far`, or for MAX takes the larger. For a mean
+/// over several calls, use SUM and multiply in the last call's post-op.
+/// Buffers: those of `reduce` and of `accumulate`.
+/// Cost: that of `reduce` and of `accumulate`, and one vector function a result.
+/// Example: reduce<SUM, REDUCE_ROW>(cb.x, cb.scaler, cb.sum, shape, accumulate(cb.sum));
 template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out, class SoFar,
           class Post = detail::NoPost, class Shape = TileShape>
 SLUICE_INLINE constexpr void reduce(const In& in, const Scaler& scaler, const Out& out, Shape shape,

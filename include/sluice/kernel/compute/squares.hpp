@@ -10,12 +10,17 @@
 
 namespace sluice {
 
-/// Squares each row of tiles and adds them, element by element, into one tile. A last tile with padding gets a second
-/// tile to itself. Returns the shape of what it pushed, over which `reduce<SUM, REDUCE_ROW>` gives each row's sum of
-/// squares, and `AVG` their mean, with the scaler for `shape`.
-///
-/// Beside `square` and `reduce`, it saves packing and reducing every tile. A chunk of `in` is a row of tiles. Wide rows
-/// need `fp32_dest`.
+/// The first half of a sum of squares. It squares the tiles of each row and adds them, element by element, into one
+/// tile. A last tile with padding gets a second tile to itself. Over the shape that it returns,
+/// `reduce<SUM, REDUCE_ROW>` gives each row's sum of squares and `AVG` their mean, with the scaler for `shape`. Wide
+/// rows need `fp32_dest`.
+/// Buffers: by default, waits for and pops `input` tile by tile; for a per-chunk policy, a chunk is a row of tiles.
+///   Reserves and pushes one or two tiles of `output` for each row, one by one.
+/// Cost: one init a call; two unpacks and one matrix operation a tile; one or two packs a row. Calling `square` instead
+///   would pack every tile, and leave every tile to be reduced.
+/// Example:
+///     const TileShape folded = fold_squares(cb.x, cb.squares, shape);
+///     reduce<AVG, REDUCE_ROW>(cb.squares, cb.scaler, cb.mean, folded);
 template <class PolicyIn = Streaming, class In, class Out>
 SLUICE_INLINE constexpr TileShape fold_squares(const In& input, const Out& output, TileShape shape,
                                                detail::Site site = {}) {

@@ -1,4 +1,5 @@
-// Between row-major blocks and tiles. A block is 32 rows, and takes as many pages as it is tiles wide.
+// Converts between row-major data and the 32x32 tiles that the compute units work on. A block is 32 rows of elements,
+// and takes as many pages of a buffer as it is tiles wide.
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
@@ -9,9 +10,13 @@
 
 namespace sluice {
 
-/// For each of `blocks` blocks: waits for `width` pages of `input`, pushes `width` tiles to `output` and pops the
-/// pages. `blocks` may be a run-time argument. Where a block has fewer than 32 real rows, the rest become padding.
-/// Float32 is cut to TF32 on the way, unless `input` is `.exact()`. A NaN stays one only in a float32 `output`.
+/// Rearranges `blocks` row-major blocks, each `width` tiles wide, into tiles. `blocks` may be a run-time argument.
+/// Where a block has fewer than 32 real rows, the rest become padding. Float32 is cut to TF32 on the way, unless
+/// `input` is `.exact()`. A NaN survives only in a float32 `output`.
+/// Buffers: for each block, waits for and pops `width` pages of `input`, a `Buffer::row_major`, and reserves and pushes
+///   `width` tiles of `output`.
+/// Cost: one init and one uninit a call; one unpack and one pack a tile.
+/// Example: tilize(cb.rows, 4, cb.x);
 template <class In, class Out, class Count = std::uint32_t>
 SLUICE_INLINE constexpr void tilize(const In& input, std::uint32_t width, const Out& output, const Count& blocks = 1,
                                     detail::Site site = {}) {
@@ -32,8 +37,13 @@ SLUICE_INLINE constexpr void tilize(const In& input, std::uint32_t width, const 
     core.tilize_uninit(in, width, out);
 }
 
-/// For each of `blocks` blocks: waits for `Width` tiles of `input`, pushes `Width` pages to `output` and pops the
-/// tiles. `blocks` may be a run-time argument. Any width works; one with a divisor near DEST's size is fastest.
+/// Rearranges tiles into `blocks` row-major blocks, each `Width` tiles wide. `blocks` may be a run-time argument. To
+/// save this step, give the helper before it the policy `OutputRowMajor`.
+/// Buffers: for each block, waits for and pops `Width` tiles of `input`, and reserves and pushes `Width` pages of
+///   `output`, a `Buffer::row_major`.
+/// Cost: two inits and one uninit a call; one unpack and one pack a tile. Any width works, but a chunk must divide it,
+///   so one with a divisor near DEST's size is fastest.
+/// Example: untilize<4>(cb.x, cb.rows);
 template <std::uint32_t Width, class In, class Out, class Count = std::uint32_t>
 SLUICE_INLINE constexpr void untilize(const In& input, const Out& output, const Count& blocks = 1,
                                       detail::Site site = {}) {

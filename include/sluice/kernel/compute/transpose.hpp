@@ -10,9 +10,12 @@
 
 namespace sluice {
 
-/// Pushes the transpose of `input`, which has `shape`: `shape.cols` rows of `shape.rows` tiles, after calling
-/// `post(tile)` on each. It reads down the input's columns, so the whole block must stay in its buffer while it runs.
-/// Float32 is cut to TF32 on the way.
+/// Transposes a block of tiles that has `shape`. The result has `shape.cols` rows of `shape.rows` tiles, and each goes
+/// through `post(tile)`. Float32 is cut to TF32 on the way.
+/// Buffers: by default, waits for all of `input` and pops it at the end, and reserves and pushes `output` tile by tile.
+///   It reads down the input's columns, so that buffer must hold the whole block.
+/// Cost: one init a call; one unpack and one pack a tile.
+/// Example: transpose(cb.x, cb.out, TileShape::grid(2, 4));
 template <class PolicyIn = Consumed, class PolicyOut = OutputPerTile, class In, class Out, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void transpose(const In& input, const Out& output, TileShape shape, const Post& post = {},
                                        detail::Site site = {}) {

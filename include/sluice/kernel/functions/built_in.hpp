@@ -1,4 +1,7 @@
-// The vector functions that Sluice ships. `DestTile` has a member for each, and the patterns a function.
+// The vector functions that Sluice ships. Each is a type that `DestTile::apply` takes, and most also have a member of
+// `DestTile` and a function in the patterns. They work on tiles in DEST, and touch no buffer.
+// Cost: one init a call, and one run of the function's program on the vector unit a tile.
+// Example: x.apply(functions::ExactRsqrt{});
 #pragma once
 
 #include <sluice/kernel/functions/function.hpp>
@@ -77,7 +80,7 @@ SLUICE_DETAIL_BUILT_IN(Mul, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Div, 2, 0);
 SLUICE_DETAIL_BUILT_IN(AddSquare, 2, 0);  ///< Adds the second tile's square.
 SLUICE_DETAIL_BUILT_IN(Max, 2, 0);
-SLUICE_DETAIL_BUILT_IN(MaxOrNan, 2, 0);  ///< A NaN in the second tile wins. With `Max`, a negative one loses.
+SLUICE_DETAIL_BUILT_IN(MaxOrNan, 2, 0);  ///< Keeps any NaN of the second tile. `Max` drops a negative NaN.
 SLUICE_DETAIL_BUILT_IN(Min, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Lt, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Le, 2, 0);
@@ -93,11 +96,12 @@ SLUICE_DETAIL_BUILT_IN(SpreadRow, 1, 0);     ///< Every row becomes row 0.
 SLUICE_DETAIL_BUILT_IN(SpreadColumn, 1, 0);  ///< Every column becomes column 0.
 SLUICE_DETAIL_BUILT_IN(SumRows, 1, 0);       ///< Every element becomes its row's sum.
 SLUICE_DETAIL_BUILT_IN(MaxRows, 1, 0);       ///< Every element becomes its row's maximum.
-SLUICE_DETAIL_BUILT_IN(PadColumns, 1, 2);    ///< The first number's bits are a column. From there on, it fills.
-/// The same for a tile of a longer row. It takes the row's width, the tile's first column in it, and what to fill with.
+/// Fills a tile with the second number, from a column on. The first number's bits are that column, as an integer.
+SLUICE_DETAIL_BUILT_IN(PadColumns, 1, 2);
+/// `PadColumns` for one tile of a longer row. It takes the row's width, the tile's first column, and the fill value.
 SLUICE_DETAIL_BUILT_IN(PadRow, 1, 3);
 SLUICE_DETAIL_BUILT_IN(Split, 1, 0);  ///< See `DestTile::split`.
-SLUICE_DETAIL_BUILT_IN(Join, 1, 0);
+SLUICE_DETAIL_BUILT_IN(Join, 1, 0);   ///< Undoes `Split`.
 
 #undef SLUICE_DETAIL_BUILT_IN
 

@@ -10,8 +10,11 @@
 
 namespace sluice {
 
-/// One tile in DEST. Each call changes it in place, element by element, and returns it: `tile.add(eps).rsqrt()`.
-/// The root of a negative number is unspecified. In a post-op it may stand for all tiles of a chunk.
+/// A tile in DEST, the register file that holds results before they are packed. Each method changes the tile in place,
+/// element by element, and returns it, so calls chain. In a post-op, one `DestTile` may stand for a whole chunk.
+/// Buffers: no method touches one.
+/// Cost: a method is one vector function: one init a call, and one run on the vector unit a tile. `clamp` is two.
+/// Example: copy(cb.x, cb.out, shape, [](auto x) { x.add(1e-6F).rsqrt(); });
 template <class Core>
 class DestTile {
 public:
@@ -21,6 +24,7 @@ public:
     // NOLINTNEXTLINE(google-explicit-constructor): as an operand of another tile's function
     SLUICE_INLINE constexpr operator detail::Slot() const { return {slot_}; }
 
+    // Functions of the tile alone. The root of a negative number is unspecified. `gelu` is the exact form, with `erf`.
     SLUICE_INLINE constexpr DestTile exp() const { return apply(functions::Exp{}); }
     SLUICE_INLINE constexpr DestTile log() const { return apply(functions::Log{}); }
     SLUICE_INLINE constexpr DestTile reciprocal() const { return apply(functions::Reciprocal{}); }
@@ -50,14 +54,15 @@ public:
     SLUICE_INLINE constexpr DestTile fill(Number n) const { return apply(functions::Fill{}, n); }
     SLUICE_INLINE constexpr DestTile clamp(Number low, Number high) const { return max(low).min(high); }
 
-    /// Two to the power of `n` times the tile, within 0.5% in a float32 DEST and at a third of the cost of `exp`. The
-    /// power must stay below 127. For the exponential of `s * x`, pass `s * log2(e)`.
+    /// Computes `2^(n * x)`, within 0.5% in a float32 DEST and at a third of the cost of `exp`. `n * x` must stay below
+    /// 127. For `exp(s * x)`, pass `s * log2(e)`.
     SLUICE_INLINE constexpr DestTile fast_exp2(Number n) const { return apply(functions::FastExp2{}, n); }
 
-    /// For a divisor that comes at run time, pass its reciprocal from the host and multiply.
+    /// Multiplies by `1 / divisor`. For a divisor that comes at run time, pass its reciprocal from the host to `mul`.
     SLUICE_INLINE constexpr DestTile div(float divisor) const { return mul(1 / divisor); }
 
-    /// A whole exponent up to 1024 multiplies, and takes any base. The others need a positive base.
+    /// Raises each element to `exponent`. A whole exponent from 0 to 1024 is done by multiplication, and takes any
+    /// base. Other exponents need a positive base.
     SLUICE_INLINE constexpr DestTile power(float exponent) const {
         const auto whole = static_cast<std::uint32_t>(exponent >= 0 && exponent <= 1024 ? exponent : 0);
         return static_cast<float>(whole) == exponent ? apply(functions::WholePower{}, Number::from_bits(whole))
@@ -83,13 +88,17 @@ public:
         return apply(functions::Where{}, if_true, if_false);
     }
 
-    /// For a tile in which each row holds one value, as `exact::reduce_rows` leaves it. It moves the low 13 bits to
-    /// where the cut to TF32 spares them, so that the tile can pass through a float32 buffer that is not `.exact()`.
-    /// After `load_exact`, `join` restores every bit.
+    /// Encodes a float32 tile so that it loses nothing on its way through a float32 buffer that is not `.exact()`.
+    /// Loading from such a buffer cuts off the low 13 bits, so this moves them to where they are spared. Each row must
+    /// hold one value in all its columns, as `exact::reduce_rows` leaves it.
+    /// Example: x.div(100.0F).split();
     SLUICE_INLINE constexpr DestTile split() const { return apply(functions::Split{}); }
+    /// Undoes `split` after `load_exact`, and so restores every bit.
     SLUICE_INLINE constexpr DestTile join() const { return apply(functions::Join{}); }
 
-    /// Applies a vector function, with its further tiles and then its numbers. See `SLUICE_FUNCTION`.
+    /// Applies a vector function to this tile. `operands` are its further tiles and then its numbers. See
+    /// `SLUICE_FUNCTION`.
+    /// Example: x.apply(functions::MaxNumber{}, 0.5F);
     template <class Function, class... Operands, std::enable_if_t<detail::is_vector_function<Function>, int> = 0>
     SLUICE_INLINE constexpr DestTile apply(Function /*function*/, const Operands&... operands) const {
         constexpr std::uint32_t tiles = (1U + ... + (std::is_convertible_v<Operands, detail::Slot> ? 1U : 0U));
@@ -106,7 +115,9 @@ public:
         return run<Function>(operand(operands)...);
     }
 
-    /// Calls `raw(index)` for a vector-unit call of one's own. In an op's header, wrap it in `SLUICE_ON_COMPUTE`.
+    /// Calls `raw(index)` with each tile's slot in DEST, for tt-metal's own calls on the vector unit. `raw` makes its
+    /// own init. In an op's header, wrap the calls in `SLUICE_ON_COMPUTE`.
+    /// Example: x.apply([]([[maybe_unused]] auto index) { SLUICE_ON_COMPUTE(gelu_tile_init(); gelu_tile(index);) });
     template <class Raw, std::enable_if_t<!detail::is_vector_function<Raw>, int> = 0>
     SLUICE_INLINE constexpr DestTile apply(const Raw& raw) const {
         core_.raw_function(slot_, count_, raw);

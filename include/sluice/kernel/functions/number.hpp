@@ -35,8 +35,9 @@ constexpr std::uint32_t bits_of(Number number);
 
 }  // namespace detail
 
-/// A float32 for a vector function: a constant, or a run-time argument. A kernel cannot read its value, since the
-/// checker does not know it.
+/// A float32 operand of a vector function: a constant, or a run-time argument that is declared as `(Number) name`. A
+/// kernel can pass it on but cannot read its value, since the checker does not know that.
+/// Example: x.mul(args.scale).add(0.5F);
 class Number {
 public:
     constexpr Number() = default;
@@ -49,6 +50,7 @@ public:
             "this run-time argument is an integer, and a vector function takes a float. Fix: declare it as `(Number) "
             "name` in SLUICE_ARGUMENTS.");
 
+    /// The number whose 32 bits are the integer `bits`, which may be a run-time value.
     template <class Bits>
     static constexpr Number from_bits(const Bits& bits) {
         Number number;
