@@ -36,6 +36,7 @@ inline constexpr DataTypeFormat dtype_formats[] = {
 };
 // clang-format on
 
+/// The row of `dtype_formats` that describes `dtype`.
 constexpr const DataTypeFormat& format_of(DataType dtype) { return dtype_formats[static_cast<std::uint8_t>(dtype)]; }
 
 namespace detail {
@@ -44,15 +45,16 @@ inline constexpr std::uint32_t dtype_count = sizeof dtype_formats / sizeof dtype
 
 }  // namespace detail
 
-/// Row after row, or 32x32 tiles that each hold four 16x16 faces.
+/// How a tensor's elements are ordered: row after row, or in 32x32 tiles that each hold four 16x16 faces.
 enum class Layout : std::uint8_t { row_major, tile };
 
 /// The height and the width of a tile, in elements.
 inline constexpr std::uint32_t tile_side = 32;
 
-/// The bytes of one element, rounded up. It measures rows; for tiles there is `tile_bytes`.
+/// The bytes of one element, rounded up. Use it for rows, and `tile_bytes` for tiles.
 constexpr std::uint32_t element_bytes(DataType dtype) { return (format_of(dtype).bits + 7U) / 8; }
 
+/// The bytes of one tile, with its shared exponents if the format has them.
 constexpr std::uint32_t tile_bytes(DataType dtype) {
     constexpr std::uint32_t elements = tile_side * tile_side;
     return elements / 8 * format_of(dtype).bits + (format_of(dtype).shares_exponent ? elements / 16 : 0);

@@ -1,8 +1,9 @@
 // The one way to use Sluice's kernel names without `sluice::`.
 #pragma once
 
-/// Write it inside a namespace of your own or a function, never at global scope. tt-metal puts some of these names in
-/// the global scope, so `using namespace sluice` alone leaves them ambiguous. The declarations hide tt-metal's.
+/// Makes Sluice's kernel names usable without `sluice::`. Write it inside a namespace of your own or a function, never
+/// at global scope. tt-metal puts some of the same names in the global scope, so `using namespace sluice` alone leaves
+/// them ambiguous. These declarations hide tt-metal's.
 #define SLUICE_USING_NAMES          \
     using namespace ::sluice;       \
     using ::sluice::SUM;            \

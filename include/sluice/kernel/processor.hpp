@@ -5,7 +5,8 @@
 
 namespace sluice {
 
-/// Where a kernel runs. The reader is tt-metal's RISCV_1 on NoC 0, and the writer its RISCV_0 on NoC 1.
+/// Which of a core's three kernels is meant. The reader and the writer move data over the network on chip (NoC), and
+/// compute works on tiles. The reader is tt-metal's RISCV_1 on NoC 0, and the writer its RISCV_0 on NoC 1.
 enum class Processor : std::uint8_t { reader, compute, writer };
 
 namespace detail {
@@ -23,9 +24,11 @@ constexpr const char* name_of(Processor processor) {
 /// How many passes the matrix unit makes over a product's mantissas. Only `hifi4` uses every bit of a bfloat16.
 enum class Fidelity : std::uint8_t { lofi, hifi2, hifi3, hifi4 };
 
+/// The settings of a compute kernel, which an op returns from `compute_config(params)`. DEST is the register file that
+/// holds results until they are packed into a buffer.
 struct ComputeConfig {
     bool fp32_dest = false;  ///< DEST holds float32, and so half as many tiles.
-    bool full_sync = false;  ///< Math and pack take turns on the whole of DEST, and so on twice as many tiles.
+    bool full_sync = false;  ///< DEST holds twice as many tiles, but computing and packing cannot overlap.
     Fidelity fidelity = Fidelity::hifi4;
     bool approximate = false;  ///< The vector unit takes its fast approximations.
 

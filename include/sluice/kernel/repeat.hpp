@@ -1,4 +1,5 @@
-// The loops and the branch that the checker can follow.
+// The loops and the branch that the checker can follow. The checker runs an op's kernels at compile time, when the
+// run-time arguments are unknown, so it cannot run a plain `for` or `if` that depends on one.
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
@@ -23,7 +24,10 @@ inline constexpr bool is_stateless = holds_only_values<Body> || !holds_only_valu
 
 /// Runs `body()` or `body(index)` `count` times. The count is a constant, or any expression in the run-time arguments
 /// and the indices of the loops around it. The proof covers every value that it can have. The body captures only by
-/// value.
+/// value, and takes its index as `auto`.
+/// Buffers: only those that the body uses. `cb` is the kernel's whole set of handles.
+/// Cost: a plain `for` loop.
+/// Example: repeat(cb, args.tiles, [=](auto i) { read_pages(cb.in, 1, input, args.first + i); });
 template <class Handles, class Count, class Body, class = decltype(Handles::sluice_mode)>
 SLUICE_INLINE constexpr void repeat(const Handles& cb, const Count& count, const Body& body, detail::Site site = {}) {
     static_assert(detail::is_stateless<Handles, Body>,
@@ -38,6 +42,9 @@ void repeat(const Cb& buffer, ...)
 
 /// Runs `then()` if `condition` holds, and else `otherwise()`. The proof covers both. The condition is an expression as
 /// in `repeat`: `i == 0` is a loop's first pass, and `i + 1 == count` its last. The bodies capture only by value.
+/// Buffers: only those that the bodies use.
+/// Cost: a plain `if`.
+/// Example: when(cb, args.tiles != 0, [=] { read_pages(cb.in, 1, input, args.first); });
 template <class Handles, class Condition, class Then, class Otherwise = detail::Nothing,
           class = decltype(Handles::sluice_mode)>
 SLUICE_INLINE constexpr void when(const Handles& cb, const Condition& condition, const Then& then,
@@ -51,8 +58,13 @@ SLUICE_INLINE constexpr void when(const Handles& cb, const Condition& condition,
 }
 
 /// A loop whose passes go back and forth between two buffers. Pass 0 is `body(first, second)`, pass 1 is
-/// `body(second, first)`, and so on; the body may take the index too. It ends with `last(buffer)`, for the buffer that
-/// a further pass would have got first. Both bodies are compiled twice.
+/// `body(second, first)`, and so on; the body may take the index too. It ends with `last(buffer)`, which gets the
+/// buffer that holds the last result: `first` after an even number of passes, and `second` after an odd one.
+/// Buffers: only those that the bodies use.
+/// Cost: a loop with one branch a pass. Both bodies are compiled twice.
+/// Example:
+///     ping_pong(cb, args.steps, cb.a, cb.b, [=](auto from, auto to) { square(from, to, shape); },
+///               [=](auto result) { copy(result, cb.out, shape); });
 template <class Handles, class Count, class First, class Second, class Body, class Last>
 SLUICE_INLINE constexpr void ping_pong(const Handles& cb, const Count& count, const First& first, const Second& second,
                                        const Body& body, const Last& last, detail::Site site = {}) {

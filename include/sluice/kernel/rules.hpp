@@ -5,6 +5,7 @@
 
 namespace sluice {
 
+/// The category of a fault. A report names it in brackets, as in `sluice [deadlock]`.
 enum class Rule : std::uint8_t {
     none,
     deadlock,

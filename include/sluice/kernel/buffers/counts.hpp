@@ -7,8 +7,8 @@
 
 namespace sluice {
 
-/// A count from `give_count` or `take_count`. Keep it in a variable, and use its `value()` as a run-time argument is
-/// used. An expression therefore never hides a push or a pop, which `&&` could skip or a call could reorder.
+/// A count from `give_count` or `take_count`. Keep it in a variable, and use its `value()` like a run-time argument.
+/// The variable is required so that no expression hides a push or a pop, which `&&` could skip or a call could reorder.
 template <class Value>
 class Count {
 public:
@@ -41,22 +41,31 @@ SLUICE_INLINE constexpr auto give_count(Site site, const Find& find, First first
 
 }  // namespace detail
 
-/// In a reader or a writer: calls `find()`, which is ordinary code as in `produce` and returns a number, and pushes
-/// that to `buffer`, a `Buffer::counts()`. The proof covers every value of it.
+/// In a reader or a writer: sends a number that only the data can tell to another kernel of this core, and returns it
+/// as a `Count`. `find()` is ordinary code, as in `produce`, and returns the number. The proof covers every value of
+/// it.
+/// Buffers: reserves and pushes one page of `buffer`, a `Buffer::counts()`.
+/// Cost: `find()`, and one store to L1 that is read back.
+/// Example: const auto tokens = give_count(cb.count, [=] { return *l1::pointer<std::uint32_t>(word); });
 template <class Cb, class Find>
 SLUICE_INLINE constexpr auto give_count(const Cb& buffer, const Find& find, detail::Site site = {}) {
     return detail::give_count(site, find, detail::handle(buffer));
 }
 
-/// The same for both other kernels, each of which has a buffer of its own.
+/// Sends the same count to both other kernels, each through a buffer of its own. It calls `find()` once.
 template <class First, class Second, class Find, class = std::enable_if_t<!std::is_same_v<Find, detail::Site>>>
 SLUICE_INLINE constexpr auto give_count(const First& first, const Second& second, const Find& find,
                                         detail::Site site = {}) {
     return detail::give_count(site, find, detail::handle(first), detail::handle(second));
 }
 
-/// In any kernel: waits for the next count in `buffer`, and pops it. In an op, each such buffer is given to in one
-/// place and taken from in one, and the two places lie in the same loops and branches.
+/// In any kernel: receives the next number from `give_count`, as a `Count`. In an op, each such buffer has one
+/// `give_count` and one `take_count`, and the two lie in the same loops and branches.
+/// Buffers: waits for one page of `buffer` and pops it.
+/// Cost: one load from L1. In compute, the unpacker also passes the number on to the other two processors.
+/// Example:
+///     const auto tokens = take_count(cb.count);
+///     repeat(cb, tokens.value(), [=] { copy(cb.in, cb.out, TileShape::single()); });
 template <class Cb>
 SLUICE_INLINE constexpr auto take_count(const Cb& buffer, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);

@@ -15,8 +15,10 @@
     [[no_unique_address]] typename SluiceMode::template Handle<static_cast<std::uint32_t>(buffer::name)> name;
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// Names the buffers. It gives the struct `Buffers`, with a `Buffer` under each name, for `buffers(params)` to fill
-/// in. The kernels get a handle under each name. A buffer's place in the list is its CB index.
+/// Names an op's circular buffers, inside the struct of its kernels. It declares the struct `Buffers`, with a `Buffer`
+/// under each name, which `buffers(params)` fills in. Each kernel gets a handle under each name, as in `cb.in`. A
+/// buffer's place in the list is its CB index.
+/// Example: SLUICE_BUFFERS(in, scaler, out);
 #define SLUICE_BUFFERS(...)                                                           \
     enum class buffer : std::uint8_t { __VA_ARGS__ };                                 \
     struct Buffers {                                                                  \
@@ -34,13 +36,17 @@
     [[maybe_unused]] static constexpr std::uint32_t sluice_line = __LINE__;           \
     [[maybe_unused]] static constexpr const char* sluice_header = __FILE__
 
-/// Turns the proof off for these kernels. They can then hang, and only the emulator will say why.
+/// Turns the proof off for the struct of kernels in which it stands. The kernels can then hang, and only the emulator
+/// will say why.
+/// Example: SLUICE_UNPROVED("the number of pages is worked out from the data");
 #define SLUICE_UNPROVED(reason)        \
     void sluice_unproved_in() const {} \
     static constexpr const char* sluice_unproved = reason
 
-/// Leaves the counts of these kernels to the proof that is made before each new launch, for its real arguments. It
-/// suits kernels that are safe only because of how the plan relates its arguments to each other.
+/// Moves the proof of these kernels' counts from compile time, where it covers all arguments, to the host, which makes
+/// it before each new launch for the real arguments. It suits kernels that are safe only because the plan relates their
+/// arguments, as when `all` is always `rows * cols`.
+/// Example: SLUICE_PROVED_AT_LAUNCH;
 #define SLUICE_PROVED_AT_LAUNCH static constexpr bool sluice_proved_at_launch = true
 
 namespace sluice::detail {

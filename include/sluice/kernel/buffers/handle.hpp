@@ -150,6 +150,8 @@ SLUICE_INLINE constexpr auto handle(const T& buffer) {
 namespace sluice {
 
 /// The handle of the buffer at place `Index` of an op's `SLUICE_BUFFERS`, for kernels that choose buffers by `Params`.
+/// It touches no buffer and costs nothing at run time.
+/// Example: wait(buffer_at<0>(cb), 1);
 template <std::uint32_t Index, class Handles>
 SLUICE_INLINE constexpr auto buffer_at(const Handles& cb) {
     static_assert(Index < detail::max_buffers, "sluice: an op has at most 64 buffers");

@@ -10,14 +10,17 @@
 
 namespace sluice {
 
-/// This core's end of a `Multicast`, a `Link` or a `Gather`. An op's kernels declare one among their arguments, as in
-/// `SLUICE_ARGUMENTS(input, (Multicast) row)`, and then find it in `args.row`.
+/// This core's end of a `Multicast`, a `Link` or a `Gather`, which carry pages between the buffers of different cores.
+/// An op's kernels declare one among their arguments, and pass `args.row` to the calls in exchange.hpp.
+/// Example: SLUICE_ARGUMENTS(input, (Multicast) row);
 template <class Kind, class Value = std::uint32_t>
 class Channel {
 public:
+    /// How many run-time arguments it takes.
     static constexpr std::uint32_t words = channel_words;
 
-    /// For a plain kernel: the channel that `add_channels` put at run-time argument `first` and those after it.
+    /// For a plain kernel: opens the channel that `add_channels` put at run-time argument `first` and those after it.
+    /// Example: const auto row = Channel<Multicast>::at(4);
     SLUICE_INLINE static Channel at(std::uint32_t first) {
         const auto word = [first](std::uint32_t i) SLUICE_INLINE { return detail::port::run_time_argument(first + i); };
         std::uint32_t taken = 0;
@@ -25,8 +28,9 @@ public:
     }
 
     /// One if this core is a sender, and else zero. It is a run-time value, for `when`.
+    /// Example: when(cb, args.row.sends(), [=] { send(args.row, cb.own, 1); });
     SLUICE_INLINE constexpr Value sends() const { return sends_; }
-    /// The same for a receiver.
+    /// One if this core is a receiver, and else zero.
     SLUICE_INLINE constexpr Value receives() const { return receives_; }
 
     template <class Source>

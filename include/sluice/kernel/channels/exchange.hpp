@@ -1,5 +1,7 @@
 // Moves pages between cores, in a reader or a writer. Each call is one round of its channel, and blocks until this
-// core's part in that round is done. A sender waits for its receivers, since a channel holds no pages itself.
+// core's part in that round is done. A channel holds no pages itself, so a round is a rendezvous: each receiver
+// reserves room and offers it through a semaphore, and the sender then writes the data and signals that it has arrived.
+// A number of pages is always a constant.
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
@@ -58,8 +60,13 @@ SLUICE_INLINE constexpr void multicast_if(const Value& sends, const Channel<Mult
 
 }  // namespace detail
 
-/// On a sender: waits for `pages` pages of `buffer`, sends them, and pops them. Its receivers call `receive`. A core
-/// that both sends and receives on a multicast or a gather calls `multicast` or `gather` instead.
+/// On a sender of any kind of channel: sends pages to its receivers, which call `receive`. A core that both sends and
+/// receives on a multicast or a gather calls `multicast` or `gather` instead.
+/// Buffers: waits for `pages` pages of `buffer`, and pops them once they have left. It blocks until every receiver has
+///   room.
+/// Cost: on a link or a gather, one NoC write, one barrier and one signal. On a multicast, one write and one signal for
+///   each rectangle of receivers, and a flush.
+/// Example: send(args.next, cb.out, 2);
 template <class Kind, class Value, class Cb>
 SLUICE_INLINE constexpr void send(const Channel<Kind, Value>& channel, const Cb& buffer, std::uint32_t pages,
                                   detail::Site site = {}) {
@@ -72,8 +79,11 @@ SLUICE_INLINE constexpr void send(const Channel<Kind, Value>& channel, const Cb&
     }
 }
 
-/// On a receiver of a multicast or a link: reserves `pages` pages of `buffer`, and pushes them once they have arrived.
-/// They land at the same place on all receivers of a multicast, so each must have pushed as much to `buffer` before.
+/// On a receiver of a multicast or a link: takes the pages of one `send`.
+/// Buffers: reserves `pages` pages of `buffer`, and pushes them once they have arrived. A multicast writes to one
+///   address on all its receivers, so each must use the same buffer and have pushed as much to it before.
+/// Cost: one signal to the sender, and a wait for its answer.
+/// Example: receive(args.next, cb.in, 2);
 template <class Kind, class Value, class Cb, class = std::enable_if_t<!std::is_same_v<Kind, Gather>>>
 SLUICE_INLINE constexpr void receive(const Channel<Kind, Value>& channel, const Cb& buffer, std::uint32_t pages,
                                      detail::Site site = {}) {
@@ -87,8 +97,12 @@ SLUICE_INLINE constexpr void receive(const Channel<Kind, Value>& channel, const 
     }
 }
 
-/// On the receiver of a gather: pushes `slots * pages` pages to `buffer`, with each sender's `pages` in a slot. They
-/// stand in the order in which the plan named the senders, and the slots that are left hold zeros.
+/// On the receiver of a gather: takes `pages` pages from each sender, each into a slot of its own. The slots follow the
+/// order in which the plan named the senders, and those that are left over hold zeros.
+/// Buffers: reserves `slots * pages` pages of `buffer`, and pushes them once all have arrived.
+/// Cost: one signal for each rectangle of senders, the zeroing of spare slots, one read barrier, and a wait for all
+///   senders.
+/// Example: receive(args.inward, cb.slots, 1, 4);
 template <class Value, class Cb>
 SLUICE_INLINE constexpr void receive(const Channel<Gather, Value>& channel, const Cb& buffer, std::uint32_t pages,
                                      std::uint32_t slots, detail::Site site = {}) {
@@ -98,8 +112,11 @@ SLUICE_INLINE constexpr void receive(const Channel<Gather, Value>& channel, cons
     }
 }
 
-/// On every core of a group whose sender is one of its receivers: pushes the same `pages` pages to `buffer`. The sender
-/// makes them in place with `fill(address)`, which is ordinary code as in `produce`.
+/// On every core of a multicast group whose sender is one of its receivers: gives all of them the same pages. Only the
+/// sender runs `fill(address)`, which makes the pages in place and is ordinary code as in `produce`.
+/// Buffers: reserves and pushes `pages` pages of `buffer` on every core, under the terms of `receive`.
+/// Cost: on the sender, that of `produce` and of `send`. On the others, that of `receive`.
+/// Example: multicast(args.row, cb.in, 1, [=](auto address) { input.read(args.first, address); });
 template <class Value, class Cb, class Fill>
 SLUICE_INLINE constexpr auto multicast(const Channel<Multicast, Value>& channel, const Cb& buffer, std::uint32_t pages,
                                        const Fill& fill, detail::Site site = {})
@@ -127,7 +144,11 @@ SLUICE_INLINE constexpr auto multicast(const Channel<Multicast, Value>& channel,
     }
 }
 
-/// The same for pages that the sender waits for in `source` and pops, such as a result of its compute kernel.
+/// The same, for pages that the sender has in a buffer already, such as a result of its compute kernel.
+/// Buffers: reserves and pushes `count` pages of `target` on every core. The sender also waits for and pops `count`
+///   pages of `source`, which has the same kind, format and page size.
+/// Cost: on the sender, that of `send`, a copy to itself and a write barrier. On the others, that of `receive`.
+/// Example: multicast(args.row, cb.own, cb.in, 1);
 template <class Value, class From, class To, class Pages>
 SLUICE_INLINE constexpr auto multicast(const Channel<Multicast, Value>& channel, const From& source, const To& target,
                                        Pages count, detail::Site site = {})
@@ -136,8 +157,12 @@ SLUICE_INLINE constexpr auto multicast(const Channel<Multicast, Value>& channel,
                          static_cast<std::uint32_t>(count), site);
 }
 
-/// On every core of a group whose receiver is one of its senders: waits for `pages` pages of `source`, and pops them.
-/// The receiver pushes those of the whole group to `target`, as `receive` does.
+/// On every core of a gather group whose receiver is one of its senders: collects each core's pages on the receiver, in
+/// slots as `receive` does.
+/// Buffers: waits for and pops `pages` pages of `source` on every core. The receiver also reserves and pushes
+///   `slots * pages` pages of `target`, which has the same kind, format and page size.
+/// Cost: on the receiver, that of `receive` and one copy within L1. On the others, that of `send`.
+/// Example: gather(args.inward, cb.part, cb.slots, 1, 4);
 template <class Value, class From, class To>
 SLUICE_INLINE constexpr void gather(const Channel<Gather, Value>& channel, const From& source, const To& target,
                                     std::uint32_t pages, std::uint32_t slots, detail::Site site = {}) {
@@ -158,9 +183,14 @@ SLUICE_INLINE constexpr void gather(const Channel<Gather, Value>& channel, const
     }
 }
 
-/// On every core of a group that is the same on both channels, and whose leader receives on the one and sends on the
-/// other. It gathers each core's page of `part` into the leader's `gathered`, from which its compute kernel must make
-/// one page of `total`, and pushes that to `result` on all. Compute tells the leader by `inward.receives()`.
+/// Combines one page from each core of a group, and gives all of them the result. The group is the same on both
+/// channels, and its leader receives on `inward` and sends on `outward`. The arithmetic is left to the leader's compute
+/// kernel: under `when(cb, inward.receives(), ...)`, it must turn `gathered` into one page of `total`, as `fold_slots`
+/// does.
+/// Buffers: every core waits for and pops one page of `part`, and reserves and pushes one of `result`. In between, the
+///   leader reserves and pushes `slots` pages of `gathered`, and waits for and pops one of `total`.
+/// Cost: one `gather` and one `multicast`.
+/// Example: all_reduce(args.inward, args.row, cb.part, cb.slots, cb.sum, cb.in, 4);
 template <class Value, class Part, class Gathered, class Total, class Result>
 SLUICE_INLINE constexpr void all_reduce(const Channel<Gather, Value>& inward, const Channel<Multicast, Value>& outward,
                                         const Part& part, const Gathered& gathered, const Total& total,
@@ -169,8 +199,11 @@ SLUICE_INLINE constexpr void all_reduce(const Channel<Gather, Value>& inward, co
     detail::multicast_if(inward.receives(), outward, detail::handle(total), detail::handle(result), 1, site);
 }
 
-/// On every core of a ring: sends `pages` pages of `source` to the next core and pops them, and pushes those of the
-/// core before to `target`. It makes room first, so all cores can call it at once, as they cannot call `send`.
+/// On every core of a ring of links: sends pages to the next core, and receives those of the core before. It offers its
+/// room first, so all cores can call it at once. If all called `send` and then `receive`, they would deadlock.
+/// Buffers: reserves `pages` pages of `target`, waits for and pops as many of `source`, and then pushes `target`.
+/// Cost: one `send` and one `receive`.
+/// Example: shift(args.next, cb.out, cb.in, 2);
 template <class Value, class From, class To>
 SLUICE_INLINE constexpr void shift(const Channel<Link, Value>& channel, const From& source, const To& target,
                                    std::uint32_t pages, detail::Site site = {}) {

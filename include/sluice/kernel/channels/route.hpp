@@ -5,11 +5,13 @@
 
 namespace sluice {
 
-/// A channel on which each group has one sender, whose pages go to all its receivers.
+/// A kind of channel on which each group of cores has one sender, whose pages go to all the group's receivers.
 struct Multicast {};
-/// A channel on which a core sends to at most one core, and receives from at most one. It makes chains and rings.
+/// A kind of channel on which a core sends to at most one core, and receives from at most one. It makes chains and
+/// rings.
 struct Link {};
-/// A channel on which each group has one receiver, which gets the pages of all its senders side by side.
+/// A kind of channel on which each group of cores has one receiver, which gets the pages of all the group's senders
+/// side by side.
 struct Gather {};
 
 /// How many run-time arguments a channel takes.

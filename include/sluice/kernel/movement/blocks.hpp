@@ -9,8 +9,8 @@
 
 namespace sluice {
 
-/// The part of a tiled tensor that counts: `height` by `width` elements, whose first tile is page `first`. The
-/// tensor has `columns` tiles in a row.
+/// One matrix within a tiled tensor, such as one of a batch: `height` by `width` elements, whose first tile is page
+/// `first`. The tensor has `columns` tiles in a row.
 struct Matrix {
     std::uint32_t first;
     std::uint32_t columns;
@@ -47,8 +47,12 @@ void zero_padding(std::uint32_t tile, std::uint32_t height, std::uint32_t width)
 
 namespace l1 {
 
-/// Starts to read to `address` the `block` of `matrix` whose corner is the tile at `row` and `col`. All of the block
-/// that lies outside the matrix becomes zero, whatever the tensor holds there.
+/// Starts to read a `block` of tiles of `matrix` to `address`, as an operand of `matmul`. The block's top left tile is
+/// at `row` and `col`, counted in tiles. All of the block that lies outside the matrix becomes zero, whatever the
+/// tensor holds there.
+/// Buffers: none. Call it inside `produce`, which reserves, makes the last barrier and pushes.
+/// Cost: one NoC read a real tile. A block that crosses the matrix's edge adds a barrier and the zeroing.
+/// Example: l1::read_block(address, TileShape::grid(2, 4), input, Matrix{0, 4, 40, 100}, 0, 0);
 template <class Tensor>
 SLUICE_INLINE inline void read_block(std::uint32_t address, TileShape block, const Tensor& tensor, const Matrix& matrix,
                                      std::uint32_t row, std::uint32_t col, TileOrder order = TileOrder::by_rows,

@@ -1,4 +1,4 @@
-// The tiles that hide a ragged end, or the future, from a softmax.
+// Additive masks for attention: tiles that hide padding columns, or later positions, from a softmax.
 #pragma once
 
 #include <sluice/kernel/movement/noc.hpp>
@@ -35,11 +35,15 @@ struct MaskFace {
 
 namespace sluice::l1 {
 
-/// For `write_mask`: no row sees less than another.
+/// As the `diagonal` of `write_mask`: the mask is not causal, so every row sees the same columns.
 inline constexpr std::uint32_t no_diagonal = 1U << 24U;
 
-/// Starts to fill a `block` of bfloat16 tiles at `address` with a mask to add to scores. It is zero in the first
-/// `columns` columns, up to the diagonal that starts in column 32 times `diagonal`, and minus infinity elsewhere.
+/// Starts to fill a `block` of bfloat16 tiles at `address` with a mask to add to attention scores. The element at row
+/// `r` and column `c` is zero if `c < columns` and `c <= 32 * diagonal + r`, and minus infinity otherwise.
+/// Buffers: none. Call it inside `produce`, which reserves, makes the last barrier and pushes.
+/// Cost: zeroing the block and one barrier. Each 16x16 face that hides something is then stored by the processor, or
+///   copied by one NoC read if it repeats an earlier one.
+/// Example: l1::write_mask(address, TileShape::grid(2, 4), 100, 0);
 inline void write_mask(std::uint32_t address, TileShape block, std::uint32_t columns,
                        std::uint32_t diagonal = no_diagonal, detail::Site site = {}) {
     constexpr std::uint32_t face_bytes = tile_bytes(DataType::bfloat16) / 4;

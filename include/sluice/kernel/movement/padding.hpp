@@ -8,7 +8,9 @@
 
 namespace sluice::l1 {
 
-/// Which of a tile's 64 face rows, of 16 elements each, holds this element.
+/// Where the element at `row` and `col` lies in a tile. A tile is stored as four faces of 16x16, and so as 64 face rows
+/// of 16 elements. This gives the number of the face row. It is plain arithmetic, and touches no buffer.
+/// Example: l1::pointer<std::uint16_t>(address)[l1::face_row(3, 20) * 16 + 20 % 16] = 0;
 constexpr std::uint32_t face_row(std::uint32_t row, std::uint32_t col) {
     return row / 16 * 32 + col / 16 * 16 + row % 16;
 }

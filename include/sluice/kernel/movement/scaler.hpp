@@ -72,8 +72,12 @@ SLUICE_INLINE constexpr std::uint32_t scaler_bytes(Cb cb) {
 
 }  // namespace detail
 
-/// In a reader or a writer, once: pushes the scaler for `reduce<Op, Axis>` over `shape`. That is one tile, or two
-/// when the shape has padding to mask. Declare the buffer as `Buffer::scaler()`; no reduce pops it.
+/// Makes the scaler for `reduce<Op, Axis>` over `shape`. The matrix unit reduces by multiplying with this constant
+/// tile. Call it once, in a reader or a writer, with the same `Op`, `Axis` and `shape` as the reduce.
+/// Buffers: reserves and pushes one tile of `buffer`, a `Buffer::scaler()`, or two if a SUM or an AVG of rows or
+///   columns has padding to mask. No reduce pops them.
+/// Cost: NoC reads that zero the tiles, one barrier, and stores to 64 elements a tile at most.
+/// Example: write_scaler<AVG, REDUCE_ROW>(cb.scaler, TileShape::covering(32, 100));
 template <ReduceOp Op, ReduceAxis Axis, class Cb>
 SLUICE_INLINE constexpr void write_scaler(const Cb& buffer, TileShape shape, detail::Site site = {}) {
     // GCC keeps a const struct in memory, and there the fence in `reserve` would hide its value.

@@ -50,7 +50,7 @@ struct ShardNodes {
 
 }  // namespace detail
 
-/// The numbers of the pages in a rectangle of a tensor's grid of pages, along its rows.
+/// A range of page numbers for a `for` loop: those in a rectangle of a tensor's grid of pages, row after row.
 class PageRange {
 public:
     class Iterator {
@@ -83,27 +83,32 @@ private:
     std::uint32_t first_, height_, width_, columns_;
 };
 
-/// A tensor in a reader or a writer: `TensorAccessor<p, &Params::input> input(args.input)`, or `TensorAccessor<map>`
-/// for a constant `TensorMap` of its own. It holds only the address; all else folds at compile time.
+/// A tensor in a reader or a writer. It turns a page's number into the page's address, in DRAM or in any core's L1. The
+/// template arguments name a `TensorMap`: a member of the op's parameters, or with `TensorAccessor<map>` a constant.
 ///
-/// The transfer helpers take it as it is. Its own calls start a transfer and wait for nothing, so in an op they belong
-/// in the body of `produce`, `consume` or `transfer`.
+/// The transfer helpers take an accessor as it is. Its own `read` and `write` only start a transfer, so in an op they
+/// belong in ordinary code: the body of `produce`, `consume` or `transfer`.
+/// Buffers: no method touches one.
+/// Cost: it holds only the tensor's address, and perhaps its width. The map folds at compile time.
+/// Example: const TensorAccessor<p, &Params::input> input(args.input);
 template <const auto& Params, auto Member = nullptr>
 class TensorAccessor {
 public:
     static constexpr TensorMap map = detail::map_in<Member>(Params);
 
+    /// `address` is the run-time argument for which the plan gave `Operand::address()`.
     template <class Address>
     constexpr explicit TensorAccessor(const Address& address) : address_(detail::unseen(address)) {
         static_assert(!map.has_any_width(), "sluice [usage]: this map came from up_to(). Fix: give the width too.");
     }
 
-    /// The tensor's real `width` counts only if the map came from `TensorMap::up_to`.
+    /// Also takes the tensor's real `width` in elements, which is used only if the map came from `TensorMap::up_to`.
     template <class Address, class Width>
     constexpr TensorAccessor(const Address& address, const Width& width)
         : address_(detail::unseen(address)), width_(map.has_any_width() ? detail::unseen(width) : 0) {}
 
-    // As in the map, but right for any width too. Like the transfers, they are for ordinary code.
+    // The map's fields of these names, or the real tensor's values if the map came from `up_to`. Call them in ordinary
+    // code.
     SLUICE_INLINE std::uint32_t width() const { return map.has_any_width() ? width_ : map.width; }
     SLUICE_INLINE std::uint32_t columns() const {
         return !map.has_any_width() ? map.columns : (map.layout == Layout::tile ? tiles_in(width_) : 1);
@@ -112,6 +117,7 @@ public:
         return follows_width ? detail::round_up(width_ * element_bytes(map.dtype), map.alignment) : map.page_stride;
     }
 
+    /// The NoC address of byte `offset` of a page, for `l1::start_read` and `l1::start_write`.
     SLUICE_INLINE std::uint64_t noc_address(std::uint32_t page, std::uint32_t offset = 0) const {
         if constexpr (map.home == TensorMap::Home::dram) {
             return detail::port::dram_page(address_, page_stride(), page, offset);
@@ -123,6 +129,8 @@ public:
     }
 
     /// Starts to read `bytes` of a page, from `offset` on, to the L1 address `to`.
+    /// Cost: one NoC read.
+    /// Example: input.read(args.first, address);
     SLUICE_INLINE constexpr void read(std::uint32_t page, std::uint32_t to, std::uint32_t bytes = map.page_bytes,
                                       std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
@@ -131,6 +139,8 @@ public:
     }
 
     /// Starts to write `bytes` from the L1 address `from` into a page, from `offset` on.
+    /// Cost: one NoC write.
+    /// Example: output.write(args.first, address);
     SLUICE_INLINE constexpr void write(std::uint32_t page, std::uint32_t from, std::uint32_t bytes = map.page_bytes,
                                        std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
@@ -138,8 +148,10 @@ public:
         }
     }
 
-    /// As `read`, for part of a row of a row-major tensor. Where shards cut the row, they must cut it on the map's
-    /// alignment.
+    /// Like `read`, for part of a row of a row-major tensor, which may span several pages. Where shards cut the row,
+    /// they must cut it on the map's alignment.
+    /// Cost: one NoC read for each page that the part touches.
+    /// Example: sticks.read_row(args.first, address, 64);
     SLUICE_INLINE constexpr void read_row(std::uint32_t row, std::uint32_t to, std::uint32_t bytes,
                                           std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
@@ -149,6 +161,8 @@ public:
         }
     }
 
+    /// Like `read_row`, but writes from the L1 address `from`.
+    /// Example: sticks.write_row(args.first, address, 64);
     SLUICE_INLINE constexpr void write_row(std::uint32_t row, std::uint32_t from, std::uint32_t bytes,
                                            std::uint32_t offset = 0, detail::Site site = {}) const {
         if (begins_transfer(site)) {
@@ -164,10 +178,10 @@ public:
         return detail::port::dram_banks();
     }
 
-    /// `count` pages from `first` on.
+    /// The numbers of `count` pages, from `first` on.
     static constexpr PageRange pages(std::uint32_t first, std::uint32_t count) { return {first, count, 1, 1}; }
 
-    /// The real pages of a shard: fewer in an uneven last one, and none past the last.
+    /// The numbers of the pages that `shard` holds. An uneven last shard has fewer, and a shard past the last has none.
     static constexpr PageRange shard_pages(std::uint32_t shard) {
         const std::uint32_t top = shard / across() * map.shard_rows;
         const std::uint32_t left = shard % across() * map.shard_columns;
@@ -175,7 +189,8 @@ public:
                 detail::least(map.shard_columns, map.columns - left), map.columns};
     }
 
-    /// The shard that this core holds, or `map.shards` on an empty core. It searches, so call it once.
+    /// The number of the shard that this core holds, or `map.shards` if it holds none. It is a linear search, so call
+    /// it once.
     static std::uint32_t own_shard() {
         static_assert(map.home == TensorMap::Home::shards, "sluice: this tensor is not sharded in L1");
         static constexpr detail::ShardCores<map.shards> cores(map);
@@ -187,6 +202,7 @@ public:
         return shard;
     }
 
+    /// The number of the shard that holds `page`.
     static constexpr std::uint32_t shard_of(std::uint32_t page) { return place_of(page).shard; }
 
     /// Where a page of a sharded tensor lies in the L1 of the core that holds it.

@@ -1,4 +1,8 @@
-// Moves pages and rows between tensors and buffers, in a reader or a writer. Each call makes one barrier or flush.
+// Moves pages and rows between tensors and buffers, in a reader or a writer.
+//
+// Transfers go over the network on chip (NoC), and are asynchronous. A barrier blocks until they have landed, and a
+// flush only until writes have left their source. Each helper here starts all its transfers and then blocks once. Where
+// an op's kernel flushes, a plain `kernel_main()` makes a write barrier, since nothing else would before it ends.
 #pragma once
 
 #include <sluice/kernel/buffers/handle.hpp>
@@ -74,9 +78,12 @@ SLUICE_INLINE constexpr std::uint32_t page_step(Cb cb) {
 
 }  // namespace detail
 
-/// Pushes `shape.rows` row-major blocks for `tilize`, each `shape.cols` tiles wide: rows of `tensor` from `first_row`
-/// on, and columns from tile `first_tile` on. It reads `rows` rows, at most 32 for each block, and no column past the
-/// tensor's. The rest is padding. The blocks share one barrier, and so one wait for DRAM.
+/// Reads rows (sticks) of a row-major `tensor` as `shape.rows` blocks for `tilize`, each 32 rows high and `shape.cols`
+/// tiles wide. It starts at row `first_row` and at the column where tile `first_tile` begins. It reads at most `rows`
+/// rows, and no column past the tensor's. The rest of the blocks is padding.
+/// Buffers: reserves and pushes `shape.tiles()` pages of `buffer`, a `Buffer::row_major` of the tensor's dtype.
+/// Cost: one NoC read a row, or one for each shard that a row crosses, and one barrier for all the blocks.
+/// Example: read_sticks(cb.rows, TileShape::grid(2, 4), sticks, args.first, args.rows);
 template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, TileShape shape, const Tensor& tensor, const Row& first_row,
                                          const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
@@ -92,7 +99,8 @@ SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, TileShape shape, cons
     });
 }
 
-/// The same for one block, `width` tiles wide.
+/// `read_sticks` for one block, `width` tiles wide.
+/// Example: read_sticks(cb.rows, 4, sticks, args.first);
 template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t,
           detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
@@ -101,7 +109,11 @@ SLUICE_INLINE constexpr void read_sticks(const Cb& buffer, std::uint32_t width, 
     read_sticks(buffer, TileShape::row(width), tensor, first_row, rows, first_tile, site);
 }
 
-/// Pops one block that `untilize` made, and writes its real part to `tensor`. The arguments are those of `read_sticks`.
+/// Writes one block that `untilize` made to a row-major `tensor`, without its padding. The arguments are those of
+/// `read_sticks` for one block.
+/// Buffers: waits for and pops `width` pages of `buffer`, a `Buffer::row_major` of the tensor's dtype.
+/// Cost: one NoC write a row, or one for each shard that a row crosses, and one flush.
+/// Example: write_sticks(cb.rows, 4, sticks, args.first, args.rows);
 template <class Cb, class Tensor, class Row, class Rows = std::uint32_t, class Tile = std::uint32_t,
           detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void write_sticks(const Cb& buffer, std::uint32_t width, const Tensor& tensor,
@@ -118,7 +130,11 @@ SLUICE_INLINE constexpr void write_sticks(const Cb& buffer, std::uint32_t width,
     });
 }
 
-/// Pushes `count` pages of `tensor`, from page `first` on: tiles into a buffer of tiles, or rows into one of sticks.
+/// Reads `count` whole pages of `tensor`, from page `first` on. `count` is a constant.
+/// Buffers: reserves and pushes `count` pages of `buffer`: a `Buffer::tiles` of the tensor's dtype if that is tiled,
+///   and a `Buffer::sticks` if it is row-major.
+/// Cost: one NoC read a page, and one barrier.
+/// Example: read_pages(cb.in, 4, input, args.first);
 template <class Cb, class Tensor, class Page, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_pages(const Cb& buffer, std::uint32_t count, const Tensor& tensor, const Page& first,
                                         detail::Site site = {}) {
@@ -135,7 +151,10 @@ SLUICE_INLINE constexpr void read_pages(const Cb& buffer, std::uint32_t count, c
     });
 }
 
-/// Pops `count` pages and writes them to `tensor`, from page `first` on.
+/// Writes `count` whole pages to `tensor`, from page `first` on. `count` is a constant.
+/// Buffers: waits for and pops `count` pages of `buffer`, which is declared as for `read_pages`.
+/// Cost: one NoC write a page, and one flush.
+/// Example: write_pages(cb.out, 4, output, args.first);
 template <class Cb, class Tensor, class Page, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void write_pages(const Cb& buffer, std::uint32_t count, const Tensor& tensor, const Page& first,
                                          detail::Site site = {}) {
@@ -152,8 +171,11 @@ SLUICE_INLINE constexpr void write_pages(const Cb& buffer, std::uint32_t count, 
     });
 }
 
-/// Reserves `pages` pages, calls `fill(address)`, waits for the reads that it started, and pushes the pages. `fill` is
-/// ordinary code, free to branch and loop on run-time values, but it cannot capture a buffer.
+/// Fills pages with code of your own: `fill(address)` gets the L1 address of the first. `fill` is ordinary code, which
+/// the checker does not run. It may branch and loop on run-time values, but it cannot capture `cb` or a buffer.
+/// Buffers: reserves `pages` pages of `buffer` before `fill`, and pushes them once its reads have landed.
+/// Cost: what `fill` issues, and one read barrier.
+/// Example: produce(cb.in, 1, [=](auto address) { input.read(args.first, address); });
 template <class Cb, class Fill>
 SLUICE_INLINE constexpr void produce(const Cb& buffer, std::uint32_t pages, const Fill& fill, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);
@@ -166,8 +188,11 @@ SLUICE_INLINE constexpr void produce(const Cb& buffer, std::uint32_t pages, cons
     }
 }
 
-/// Waits for `pages` pages, calls `drain(address)`, waits until the writes that it started have left, and pops the
-/// pages. `drain` is ordinary code, as in `produce`.
+/// Drains pages with code of your own: `drain(address)` gets the L1 address of the first. It is ordinary code, as in
+/// `produce`.
+/// Buffers: waits for `pages` pages of `buffer` before `drain`, and pops them once its writes have left.
+/// Cost: what `drain` issues, and one flush.
+/// Example: consume(cb.out, 1, [=](auto address) { output.write(args.first, address); });
 template <class Cb, class Drain>
 SLUICE_INLINE constexpr void consume(const Cb& buffer, std::uint32_t pages, const Drain& drain,
                                      detail::Site site = {}) {
@@ -181,7 +206,10 @@ SLUICE_INLINE constexpr void consume(const Cb& buffer, std::uint32_t pages, cons
     }
 }
 
-/// Calls `move()`, which is ordinary code as in `produce`, and waits for all the reads and writes that it started.
+/// Calls `move()`, which is ordinary code as in `produce`, and blocks until all its reads and writes have landed.
+/// Buffers: none. `cb` is the kernel's whole set of handles.
+/// Cost: what `move` issues, one read barrier and one write barrier.
+/// Example: transfer(cb, [=] { input.read(args.first, word); });
 template <class Handles, class Move>
 SLUICE_INLINE constexpr void transfer(const Handles& cb, const Move& move, detail::Site site = {}) {
     const auto core = cb.sluice_mode.movement(site);
@@ -192,6 +220,9 @@ SLUICE_INLINE constexpr void transfer(const Handles& cb, const Move& move, detai
 }
 
 /// The L1 address of a `Buffer::scratch`, for the body of `produce`, `consume` or `transfer` to capture.
+/// Buffers: neither waits, pops nor pushes. Only one kernel may use `buffer`.
+/// Cost: one load of the buffer's pointer.
+/// Example: const auto word = scratch_address(cb.scratch);
 template <class Cb>
 SLUICE_INLINE constexpr auto scratch_address(const Cb& buffer, detail::Site site = {}) {
     const auto cb = detail::handle(buffer);

@@ -26,11 +26,14 @@ SLUICE_INLINE inline void for_block_tiles(const Tensor& tensor, TileShape block,
 
 }  // namespace detail
 
-/// Pushes a `block` of tiles of a tiled `tensor`: rows of tiles from `first_row` on, and columns from `first_tile` on.
-/// It reads at most `rows` rows, and no column past the tensor's. The rest is padding.
+/// Reads a rectangular `block` of a tiled `tensor`: rows of tiles from `first_row` on, and columns of tiles from
+/// `first_tile` on. It reads at most `rows` rows of tiles, and no column past the tensor's. The rest is padding.
 ///
-/// Where 16 elements share an exponent, a row's padding becomes a copy of its last element, which no
-/// element-wise step can make larger than the real results.
+/// In formats where 16 elements share an exponent, a row's padding becomes a copy of its last element. No element-wise
+/// step can then make the padding larger than the real results, which would cost those their digits.
+/// Buffers: reserves and pushes `block.tiles()` tiles of `buffer`, a `Buffer::tiles` of the tensor's dtype.
+/// Cost: one NoC read a real tile, and one barrier. Copying into the padding adds stores and a second barrier.
+/// Example: read_tiles(cb.in, TileShape::grid(2, 4), input, args.first, args.rows);
 template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
                                         const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
@@ -60,7 +63,10 @@ SLUICE_INLINE constexpr void read_tiles(const Cb& buffer, TileShape block, const
     });
 }
 
-/// Pops a `block` of tiles, and writes those that `tensor` has. The arguments are those of `read_tiles`.
+/// Writes those tiles of a `block` that lie inside a tiled `tensor`. The arguments are those of `read_tiles`.
+/// Buffers: waits for and pops `block.tiles()` tiles of `buffer`, a `Buffer::tiles` of the tensor's dtype.
+/// Cost: one NoC write a real tile, and one flush.
+/// Example: write_tiles(cb.out, TileShape::grid(2, 4), output, args.first, args.rows);
 template <class Cb, class Tensor, class Row, class Rows, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void write_tiles(const Cb& buffer, TileShape block, const Tensor& tensor, const Row& first_row,
                                          const Rows& rows, const Tile& first_tile = 0, detail::Site site = {}) {
@@ -78,8 +84,12 @@ SLUICE_INLINE constexpr void write_tiles(const Cb& buffer, TileShape block, cons
     });
 }
 
-/// Pushes `count` tiles for a ROW broadcast. Their row 0 holds the first row of `tensor`, in either layout, from tile
-/// `first_tile` on, and zeros after its end in the tile where it ends. All else is padding.
+/// Reads a vector, such as a bias, into row 0 of `count` tiles, for a ROW broadcast. The vector is the first row of
+/// `tensor`, in either layout, from tile `first_tile` on. If it ends inside a tile, zeros fill the rest of that tile's
+/// row 0. All else is padding.
+/// Buffers: reserves and pushes `count` tiles of `buffer`, a `Buffer::tiles` of the tensor's dtype.
+/// Cost: one NoC read a tile, and for a row-major tensor one copy within L1 too. Two to four barriers a call.
+/// Example: read_vector(cb.weight, 4, sticks);
 template <class Cb, class Tensor, class Tile = std::uint32_t, detail::IfAccessor<Tensor> = 0>
 SLUICE_INLINE constexpr void read_vector(const Cb& buffer, std::uint32_t count, const Tensor& tensor,
                                          const Tile& first_tile = 0, detail::Site site = {}) {
