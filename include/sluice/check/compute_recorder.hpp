@@ -1,4 +1,5 @@
-// The checker's engine for the compute kernel. Beside the pages, it follows the inits, the formats and DEST.
+// Symbolic execution of the compute helpers. Besides recording their use of buffers, it checks the typestate of the
+// compute units: each step has its init and its formats, and uses only slots of DEST that were loaded.
 #pragma once
 
 #include <sluice/check/recorder.hpp>
@@ -15,6 +16,7 @@ inline constexpr bool is_built_in = false;
 template <class Function>
 inline constexpr bool is_built_in<Function, typename Function::IsBuiltIn> = true;
 
+/// The checker's counterpart of `NativeCompute`. It keeps the units' abstract state in a `Units`.
 class ComputeRecorder : public Recorder {
 public:
     using Recorder::Recorder;

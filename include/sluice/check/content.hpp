@@ -1,4 +1,5 @@
-// What pages hold beyond their format, and what a read of them needs them to hold.
+// An abstract domain for what pages hold beyond their format: row-major blocks, a reduce's scaler, or tiles of which
+// only a part is valid. A push in the trace carries what it provides, and a read what it requires.
 #pragma once
 
 #include <sluice/kernel/movement/scaler.hpp>
@@ -7,10 +8,12 @@
 
 namespace sluice::detail {
 
-/// Which elements of a tile are not worth reading, since the others hold a vector or the result of a reduce.
+/// Which elements of a tile are "hollow", that is, hold nothing of use. A row reduce fills only column 0, and a column
+/// reduce or `read_vector` only row 0.
 enum Hollow : std::uint8_t { hollow_nowhere = 0, hollow_past_column_0 = 1, hollow_past_row_0 = 2, hollow_both = 3 };
 
-/// It is one word, since a trace has thousands and the compiler pays for each member.
+/// One abstract value: what a push provides or a read requires. It is packed into one word, since a trace has thousands
+/// and constant evaluation pays for each member.
 class Content {
 public:
     enum Kind : std::uint8_t { unknown, block, scaler, tile };

@@ -1,4 +1,6 @@
-// Whether each read finds what it needs in its pages: blocks of its width, its scaler, or a line to broadcast.
+// Checks that each read finds what it requires in its pages: row-major blocks of its width, the right scaler, or a
+// valid row or column to broadcast. content.hpp has the abstract values, and pairing.hpp finds the pushes that reach a
+// read.
 #pragma once
 
 #include <sluice/check/pairing.hpp>
@@ -8,7 +10,8 @@
 
 namespace sluice::detail {
 
-/// Row-major blocks and scalers, which are what their push says.
+/// Checks reads of row-major blocks and of scalers. A push states these contents outright, so each read is simply
+/// compared with the pushes that reach it.
 class GroupCheck {
 public:
     constexpr explicit GroupCheck(const Trace& trace) : trace_(trace) {}
@@ -59,13 +62,15 @@ private:
     Fault fault_ = {};
 };
 
-/// What a reduce leaves hollow stays so through the steps that follow, and through every buffer on the way. This is a
-/// dataflow analysis of the compute kernel, repeated until nothing grows.
+/// Checks that no broadcast reads a part of a tile that a reduce left without valid data. Such "hollow" parts spread
+/// like a taint, through later steps and through buffers. This is a forward dataflow analysis of the compute kernel,
+/// iterated to a fixed point.
 class BroadcastCheck {
 public:
     constexpr explicit BroadcastCheck(const Trace& trace) : trace_(trace) {}
 
-    /// The first try lets a read see all that its buffer ever holds, which is cheap and clears most kernels.
+    /// The first try is flow-insensitive: a read may see all that its buffer ever holds. That is cheap and clears most
+    /// kernels. Only if it finds a conflict does a second try follow the order of the pages.
     constexpr Fault run() {
         if (!first_conflict(false)) {
             return {};

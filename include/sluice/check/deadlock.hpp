@@ -1,4 +1,4 @@
-// Names the cause of a standstill.
+// Deadlock diagnosis: finds the cause of a stuck run in its wait-for graph.
 #pragma once
 
 #include <sluice/check/one_core.hpp>
@@ -7,9 +7,9 @@
 
 namespace sluice::detail {
 
-/// Follows the waits past the victims, to the circle or to the kernel that waits for one that has ended.
-/// `blocker(kernel)` gives the kernel that a blocked one waits for, or `no_kernel`. `party(kernel)` is called for each
-/// kernel of the cause in turn, and gives its place.
+/// Follows the wait-for edges from a blocked kernel to a cycle, or to a kernel that waits for one that has ended.
+/// Kernels that merely wait on those are victims, and are not blamed. `blocker(kernel)` gives the kernel that a blocked
+/// one waits for, or `no_kernel`. `party(kernel)` is called for each kernel of the cause in turn, and gives its place.
 template <class World, class Blocker, class Name>
 constexpr Fault deadlock(const World& world, const Flow<World>& run, const Blocker& blocker, const Name& party) {
     std::uint32_t root = 0;

@@ -1,4 +1,5 @@
-// What a stretch of one kernel asks of one buffer, if no other kernel moves meanwhile.
+// Summaries of steps and loops, for loop acceleration. A summary says what a stretch of one kernel needs of one buffer
+// in order to run without blocking, and how it changes the fill level, if no other kernel moves meanwhile.
 #pragma once
 
 #include <sluice/check/stretch.hpp>
@@ -8,6 +9,7 @@
 
 namespace sluice::detail {
 
+/// One summary: a net effect, and a precondition. Summaries compose in sequence, and in closed form over a loop.
 struct Demand {
     std::int64_t change;  ///< Pushes less pops.
     std::int64_t filled;  ///< It blocks unless it finds this many pages in the buffer,
@@ -35,7 +37,8 @@ constexpr Demand demand_of(const Step& step) {
     }
 }
 
-/// One that is too large to count ends the work that `at` allows.
+/// The summary of the steps from `from` up to `to`, at concrete arguments. If it is too large to count, this empties
+/// the work budget in `at`, which marks the result as invalid.
 constexpr Demand demand(const Trace& trace, std::uint32_t from, std::uint32_t to, BufferSet buffer, Side side,
                         Valuation& at) {
     constexpr std::int64_t too_large = std::int64_t{1} << 60U;

@@ -1,5 +1,6 @@
-// The rules that one end of one buffer keeps by itself: reserve before push, wait before pop, stay inside the ring,
-// and let a transfer finish first.
+// A typestate analysis of one end of one buffer, the producer's or the consumer's. It checks the rules that depend on
+// one kernel's order of calls alone: reserve before push, wait before pop, no step across the ring's end, and no page
+// handed on while a transfer still uses it.
 #pragma once
 
 #include <sluice/check/counts/polynomial.hpp>
@@ -10,8 +11,12 @@
 
 namespace sluice::detail {
 
-/// Follows one end through its kernel. With `at` it is exact, on a recorded trace. Without, it covers every count of a
-/// derived trace at once, and may then see a fault that no count really has.
+/// Interprets one kernel's steps on one end of a buffer. With concrete arguments `at` it is exact, on a recorded trace,
+/// and accelerates loops by skipping ahead and by cycle detection.
+///
+/// Without `at` it is an abstract interpretation of a derived trace, which covers all trip counts at once. The pages
+/// held are a lower bound, the ring position is a congruence class, and long loops are widened to a fixed point. That
+/// over-approximates, so it may see a fault that no arguments really cause.
 class EndCheck {
 public:
     constexpr EndCheck(const Trace& trace, std::uint32_t buffer, bool consumer, Valuation* at)
@@ -196,7 +201,7 @@ private:
         return skipped;
     }
 
-    /// Makes the state cover `other` too.
+    /// The join of the abstract domain: makes the state cover `other` too.
     constexpr void join(const State& other) {
         const std::uint32_t moved = most(now_.position, other.position) - least(now_.position, other.position);
         now_.ring = gcd(gcd(now_.ring, other.ring), moved);

@@ -1,4 +1,4 @@
-// What the checker has found wrong, as data. wording.hpp puts it into words.
+// The checker's diagnostics, as data. wording.hpp puts them into words.
 #pragma once
 
 #include <sluice/check/counts/expressions.hpp>
@@ -12,7 +12,7 @@ namespace sluice::detail {
 inline constexpr std::uint32_t max_parties = 4;  // the places that one message names
 inline constexpr std::uint8_t nobody = 0xff;
 
-/// A kernel at one call on one buffer.
+/// A source location in a diagnostic: one kernel, at one call on one buffer.
 struct Party {
     std::uint8_t kernel = nobody;
     std::uint8_t buffer = nobody;
@@ -24,6 +24,8 @@ struct Party {
     std::uint8_t y = nobody;
 };
 
+/// One diagnostic: the problem, the calls involved, and for a counterexample the arguments at which it occurs. It
+/// converts to `false` if there is no problem.
 struct Fault {
     Problem problem = Problem::none;
     Party parties[max_parties] = {Party{}, Party{}, Party{}, Party{}};  ///< The one to blame comes first.
@@ -35,6 +37,7 @@ struct Fault {
 
     constexpr explicit operator bool() const { return problem != Problem::none; }
 
+    /// A copy that names the values in `at` as its counterexample.
     constexpr Fault when(const Expressions& expressions, const Valuation& at) const {
         Fault fault = *this;
         for (std::uint32_t v = 0; v < expressions.variable_count(); ++v) {

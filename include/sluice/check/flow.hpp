@@ -1,8 +1,9 @@
-// Runs the kernels against the real capacities, to see whether all of them end.
+// Decides whether the kernels deadlock, by running one schedule against the buffers' real capacities.
 //
-// Each buffer has one producer and one consumer, and every call blocks, so one schedule that ends shows that all do.
-// That leaves this run free to pick its schedule, and to take any stretch that it has run again as often as the counts
-// and the fill levels allow. So a loop costs the same however long it is.
+// Each buffer has one producer and one consumer, and a call blocks until it can go on, so the kernels form a Kahn
+// process network with bounded channels. Such a network is determinate: if one schedule terminates, all do. The run is
+// therefore free to pick its schedule. It also uses loop acceleration: a stretch that has run once is repeated in one
+// step, as often as the trip counts and the fill levels allow. So a loop costs the same however long it is.
 #pragma once
 
 #include <sluice/check/demand.hpp>
@@ -12,12 +13,14 @@
 
 namespace sluice::detail {
 
-/// An open loop. A kernel with none `left` and some `more` stands between two passes, at the loop's `end`.
+/// The state of one open loop. A kernel with none `left` and some `more` stands between two passes, at the loop's
+/// `end`.
 struct Frame {
     std::uint32_t left;  ///< Passes that are alike, with the present one.
     std::uint32_t more;  ///< What stands for those after them, or zero if there are none.
 };
 
+/// A kernel's program counter, and its stack of open loops.
 struct Place {
     std::uint32_t step;
     std::uint32_t stop;
@@ -26,6 +29,7 @@ struct Place {
     Frame frames[max_depth];
 };
 
+/// How many pages a buffer holds, and the slack that bounds how often a round can be repeated.
 struct Level {
     std::int64_t fill;
     std::uint32_t tag;  ///< What else the world knows of the buffer. A stretch can run again only if it recurs.
@@ -36,8 +40,9 @@ struct Level {
 
 enum class Outcome : std::uint8_t { ended, stuck, gave_up };
 
-/// The `World` says which kernels and buffers there are, and what the counts are. `OneCore` lists what it provides.
-/// Kernels are numbered core by core, and so are buffers.
+/// A round-robin interpreter of a trace. The `World` says which kernels and buffers there are, and what the trip counts
+/// are: `GivenCounts` for concrete arguments, `Induction` for symbolic ones, and `ManyCores` for a whole launch.
+/// one_core.hpp shows what a world provides. Kernels are numbered core by core, and so are buffers.
 template <class World>
 class Flow {
 public:
@@ -58,7 +63,8 @@ public:
         }
     }
 
-    /// It stops as soon as nothing moves, and `now` then has the spare room of its last round alone.
+    /// Runs rounds until all kernels have ended, none can move, or the world's budget is spent. `now` then has the
+    /// spare room of the last round alone.
     constexpr Outcome run() {
         while (world_.allows_round()) {
             for (std::uint32_t b = 0; b < buffers_; ++b) {

@@ -1,5 +1,7 @@
-// A count from the data is one unknown in all the kernels that have it, and a new one in each pass of the loops around
-// it. That holds only if each `take_count` gets what was given in the same pass.
+// Checks that each `give_count` matches one `take_count`, inside the same loops and branches.
+//
+// The proof models a count from the data as one unknown that the kernels share, with a fresh value in each pass of the
+// loops around it. That is sound only if each `take_count` gets what was given in the same pass.
 #pragma once
 
 #include <sluice/check/trace.hpp>

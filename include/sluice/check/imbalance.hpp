@@ -1,4 +1,5 @@
-// Whether each buffer of a core gets as many pages as are taken from it, at given counts.
+// Checks each buffer's balance equation at concrete arguments: the producer must push all that the consumer waits for,
+// and the consumer must pop it all unless the buffer is constant.
 #pragma once
 
 #include <sluice/check/demand.hpp>
@@ -8,11 +9,12 @@
 
 namespace sluice::detail {
 
+/// Adds up each buffer's pushes and pops, in no particular schedule, and names the likely mistake where they differ.
 class Totals {
 public:
     constexpr Totals(const Trace& trace, Valuation& at) : trace_(trace), at_(at) {}
 
-    /// A buffer that runs short comes before one that keeps pages, which may be only its victim.
+    /// A buffer that runs short is reported before one with pages left over, which may be only a consequence.
     constexpr Fault first_imbalance() const {
         std::uint32_t keeps = nobody;
         Fault fault = {};

@@ -1,9 +1,11 @@
-// Shows that the kernels of a derived trace end for every count.
+// Proves that the kernels of a derived trace terminate for all arguments, by symbolic execution with induction over
+// loops.
 //
-// They run as in any `Flow`, but stand still at a loop whose count is a polynomial. Once none can move, some of them
-// make a pass together. If that leaves each buffer as full as it was, or fuller by an amount for which there is room,
-// then by induction they can make any number of such passes. Failing that, one kernel makes a single pass that it is
-// known to have left. Failing that too, the rest of the run is made twice, with a condition assumed and then denied.
+// The kernels run as in any `Flow`, but stop at a loop whose trip count is a polynomial. Once none can move, some of
+// them make one symbolic pass together. The loop invariant is that each buffer's fill level stays the same, or changes
+// by a fixed amount for which there is room. If the pass keeps it, the kernels can make any number of such passes.
+// Failing that, one kernel peels off a pass that it is known to have left. Failing that too, the proof splits cases:
+// the rest of the run is made twice, with a condition assumed and then denied.
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>
@@ -14,12 +16,14 @@
 
 namespace sluice::detail {
 
+/// The `World` of a `Flow` whose trip counts and fill levels are symbolic. `Flow` calls `unstick` when no kernel can
+/// move, and the induction step is made there.
 class Induction : public Standstill {
 public:
     using Run = Flow<Induction>;
     static constexpr bool tags_add_pages = true;
 
-    /// No part of the run is made under more than `cases` assumptions of its own.
+    /// `cases` limits how deeply case splits nest. `rounds_left` is a budget of work that the caller shares.
     constexpr Induction(const Trace& trace, Algebra& algebra, std::uint32_t cases, std::uint32_t& rounds_left)
         : Standstill(trace, algebra, rounds_left), cases_left_(cases) {
         for (std::uint32_t i = 0; i < trace.size; ++i) {
@@ -29,7 +33,7 @@ public:
         }
     }
 
-    /// Whether the kernels end, and leave pages only in constants.
+    /// Whether all kernels are shown to terminate, and to leave pages only in buffers that are declared constant.
     constexpr bool ends_clean() {
         Goal goal{true};
         goal_ = &goal;

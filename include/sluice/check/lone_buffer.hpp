@@ -1,5 +1,6 @@
-// Two kernels that share a single buffer need no loops that line up. They end if its totals agree for all counts, and
-// its two ends can never block at once.
+// A termination proof for two kernels that share a single buffer, which does not need their loops to line up. It rests
+// on a balance equation: the pages pushed and the pages popped are the same polynomial. If that holds, all that is
+// waited for is popped, and the two ends can never block at once, then both kernels terminate.
 #pragma once
 
 #include <sluice/check/counts/settle.hpp>
@@ -11,6 +12,7 @@
 
 namespace sluice::detail {
 
+/// Checks those conditions for one buffer of a derived trace. They are sufficient but not necessary.
 class LoneBuffer {
 public:
     constexpr LoneBuffer(const Trace& trace, Algebra& algebra) : trace_(trace), algebra_(algebra) {}

@@ -1,4 +1,6 @@
-// The checker's engine for a reader or a writer.
+// Symbolic execution of a reader's or a writer's helpers. It records their transfers, barriers and steps on channels,
+// and checks that each buffer suits the tensor that it moves. It does not run ordinary code, such as the body of
+// `produce`.
 #pragma once
 
 #include <sluice/check/recorder.hpp>
@@ -9,6 +11,7 @@
 
 namespace sluice::detail {
 
+/// The checker's counterpart of `NativeMovement`.
 class MovementRecorder : public Recorder {
 public:
     using Recorder::Recorder;

@@ -1,4 +1,5 @@
-// The world of a `Flow` on one core. Steps on channels never block there, since the proof of a launch answers for them.
+// The model of a single core for `Flow`, and its instance for concrete arguments. Steps on channels never block in this
+// model, since the proof of each launch checks those.
 #pragma once
 
 #include <sluice/check/flow.hpp>
@@ -9,7 +10,8 @@
 
 namespace sluice::detail {
 
-/// What the worlds with given counts and with unknown ones have in common.
+/// What the two worlds of one core have in common: `GivenCounts` with concrete trip counts, and `Induction` with
+/// symbolic ones.
 class OneCore {
 public:
     template <class T>
@@ -51,7 +53,7 @@ constexpr Frame begin_recorded_loop(const Trace& trace, const Step& loop, const 
     return loop.passes.index == 0 ? Frame{passes, 0} : Frame{0, passes};
 }
 
-/// A recorded trace at given counts, where the run is exact.
+/// The world for concrete execution: a recorded trace at given arguments, where the run is exact.
 class GivenCounts : public OneCore {
 public:
     static constexpr bool tags_add_pages = false;

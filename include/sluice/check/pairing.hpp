@@ -1,8 +1,9 @@
-// Which pushes of a buffer each of its reads can meet, for every value of the run-time counts.
+// Computes which pushes of a buffer can reach each of its reads, for all arguments: reaching definitions through a
+// FIFO.
 //
 // Pages leave in the order in which they came, whatever the schedule. So this follows the producer's steps and the
-// consumer's side by side, with the pages between them as runs of equal content. Loops that mix contents, or whose
-// count arrives at run time, are passed by induction: both ends make a pass, and must leave the runs as they were.
+// consumer's side by side, and keeps the queue between them run-length encoded by content. Loops that mix contents, or
+// whose count arrives at run time, are passed by induction: both ends make a pass, and must leave the queue as it was.
 #pragma once
 
 #include <sluice/check/counts/polynomial.hpp>
@@ -12,8 +13,9 @@
 
 namespace sluice::detail {
 
-/// `Visitor` has `content_of(push)`, and `meet(read, push, in_step)` for the places of those steps in the trace.
-/// `in_step` says that the read starts at the start of a group of pages.
+/// Reports each pair of a read and a push that may reach it to a `Visitor`. That has `content_of(push)` and
+/// `meet(read, push, in_step)`, which take positions in the trace. `in_step` says that the read starts at the start of
+/// a group of pages, such as a row-major block.
 template <class Visitor>
 class Pairing {
 public:

@@ -1,7 +1,9 @@
-// Takes the buffers apart into groups that cannot block each other, for kernels whose loops do not line up.
+// Compositional deadlock checking: partitions the buffers into groups that can be proved apart, for kernels whose loops
+// do not line up.
 //
-// Kernels that stand still wait in a circle, or for one that has ended. So unless buffers join some of them in a
-// circle, they all end if they do so on the buffers of each pair alone, and on each buffer that one has to itself.
+// In a deadlock, kernels wait in a cycle, or for one that has ended. Take the graph that joins two kernels if they
+// share a buffer. If it is acyclic, the kernels terminate provided that they do so on each pair's buffers alone, and on
+// each buffer that one kernel has to itself. If it has a cycle, all shared buffers stay in one group.
 #pragma once
 
 #include <sluice/check/trace.hpp>
@@ -10,6 +12,7 @@
 
 namespace sluice::detail {
 
+/// A list of disjoint sets of buffers, each of which is proved by itself.
 struct Parts {
     BufferSet at[max_buffers] = {};
     std::uint32_t size = 0;

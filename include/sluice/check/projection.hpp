@@ -1,6 +1,6 @@
-// A derived trace with the traffic of some buffers alone, in as few loops as possible. Loops with nothing between them
-// become one over the product of their counts, and neighbours with one body become one over the sum. So kernels that
-// nest, block or peel their loops differently come out alike.
+// Projects a derived trace onto some of its buffers, and normalises the loops that remain. Loop coalescing turns a
+// perfect nest into one loop over the product of the counts. Neighbouring loops with the same body are rerolled into
+// one over the sum. So kernels that nest, block or peel their loops differently come out alike.
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>
@@ -27,6 +27,8 @@ constexpr Polynomial repeated(Algebra& algebra, const Polynomial& each, const Po
     return is_idle_guard ? each : each * count;
 }
 
+/// Writes to `out` the reserves, pushes, waits and pops that `source` makes on `buffers`, in as few loops as `merge`
+/// allows.
 class Projection {
 public:
     /// Merging can also hide how the kernels' loops line up, so less of it is worth a try.

@@ -1,5 +1,6 @@
-// The verdict on a recorded trace. It first tries to prove it for all counts, and refines it where that fails. Without
-// a proof it looks for counts at which a rule is broken. With neither, it says that it cannot decide.
+// The prover's driver, which has three outcomes. It first tries to prove a recorded trace safe for all arguments. Where
+// that fails, it refines the abstraction, by splitting loops and cases, and tries again. Without a proof it searches
+// for a counterexample. With neither, it reports that it cannot decide.
 #pragma once
 
 #include <sluice/check/contents.hpp>
@@ -16,6 +17,9 @@
 
 namespace sluice::detail {
 
+/// Discharges three kinds of obligation: each end of each buffer keeps its rules (ends.hpp), the kernels terminate
+/// (induction.hpp and lone_buffer.hpp), and each read finds the right contents (contents.hpp). Its budgets are fixed,
+/// since compilers limit constant evaluation.
 class Prover {
 public:
     constexpr explicit Prover(const Trace& trace) : trace_(trace) {}
@@ -100,6 +104,7 @@ private:
         return ends;
     }
 
+    /// Whether every open obligation can be proved with refinement, one at a time.
     constexpr bool dispel(const Doubts& doubts) {
         bool holds = true;
         for (std::uint32_t i = 0; i < doubted_parts_.size && holds; ++i) {

@@ -1,4 +1,4 @@
-// The proof for sample parameters, in the host's own compilation.
+// `proves`: runs the checker on sample parameters while the host program compiles, so that a faulty op fails the build.
 #pragma once
 
 #include <sluice/check/report.hpp>

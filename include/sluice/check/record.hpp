@@ -1,4 +1,5 @@
-// Runs an op's kernels at compile time, on handles that record, and hands the trace to the prover.
+// The checker's front end. It executes an op's kernels symbolically during constant evaluation, with handles that
+// record each call and with symbols for the run-time arguments. It then hands the trace to the prover.
 #pragma once
 
 #include <sluice/check/compute_recorder.hpp>
@@ -100,15 +101,15 @@ constexpr Fault blame_missing_kernel(const Trace& trace, Fault fault) {
     return fault;
 }
 
-/// A factory specialises this where buffers lie on shards that are larger than they are. `buffers` has a bit for each,
-/// and `arguments` the run-time arguments of each core.
+/// Names the buffers that lie on a tensor's shard and cover only its start. `ProgramFactory` specialises it in the
+/// kernels' source. `buffers` has a bit for each, and `arguments` has the run-time arguments of each core.
 template <class Kernels>
 struct PartialShards {
     static constexpr BufferSet buffers = 0;
     static constexpr std::uint32_t arguments[1][1] = {};
 };
 
-/// Such a ring would come back to its shard's first pages, and never reach the others.
+/// Refuses such a buffer if it wraps: its ring would come back to the shard's first pages, and never reach the others.
 template <class Shards>
 constexpr Fault wrap_on_shard(const Trace& trace) {
     for (std::uint32_t b = 0; b < max_buffers && Shards::buffers >> b != 0; ++b) {
@@ -125,6 +126,7 @@ constexpr Fault wrap_on_shard(const Trace& trace) {
     return {};
 }
 
+/// Records the kernels and proves the trace. It returns the first fault, or none.
 template <class Kernels, const typename Kernels::Params& Params>
 constexpr Fault prove(Trial trial = {}) {
     Recording recording;

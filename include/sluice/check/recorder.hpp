@@ -1,5 +1,7 @@
-// The engine that helpers run on under the checker, as far as all processors share it. It writes each step into the
-// trace, and refuses at once what is wrong whatever the order of the steps.
+// Symbolic execution of the helpers. Each helper is written against an engine: on the device that makes tt-metal's
+// calls, and under the checker it is a recorder, which appends each step to the trace. This file has the part that all
+// processors share. It refuses at once what is wrong whatever the order of the steps, such as a buffer of the wrong
+// kind.
 #pragma once
 
 #include <sluice/check/counts/opaque.hpp>
@@ -13,7 +15,8 @@
 
 namespace sluice::detail {
 
-/// How a run of the checker differs from the plain proof.
+/// The settings of one run of the kernels. The defaults give the plain proof, and verdict.hpp varies them to find why a
+/// kernel could not be run.
 struct Trial {
     static constexpr std::uint32_t all_bodies = 0xffffffffU;
 
@@ -22,6 +25,7 @@ struct Trial {
     std::uint32_t bodies = all_bodies;    ///< It enters this many kernels and bodies of `repeat` and `in_dest`.
 };
 
+/// The state of the symbolic execution: the trace so far, and the abstract state of the compute units.
 struct Recording {
     Trace trace = {};
     ComputeConfig config = {};
@@ -97,7 +101,8 @@ template <class Body>
 inline constexpr bool has_typed_parameter<Body, std::void_t<decltype(&Body::operator())>> =
     std::is_invocable_v<const Body&, std::uint32_t>;
 
-/// port/native.hpp says what each step means.
+/// The checker's engine. It runs a loop's body once for all passes and takes both arms of a symbolic branch, so the
+/// paths are merged and never enumerated. kernel/port/native.hpp says what each step means.
 class Recorder {
 public:
     constexpr Recorder(Recording* recording, Site site) : to_(recording), site_(site) {}

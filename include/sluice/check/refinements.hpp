@@ -1,4 +1,5 @@
-// Ways to split loops so that the conditions inside them are decided, and the search for those that a trace needs.
+// Abstraction refinement by loop transformations: index-set splitting (which includes peeling), unrolling, and case
+// splits. Each makes a condition inside a loop, such as `i == 0` or `i % 2 == 0`, constant in each of the pieces.
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>
@@ -9,7 +10,7 @@
 
 namespace sluice::detail {
 
-/// It applies to every loop with this index, so that the kernels' loops still line up.
+/// One transformation. It applies to every loop with this index, in all kernels, so that their loops still line up.
 struct Refinement {
     enum class Kind : std::uint8_t {
         cut,     ///< One loop up to the pass `where`, and one from there on.
@@ -30,7 +31,8 @@ struct Refinements {
     std::uint32_t size = 0;
 };
 
-/// Reads the counts of a derived trace that could not be proved, and adds what might decide them.
+/// Chooses refinements for a derived trace that could not be proved. It reads them off the conditions and divisions in
+/// the trip counts, and uses no counterexample.
 class Refiner {
 public:
     constexpr Refiner(const Trace& trace, Algebra& algebra, Refinements& refinements)

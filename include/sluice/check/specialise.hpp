@@ -1,5 +1,6 @@
-// Derives from a recorded trace the one that is proved for all counts. Each count becomes a polynomial, under what is
-// known where its loop stands, and the loops are split as the refinements say. The steps on channels are left out.
+// Derives, from a recorded trace, the trace that is proved for all arguments. It slices the trace down to the steps
+// that matter to one claim, and leaves out those on channels. Each trip count becomes a polynomial, simplified under
+// the path condition where its loop stands. Loops are split, unrolled and forked as the refinements say.
 #pragma once
 
 #include <sluice/check/counts/normal_form.hpp>
@@ -10,7 +11,8 @@
 
 namespace sluice::detail {
 
-/// One thing to prove, which needs only some of the steps.
+/// One proof obligation on some buffers: that an end keeps its rules, that the kernels terminate (`flow`), or that each
+/// read finds the right contents.
 struct Claim {
     enum class Kind : std::uint8_t { producer_end, consumer_end, flow, contents };
 
@@ -20,6 +22,7 @@ struct Claim {
     constexpr bool is_of_end() const { return kind == Kind::producer_end || kind == Kind::consumer_end; }
 };
 
+/// Writes the derived form of `source` to `out`, by partial evaluation under the assumptions in `algebra`.
 class Specialiser {
 public:
     constexpr Specialiser(const Trace& source, Algebra& algebra, const Refinements& refinements, Trace& out)

@@ -1,7 +1,8 @@
-// Reads a run of a derived trace in which no kernel can move, for what might let it go on.
+// The heuristics that guide the induction. When no kernel of a symbolic run can move, they pick the kernel to advance,
+// the condition to split cases on, and how many passes of one kernel's loop go with one pass of another's.
 //
-// A frame's `more` is here the symbol of the passes that its loop has left, and a level's `tag` that of the part of the
-// fill which is no constant.
+// In such a run, a frame's `more` is the symbol of the polynomial for its loop's remaining passes. A level's `tag` is
+// the symbol of the non-constant part of the buffer's fill level.
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>
@@ -12,6 +13,7 @@
 
 namespace sluice::detail {
 
+/// The base of `Induction`, with its queries on a stuck run.
 class Standstill : public OneCore {
 protected:
     constexpr Standstill(const Trace& trace, Algebra& algebra, std::uint32_t& rounds_left)

@@ -1,4 +1,5 @@
-// One entry of a trace: a call on a buffer or a channel, a barrier, or either end of a loop.
+// The instructions of the checker's intermediate representation. A `Step` is one entry of a trace: a call on a buffer
+// or a channel, a barrier, or either end of a loop.
 #pragma once
 
 #include <sluice/check/content.hpp>
@@ -21,10 +22,10 @@ constexpr bool has_same_pages(const Buffer& a, const Buffer& b) {
     return a.page_bytes == b.page_bytes && a.dtype == b.dtype && a.kind == b.kind;
 }
 
-/// How many passes a loop makes, beyond a constant. An arm of a branch is a loop of no pass or one.
+/// A loop's trip count, where that is not a constant. An arm of a branch is a loop of no pass or one.
 ///
-/// A recorded trace has its counts as expressions, which can be evaluated. The proof for all counts works on traces
-/// that are derived from it, and have them as polynomials.
+/// A recorded trace has its counts as expressions, which can be evaluated for concrete arguments. The proof for all
+/// arguments works on traces that specialise.hpp derives from it, whose counts are polynomials.
 struct Passes {
     std::uint8_t expression;  ///< In a recorded trace. Zero for a constant.
     std::uint8_t depth;       ///< In a recorded trace, how many loops lie around it.
@@ -35,12 +36,13 @@ struct Passes {
     bool holds_symbol;        ///< A loop inside it has a symbol, and moves pages.
 };
 
-/// What a step on a channel needs to know of it.
+/// For a step on a channel: which channel it is, and the role that the call takes its core to have there.
 struct Signal {
     std::uint8_t channel;  ///< Its first word among the arguments.
     Role role;
 };
 
+/// One entry of a trace, with the file and the line of the kernel's call that made it.
 struct Step {
     Verb verb;
     std::uint8_t buffer;  ///< `nobody` for a barrier or a loop.

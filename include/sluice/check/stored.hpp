@@ -1,4 +1,5 @@
-// A recorded trace as bytes with no pointer in them, which the host finds in an object file.
+// Serialises a recorded trace at compile time, as bytes with no pointer in them. The host reads them back from an
+// object file for the proof of a launch: see host/proof/trace_compiler.hpp.
 #pragma once
 
 #include <sluice/check/verdict.hpp>
@@ -8,6 +9,7 @@
 
 namespace sluice::detail {
 
+/// A trace in which indices into a string table replace the pointers to file names.
 struct StoredTrace {
     static constexpr std::uint32_t max_files = 16;
     static constexpr std::uint32_t max_path = 1024;

@@ -1,4 +1,6 @@
-// The passes of a recorded loop at given values of the arguments, in stretches of passes that are alike.
+// Splits a recorded loop, at concrete arguments, into stretches: runs of consecutive passes in which every inner loop
+// has the same count. One pass then stands for its whole stretch, which lets the callers accelerate the loop. Interval
+// analysis over the loop's index tells whether passes are alike, and a binary search finds where a stretch ends.
 #pragma once
 
 #include <sluice/check/trace.hpp>
@@ -30,8 +32,8 @@ constexpr bool are_alike(const Trace& trace, std::uint32_t head, std::uint32_t f
     return true;
 }
 
-/// Of the `left` passes from `first` on, how many are like that one, which then stands for them in `at`. It gives zero
-/// once `at` allows no more work.
+/// The length of the stretch that starts at pass `first`, at most `left`. It sets the loop's index in `at` to `first`.
+/// It returns zero once the work budget in `at` is spent.
 constexpr std::uint32_t begin_stretch(const Trace& trace, std::uint32_t head, std::uint32_t first, std::uint32_t left,
                                       Valuation& at) {
     const Passes& passes = trace.steps[head].passes;

@@ -1,4 +1,6 @@
-// What a core's kernels do to their buffers, with loops left folded. The proof works on this alone.
+// The trace: the checker's intermediate representation of one core's three kernels. It keeps their effects on buffers
+// and channels, with loops left folded and their counts symbolic, and drops all else. Every later analysis reads only
+// this.
 #pragma once
 
 #include <sluice/check/counts/expressions.hpp>
@@ -15,6 +17,9 @@ inline constexpr std::uint32_t max_steps = 2048;
 /// Compute comes last, so that it takes the blame for an end of a buffer that a reader or a writer has.
 inline constexpr Processor recording_order[kernel_count] = {Processor::reader, Processor::writer, Processor::compute};
 
+/// A flat array of steps, in which kernel `k` has those from `starts[k]` up to `stops[k]`. A loop's body lies between a
+/// `loop` step and its `end`. Adding a step also checks the rules that need no analysis: a buffer has one producer and
+/// one consumer, and no call exceeds its capacity.
 struct Trace {
     BufferTable buffers = {};
     Step steps[max_steps] = {};
@@ -59,7 +64,7 @@ struct Trace {
         }
     }
 
-    /// For a fault with no place of its own. The next call takes the blame, or else the last.
+    /// Records a fault that has no source line of its own. The kernel's next call supplies the line, or else its last.
     constexpr void refuse_nearby(Problem problem, Site otherwise) {
         if (!fault) {
             refuse(problem, nobody,
@@ -68,7 +73,7 @@ struct Trace {
         }
     }
 
-    /// A kernel needed a run-time value.
+    /// Records that a kernel needed the concrete number of a run-time value, as a plain `if` does.
     constexpr void refuse_decision(std::uint8_t argument) {
         if (!fault) {
             refuse_nearby(Problem::run_time_decision, Site("", 0));

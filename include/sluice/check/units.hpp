@@ -1,13 +1,16 @@
-// What the compute units are set up for, and which slots of DEST hold a tile, while a kernel is recorded.
+// A forward dataflow analysis of the compute units' configuration, made while a kernel is recorded. It tracks the last
+// init, the formats, and which slots of DEST hold a tile. It works like constant propagation: each bit is known or
+// uncertain, and the two arms of a branch are joined.
 //
-// A loop's body is recorded once. What it relies on from before the loop must therefore still hold at its end, for the
-// next pass. And what a loop changes is uncertain afterwards if it may make no pass at all.
+// A loop's body is recorded once. What it relies on from before the loop must therefore be a loop invariant, which
+// still holds at the body's end. What a loop changes is uncertain afterwards if it may make no pass at all.
 #pragma once
 
 #include <cstdint>
 
 namespace sluice::detail {
 
+/// The abstract state of that analysis, with all settings packed into the bits of one word.
 class Units {
 public:
     using Bits = std::uint64_t;

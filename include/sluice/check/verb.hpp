@@ -1,4 +1,4 @@
-// The kinds of step in a trace, and what is true of each.
+// The opcodes of a trace's steps, and predicates that classify them.
 #pragma once
 
 #include <cstdint>

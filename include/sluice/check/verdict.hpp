@@ -1,5 +1,8 @@
-// The verdict on an op's kernels. A proof that is no constant expression says nothing of why, so further runs of the
-// kernels, each with one difference, look for the cause and its line.
+// `fault_of`: the checker's result for an op's kernels, as a constant.
+//
+// A kernel that the checker cannot run makes the proof fail to be a constant expression. SFINAE detects that, but gives
+// no reason. So the kernels are run again with one thing changed at a time, and bisection over their bodies finds the
+// line.
 #pragma once
 
 #include <sluice/check/record.hpp>
@@ -44,8 +47,9 @@ constexpr Fault difference(const Trace& a, const Trace& b) {
     return a.expressions == b.expressions ? b.fault : Fault{Problem::address_decides};
 }
 
-/// `TensorAccessor::local_address` gives a plain integer, which a kernel may keep for the body of a `transfer`. Nothing
-/// shows what else it does with it, so it must record the same steps for addresses of each kind.
+/// The proof for a kernel that calls `TensorAccessor::local_address`. That gives a plain integer, which the checker
+/// cannot track. So the kernel is recorded for four sets of addresses, and all must give the same trace. This is a
+/// differential test, and no proof, that no address affects the steps.
 template <class Kernels, const typename Kernels::Params& Params>
 struct ProofWithAddresses {
     static constexpr Fault run() {
@@ -63,8 +67,8 @@ struct ProofWithAddresses {
     }
 };
 
-/// Only records, with values that note where a kernel needs one. After `Bodies` bodies it skips the rest, and gives the
-/// first of those as the place of no fault.
+/// A diagnostic run, which records but does not prove. Its run-time values note where a kernel needs a concrete number.
+/// With a limit of `Bodies`, it skips all later bodies, and returns the place of the first that it skipped.
 template <class Kernels, const typename Kernels::Params& Params, std::uint32_t StandIn,
           std::uint32_t Bodies = Trial::all_bodies>
 struct WatchedRun {

@@ -1,4 +1,5 @@
-// Looks for counts at which a rule is really broken, so that every fault that the checker names can be run.
+// Counterexample search. Where the proof fails, it looks for concrete arguments at which a rule is really broken, so
+// that a false alarm of the abstraction is not reported as a fault in the kernels' counts.
 #pragma once
 
 #include <sluice/check/deadlock.hpp>
@@ -10,7 +11,7 @@
 
 namespace sluice::detail {
 
-/// What has no proof yet.
+/// The proof obligations that are still open: ends of buffers, and with `flow` that the kernels terminate.
 struct Doubts {
     BufferSet ends[2] = {};  ///< The producers' and the consumers'.
     bool flow = false;
@@ -31,6 +32,9 @@ constexpr Fault broken_end(const Trace& trace, const Doubts& doubts, Valuation& 
     return {};
 }
 
+/// Runs the recorded trace exactly at a series of argument values, mostly small ones and powers of two, and checks the
+/// open obligations at each. The search is bounded, so finding nothing proves nothing. The exception is
+/// `holds_at_every_point`, which enumerates a small space of arguments in full.
 class WitnessSearch {
     // Clang needs this one defined before its uses.
     /// Variable `i` lies `values(i)` past the start of its range, or at its end.

@@ -1,4 +1,5 @@
-// A fault in words, put together at compile time.
+// Formats a `Fault` as an error message, from the texts in messages.inc. It is `constexpr`, so the proof at compile
+// time and the proof of a launch use the same words.
 #pragma once
 
 #include <sluice/check/trace.hpp>
@@ -9,6 +10,7 @@
 
 namespace sluice::detail {
 
+/// One problem's entry in messages.inc.
 struct Wording {
     const char* rule;
     const char* numbers[3];
@@ -38,6 +40,7 @@ constexpr std::uint32_t begins(const char* text, const char* start) {
     return length;
 }
 
+/// A string of fixed capacity, which C++17 can build in a constant expression.
 struct Text {
     static constexpr std::uint32_t capacity = 2047;
 
@@ -78,6 +81,7 @@ struct Text {
     }
 };
 
+/// Builds the message for one fault. `buffers` and `arguments` list the op's names, separated by commas.
 class Teller {
 public:
     constexpr Teller(const Fault& fault, const char* buffers, const char* arguments)

@@ -1,5 +1,6 @@
-// What is known of the counts in a proof: the atoms that their polynomials are made of, and inequalities among them.
-// All arithmetic here is on the integers.
+// A small prover for polynomial inequalities over the integers, which is sound but incomplete. It shows `p >= 0` by
+// interval analysis, and failing that by subtracting multiples of known inequalities, as a bounded form of
+// Fourier-Motzkin elimination. Nothing here wraps at 32 bits: normal_form.hpp has dealt with that.
 #pragma once
 
 #include <sluice/check/counts/atom.hpp>
@@ -9,6 +10,9 @@
 
 namespace sluice::detail {
 
+/// The context of a proof. It hash-conses polynomials and interns atoms, so equal ones share a number. It also holds a
+/// stack of assumptions, the path condition: `assume` adds one and propagates bounds, and `forget` backtracks to a
+/// `mark`.
 class Algebra {
 public:
     static constexpr std::int64_t vast = std::int64_t{1} << 59U;  ///< As a bound, it stands for none.
@@ -30,6 +34,7 @@ public:
     constexpr const Polynomial& operator[](Symbol symbol) const { return polynomials_[symbol]; }
     constexpr const Atom& atom(std::uint32_t id) const { return atoms_[id & 255U]; }
 
+    /// Interns a polynomial, and returns its number.
     constexpr Symbol keep(const Polynomial& polynomial) {
         if (polynomial.size == 0 && !polynomial.is_lost) {
             return 0;
@@ -158,12 +163,12 @@ public:
 
     constexpr bool is_zero(const Polynomial& p) const { return !p.is_lost && (p.size == 0 || (holds(-p) && holds(p))); }
 
-    /// Whether it is open if `p` is negative.
+    /// Whether the sign of `p` is undecided: neither `p >= 0` nor `p < 0` can be shown.
     constexpr bool is_open(const Polynomial& p) const { return !holds(p) && !holds(-p - 1); }
 
     constexpr Mark mark() const { return {change_count_, assumption_count_, version_}; }
 
-    /// It is the same at two times only if the same is assumed.
+    /// Identifies the present set of assumptions, for caches: equal versions mean equal assumptions.
     constexpr std::uint32_t version() const { return version_; }
 
     constexpr void forget(const Mark& mark) {
@@ -203,7 +208,8 @@ public:
         return absurd;
     }
 
-    /// From now until `forget`, `id` is written as its blocks and its extra. What is known of it passes to those.
+    /// Until `forget`, rewrites atom `id` as `modulus * blocks + extra`, with two new atoms for its quotient and its
+    /// remainder. What is known of `id` passes to those.
     constexpr void divide(std::uint32_t id, std::uint32_t modulus) {
         if (!note_change(id)) {
             return;

@@ -1,5 +1,6 @@
-// The unknowns of a polynomial. An atom stands for a value that is no polynomial in the others, such as an argument, an
-// index, a quotient, or a sum that may wrap at 32 bits. No atom is negative.
+// Atoms: the variables of the polynomials. An atom stands for a value that is no polynomial in the others, such as an
+// argument, a loop's index, a quotient, or a sum that may wrap at 32 bits. The prover treats it as an uninterpreted
+// term with an interval and up to two inequalities. No atom is negative.
 #pragma once
 
 #include <sluice/check/counts/bounds.hpp>
@@ -11,6 +12,7 @@ namespace sluice::detail {
 /// The number of a polynomial that an `Algebra` keeps. Zero is the polynomial zero.
 using Symbol = std::uint16_t;
 
+/// What an atom stands for. Equal definitions give the same atom.
 struct Definition {
     enum class Kind : std::uint8_t {
         operation,     ///< `op` on the operands, with `number` as in an `Expression`.
@@ -31,6 +33,7 @@ struct Definition {
     std::int64_t high;
 };
 
+/// A definition, with what is known of its value under the present assumptions.
 struct Atom : Definition {
     std::int64_t low_now;  ///< These hold under what is assumed.
     std::int64_t high_now;

@@ -1,4 +1,5 @@
-// Interval arithmetic on a kernel's integers, in the types that C++ gives them.
+// The interval domain: interval arithmetic on a kernel's integers, in the types that C++ gives them. A result that may
+// wrap around becomes the whole range of its type.
 #pragma once
 
 #include <sluice/kernel/integers.hpp>
@@ -36,6 +37,7 @@ enum class Operator : std::uint8_t {
     choice,
 };
 
+/// An interval with both ends included, and the C++ type of the value that lies in it.
 struct Bounds {
     static constexpr std::int64_t unbounded = 0xffffffff;  ///< The most that an argument or an index can be.
     static constexpr std::int64_t endless = INT64_MAX;     ///< For `uint64` it stands for all that is larger too.

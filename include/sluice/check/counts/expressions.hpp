@@ -1,4 +1,5 @@
-// The counts of a trace's loops, as a graph of expressions, and their values for given arguments.
+// The trip counts of a recorded trace, and their evaluation for concrete arguments. They form a DAG in which equal
+// subexpressions are shared, as in value numbering.
 #pragma once
 
 #include <sluice/check/counts/bounds.hpp>
@@ -20,6 +21,7 @@ struct Variable {
     ValueRange range = {};
 };
 
+/// One node of the DAG. Its operands are the numbers of other nodes.
 struct Expression {
     Operator op;
     std::uint8_t operands[3];  ///< Zero for those that it lacks.
@@ -34,7 +36,7 @@ struct Expression {
     }
 };
 
-/// The point at which a trace is run exactly.
+/// Concrete values for the variables, at which a trace is run exactly, and an interval for each open loop's index.
 struct Valuation {
     std::uint32_t of[max_variables] = {};
     ValueRange index[max_depth] = {};
@@ -43,7 +45,8 @@ struct Valuation {
     std::uint64_t work_left = ~std::uint64_t{0};
 };
 
-/// Equal expressions share a number. Zero is no expression, and also what a full table gives.
+/// The table of nodes, in which equal expressions share a number. Zero is no expression, and is also what adding to a
+/// full table gives.
 class Expressions {
 public:
     static constexpr std::uint32_t capacity = 255;

@@ -1,4 +1,5 @@
-// How a run-time value was computed, in a form that the value carries with it.
+// The symbolic expression that a run-time value carries while the kernels are recorded: how it was computed from the
+// arguments and the loops' indices.
 #pragma once
 
 #include <sluice/check/counts/bounds.hpp>

@@ -1,7 +1,9 @@
-// Turns an expression on 32-bit words into a polynomial on the integers that has the same value.
+// Polynomial normal form: turns an expression on 32-bit words into a polynomial over the integers with the same value.
 //
-// Sums and products are right modulo 2^32 in any order. Wherever the word itself counts, the polynomial must be shown
-// to lie within one, or else it becomes an atom. So two forms are equal here only if they are equal on the device.
+// Sums and products obey the ring laws modulo 2^32, so they may be expanded and reordered freely. Where the word's own
+// value matters, as in a comparison, a division or the result, the polynomial must be shown to fit 32 bits. Otherwise
+// it becomes an atom that stands for its wrapped value. So two forms are equal here only if they are equal on the
+// device.
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>
@@ -12,6 +14,7 @@
 
 namespace sluice::detail {
 
+/// Normalises the expressions of one trace, under the assumptions that `algebra` holds at the time.
 class NormalForm {
 public:
     /// `indices` has the value of the index of each loop, by its depth.

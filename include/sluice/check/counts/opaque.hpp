@@ -1,4 +1,6 @@
-// A run-time value as the checker sees it: its bounds, and the formula that gave it.
+// The symbolic values on which the checker runs a kernel. Each run-time argument and loop index is "opaque": it has an
+// interval and the formula that gave it, but no number. Overloaded operators carry both through the kernel's
+// arithmetic.
 #pragma once
 
 #include <sluice/check/counts/bounds.hpp>
@@ -11,8 +13,8 @@
 
 namespace sluice::detail {
 
-/// In the proof, a kernel that needs the number itself stops being a constant expression. The name is advice: compilers
-/// print it where a run-time value meets a template that wants two of one type.
+/// What a symbolic value does in the proof when a kernel asks for its number: it stops constant evaluation. The type's
+/// name is advice, since compilers print it where a run-time value meets a template that wants two of one type.
 struct use_smaller_or_choose_for_std_min_or_max {
     std::uint32_t stand_in = unreadable;  ///< What a `TensorAccessor` takes for its address.
 
@@ -25,7 +27,8 @@ struct use_smaller_or_choose_for_std_min_or_max {
 };
 using Unwatched = use_smaller_or_choose_for_std_min_or_max;
 
-/// After that, a second run finds the place. Its values hold a pointer, so it can refuse but never prove.
+/// What it does in a second, diagnostic run: it notes the place in the trace and goes on. Its values hold a pointer, so
+/// this run can refuse a kernel but never prove one.
 struct Watched {
     std::uint32_t stand_in;
     Trace* trace;
@@ -67,8 +70,8 @@ constexpr Formula formula_of(const T& constant) {
     return Formula::of_constant(static_cast<std::uint32_t>(constant));
 }
 
-/// Its members are private, since a kernel that read them could behave differently under the checker. The functions
-/// that make new values have no counterpart on the device, so only Sluice's own can call them.
+/// A symbolic integer. Its members are private, since a kernel that read them could behave differently under the
+/// checker. The functions that make new values have no counterpart on the device, so only Sluice's own can call them.
 template <class Watch>
 class RunTimeValue {
 public:

@@ -1,4 +1,5 @@
-// Polynomials with integer factors, the normal form of a count. Their unknowns are the atoms of an `Algebra`.
+// Sparse multivariate polynomials with integer coefficients, which are the normal form of a trip count. Their variables
+// are the atoms of an `Algebra`.
 #pragma once
 
 #include <sluice/kernel/integers.hpp>
@@ -30,7 +31,8 @@ struct Term {
     Monomial atoms;
 };
 
-/// Its terms are sorted by their atoms, so that equal polynomials look equal. The constant comes first.
+/// A sum of terms, sorted by monomial with the constant first. That form is canonical, so equal polynomials compare
+/// equal.
 ///
 /// Like the other types of which a proof has large arrays, it has no default values: clang would work out each element.
 struct Polynomial {

@@ -1,4 +1,6 @@
-// Simplifies a polynomial under what is assumed now, which may be more than when it was made.
+// Simplification under assumptions. A polynomial is "settled" by replacing each atom whose value the present
+// assumptions decide, such as a comparison or a minimum; they may decide more than when it was made. This file also
+// picks the conditions for case splits, and rewrites between quotients and remainders.
 #pragma once
 
 #include <sluice/check/counts/algebra.hpp>

@@ -1,4 +1,6 @@
-// The proof of one launch: an op's trace, run exactly on all its cores with their real arguments.
+// The second tier of the proof, which the host makes before a new launch. It executes the op's trace concretely on all
+// cores, with their real arguments, and so checks what the proof of one core cannot: that the ends of each channel
+// agree, and that the cores do not deadlock on each other.
 #pragma once
 
 #include <sluice/check/deadlock.hpp>
@@ -18,15 +20,19 @@
 
 namespace sluice::detail {
 
+/// Checks each core's roles on its channels and the number of rounds at both ends. It then runs each connected
+/// component of cores as one `Flow`.
 class LaunchProof {
 public:
     using Arguments = std::map<CoreCoord, std::vector<Argument>>;
 
-    /// `cores_proved` says that each core is known to be right by itself.
+    /// `cores_proved` says that the proof at compile time has covered each core's own counts. If not, they are checked
+    /// here.
     LaunchProof(const Trace& trace, const std::vector<Wiring>& channels, const Arguments& arguments, bool cores_proved)
         : trace_(trace), channels_(channels), arguments_(arguments), cores_proved_(cores_proved) {}
 
-    /// The first fault, or none. What is wrong whatever the order of the steps comes first, as it may be the cause.
+    /// The first fault, or none. Faults that do not depend on the order of the steps come first, as they may be the
+    /// cause of a deadlock.
     Fault verdict() {
         Fault fault = unknown_count();
         for (auto entry = arguments_.begin(); entry != arguments_.end() && !fault; ++entry) {
@@ -65,7 +71,7 @@ private:
         std::vector<std::array<Rounds, 2>> rounds;  ///< For each channel, as a sender and as a receiver.
     };
 
-    /// A count that only the device will know.
+    /// Refuses a trip count that the plan does not fix: one from the data, an address, or a number that each call sets.
     Fault unknown_count() const {
         const Expressions& all = trace_.expressions;
         for (std::uint32_t v = 0; v < all.variable_count(); ++v) {
@@ -161,7 +167,8 @@ private:
         return {};
     }
 
-    /// The cores that channels join to `first`, unless it is `done` already. They then are.
+    /// The connected component of `first`, by a breadth-first search along the channels. It adds those cores to `done`,
+    /// and returns nothing if `first` was there already.
     std::vector<LaunchedCore> joined_to(CoreCoord first, std::set<CoreCoord>& done) const {
         std::vector<LaunchedCore> found;
         const auto add = [&](CoreCoord place) {

@@ -1,8 +1,9 @@
-// The world of a `Flow` on cores that channels join, each with its real arguments.
+// The model of a launch for `Flow`: cores that channels join, each with its real arguments.
 //
-// Beside its buffers a core has two counters for each channel, as it has two semaphores: the offers that it has got,
-// and the deliveries. A step waits for its counter to reach the number of cores at the other end, and no other kernel
-// can take from it. So here too one schedule decides.
+// Beside its buffers, a core has two counters for each channel, which model its two semaphores: the offers that it has
+// got, and the deliveries. A step waits for its counter to reach the number of cores at the other end, and no other
+// kernel can take from it. So no step can disable another, the system is determinate like a Kahn process network, and
+// one schedule decides whether it deadlocks.
 #pragma once
 
 #include <sluice/check/one_core.hpp>
@@ -14,6 +15,7 @@
 
 namespace sluice::detail {
 
+/// A core, with the values of the arguments that its trip counts depend on.
 struct LaunchedCore {
     CoreCoord place;
     Valuation at;
@@ -30,6 +32,8 @@ inline std::uint32_t channel_of(const std::vector<Wiring>& channels, const Step&
     return static_cast<std::uint32_t>(std::ranges::find_if(channels, is_its) - channels.begin());
 }
 
+/// The `World` for one connected component of cores. At each delivery it also checks that both ends agree on the number
+/// and format of the pages, and that a multicast lands at the same address on all its receivers.
 class ManyCores {
 public:
     using Run = Flow<ManyCores>;

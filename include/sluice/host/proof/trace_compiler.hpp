@@ -1,4 +1,6 @@
-// Gets an op's trace for parameters that the host knows only at run time: its compiler records the kernels.
+// Obtains an op's trace for the proof of a launch. The kernels are templates over their parameters, which the host
+// knows only at run time, so it cannot instantiate them itself. It has the C++ compiler record them by constant
+// evaluation, and reads the serialised trace from the object file.
 #pragma once
 
 #include <sluice/check/stored.hpp>
@@ -15,11 +17,13 @@
 
 namespace sluice::detail {
 
+/// Runs that compilation, and keeps its result in the kernel cache.
 class TraceCompiler : HostCompiler {
 public:
     TraceCompiler() : HostCompiler("", "", digest) {}
 
-    /// `kernel` is what a factory wrote. A fault that shows at compile time is thrown, as a device would throw it.
+    /// `kernel` has the source that a `ProgramFactory` generated. If the proof at compile time refuses it, this throws
+    /// a `CompileError`, as a device would.
     std::unique_ptr<const StoredTrace> trace_of(KernelSpec kernel, const std::string& program) const {
         kernel.source +=
             "#include <sluice/check/stored.hpp>\n"
