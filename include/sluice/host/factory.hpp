@@ -30,11 +30,12 @@
 
 namespace sluice {
 
-/// A struct of kernels or a vector function, as a kernel's source names it.
+/// Names a C++ type, so that a generated kernel source can use it: a struct of kernels, or a vector function.
 struct KernelType {
-    std::string name;
-    std::filesystem::path header;
+    std::string name;              ///< The type's fully qualified name.
+    std::filesystem::path header;  ///< The header that defines it.
 
+    /// Describes `T`, which must contain `SLUICE_BUFFERS` or `SLUICE_FUNCTION`.
     template <class T>
     static KernelType of() {
         return {boost::core::demangle(typeid(T).name()), T::sluice_header};
@@ -141,6 +142,12 @@ void warn_if_inherited(void (Base::* /*marker*/)() const) {
 
 }  // namespace detail
 
+/// Builds the `Program` for a struct of kernels, inside an op's `plan`. It generates the kernels' source, with the
+/// proof in it, and declares the buffers that `Kernels::buffers(params)` asks for.
+/// Example:
+///     ProgramFactory<Kernels> factory({plan.map(input), plan.map(output)});
+///     factory.on({0, 0}, {.input = input.address(), .output = output.address(), .tiles = 8});
+///     plan.add(factory.program());
 template <class Kernels>
 class ProgramFactory {
     static_assert(!detail::misdeclares_kernel<Kernels, Processor::reader>,
@@ -157,15 +164,19 @@ class ProgramFactory {
                   "declare it as static constexpr ComputeConfig compute_config(const Params& p), with no template.");
 
 public:
+    /// The kernels' compile-time parameters. Each distinct value is a compilation of its own.
     using Params = typename Kernels::Params;
+    /// One core's run-time arguments, with a field for each name in `SLUICE_ARGUMENTS`.
     using Arguments = typename Kernels::template Arguments<Argument>;
 
-    /// If `Kernels` is a variadic template, the kernels are compiled with `template_arguments` added to its own. That
-    /// lets a plan choose vector functions. They may not change `Params`, the buffers or the run-time arguments.
+    /// Starts a program for `params`, with no cores yet. If `Kernels` is a variadic template, the kernels are compiled
+    /// with `template_arguments` added to its own. That lets a plan choose vector functions. They may not change
+    /// `Params`, the buffers or the run-time arguments.
     explicit ProgramFactory(const Params& params, std::vector<KernelType> template_arguments = {})
         : params_(params), template_arguments_(std::move(template_arguments)) {}
 
-    /// Runs the kernels on `core`, with these arguments. Each must lie in the range that the kernels declare for it.
+    /// Adds `core` to the cores that run the kernels, with these arguments. It throws `InvalidArgument` if the core was
+    /// added before, or an argument lies outside the range that the kernels declare for it.
     void on(CoreCoord core, const Arguments& arguments) {
         detail::WordTaker taker{detail::argument_names<Kernels>.text, channels_};
         arguments.sluice_each(taker);
@@ -176,8 +187,8 @@ public:
         require(arguments_.emplace(core, std::move(taker.words)).second, "core ", core, " got its arguments twice");
     }
 
-    /// Lays a buffer on each core's shard of `tensor`. Its pages then need a push or a pop, but no transfer. It must
-    /// have the tensor's dtype and layout.
+    /// Lays `buffer` over each core's shard of `tensor`, which must be sharded in L1. The kernels then use the shard in
+    /// place: its pages need a push or a pop, but no transfer. The buffer must have the tensor's dtype and layout.
     void on_shard(typename Kernels::buffer buffer, const Operand& tensor) {
         require(tensor.spec().memory.is_sharded_in_l1(), "a buffer can lie only on a sharded tensor in L1, not on ",
                 tensor);
@@ -188,8 +199,9 @@ public:
         shards_[index] = tensor.index();
     }
 
-    /// For kernels with channels or with `SLUICE_PROVED_AT_LAUNCH`, this also proves the launch, and throws a
-    /// `CompileError` if it could hang. That runs the host's compiler, once for each `Params`.
+    /// The finished program, for `Plan::add`. For kernels with channels or with `SLUICE_PROVED_AT_LAUNCH`, this also
+    /// proves the launch, and throws a `CompileError` if it could hang. That runs the host's compiler, once for each
+    /// `Params`.
     Program program() const {
         require(partial_shards_ == 0 || !counts_per_call_,
                 "a buffer that covers only a part of its shard is proved for the launch's own arguments, so no integer "

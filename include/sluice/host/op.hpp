@@ -41,7 +41,7 @@
 
 namespace sluice {
 
-/// An argument with no default. It has a value by the time that `plan` is called.
+/// A field of an op that has no default, so the caller must give it. It has a value by the time that `plan` is called.
 template <class T>
 struct Required : std::optional<T> {
     using std::optional<T>::optional;
@@ -154,7 +154,9 @@ CallKey key_of(const Op& op, const RunOptions& options) {
 
 }  // namespace detail
 
-/// Plans a call from descriptions alone, for a runtime that owns the tensors itself, as TT-NN does.
+/// Calls the op's `plan` on descriptions of its tensors, and returns the result. It needs no device, so it serves a
+/// runtime that owns the tensors itself, as TT-NN does. `circumstances` says how much L1 is free, and which axes vary
+/// from call to call.
 template <class Op>
 Plan make_plan(Op op, const Chip& chip, const RunOptions& options, const Circumstances& circumstances) {
     static_assert(detail::result_count<Op> != 0, "sluice: an op has at least one result");
@@ -174,7 +176,7 @@ Plan make_plan(Op op, const Chip& chip, const RunOptions& options, const Circums
     return plan;
 }
 
-/// The same for a call that has all of L1, and whose sizes stay as they are.
+/// `make_plan` for a call that may use all of L1, and in which no axis varies.
 template <class Op>
 Plan make_plan(Op op, const Chip& chip, const RunOptions& options) {
     return make_plan(std::move(op), chip, options, {});
@@ -220,13 +222,14 @@ auto as_tuple(const std::vector<Tensor>& tensors, std::index_sequence<Index...>)
 
 }  // namespace detail
 
-/// Runs `op` on the device that holds its tensors. The first call with these shapes and options compiles its kernels.
+/// Runs `op` on the device that holds its tensors, and returns its result. The first call with these shapes and options
+/// plans it and compiles its kernels. Later ones reuse both.
 template <class Op>
 requires(detail::result_count<Op> == 1) Tensor run(const Op& op, const RunOptions& options = {}) {
     return detail::results_of(op, options).front();
 }
 
-/// The same, with all results that this call has, the `optional_results` too.
+/// Like `run`, but returns a vector of all the results that this call has, the `optional_results` included.
 template <class Op>
 std::vector<Tensor> run_all(const Op& op, const RunOptions& options = {}) {
     return detail::results_of(op, options);

@@ -29,8 +29,13 @@ enum class Precision : std::uint8_t {
 
 constexpr const char* name_of(Precision precision) { return precision == Precision::exact ? "exact" : "fast"; }
 
+/// What an op's `plan(Plan&)` fills in for one call. The op asks it about the chip, the cores and the free L1, declares
+/// its results with `output`, and adds its programs with `add`. A plan holds only descriptions, so it is cached and
+/// serves later calls with the same shapes and options.
 class Plan {
 public:
+    /// An empty plan, which `make_plan` creates for an op. It throws `InvalidArgument` if `options` ask for cores that
+    /// the chip lacks.
     Plan(Chip chip, RunOptions options, Circumstances circumstances = {})
         : chip_(std::move(chip)), options_(std::move(options)), circumstances_(std::move(circumstances)) {
         const CoreRangeSet allowed = options_.core_set.value_or(chip_.grid());
@@ -44,21 +49,24 @@ public:
         cores_ = CoreRangeSet::of(cores);
     }
 
+    /// The chip that the programs will run on.
     const Chip& chip() const { return chip_; }
 
     /// The cores that the caller lets the op share its work among.
     const CoreRangeSet& cores() const { return cores_; }
 
-    /// Whether each shard of such a tensor lies in the L1 of a core that may work on it.
+    /// Whether a tensor of this description is sharded in L1, and only on cores that the op may use. Each core can then
+    /// work on its own shard in place.
     bool can_follow_shards(const TensorSpec& spec) const {
         return spec.memory.is_sharded_in_l1() &&
                std::ranges::all_of(spec.paging().shard_cores, [&](CoreCoord core) { return may_use(core); });
     }
 
-    /// Whether the size of this axis of an input changes from call to call, as a length does in decoding. Kernels
-    /// should then take it at run time, and be compiled for `range_of(size)`. A negative axis counts from the end.
+    /// Whether the size of this axis of an input changes from call to call, as a sequence's length does in decoding.
+    /// Kernels should then take it at run time, and be compiled for `range_of(size)`. A negative axis counts from the
+    /// end.
     ///
-    /// Of any other tensor, an axis varies if it has the size of one that does.
+    /// For a tensor that is no input, an axis counts as varying if it has the same size as an input's axis that does.
     bool varies(const Operand& tensor, int axis) const {
         const std::optional<TensorAxis> found = axis_of(tensor, axis);
         return found && std::ranges::any_of(circumstances_.varying, [&](TensorAxis each) {
@@ -68,7 +76,8 @@ public:
                });
     }
 
-    /// Number `index` of those that the op's `per_call()` gives, as an argument for kernels or for a pattern.
+    /// A run-time argument, for kernels or for a pattern, that each call fills with element `index` of the op's
+    /// `per_call()`.
     PerCall per_call(std::uint32_t index) const {
         if (index >= per_call_.size()) {
             throw Error(detail::concat("the plan of ", op_, " takes number ", index, " of its per_call(), which gives ",
@@ -77,7 +86,8 @@ public:
         return {index, per_call_[index]};
     }
 
-    /// Adds a new tensor as the op's next result, placed as the caller asked, or else like the first input.
+    /// Declares a new tensor as the op's next result. It is placed as the caller's `memory_config` asks, or else like
+    /// the first input.
     Operand output(Shape shape, DataType dtype, Layout layout) {
         const TensorSpec input = tensors_.at(0);
         const ShardSpec& shard = input.memory.shard;
@@ -92,7 +102,7 @@ public:
         return result;
     }
 
-    /// Adds one of the op's inputs as its next result, for the kernels to overwrite.
+    /// Declares one of the op's inputs as its next result, for the kernels to overwrite.
     Operand output_in_place(const Operand& input) {
         if (!input.is_input_ || input.index() >= inputs_) {
             throw Error("output_in_place() takes one of the op's inputs. Fix: for a new tensor, call output().");
@@ -105,14 +115,15 @@ public:
         return input;
     }
 
-    /// Adds a tensor that lives only while the op runs.
+    /// Declares a temporary tensor that lives only while the op runs, as for data that one program hands to the next.
     Operand scratch(TensorSpec spec) {
         Operand operand(std::move(spec));
         enter(operand);
         return operand;
     }
 
-    /// What a kernel's `TensorAccessor` needs to find the operand's pages.
+    /// The description that a kernel's `TensorAccessor` needs to find the operand's pages. Put it in the kernels'
+    /// `Params`.
     TensorMap map(const Operand& operand) const {
         const TensorSpec& spec = operand.spec();
         const Paging paging = spec.paging();
@@ -145,7 +156,8 @@ public:
         return map;
     }
 
-    /// The bytes of a core's L1 that the plan's tensors and all others leave for CBs.
+    /// The bytes of each core's L1 that are left for circular buffers, beside the plan's tensors so far and all others
+    /// on the device. Declare the results first, and compare it with `l1_bytes_of`.
     std::uint32_t free_l1() const {
         std::uint64_t taken = 0;
         for (const TensorSpec& spec : tensors_) {
@@ -157,7 +169,8 @@ public:
         return std::min(left, circumstances_.free_l1);
     }
 
-    /// The precision in which this chip can compute on tensors of `dtype`. If that is not what was `asked`, it warns.
+    /// The precision in which this chip can compute on tensors of `dtype`. If that is not what was `asked`, it sets a
+    /// `warning()` that names `op`.
     Precision precision_for(const char* op, Precision asked, DataType dtype) {
         if (asked == Precision::fast || dtype != DataType::float32 || chip_.unpacks_to_dest) {
             return asked;
@@ -167,10 +180,11 @@ public:
         return Precision::fast;
     }
 
-    /// What the caller should be told about this call, or nothing.
+    /// A warning for the op's caller, or an empty string.
     const std::string& warning() const { return warning_; }
 
-    /// Programs run in the order in which they are added.
+    /// Appends a program. Programs run in the order in which they are added. It throws `InvalidArgument` if the program
+    /// is malformed, does not fit L1, or uses a core outside the caller's `core_set`.
     void add(Program program) {
         detail::validate(program, chip_);
         require(detail::tensors_needed(program) <= tensors_.size(), "the program uses a tensor that the plan lacks");
@@ -187,11 +201,12 @@ public:
         programs_.push_back(std::move(program));
     }
 
-    /// Lets the op run on a mesh whose chips each hold a part of these inputs, and then the same part of these results.
-    /// With no such call it takes only replicated tensors. A later `add` undoes it, so call it last.
+    /// Declares one way in which the op can run on a mesh of several chips: each chip holds a part of these inputs, cut
+    /// along these axes, and computes the same part of these results. With no such call, the op takes only tensors that
+    /// are whole on every chip. A later `add` clears all such declarations, so call this last.
     void may_split(const std::vector<MeshCut>& cuts) { refuse_split(cuts, ""); }
 
-    /// The same for tensors that are all cut along one axis.
+    /// `may_split` for tensors that are all cut along one `axis`.
     void may_split(int axis, const std::vector<std::optional<Operand>>& tensors) {
         std::vector<MeshCut> cuts;
         cuts.reserve(tensors.size());
@@ -201,7 +216,8 @@ public:
         may_split(cuts);
     }
 
-    /// Gives `advice` to a caller whose inputs are cut so, in place of the usual advice to gather them.
+    /// Declares that the op cannot run on a mesh whose inputs are cut in this way. The error then gives `advice`, in
+    /// place of the usual advice to gather the inputs.
     void refuse_split(const std::vector<MeshCut>& cuts, std::string advice) {
         MeshSplit split{{}, std::move(advice)};
         for (const auto& [tensor, axis] : cuts) {
@@ -215,13 +231,16 @@ public:
         splits_.push_back(std::move(split));
     }
 
+    /// All that `may_split` and `refuse_split` have declared since the last `add`.
     const std::vector<MeshSplit>& splits() const { return splits_; }
 
-    /// The most L1 that the CBs of one of the programs take.
+    /// The most bytes of a core's L1 that the circular buffers of any one program take.
     std::uint32_t l1_bytes() const { return l1_bytes_; }
 
-    /// The inputs that were given, in the order of the op's fields, and then the tensors to allocate.
+    /// All tensors of the call: the inputs that were given, in the order of the op's fields, and then those to
+    /// allocate.
     const std::vector<TensorSpec>& tensors() const { return tensors_; }
+    /// The programs, in the order in which they run.
     const std::vector<Program>& programs() const { return programs_; }
 
     /// How many of `tensors()` are inputs.
@@ -297,8 +316,9 @@ private:
     std::string warning_;
 };
 
-/// The largest size of the range that `size` lies in, for kernels that serve a whole range. The ranges end on the
-/// powers of two from 64, and past 1,024 also halfway between those.
+/// Rounds a varying `size` up to the end of its bucket, so that one compiled kernel serves all sizes in the bucket. The
+/// ends are the powers of two from 64, and past 1,024 also the points halfway between them. So 100 gives 128, and 1,100
+/// gives 1,536.
 constexpr std::uint32_t range_of(std::uint32_t size) {
     const std::uint64_t power = std::bit_ceil(std::max<std::uint64_t>(size, 64));
     const std::uint64_t end = power > 1024 && size <= power / 4 * 3 ? power / 4 * 3 : power;

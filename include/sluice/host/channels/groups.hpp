@@ -18,7 +18,7 @@ namespace detail {
 
 enum class ChannelKind : std::uint8_t { multicast, link, gather };
 
-/// A gather's hub receives, and any other sends.
+/// One group of a channel. Its hub is the single core at one end: a gather's receiver, or else the sender.
 struct Group {
     CoreCoord hub;
     std::vector<CoreCoord> members;  ///< At the other end. The hub may be among them.
@@ -34,27 +34,32 @@ struct GroupList {
 
 }  // namespace detail
 
-/// The groups of cores on one channel, of the `Kind` that the kernels declare. A plan gives it to each core as that
-/// channel's argument. A core lies in at most one group, except that on a `Link` it may send in one and receive in
-/// another.
+/// Says which cores one channel joins, as a list of groups. `Kind` is the channel's kind in `SLUICE_ARGUMENTS`. A plan
+/// gives the same list to each core as that channel's argument, and the factory works out the core's role. A core lies
+/// in at most one group, except that on a `Link` it may send in one and receive in another.
+/// Example:
+///     Groups<Multicast> row(plan.chip());
+///     row.add({0, 0}, CoreRange{{0, 0}, {3, 0}});
 template <class Kind>
 class Groups {
 public:
-    /// No groups, and none can be added.
+    /// A list with no groups, for a channel that is not used. It knows no chip, so `add` throws.
     Groups() = default;
+    /// An empty list, to which groups of this chip's cores can be added.
     explicit Groups(const Chip& chip) : list_(std::make_shared<detail::GroupList>(detail::GroupList{kind, chip})) {}
 
-    /// A multicast to cores of any shape, among which the sender may be.
+    /// Adds a multicast group: `sender` sends to all `receivers`, which may have any shape and may include it.
     Groups& add(CoreCoord sender, const CoreRangeSet& receivers) requires std::is_same_v<Kind, Multicast> {
         return add_group(sender, receivers);
     }
 
-    /// One link of a chain or a ring.
+    /// Adds one link of a chain or a ring, from `sender` to `receiver`.
     Groups& add(CoreCoord sender, CoreCoord receiver) requires std::is_same_v<Kind, Link> {
         return add_group(sender, CoreRange{receiver, receiver});
     }
 
-    /// A gather, whose slots follow the order of `senders.cores()`. The receiver may be among them.
+    /// Adds a gather group: all `senders` send to `receiver`, which may be one of them. The slots in its buffer follow
+    /// the order of `senders.cores()`.
     Groups& add(const CoreRangeSet& senders, CoreCoord receiver) requires std::is_same_v<Kind, Gather> {
         return add_group(receiver, senders);
     }

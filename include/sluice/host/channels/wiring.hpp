@@ -1,4 +1,4 @@
-// Turns the groups of a channel into each core's place on it, and that into run-time arguments.
+// Turns the groups of a channel into each core's role and peers, and encodes those as run-time arguments.
 #pragma once
 
 #include <sluice/host/channels/groups.hpp>
@@ -24,6 +24,8 @@ struct ChannelEnd {
     std::uint32_t slot = 0;            ///< Of a gather's sender.
 };
 
+/// One channel of one program. It checks that the groups do not overlap, allocates the channel's semaphores, and writes
+/// each core's `RouteWords`.
 class Wiring {
 public:
     /// `name` is for messages. The channel takes the arguments from `first_word` on.
@@ -158,9 +160,10 @@ private:
 
 }  // namespace detail
 
-/// Gives the kernels of a hand-built program their channels. Each kernel finds the first at its run-time argument
-/// `first`, with `Channel<Kind>::at(first)`, and each further one `channel_words` later. The kernels' own arguments
-/// must end before `first`. Nothing proves such kernels.
+/// Gives the kernels of a hand-built program their channels, by adding semaphores and run-time arguments. Each kernel
+/// opens the first channel with `Channel<Kind>::at(first)`, and each further one `channel_words` arguments later. Set
+/// the kernels' own arguments beforehand; they must end before `first`. Nothing proves such kernels.
+/// Example: add_channels(program, 4, row);
 template <class... Kinds>
 void add_channels(Program& program, std::uint32_t first, const Groups<Kinds>&... channels) {
     Program wired = program;
