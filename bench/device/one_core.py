@@ -1,10 +1,12 @@
 """Current tt-metal on one simulated Blackhole core, or a row of them, with the cycles and the code of what runs."""
 
 import importlib
+import json
 import os
 import shlex
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -42,6 +44,7 @@ class Cost:
     cycles: int  # of all launches
     code: dict[str, int]  # for each processor, the bytes of the kernel that was compiled, if one was
     result: Any
+    busy: Counter[str]  # the cycles for which each of the unpacker, the math unit, the packer and the NoC worked
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,9 @@ class Core:
         result = action()
         importlib.import_module("ttnn").synchronize_device(self.device)
         code = code_by_processor(kernel_binaries(self.folder) - before)
-        return Cost(sum(map(int, log.read_text().split())), code, result)
+        launches = [json.loads(line) for line in log.read_text().splitlines()]
+        busy = sum((Counter[str](launch["busy"]) for launch in launches), Counter[str]())
+        return Cost(sum(launch["cycles"] for launch in launches), code, result, busy)
 
 
 @contextmanager
