@@ -142,6 +142,9 @@ public:
         write(first_of_passes(slot), slot);
         to_->reduced = true;
     }
+    constexpr void start_row_maxima(Probe in, std::uint32_t tile, Probe scaler, std::uint32_t slot) const {
+        reduce<MAX, REDUCE_ROW>(in, tile, scaler, 0, slot);
+    }
     template <ReduceOp Op, ReduceAxis Axis>
     constexpr void reduce_resume(Probe /*in*/, Probe /*scaler*/) const {
         if (to_->units.has(Units::step(paused))) {

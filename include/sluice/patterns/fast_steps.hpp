@@ -102,7 +102,9 @@ struct FastSteps {
         const auto scaler = buffer_at<s.frame.scaler>(cb);
         if constexpr (step.kind == Step::Kind::sum_of_squares) {
             const auto squares = buffer_at<s.squares>(cb);
-            reduce<SUM, REDUCE_ROW>(squares, scaler, out, fold_squares<Persistent>(in, squares, real), rest...);
+            // A gathered row takes long to arrive, so its first blocks are squared meanwhile.
+            using Kept = std::conditional_t<s.frame.gathers(), InputPolicy<WaitPerTile, PopNever>, Persistent>;
+            reduce<SUM, REDUCE_ROW>(squares, scaler, out, fold_squares<Kept>(in, squares, real), rest...);
         } else {
             reduce<step.kind == Step::Kind::max ? MAX : SUM, REDUCE_ROW, PERSISTENT>(in, scaler, out, real, rest...);
         }

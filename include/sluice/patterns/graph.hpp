@@ -71,6 +71,13 @@ public:
         return adds(id) || multiplies(id) || calls<functions::AddNumber>(id) || calls<functions::RoundToBfloat16>(id);
     }
 
+    /// Whether it is `x - max(x)` on the matrix unit.
+    bool subtracts_maximum(NodeId id) const {
+        const std::vector<NodeId>& operands = nodes_[id].operands;
+        return nodes_[id].kind == Node::Kind::sub && nodes_[operands[1]].kind == Node::Kind::max &&
+               nodes_[operands[1]].operands[0] == operands[0];
+    }
+
     /// Whether it is a number, and no tensor.
     bool is_constant(NodeId id) const { return nodes_[id].kind == Node::Kind::constant; }
 

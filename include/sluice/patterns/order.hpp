@@ -18,6 +18,7 @@ struct Held {
     bool whole_row = false;                 ///< All blocks of a pass at once.
     bool arrives = false;                   ///< The reader pushes it.
     std::optional<std::uint32_t> output{};  ///< The writer pops it.
+    bool stays = false;                     ///< It is a whole row, which gathers in the buffer where it arrives.
 };
 
 /// A step, on places in `Order::values`. An operand that is a constant is a value that is never pushed.
@@ -149,15 +150,24 @@ private:
             End& end = frame.inputs.at[graph_[id].index];
             end.sweeps |= 1U << sweep_;
             is_possible = is_possible && (!whole_row || end.extent == Extent::full);
-            known_[id] = hold({.node = id, .whole_row = whole_row, .arrives = true});
-            // Fast steps write over a gathered row, which they cannot do in the reader's buffer.
-            if (end.moves_sticks() || (whole_row && !graph_.is_exact())) {
+            const bool stays = whole_row && !end.moves_sticks() && !is_overwritten(id, needed);
+            known_[id] = hold({.node = id, .whole_row = whole_row, .arrives = true, .stays = stays});
+            if (end.moves_sticks() || (whole_row && !stays)) {
                 const std::size_t arrived = std::exchange(known_[id], hold({id, whole_row}));
                 act({end.moves_sticks() ? Step::Kind::tilize : Step::Kind::copy, {arrived}, known_[id]});
             } else if (in_place_) {
                 act({Step::Kind::wait, {known_[id]}});  // or an output could be written over it before it is read
             }
         }
+    }
+
+    /// A fast step that makes one of the `needed` whole rows writes over its operand. It cannot do that in the reader's
+    /// buffer.
+    bool is_overwritten(NodeId input, const std::vector<bool>& needed) const {
+        return !graph_.is_exact() && std::ranges::any_of(tasks_.all(), [&](const auto& entry) {
+            return needed[entry.first] && has_columns(graph_[entry.first].extent) &&
+                   std::ranges::count(entry.second.operands, input) != 0;
+        });
     }
 
     std::size_t compute(NodeId id, bool whole_row, std::optional<std::uint32_t> output = {}) {

@@ -64,6 +64,8 @@ struct RowParams {
     /// This many passes make up a row. With no reduction each is one block. With one, each is another core's.
     std::uint32_t across = 1;
     std::uint32_t depth = 2;  ///< With 2, the buffers at both ends are double and the three kernels overlap.
+    /// The same for the buffers of vectors. With one for each block, the reader gets past them to the next rows.
+    std::uint32_t vector_depth = 2;
     /// Zero if the rows of all tensors count alike. Otherwise the height of a matrix, and passes go matrix by matrix.
     std::uint32_t height = 0;
     patterns::Few<std::uint32_t, patterns::max_batch_axes> batch_axes;  ///< Innermost first. The last has no size.
@@ -115,8 +117,8 @@ struct RowParams {
         if (end.is_vector && one_block()) {
             return Buffer::tiles(cols, end.map.dtype).constant();
         }
-        return (end.moves_sticks() ? Buffer::row_major : Buffer::tiles)(depth * block_of(end.extent).tiles(),
-                                                                        end.map.dtype);
+        return (end.moves_sticks() ? Buffer::row_major : Buffer::tiles)(
+            (end.is_vector ? vector_depth : depth) * block_of(end.extent).tiles(), end.map.dtype);
     }
 
     /// The buffer that `take_tiles` needs for input `index`, which is unused if the tiles can stay where they arrive.

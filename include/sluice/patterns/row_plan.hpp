@@ -320,11 +320,15 @@ private:
                 if (cols < width && cols <= widest) {
                     const std::uint32_t even = round_up(ceil_div(width, ceil_div(width, cols)), dest_tiles);
                     ways.push_back(with_blocks(1, streams ? cols : even, streams));
+                    if (cols == enough_tiles && ways.back().gathers()) {
+                        ways.push_back(ways.back());
+                        ways[ways.size() - 2].vector_depth = ways.back().blocks;
+                    }
                 }
             }
         }
         ways.push_back(with_blocks(1, std::min(width, dest_tiles), width > dest_tiles));
-        ways.back().depth = 1;
+        ways.back().depth = ways.back().vector_depth = 1;
         return ways;
     }
 

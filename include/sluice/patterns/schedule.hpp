@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <numbers>
 #include <set>
 #include <string>
 #include <vector>
@@ -87,8 +88,7 @@ private:
         for (std::size_t value = 0; value < order_.values.size(); ++value) {
             if (order_.values[value].arrives) {
                 buffer_of_[value] = p.inputs.at[node_of(value).index].buffer;
-                if (schedule.is_exact && order_.values[value].whole_row &&
-                    !p.inputs.at[node_of(value).index].moves_sticks()) {
+                if (order_.values[value].stays) {
                     schedule.buffers.at[buffer_of_[value]].pages = p.held().tiles();
                 }
             } else if (const auto output = order_.values[value].output) {
@@ -112,16 +112,41 @@ private:
         if (node.kind == Node::Kind::max && graph_[node.operands[0]].kind == Node::Kind::input) {
             return dtype_of(node.operands[0]);
         }
-        const auto is_wide = [](const End& end) { return end.map.dtype == DataType::float32; };
+        return is_narrow_exponential(id) ? DataType::bfloat16 : DataType::float32;
+    }
+
+    static bool is_wide(const End& end) { return end.map.dtype == DataType::float32; }
+
+    bool is_narrow_exponential(NodeId id) const {
         const auto tolerates = [&](const auto& entry) {
             const auto& [result, task] = entry;
             const bool last = task.kind == Kind::mul && task.calls.empty() && is_only_a_result(result);
             return task.kind == Kind::sum || last || std::ranges::count(task.operands, id) == 0;
         };
-        const bool narrow = graph_.calls<functions::Exp>(id) && node.extent == Extent::full &&
-                            std::ranges::none_of(frame().outputs, is_wide) &&
-                            std::ranges::all_of(tasks_.all(), tolerates);
-        return narrow ? DataType::bfloat16 : DataType::float32;
+        return graph_.calls<functions::Exp>(id) && graph_[id].extent == Extent::full && tasks_.all().contains(id) &&
+               std::ranges::none_of(frame().outputs, is_wide) && std::ranges::all_of(tasks_.all(), tolerates);
+    }
+
+    /// Whether a node is `exp(x - max(x))` and needs no more than bfloat16. `FastExp2` then serves, as it cannot
+    /// overflow.
+    bool is_rough_exponential(NodeId id) const {
+        return !schedule.is_exact && is_narrow_exponential(id) && graph_.subtracts_maximum(graph_[id].operands[0]);
+    }
+
+    /// A constant fills its tile. An exponential gets no more bits than what follows it keeps.
+    KernelType function_for(NodeId id) const {
+        if (graph_.is_constant(id)) {
+            return KernelType::of<sluice::functions::Fill>();
+        }
+        if (is_rough_exponential(id)) {
+            return KernelType::of<sluice::functions::FastExp2>();
+        }
+        const bool is_cut = tasks_.all().contains(id) && has_columns(graph_[id].extent) &&
+                            std::ranges::none_of(frame().inputs, is_wide) &&
+                            std::ranges::none_of(frame().outputs, is_wide);
+        return graph_.calls<functions::Exp>(id) && (is_cut || !schedule.is_exact)
+                   ? KernelType::of<sluice::functions::ShortExp>()
+                   : graph_.functions()[graph_[id].index];
     }
 
     bool is_only_a_result(NodeId id) const {
@@ -268,8 +293,8 @@ private:
 
     /// An operand streams if the step can start before all of it is there. Else one wait and one pop cost less.
     Taking taking(const Action& action, std::size_t value, bool leads) {
-        const bool in_parts =
-            action.kind == Kind::copy && order_.values[value].arrives && order_.values[value].whole_row;
+        const Held& held = order_.values[value];
+        const bool in_parts = action.kind == Kind::copy && held.arrives && held.whole_row;
         return in_parts || (leads && node_of(value).extent == Extent::full && !order_.values[*action.result].output)
                    ? Taking::streams
                    : Taking::consumes;
@@ -321,10 +346,8 @@ private:
         step.last_call = static_cast<std::uint8_t>(schedule.calls.count);
     }
 
-    /// A constant fills its tile.
     std::uint8_t add_call(NodeId id) {
-        const KernelType type =
-            graph_.is_constant(id) ? KernelType::of<sluice::functions::Fill>() : graph_.functions()[graph_[id].index];
+        const KernelType type = function_for(id);
         const auto function = static_cast<std::uint8_t>(std::ranges::find(functions, type) - functions.begin());
         if (function == functions.size()) {
             functions.push_back(type);
@@ -335,6 +358,9 @@ private:
     /// Where a node's numbers start among the run-time arguments.
     std::uint8_t number_of(NodeId id) {
         const auto [entry, is_new] = number_of_.emplace(id, numbers.count);
+        if (is_new && is_rough_exponential(id)) {
+            append(numbers, NumberArgument(std::numbers::log2e_v<float>), "numbers");
+        }
         for (const NumberArgument& number : is_new ? graph_[id].numbers : std::vector<NumberArgument>{}) {
             append(numbers, is_broadcast_mean(id) ? NumberArgument(mean_factor(frame().width)) : number, "numbers");
         }

@@ -38,11 +38,11 @@ template <class Core>
 class Registers {
 public:
     /// The chunk has `size` tiles from `col` on, in row `row` of a shape that is `cols` wide. The registers lie
-    /// `room` slots apart, from slot `first` on.
+    /// `room` slots apart.
     struct Place {
-        std::uint32_t row, col, cols, size, room, first;
+        std::uint32_t row, col, cols, size, room;
 
-        constexpr std::uint32_t slot(std::uint32_t index) const { return first + index * room; }
+        constexpr std::uint32_t slot(std::uint32_t index) const { return index * room; }
     };
 
     constexpr Registers(Core core, Place place) : core_(core), at_(place) {}
@@ -79,7 +79,7 @@ public:
     /// Overwrites register `index` with `value` from element column `width` of the shape on. That width may arrive at
     /// run time, so one kernel can reduce rows of many lengths. It touches no buffer.
     /// Cost: one vector function a tile, which does next to nothing for a tile that lies wholly before `width`.
-    /// Example: dest.pad(0, args.width, 0.0F);
+    /// Example: dest.load(0, cb.x), dest.pad(0, args.width, 0.0F);
     template <class Width>
     SLUICE_INLINE constexpr void pad(std::uint32_t index, const Width& width, Number value) const {
         for (std::uint32_t i = 0; i < at_.size; ++i) {
@@ -144,7 +144,7 @@ SLUICE_INLINE constexpr void map(const Out& output, TileShape shape, const Body&
     core.loop(shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
         to.row(shape.cols, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
             core.acquire();
-            Registers(core, {row, first, shape.cols, size, to.chunk(), 0}).sluice_lend(body);
+            Registers(core, {row, first, shape.cols, size, to.chunk()}).sluice_lend(body);
             to.pack_chunk(row * shape.cols + first, size);
         });
     });
@@ -163,28 +163,28 @@ SLUICE_INLINE constexpr void fold_rows(const Out& output, TileShape shape, const
     const auto core = out.compute(site);
     using Core = std::remove_const_t<decltype(core)>;
     const auto to = detail::output<OutputPerTile>(core, out, shape.rows);
-    constexpr bool is_max = std::is_same_v<Fold, functions::MaxOrNan>;
-    const Number neutral = Number::from_bits(is_max ? 0xff800000U : 0U);
-    // Slot 0 gathers the result, and the registers follow it.
+    const Number neutral = Number::from_bits(Fold::neutral);
     const std::uint32_t room = most((core.dest_tiles() - 1) / Count, 1U);
+    const std::uint32_t subtotals = room * Count;  // the slot after the registers
     check_edges<REDUCE_ROW>(core, shape);
     core.refuse_if(shape.rows != 0 && shape.cols == 0, Problem::empty_reduce, out);
     to.begin();
     core.loop(shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
         core.acquire();
-        const DestTile<Core> total = DestTile<Core>(core, 0).fill(neutral);
+        DestTile<Core>(core, subtotals).fill(neutral);
         core.chunks(shape.cols, room, [&](std::uint32_t first, std::uint32_t size) SLUICE_INLINE {
-            exact::Registers(core, {row, first, shape.cols, size, room, 1}).sluice_lend(body);
+            exact::Registers(core, {row, first, shape.cols, size, room}).sluice_lend(body);
             if (shape.last_width < tile_side && first + size == shape.cols) {
-                DestTile<Core>(core, size).apply(functions::PadColumns{}, Number::from_bits(shape.last_width), neutral);
+                DestTile<Core>(core, size - 1)
+                    .apply(functions::PadColumns{}, Number::from_bits(shape.last_width), neutral);
             }
-            core.template function_init<Fold>();
+            core.template function_init<typename Fold::Take>();
             for (std::uint32_t i = 0; i < size; ++i) {
-                core.template function<Fold>(0, 1, Slot{1 + i});
+                core.template function<typename Fold::Take>(subtotals, 1, Slot{i});
             }
         });
-        total.apply(std::conditional_t<is_max, functions::MaxRows, functions::SumRows>{});
-        run_post(core, out, post, 1);
+        DestTile<Core>(core, 0).apply(typename Fold::Finish{}, Slot{subtotals});
+        run_post<true>(core, out, post, 1);
         to.pack_chunk(row, 1);
     });
     to.end();
@@ -205,8 +205,8 @@ template <ReduceOp Op, std::uint32_t Count = 2, class Out, class Body, class Pos
 SLUICE_INLINE constexpr void reduce_rows(const Out& output, TileShape shape, const Body& body, const Post& post = {},
                                          detail::Site site = {}) {
     static_assert(Op != AVG, "sluice [usage]: exact::reduce_rows takes SUM or MAX. Fix: divide in the post-op.");
-    detail::fold_rows<std::conditional_t<Op == MAX, functions::MaxOrNan, functions::Add>, Count>(output, shape, body,
-                                                                                                 post, site);
+    detail::fold_rows<std::conditional_t<Op == MAX, detail::RowMaxima, detail::RowSums>, Count>(output, shape, body,
+                                                                                                post, site);
 }
 
 /// The sum of the squares of each row of what `body` computes. The buffers and cost are those of `reduce_rows`.
@@ -214,7 +214,7 @@ SLUICE_INLINE constexpr void reduce_rows(const Out& output, TileShape shape, con
 template <std::uint32_t Count = 2, class Out, class Body, class Post = detail::NoPost>
 SLUICE_INLINE constexpr void sum_squares(const Out& output, TileShape shape, const Body& body, const Post& post = {},
                                          detail::Site site = {}) {
-    detail::fold_rows<functions::AddSquare, Count>(output, shape, body, post, site);
+    detail::fold_rows<detail::RowSquares, Count>(output, shape, body, post, site);
 }
 
 }  // namespace sluice::exact

@@ -46,8 +46,8 @@ struct Reduction {
     SLUICE_INLINE constexpr void init() const { core.template reduce_init<Op, Axis>(in, scaler, out); }
     SLUICE_INLINE constexpr void uninit() const { core.template reduce_uninit<Op, Axis>(in, scaler, out); }
 
-    /// Folds one tile into `slot`, with its padding left out.
-    SLUICE_INLINE constexpr void fold(std::uint32_t row, std::uint32_t col, std::uint32_t slot) const {
+    /// Folds one tile into `slot`, with its padding left out. `more` says that another tile of the row follows.
+    SLUICE_INLINE constexpr void fold(std::uint32_t row, std::uint32_t col, std::uint32_t slot, bool more) const {
         const std::uint32_t index = Mode == STREAMING ? 0 : (by_row_batches ? col : row * shape.cols + col);
         const std::uint32_t height = Axis != REDUCE_ROW && row + 1 == shape.rows ? shape.last_height : tile_side;
         const std::uint32_t width = Axis != REDUCE_COL && col + 1 == shape.cols ? shape.last_width : tile_side;
@@ -61,7 +61,11 @@ struct Reduction {
                 core.mask(in, index, height, width, Op != MAX);
             }
         }
-        core.template reduce<Op, Axis>(in, index, scaler, scaler_masks && partial ? 1 : 0, slot);
+        if (Op == MAX && Axis == REDUCE_ROW && more) {
+            core.start_row_maxima(in, index, scaler, slot);
+        } else {
+            core.template reduce<Op, Axis>(in, index, scaler, scaler_masks && partial ? 1 : 0, slot);
+        }
         if constexpr (Mode == STREAMING) {
             core.pop(in, 1);
         }
@@ -82,7 +86,8 @@ struct Reduction {
         }
         core.loop(Axis == REDUCE_ROW ? 1 : shape.rows, [&](std::uint32_t row) SLUICE_INLINE {
             core.loop(folded, [&](std::uint32_t i) SLUICE_INLINE {
-                fold(Axis == REDUCE_ROW ? first : row, Axis == REDUCE_COL ? first + i : i, Axis == REDUCE_COL ? i : 0);
+                fold(Axis == REDUCE_ROW ? first : row, Axis == REDUCE_COL ? first + i : i, Axis == REDUCE_COL ? i : 0,
+                     std::is_same_v<Cols, std::uint32_t> && i + 1 < shape.cols);
             });
         });
         if constexpr (by_row_batches) {
@@ -91,15 +96,15 @@ struct Reduction {
         core.loop(size, [&](std::uint32_t slot) SLUICE_INLINE {
             if (divisor != 1) {
                 // Rounded up, or the mean of equal values could fall just short and lose a whole place as TF32.
-                DestTile<Core>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
+                results_in<Axis == REDUCE_ROW>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
             }
             if constexpr (accumulates) {
-                DestTile<Core>(core, slot)
+                results_in<Axis == REDUCE_ROW>(core, slot)
                     .apply(std::conditional_t<Op == MAX, functions::Max, functions::Add>{},
                            DestTile<Core>(core, size + slot));
             }
         });
-        run_post(core, out, post, size);
+        run_post<Axis == REDUCE_ROW>(core, out, post, size);
         output<OutputPerTile>(core, out, size).pack_chunk(first, size);
         if constexpr (accumulates) {
             uninit();

@@ -40,6 +40,7 @@ struct BuiltIn {
 // Each line gives a type in `sluice::functions`, and how many tiles and numbers it takes. A comparison gives one or
 // zero.
 SLUICE_DETAIL_BUILT_IN(Exp, 1, 0);
+SLUICE_DETAIL_BUILT_IN(ShortExp, 1, 0);  ///< `Exp` to 13 bits, which is enough for a result that is then cut to TF32.
 SLUICE_DETAIL_BUILT_IN(Log, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Reciprocal, 1, 0);
 SLUICE_DETAIL_BUILT_IN(Sqrt, 1, 0);
@@ -78,7 +79,6 @@ SLUICE_DETAIL_BUILT_IN(Add, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Sub, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Mul, 2, 0);
 SLUICE_DETAIL_BUILT_IN(Div, 2, 0);
-SLUICE_DETAIL_BUILT_IN(AddSquare, 2, 0);  ///< Adds the second tile's square.
 SLUICE_DETAIL_BUILT_IN(Max, 2, 0);
 SLUICE_DETAIL_BUILT_IN(MaxOrNan, 2, 0);  ///< Keeps any NaN of the second tile. `Max` drops a negative NaN.
 SLUICE_DETAIL_BUILT_IN(Min, 2, 0);
@@ -94,8 +94,6 @@ SLUICE_DETAIL_BUILT_IN(Where, 3, 0);  ///< The second tile where the first is no
 // These move elements within a tile of a float32 DEST.
 SLUICE_DETAIL_BUILT_IN(SpreadRow, 1, 0);     ///< Every row becomes row 0.
 SLUICE_DETAIL_BUILT_IN(SpreadColumn, 1, 0);  ///< Every column becomes column 0.
-SLUICE_DETAIL_BUILT_IN(SumRows, 1, 0);       ///< Every element becomes its row's sum.
-SLUICE_DETAIL_BUILT_IN(MaxRows, 1, 0);       ///< Every element becomes its row's maximum.
 /// Fills a tile with the second number, from a column on. The first number's bits are that column, as an integer.
 SLUICE_DETAIL_BUILT_IN(PadColumns, 1, 2);
 /// `PadColumns` for one tile of a longer row. It takes the row's width, the tile's first column, and the fill value.
@@ -129,5 +127,55 @@ SLUICE_DETAIL_BROADCASTING(Add);
 SLUICE_DETAIL_BROADCASTING(Sub);
 SLUICE_DETAIL_BROADCASTING(Mul);
 #undef SLUICE_DETAIL_BROADCASTING
+
+/// The form of a function for a tile in which only one value of each row counts. Any further tile comes later in DEST.
+template <class Function>
+struct OnRows {
+    using Form = Function;
+};
+
+#define SLUICE_DETAIL_ON_ROWS(Name, Program)                                                           \
+    namespace port {                                                                                   \
+    struct Program##OnRows;                                                                            \
+    }                                                                                                  \
+    template <>                                                                                        \
+    struct OnRows<functions::Name> {                                                                   \
+        using Form = BuiltIn<port::Program##OnRows, functions::Name::arity, functions::Name::numbers>; \
+    }
+SLUICE_DETAIL_ON_ROWS(AddNumber, AddNumber);
+SLUICE_DETAIL_ON_ROWS(MulNumber, MulNumber);
+SLUICE_DETAIL_ON_ROWS(MaxNumber, MaxNumber);
+SLUICE_DETAIL_ON_ROWS(DivNumber, DivNumber);
+SLUICE_DETAIL_ON_ROWS(Add, Add);
+SLUICE_DETAIL_ON_ROWS(Max, Max);
+SLUICE_DETAIL_ON_ROWS(Reciprocal, ExactReciprocal);
+SLUICE_DETAIL_ON_ROWS(ExactReciprocal, ExactReciprocal);
+SLUICE_DETAIL_ON_ROWS(Sqrt, ExactSqrt);
+SLUICE_DETAIL_ON_ROWS(ExactSqrt, ExactSqrt);
+SLUICE_DETAIL_ON_ROWS(Rsqrt, ExactRsqrt);
+SLUICE_DETAIL_ON_ROWS(ExactRsqrt, ExactRsqrt);
+SLUICE_DETAIL_ON_ROWS(Log, Log);
+SLUICE_DETAIL_ON_ROWS(FastExp2, FastExp2);
+#undef SLUICE_DETAIL_ON_ROWS
+
+namespace port {
+struct AddToSubtotals;
+struct AddSquaresToSubtotals;
+struct RaiseSubtotals;
+struct SumOfSubtotals;
+struct MaxOfSubtotals;
+}  // namespace port
+
+/// The two functions of an exact reduce. `Take` folds a tile into a later one that holds subtotals, and `Finish` fills
+/// each row of an earlier one with the total of those.
+template <class TakePort, class FinishPort, std::uint32_t Neutral>
+struct RowFold {
+    using Take = BuiltIn<TakePort, 2, 0>;
+    using Finish = BuiltIn<FinishPort, 2, 0>;
+    static constexpr std::uint32_t neutral = Neutral;  ///< The bits of the float that changes no total.
+};
+using RowSums = RowFold<port::AddToSubtotals, port::SumOfSubtotals, 0>;
+using RowSquares = RowFold<port::AddSquaresToSubtotals, port::SumOfSubtotals, 0>;
+using RowMaxima = RowFold<port::RaiseSubtotals, port::MaxOfSubtotals, 0xff800000U>;
 
 }  // namespace sluice::detail

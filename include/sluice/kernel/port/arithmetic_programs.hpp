@@ -1,7 +1,7 @@
 // Sums, differences and products of tiles in DEST. Each step takes four vectors, so that none waits for a result.
 #pragma once
 
-#include <sluice/kernel/port/lane_programs.hpp>
+#include <sluice/kernel/port/vector_walks.hpp>
 
 #if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
 
@@ -26,12 +26,6 @@ struct Times {
     template <Register A, Register B>
     SLUICE_INLINE static void start() {
         start_multiply_add<A, A, B>();
-    }
-};
-struct PlusSquare {
-    template <Register A, Register B>
-    SLUICE_INLINE static void start() {
-        start_multiply_add<A, B, B, A>();
     }
 };
 
@@ -70,7 +64,10 @@ SLUICE_INLINE inline void update_four() {
 /// `other` comes after `slot`, and each of its rows holds one value.
 template <class Op>
 inline void with_column(std::uint32_t slot, std::uint32_t other) {
-    over_rows(slot, [=]() SLUICE_INLINE { load<4>(other - slot), update_four<Op, 4, 0, odd, right, right + odd>(); });
+    over_tile_unrolled<EachRow>(slot, [ahead = other - slot](auto first) SLUICE_INLINE {
+        constexpr std::uint32_t rows = decltype(first)::value;
+        load<4, rows>(ahead), update_four<Op, 4, rows, rows + odd, rows + right, rows + right + odd>();
+    });
 }
 
 template <class Op, Register With, std::uint32_t First>

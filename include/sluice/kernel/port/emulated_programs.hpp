@@ -45,21 +45,17 @@ SLUICE_INLINE inline T ordered(T bits) {
     return bits ^ (bits >> 31 & 0x7fffffff);
 }
 
+SLUICE_INLINE inline Words larger_or_nan(Words largest, Words other) {
+    const Words magnitude = other & 0x7fffffff;
+    const Words next = magnitude > 0x7f800000 ? magnitude : other;
+    return ordered(next) > ordered(largest) ? next : largest;
+}
+
 inline void max_or_nan(std::uint32_t slot, std::uint32_t other) {
     auto* const largest = reinterpret_cast<Words*>(values_of(slot));
     const auto* const others = reinterpret_cast<const Words*>(values_of(other));
     for (std::uint32_t i = 0; i < 256; ++i) {
-        const Words magnitude = others[i] & 0x7fffffff;
-        const Words next = magnitude > 0x7f800000 ? magnitude : others[i];
-        largest[i] = ordered(next) > ordered(largest[i]) ? next : largest[i];
-    }
-}
-
-inline void add_square(std::uint32_t slot, std::uint32_t other) {
-    auto* const sum = reinterpret_cast<Floats*>(values_of(slot));
-    const auto* const others = reinterpret_cast<const Floats*>(values_of(other));
-    for (std::uint32_t i = 0; i < 64; ++i) {
-        sum[i] += others[i] * others[i];
+        largest[i] = larger_or_nan(largest[i], others[i]);
     }
 }
 
@@ -74,25 +70,48 @@ inline void round_to_bfloat16(std::uint32_t slot, SLUICE_SITE) {
                          [](float x) { return __builtin_isnan(x) ? x : sluice_emu::to_bfloat16(x); });
 }
 
-inline void sum_rows(std::uint32_t slot) {
-    over_rows(slot, [](float* left, float* right) {
-        float lanes[8];
-        for (std::uint32_t i = 0; i < 8; ++i) {
-            lanes[i] = left[2 * i] + left[2 * i + 1] + right[2 * i] + right[2 * i + 1];
-        }
-        const auto quarter = [&](std::uint32_t i) { return lanes[i] + lanes[i + 4]; };
-        fill_row(left, right, (quarter(0) + quarter(2)) + (quarter(1) + quarter(3)));
+/// Here the subtotals of a reduction are the left half of a tile. It calls `fold(subtotals, left, right)` with the
+/// halves of each row.
+template <class Fold>
+SLUICE_INLINE inline void with_subtotals(std::uint32_t subtotals, std::uint32_t slot, const Fold& fold) {
+    float* const to = values_of(subtotals);
+    float* const tile = values_of(slot);
+    for (std::uint32_t row = 0; row < tile_side; ++row) {
+        const std::uint32_t left = l1::face_row(row, 0) * 16;
+        fold(to + left, tile + left, tile + l1::face_row(row, 16) * 16);
+    }
+}
+
+template <bool Squares>
+inline void add_to_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
+    with_subtotals(subtotals, slot, [](float* sums, const float* left, const float* right) SLUICE_INLINE {
+        const Floats a = *reinterpret_cast<const Floats*>(left);
+        const Floats b = *reinterpret_cast<const Floats*>(right);
+        *reinterpret_cast<Floats*>(sums) += Squares ? a * a + b * b : a + b;
     });
 }
 
-inline void max_rows(std::uint32_t slot) {
-    over_rows(slot, [](float* left, float* right) {
-        std::int32_t largest = INT32_MIN;
-        for (std::uint32_t i = 0; i < 16; ++i) {
-            largest = most(largest,
-                           most(ordered(cast_bits<std::int32_t>(left[i])), ordered(cast_bits<std::int32_t>(right[i]))));
+inline void raise_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
+    with_subtotals(subtotals, slot, [](float* maxima, const float* left, const float* right) SLUICE_INLINE {
+        for (std::uint32_t i = 0; i < 4; ++i) {
+            Words& largest = reinterpret_cast<Words*>(maxima)[i];
+            largest = larger_or_nan(largest, reinterpret_cast<const Words*>(left)[i]);
+            largest = larger_or_nan(largest, reinterpret_cast<const Words*>(right)[i]);
         }
-        fill_row(left, right, cast_bits<float>(ordered(largest)));
+    });
+}
+
+template <bool Maximum>
+inline void total_of_subtotals(std::uint32_t slot, std::uint32_t subtotals) {
+    with_subtotals(subtotals, slot, [](const float* values, float* left, float* right) SLUICE_INLINE {
+        const auto* const row = reinterpret_cast<const Words*>(values);
+        const auto fold = [](Words a, Words b) {
+            using Four = float __attribute__((vector_size(16)));
+            return Maximum ? larger_or_nan(a, b) : cast_bits<Words>(cast_bits<Four>(a) + cast_bits<Four>(b));
+        };
+        Words all = fold(fold(row[0], row[2]), fold(row[1], row[3]));
+        all = fold(all, Words{all[2], all[3], all[0], all[1]});
+        fill_row(left, right, cast_bits<float>(fold(all, Words{all[1], all[0], all[3], all[2]})[0]));
     });
 }
 

@@ -7,8 +7,10 @@
 
 #include <sluice/kernel/port/arithmetic_programs.hpp>
 #include <sluice/kernel/port/emulated_programs.hpp>
+#include <sluice/kernel/port/exponential_programs.hpp>
 #include <sluice/kernel/port/ieee_programs.hpp>
 #include <sluice/kernel/port/lane_programs.hpp>
+#include <sluice/kernel/port/reciprocal_programs.hpp>
 #include <sluice/kernel/port/vector_programs.hpp>
 
 #include <cstdint>
@@ -33,7 +35,7 @@
 #define SLUICE_DETAIL_STOCK(Name, tile) SLUICE_DETAIL_PORT(Name, ckernel::tile##_init(), ckernel::tile(slot, rest...))
 #define SLUICE_DETAIL_STOCK_ON_TILES(Name, tile) \
     SLUICE_DETAIL_PORT(Name, ckernel::tile##_init(), ckernel::tile(slot, rest..., slot))
-// A program of vector_programs.hpp. They need only the part of an init that all functions share, which is all of abs's.
+// One of Sluice's programs. They need only the part of an init that all functions share, which is all of abs's.
 #define SLUICE_DETAIL_OWN(Name, ...) \
     SLUICE_DETAIL_PORT(Name, ckernel::abs_tile_init(), MATH((programs::__VA_ARGS__(slot, rest...))))
 
@@ -99,12 +101,15 @@ SLUICE_DETAIL_OWN(Min, with_tile<programs::Smaller>);
 SLUICE_DETAIL_STOCK_ON_TILES(Add, add_binary_tile);
 SLUICE_DETAIL_STOCK_ON_TILES(Sub, sub_binary_tile);
 SLUICE_DETAIL_STOCK_ON_TILES(Mul, mul_binary_tile);
-SLUICE_DETAIL_OWN(AddSquare, add_square);
 #define SLUICE_DETAIL_BROADCASTS(Name, Op)                                                                 \
     SLUICE_DETAIL_PORT(Name##Column, Name::init(), Name::call(slot, rest...));                             \
     SLUICE_DETAIL_PORT(Name##Row, (ckernel::abs_tile_init(), Name::init()), programs::spread_row(rest...), \
                        Name::call(slot, rest...))
+#define SLUICE_DETAIL_ON_ROWS(Name, ...) \
+    struct Name##OnRows : Name {}
 SLUICE_DETAIL_STOCK(Exp, exp_tile);
+SLUICE_DETAIL_STOCK(ShortExp, exp_tile);
+SLUICE_DETAIL_STOCK(Log, log_tile);
 SLUICE_DETAIL_STOCK(Power, power_tile);
 SLUICE_DETAIL_STOCK(ExactReciprocal, recip_tile);
 SLUICE_DETAIL_STOCK(ExactSqrt, sqrt_tile);
@@ -114,25 +119,27 @@ SLUICE_DETAIL_PORT(FastExp2, , MulNumber::init(), MulNumber::call(slot, rest...)
                    MulNumber::call(slot, /*ln 2*/ 0x3f317218U), Exp::init(), Exp::call(slot));
 SLUICE_DETAIL_PORT(Where, ckernel::where_tile_init(), ckernel::where_tile<DataFormat::Float32>(slot, rest..., slot));
 #else
-#define SLUICE_DETAIL_ALONE(Name, tile) SLUICE_DETAIL_OWN(Name, alone<programs::Name>)
+#define SLUICE_DETAIL_ALONE(Name, tile) SLUICE_DETAIL_OWN(Name, pairs::alone<programs::pairs::Name>)
 #define SLUICE_DETAIL_COMPARISON(Name, name)            \
     SLUICE_DETAIL_OWN(Name, with_tile<programs::Name>); \
     SLUICE_DETAIL_OWN(Name##Number, with_number<programs::Name>)
 SLUICE_DETAIL_OWN(Add, of_tiles<programs::Plus>);
 SLUICE_DETAIL_OWN(Sub, of_tiles<programs::Minus>);
 SLUICE_DETAIL_OWN(Mul, of_tiles<programs::Times>);
-SLUICE_DETAIL_OWN(AddSquare, of_tiles<programs::PlusSquare>);
 #define SLUICE_DETAIL_BROADCASTS(Name, Op)                      \
     SLUICE_DETAIL_OWN(Name##Column, with_column<programs::Op>); \
     SLUICE_DETAIL_OWN(Name##Row, with_row<programs::Op>)
-SLUICE_DETAIL_OWN(Exp, exp);
+#define SLUICE_DETAIL_ON_ROWS(Name, ...) SLUICE_DETAIL_OWN(Name##OnRows, __VA_ARGS__)
+SLUICE_DETAIL_OWN(Exp, pairs::alone_unrolled<programs::pairs::Exp>);
+SLUICE_DETAIL_OWN(ShortExp, pairs::alone_unrolled<programs::pairs::ShortExp>);
+SLUICE_DETAIL_OWN(Log, alone<programs::Log>);
 SLUICE_DETAIL_OWN(Power, power);
-SLUICE_DETAIL_OWN(ExactReciprocal, alone<programs::Reciprocal>);
+SLUICE_DETAIL_OWN(ExactReciprocal, pairs::alone<programs::pairs::Reciprocal>);
 SLUICE_DETAIL_OWN(ExactSqrt, alone<programs::Sqrt>);
 SLUICE_DETAIL_OWN(ExactRsqrt, alone<programs::Rsqrt>);
-SLUICE_DETAIL_OWN(Div, with_tile<programs::Quotient>);
+SLUICE_DETAIL_OWN(Div, pairs::quotient);
 SLUICE_DETAIL_OWN(Where, where);
-SLUICE_DETAIL_OWN(FastExp2, fast_exp2);
+SLUICE_DETAIL_OWN(FastExp2, pairs::fast_exp2);
 #endif
 
 // tt-metal has no calls for these, so each program has a twin in emulated_programs.hpp.
@@ -141,8 +148,11 @@ SLUICE_DETAIL_OWN(DivNumber, divide);
 SLUICE_DETAIL_OWN(RoundToBfloat16, round_to_bfloat16);
 SLUICE_DETAIL_OWN(SpreadRow, spread_row);
 SLUICE_DETAIL_OWN(SpreadColumn, spread_column);
-SLUICE_DETAIL_OWN(SumRows, sum_rows);
-SLUICE_DETAIL_OWN(MaxRows, max_rows);
+SLUICE_DETAIL_OWN(AddToSubtotals, add_to_subtotals<false>);
+SLUICE_DETAIL_OWN(AddSquaresToSubtotals, add_to_subtotals<true>);
+SLUICE_DETAIL_OWN(RaiseSubtotals, raise_subtotals);
+SLUICE_DETAIL_OWN(SumOfSubtotals, total_of_subtotals<false>);
+SLUICE_DETAIL_OWN(MaxOfSubtotals, total_of_subtotals<true>);
 SLUICE_DETAIL_OWN(PadColumns, pad_columns);
 SLUICE_DETAIL_OWN(Split, split);
 SLUICE_DETAIL_OWN(Join, join);
@@ -159,7 +169,6 @@ struct PadRow : PadColumns {
 SLUICE_DETAIL_BROADCASTS(Add, Plus);
 SLUICE_DETAIL_BROADCASTS(Sub, Minus);
 SLUICE_DETAIL_BROADCASTS(Mul, Times);
-SLUICE_DETAIL_ALONE(Log, log_tile);
 SLUICE_DETAIL_ALONE(Gelu, gelu_tile);
 SLUICE_DETAIL_ALONE(Silu, silu_tile);
 SLUICE_DETAIL_ALONE(Sigmoid, sigmoid_tile);
@@ -172,6 +181,19 @@ SLUICE_DETAIL_COMPARISON(Ge, ge);
 SLUICE_DETAIL_COMPARISON(Eq, eq);
 SLUICE_DETAIL_COMPARISON(Ne, ne);
 
+// The forms for a tile in which only one value of each row counts. The emulator computes the whole tile.
+SLUICE_DETAIL_ON_ROWS(AddNumber, with_number<programs::Sum, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(MulNumber, with_number<programs::Product, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(MaxNumber, with_number<programs::Larger, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(DivNumber, divide<programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(Add, with_tile_on_rows<programs::Sum>);
+SLUICE_DETAIL_ON_ROWS(Max, with_tile_on_rows<programs::Larger>);
+SLUICE_DETAIL_ON_ROWS(ExactReciprocal, pairs::alone<programs::pairs::Reciprocal, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(ExactSqrt, alone<programs::Sqrt, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(ExactRsqrt, alone<programs::Rsqrt, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(Log, alone<programs::Log, programs::EachRow>);
+SLUICE_DETAIL_ON_ROWS(FastExp2, pairs::fast_exp2<programs::EachRow>);
+
 }  // namespace sluice::detail::port
 
 #undef SLUICE_DETAIL_PORT
@@ -179,6 +201,7 @@ SLUICE_DETAIL_COMPARISON(Ne, ne);
 #undef SLUICE_DETAIL_STOCK_ON_TILES
 #undef SLUICE_DETAIL_OWN
 #undef SLUICE_DETAIL_ALONE
+#undef SLUICE_DETAIL_ON_ROWS
 #undef SLUICE_DETAIL_BROADCASTS
 #undef SLUICE_DETAIL_COMPARISON
 

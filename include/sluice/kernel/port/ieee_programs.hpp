@@ -1,7 +1,8 @@
-// Sluice's exponential, logarithm, power, roots and reciprocal. Each is good to a few parts in ten million, and gives
+// Sluice's logarithm, power and roots. Each is good to a few parts in ten million, and gives
 // what IEEE 754 does for zero, infinity, NaN and a negative number. tt-metal's differ there from chip to chip.
 #pragma once
 
+#include <sluice/kernel/port/exponential_programs.hpp>
 #include <sluice/kernel/port/vector_programs.hpp>
 
 #if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
@@ -9,41 +10,6 @@
 #include <cstdint>
 
 namespace sluice::detail::port::programs {
-
-inline constexpr float ln_2_high = 0.69140625F;  // so short that a product with an exponent is exact
-inline constexpr float ln_2_low = 0.00174093056F;
-
-/// One step of Horner's rule for both vectors.
-template <std::uint32_t Coefficient>
-SLUICE_INLINE inline void next_power() {
-    set<6, Coefficient>(), start_multiply_add<4, 4, 0, 6>(), start_multiply_add<5, 5, 1, 6>();
-}
-
-/// Stores e to the power of the registers 0 and 1 as the next two vectors, or a NaN where DEST holds one. They take
-/// turns, so that neither waits for its last result. The result is 2^(k - 1) times 2 e^r, and so overflows by itself.
-SLUICE_INLINE inline void store_exponentials() {
-    set<2, bits(-87.5F)>(), move<3, 2>(), sort<2, 0>(), sort<3, 1>();
-    set<2, bits(89)>(), move<3, 2>(), sort<0, 2>(), sort<1, 3>();
-    // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits, from where it becomes an exponent.
-    set<6, bits(1.44269504F)>(), set<7, bits(0x1p23F + 126)>();
-    start_multiply_add<2, 0, 6, 7>(), start_multiply_add<3, 1, 6, 7>(), negate<7, 7>();
-    start_multiply_add<4, 2, one, 7>(), start_multiply_add<5, 3, one, 7>();
-    shift_left<2, 23>(), shift_left<3, 23>();
-    set<6, bits(-ln_2_high)>(), start_multiply_add<0, 4, 6, 0>(), start_multiply_add<1, 5, 6, 1>();
-    set<6, bits(-ln_2_low)>(), start_multiply_add<0, 4, 6, 0>(), start_multiply_add<1, 5, 6, 1>();
-    set<4, bits(2 * 0.00835721394F)>(), move<5, 4>();
-    next_power<bits(2 * 0.0418339007F)>(), next_power<bits(2 * 0.166666308F)>(), next_power<bits(2 * 0.499997487F)>();
-    next_power<bits(2)>(), start_multiply_add<4, 4, 0, 6>(), start_multiply_add<5, 5, 1, 6>();
-    start_multiply_add<4, 4, 2>(), start_multiply_add<5, 5, 3>();
-    load<0, 0>(), load<1, 1>(), set<7, infinity>();
-    only_where_nan<0, 7, 2>([]() SLUICE_INLINE { set<4, not_a_number>(); });
-    only_where_nan<1, 7, 2>([]() SLUICE_INLINE { set<5, not_a_number>(); });
-    round_for_dest<4>(), round_for_dest<5>(), store<4, 0>(), store<5, 1>();
-}
-
-inline void exp(std::uint32_t slot) {
-    over_tile<2>(slot, []() SLUICE_INLINE { load<0, 0>(), load<1, 1>(), store_exponentials(); });
-}
 
 /// Register 0 takes these results where register 4 is infinite or NaN, negative, and zero. It uses the registers 2
 /// and 3.
@@ -82,11 +48,14 @@ SLUICE_INLINE inline void logarithm_of_base() {
 }
 
 inline void power(std::uint32_t slot, std::uint32_t exponent) {
-    over_tile<2>(slot, [=]() SLUICE_INLINE {
+    using At = pairs::Place<WholeTile>;
+    pairs::Exp::prepare();
+    over_tile<WholeTile, 2>(slot, [=]() SLUICE_INLINE {
         set<6>(exponent);
         logarithm_of_base<1>(), multiply_add<5, 0, 6>();
         logarithm_of_base<0>(), multiply_add<0, 0, 6>(), move<1, 5>();
-        store_exponentials();
+        pairs::Exp::of_a(), At::load<pairs::a>(), pairs::keep_nans<pairs::c, pairs::a>();
+        pairs::round_result(), At::put<pairs::c>();
     });
 }
 
@@ -119,10 +88,6 @@ struct Sqrt {
         const auto itself = []() SLUICE_INLINE { move<0, 4>(); };
         at_the_edges(itself, itself), round_for_dest();
     }
-};
-
-struct Reciprocal {
-    SLUICE_INLINE static void run() { move<second, 0>(), move<0, one>(), Quotient::run(); }
 };
 
 }  // namespace sluice::detail::port::programs

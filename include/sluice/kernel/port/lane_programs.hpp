@@ -1,37 +1,13 @@
 // Sluice's programs for the vector unit that move elements within a tile of a float32 DEST.
-//
-// A vector holds every other element of four rows of one face. So four rows of the tile are four vectors: the even and
-// the odd columns of the left face, and those of the right one.
 #pragma once
 
-#include <sluice/kernel/port/vector_instructions.hpp>
+#include <sluice/kernel/port/vector_walks.hpp>
 
 #if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
 
 #include <cstdint>
 
 namespace sluice::detail::port::programs {
-
-// In vectors, from a face's first.
-inline constexpr std::uint32_t odd = 1;
-inline constexpr std::uint32_t right = 8;
-inline constexpr std::uint32_t below = 16;
-
-/// Calls `step()` for each four rows of a tile. Loads and stores count from their even columns in the left face.
-template <class Step>
-inline void over_rows(std::uint32_t slot, const Step& step) {
-    over_faces(slot, ckernel::VectorMode::C, [&] {
-#pragma GCC unroll 0
-        for (int i = 0; i < 4; ++i) {
-            step();
-            sfpi::dst_reg += 2;
-        }
-    });
-}
-
-SLUICE_INLINE inline void store_in_all_columns() {
-    store<0>(), store<0, odd>(), store<0, right>(), store<0, right + odd>();
-}
 
 /// Gives each lane of register 0 the combination of the eight in its row. `combine` folds register 1 into register 0.
 template <class Combine>
@@ -41,20 +17,57 @@ SLUICE_INLINE inline void fold_lanes(const Combine& combine) {
     rotate<1, 0>(), combine();
 }
 
-template <class Combine>
-SLUICE_INLINE inline void fold_rows(std::uint32_t slot, const Combine& combine) {
-    over_rows(slot, [=]() SLUICE_INLINE {
-        load<0>(), load<1, odd>(), combine(), load<1, right>(), combine(), load<1, right + odd>(), combine();
-        fold_lanes(combine), store_in_all_columns();
+// A reduction along rows keeps a tile of subtotals, which comes after the tiles that it takes in. It uses only one
+// vector for each four rows, and so has eight subtotals for a row.
+
+/// Loads four rows of a tile to the registers from `To` on.
+template <Register To, std::uint32_t First>
+SLUICE_INLINE inline void load_rows() {
+    load<To, First>(), load<To + 1, First + right>(), load<To + 2, First + odd>(), load<To + 3, First + right + odd>();
+}
+
+/// Adds the elements of tile `slot`, or their squares, to the subtotals. Two sets of four rows take turns.
+template <bool Squares>
+inline void add_to_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
+    over_tile_unrolled<EachRow, 2>(slot, [ahead = subtotals - slot](auto first) SLUICE_INLINE {
+        constexpr std::uint32_t upper = decltype(first)::value;
+        constexpr std::uint32_t lower = upper + EachRow::next;
+        load_rows<0, upper>(), load_rows<4, lower>();
+        if constexpr (Squares) {
+            start_multiply_add<0, 0, 0>(), start_multiply_add<4, 4, 4>();
+            start_multiply_add<0, 1, 1, 0>(), start_multiply_add<4, 5, 5, 4>();
+            start_multiply_add<0, 2, 2, 0>(), start_multiply_add<4, 6, 6, 4>();
+            start_multiply_add<0, 3, 3, 0>(), start_multiply_add<4, 7, 7, 4>();
+        } else {
+            start_multiply_add<0, 0, one, 1>(), start_multiply_add<2, 2, one, 3>();
+            start_multiply_add<4, 4, one, 5>(), start_multiply_add<6, 6, one, 7>();
+            start_multiply_add<0, 0, one, 2>(), start_multiply_add<4, 4, one, 6>();
+        }
+        load<1, upper>(ahead), load<5, lower>(ahead);
+        start_multiply_add<0, 0, one, 1>(), start_multiply_add<4, 4, one, 5>();
+        store<0, upper>(ahead), store<4, lower>(ahead);
     });
 }
 
-inline void sum_rows(std::uint32_t slot) {
-    fold_rows(slot, []() SLUICE_INLINE { multiply_add<0, 0, one, 1>(); });
+/// A positive NaN sorts above all numbers and so wins by itself. A negative one sorts below, and is found there.
+inline void raise_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
+    set<5, infinity>();
+    over_tile_unrolled<EachRow>(slot, [ahead = subtotals - slot](auto first) SLUICE_INLINE {
+        constexpr std::uint32_t rows = decltype(first)::value;
+        load_rows<0, rows>(), load<4, rows>(ahead);
+        sort<0, 1>(), sort<2, 3>(), sort<0, 2>(), sort<1, 3>(), sort<3, 4>();
+        only_where_nan<0, 5, 0>([]() SLUICE_INLINE { set<4, not_a_number>(); });
+        store<4, rows>(ahead);
+    });
 }
 
-inline void max_rows(std::uint32_t slot) {
-    fold_rows(slot, []() SLUICE_INLINE { sort<1, 0>(); });
+/// Fills each row of tile `slot` with the sum or the maximum of its subtotals.
+template <bool Maximum>
+inline void total_of_subtotals(std::uint32_t slot, std::uint32_t subtotals) {
+    over_tile<EachRow>(slot, [ahead = subtotals - slot]() SLUICE_INLINE {
+        load<0>(ahead), fold_lanes([]() SLUICE_INLINE { Maximum ? sort<1, 0>() : multiply_add<0, 0, one, 1>(); });
+        EachRow::put<0>();
+    });
 }
 
 /// Each lane gets its column in a face's vector of even columns.
@@ -65,9 +78,9 @@ SLUICE_INLINE inline void even_columns() {
 
 inline void spread_column(std::uint32_t slot) {
     even_columns<2>();
-    over_rows(slot, []() SLUICE_INLINE {
+    over_tile<EachRow>(slot, []() SLUICE_INLINE {
         load<0>(), only_where<2, Is::nonzero>([]() SLUICE_INLINE { set<0, 0>(); });
-        fold_lanes([]() SLUICE_INLINE { or_bits<0, 1>(); }), store_in_all_columns();
+        fold_lanes([]() SLUICE_INLINE { or_bits<0, 1>(); }), EachRow::put<0>();
     });
 }
 
@@ -92,7 +105,7 @@ SLUICE_INLINE inline void pad_vector() {
 
 inline void pad_columns(std::uint32_t slot, std::uint32_t width, std::uint32_t number) {
     set<0>(number), set<1>(0 - width), even_columns<2>(), add_bits<2, 1>();
-    over_rows(slot, []() SLUICE_INLINE {
+    over_tile<EachRow>(slot, []() SLUICE_INLINE {
         pad_vector<0, 0>(), pad_vector<odd, 1>(), pad_vector<right, 16>(), pad_vector<right + odd, 17>();
     });
 }
@@ -100,14 +113,16 @@ inline void pad_columns(std::uint32_t slot, std::uint32_t width, std::uint32_t n
 /// The odd columns of the left face get the low 13 bits, just above the cut, in a number that cannot be denormal.
 inline void split(std::uint32_t slot) {
     set<1, bits(2)>();
-    over_rows(slot, []() SLUICE_INLINE {
+    over_tile<EachRow>(slot, []() SLUICE_INLINE {
         load<0>(), shift_left<0, 19>(), shift_right<0, 6>(), or_bits<0, 1>(), store<0, odd>();
     });
 }
 
 inline void join(std::uint32_t slot) {
-    over_rows(slot, []() SLUICE_INLINE {
-        load<0>(), load<1, odd>(), shift_left<1, 6>(), shift_right<1, 19>(), or_bits<0, 1>(), store_in_all_columns();
+    over_tile_unrolled<EachRow>(slot, [](auto first) SLUICE_INLINE {
+        constexpr std::uint32_t rows = decltype(first)::value;
+        load<0, rows>(), load<1, rows + odd>(), shift_left<1, 6>(), shift_right<1, 19>(), or_bits<0, 1>();
+        EachRow::put<0, rows>();
     });
 }
 

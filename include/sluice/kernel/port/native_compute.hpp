@@ -163,6 +163,11 @@ struct NativeCompute : NativeCore {
                                      std::uint32_t slot) {
         port::reduce<Op, Axis>(in.id(), tile, scaler.id(), scaler_tile, slot);
     }
+    /// `reduce<MAX, REDUCE_ROW>` for a tile after which that very step will take another into the same slot.
+    template <class In, class Scaler>
+    SLUICE_INLINE static void start_row_maxima(In in, std::uint32_t tile, Scaler scaler, std::uint32_t slot) {
+        port::start_row_maxima(in.id(), tile, scaler.id(), slot);
+    }
     /// Readies a reduce for its next result, after the vector unit has worked on one.
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>
     SLUICE_INLINE static void reduce_resume(In in, Scaler scaler) {

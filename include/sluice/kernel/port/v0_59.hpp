@@ -161,6 +161,11 @@ SLUICE_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint
     }
 }
 
+SLUICE_INLINE inline void start_row_maxima(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
+                                           std::uint32_t slot) {
+    reduce<MAX, REDUCE_ROW>(in, tile, scaler, 0, slot);
+}
+
 // The compiler records the vector unit's loops in the replay buffer, over the product's own instructions.
 template <ReduceOp Op, ReduceAxis Axis>
 SLUICE_INLINE inline void reduce_resume([[maybe_unused]] std::uint32_t in, [[maybe_unused]] std::uint32_t scaler) {

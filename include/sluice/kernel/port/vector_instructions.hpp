@@ -1,4 +1,4 @@
-// The vector unit's instructions, as vector_programs.hpp uses them. They are the same under every release of tt-metal
+// The vector unit's instructions, as Sluice's programs use them. They are the same under every release of tt-metal
 // and of its compiler, which SFPI's C++ interface is not. Each works on 32 elements, in the registers 0 to 7.
 #pragma once
 
@@ -32,30 +32,6 @@ inline constexpr std::uint32_t rows_in_vector = 2;
 
 constexpr std::uint32_t bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
 
-/// Calls `over_face()` for each face of a tile of DEST that `mode` names. Loads and stores count their rows from that.
-template <class OverFace>
-SLUICE_INLINE inline void over_faces(std::uint32_t slot, ckernel::VectorMode mode, const OverFace& over_face) {
-#if SLUICE_DETAIL_CURRENT_METAL
-    _llk_math_eltwise_unary_sfpu_params_(over_face, slot, mode);
-#else
-    llk_math_eltwise_unary_sfpu_params<false>(over_face, slot, static_cast<int>(mode));
-#endif
-}
-
-/// Calls `step()` for each 32 elements of a tile of DEST. Loads and stores then count their rows from those.
-/// A step may take several such `Vectors`, each `rows_in_vector` after the one before.
-template <int Vectors = 1, class Step>
-inline void over_tile(std::uint32_t slot, const Step& step) {
-    over_faces(slot, ckernel::VectorMode::RC, [&] {
-    // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
-#pragma GCC unroll 0
-        for (int i = 0; i < 8; i += Vectors) {
-            step();
-            sfpi::dst_reg += Vectors;
-        }
-    });
-}
-
 template <Register To, std::uint32_t Vector = 0>
 SLUICE_INLINE inline void load() {
     TTI_SFPLOAD(To, 0, stay, Vector * rows_in_vector);
@@ -76,10 +52,16 @@ SLUICE_INLINE inline void store(std::uint32_t slot) {
 inline constexpr std::uint32_t upper_half = 8;
 inline constexpr std::uint32_t lower_half = 10;
 
+/// It takes one instruction for a number that bfloat16 or float16 holds, and two for any other.
 template <Register To, std::uint32_t Bits>
 SLUICE_INLINE inline void set() {
-    TTI_SFPLOADI(To, 0, Bits >> 16U);
-    if constexpr ((Bits & 0xffffU) != 0) {
+    constexpr std::uint32_t half_exponent = (Bits >> 23U & 0xffU) - 112;
+    if constexpr ((Bits & 0xffffU) == 0) {
+        TTI_SFPLOADI(To, 0, Bits >> 16U);
+    } else if constexpr ((Bits & 0x1fffU) == 0 && half_exponent >= 1 && half_exponent <= 30) {
+        TTI_SFPLOADI(To, 1, (Bits >> 16U & 0x8000U) | half_exponent << 10U | (Bits >> 13U & 0x3ffU));
+    } else {
+        TTI_SFPLOADI(To, 0, Bits >> 16U);
         TTI_SFPLOADI(To, lower_half, Bits & 0xffffU);
     }
 }
@@ -87,6 +69,13 @@ template <Register To>
 SLUICE_INLINE inline void set(std::uint32_t number) {
     TT_SFPLOADI(To, upper_half, number >> 16U);
     TT_SFPLOADI(To, lower_half, number & 0xffffU);
+}
+
+/// Sets one of the registers 12 to 14, which other instructions cannot change. It uses register 0.
+template <Register To, std::uint32_t Bits>
+SLUICE_INLINE inline void set_constant() {
+    set<0, Bits>();
+    TTI_SFPCONFIG(0, To, 0);
 }
 
 /// `To = A * B + C`. Wormhole does not wait for the result, so the next instruction must not read it.
@@ -100,11 +89,11 @@ SLUICE_INLINE inline void multiply_add() {
     TTI_SFPNOP;
 }
 
-/// Swaps the elements that are out of order.
+/// Swaps the elements that are out of order, in two cycles. A constant register stays as it is, and so clamps the
+/// other.
 template <Register Low, Register High>
 SLUICE_INLINE inline void sort() {
     TTI_SFPSWAP(0, High, Low, 1);
-    TTI_SFPNOP;
 }
 
 template <Register To, Register From>
@@ -127,6 +116,10 @@ SLUICE_INLINE inline void take_magnitude() {
 template <Register To, std::uint32_t Biased, Register From = To>
 SLUICE_INLINE inline void set_exponent() {
     TTI_SFPSETEXP(Biased, From, To, 1);
+}
+template <Register To, Register From>
+SLUICE_INLINE inline void drop_mantissa() {
+    TTI_SFPSETMAN(0, From, To, 1);
 }
 
 // On the registers' bits, as integers.
@@ -189,6 +182,15 @@ SLUICE_INLINE inline void only_where_nan(const Body& body) {
     TTI_SFPIADD(0, Infinity, Scratch, 2);  // the difference of their bits, and a test for a negative one
     body();
     TTI_SFPENCC(0, 0, 0, 0);
+}
+
+/// A store to a 16-bit DEST cuts the lower half off, so half of its last place is added first. It uses register 1.
+template <Register Value = 0>
+SLUICE_INLINE inline void round_for_dest() {
+    if constexpr (!DST_ACCUM_MODE) {
+        set<1, 0x8000>();
+        add_bits<Value, 1>();
+    }
 }
 
 }  // namespace sluice::detail::port::programs

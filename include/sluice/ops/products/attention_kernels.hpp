@@ -68,7 +68,8 @@ struct AttentionKernels {
     template <const Params& p, class Cb, class Old, class Top, class Sum, class Weighted>
     SLUICE_INLINE static constexpr void fade(Cb cb, Number n, Old old, Top top, Sum sum, Weighted weighted) {
         constexpr TileShape column = TileShape::column(p.block.rows);
-        sub<NONE, Consumed, Persistent>(old, top, cb.factor, column, [n](auto x) { x.fast_exp2(n).mul(1 + 0x1p-10F); });
+        sub<NONE, Consumed, Persistent>(old, top, cb.factor, column,
+                                        [n](auto x) { x.per_row().fast_exp2(n).mul(1 + 0x1p-10F); });
         mul<COL, Streaming, Persistent>(cb.sum, cb.factor, sum, column);
         mul<COL, Streaming, LastUse>(cb.weighted, cb.factor, weighted, TileShape{p.block.rows, p.v.columns});
     }
@@ -120,7 +121,7 @@ struct AttentionKernels {
             p.team > 1 ? pop(cb.shared, 1) : pop(cb.top, p.block.rows);
             when(cb, p.team == 1 || args.inward.receives(), [=] {
                 copy(cb.sum, cb.factor, TileShape::column(p.block.rows),
-                     [](auto x) { (p.masked.rows != 0 ? x.max(0.5F) : x).reciprocal(); });
+                     [](auto x) { (p.masked.rows != 0 ? x.per_row().max(0.5F) : x.per_row()).reciprocal(); });
                 mul<COL>(cb.weighted, cb.factor, cb.out, TileShape{p.block.rows, p.v.columns});
             });
         });
