@@ -100,7 +100,7 @@ concept ComputeEngine = CoreEngine<Engine, Cb, Mode> &&
     core.mask(cb, n, n, n, true);
     core.template reduce_init<SUM, REDUCE_ROW>(cb, cb, cb);
     core.template reduce<SUM, REDUCE_ROW>(cb, n, cb, n, n);
-    core.start_row_maxima(cb, n, cb, n);
+    core.row_maxima(cb, n, cb, n, true);
     core.template reduce_resume<SUM, REDUCE_ROW>(cb, cb);
     core.template reduce_uninit<SUM, REDUCE_ROW>(cb, cb, cb);
     core.matmul_init(cb, cb, step);

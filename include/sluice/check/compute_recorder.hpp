@@ -142,7 +142,7 @@ public:
         write(first_of_passes(slot), slot);
         to_->reduced = true;
     }
-    constexpr void start_row_maxima(Probe in, std::uint32_t tile, Probe scaler, std::uint32_t slot) const {
+    constexpr void row_maxima(Probe in, std::uint32_t tile, Probe scaler, std::uint32_t slot, bool /*more*/) const {
         reduce<MAX, REDUCE_ROW>(in, tile, scaler, 0, slot);
     }
     template <ReduceOp Op, ReduceAxis Axis>

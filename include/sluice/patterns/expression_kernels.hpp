@@ -92,7 +92,7 @@ struct ExpressionKernels {
 
     /// The vector unit needs room for its operands, and takes far longer than the packer that it then waits for.
     static constexpr ComputeConfig compute_config(const Params& s) {
-        return {/*fp32_dest=*/true, /*full_sync=*/s.is_exact};
+        return {/*fp32_dest=*/true, /*full_sync=*/s.is_exact, s.has_rough_products ? Fidelity::hifi3 : Fidelity::hifi4};
     }
 
     static constexpr Buffers buffers(const Params& s) {

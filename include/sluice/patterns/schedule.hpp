@@ -31,6 +31,7 @@ public:
           order_(order),
           buffer_of_(order.values.size(), no_buffer) {
         add_ends();
+        schedule.has_rough_products = has_only_rough_products();
         for (const Stage& stage : order.stages) {
             for (const Action& action : stage.actions) {
                 for (const std::size_t value : action.operands) {
@@ -131,6 +132,15 @@ private:
     /// overflow.
     bool is_rough_exponential(NodeId id) const {
         return !schedule.is_exact && is_narrow_exponential(id) && graph_.subtracts_maximum(graph_[id].operands[0]);
+    }
+
+    /// The last of a product's four phases adds a thousandth at most, and nothing to a sum.
+    bool has_only_rough_products() const {
+        return !schedule.is_exact && std::ranges::all_of(tasks_.all(), [this](const auto& entry) {
+            const Task& task = entry.second;
+            return task.kind == Kind::mul ? is_rough_exponential(task.operands[0])
+                                          : task.kind != Kind::square && task.kind != Kind::sum_of_squares;
+        });
     }
 
     /// A constant fills its tile. An exponential gets no more bits than what follows it keeps.

@@ -98,8 +98,9 @@ struct Schedule {
     std::uint8_t term = no_buffer;
     std::uint8_t cut = no_buffer;
     bool is_exact = false;
-    bool has_exact_buffers = false;  ///< Float32 tiles go past the source registers.
-    std::uint8_t spare[2] = {};
+    bool has_exact_buffers = false;   ///< Float32 tiles go past the source registers.
+    bool has_rough_products = false;  ///< Each has a factor that is only good to bfloat16.
+    std::uint8_t spare = 0;
 
     constexpr std::uint32_t reductions() const {
         std::uint32_t count = 0;

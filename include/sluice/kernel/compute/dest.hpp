@@ -81,18 +81,19 @@ namespace detail {
 struct NoPost {};
 struct FromZero {};
 
-template <bool PerRow, class Core>
+/// Tiles of DEST of which only the part `Needed` counts.
+template <Part Needed, class Core>
 SLUICE_INLINE constexpr auto results_in(Core core, std::uint32_t slot, std::uint32_t count = 1) {
-    if constexpr (PerRow) {
-        return DestTile<Core>(core, slot, count).per_row();
-    } else {
+    if constexpr (Needed == Part::all) {
         return DestTile<Core>(core, slot, count);
+    } else {
+        return DestTile<PartEngine<Core, Needed>>({core}, slot, count);
     }
 }
 
 /// Applies a helper's post-op to the first `size` tiles of DEST. One without state treats them all alike, so it is
-/// called once and each of its steps needs one init. With `PerRow`, they are the results of a reduce along rows.
-template <bool PerRow = false, class Core, class Cb, class Post>
+/// called once and each of its steps needs one init.
+template <Part Needed = Part::all, class Core, class Cb, class Post>
 SLUICE_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused]] Cb out,
                                       [[maybe_unused]] const Post& post, [[maybe_unused]] std::uint32_t size) {
     if constexpr (lacks_parameter<Post, DestTile<Core>>) {
@@ -100,10 +101,10 @@ SLUICE_INLINE constexpr void run_post([[maybe_unused]] Core core, [[maybe_unused
     } else if constexpr (!std::is_same_v<Post, NoPost>) {
         core.template needs_no_handle<Post>();
         if constexpr (holds_only_values<Post>) {
-            call_afresh(post, results_in<PerRow>(core, 0, size));
+            call_afresh(post, results_in<Needed>(core, 0, size));
         } else {
             core.loop(size,
-                      [&](std::uint32_t slot) SLUICE_INLINE { call_afresh(post, results_in<PerRow>(core, slot)); });
+                      [&](std::uint32_t slot) SLUICE_INLINE { call_afresh(post, results_in<Needed>(core, slot)); });
         }
     }
 }

@@ -184,7 +184,7 @@ SLUICE_INLINE constexpr void fold_rows(const Out& output, TileShape shape, const
             }
         });
         DestTile<Core>(core, 0).apply(typename Fold::Finish{}, Slot{subtotals});
-        run_post<true>(core, out, post, 1);
+        run_post<Part::each_row>(core, out, post, 1);
         to.pack_chunk(row, 1);
     });
     to.end();

@@ -41,13 +41,15 @@ struct Reduction {
     TileShape shape;
     std::uint32_t divisor;  ///< What is left to divide by after the scaler.
 
+    static constexpr Part result = Axis == REDUCE_ROW ? Part::each_row : Part::all;
     static constexpr bool by_row_batches = Mode == STREAMING_BATCHED && Axis == REDUCE_ROW;
 
     SLUICE_INLINE constexpr void init() const { core.template reduce_init<Op, Axis>(in, scaler, out); }
     SLUICE_INLINE constexpr void uninit() const { core.template reduce_uninit<Op, Axis>(in, scaler, out); }
 
     /// Folds one tile into `slot`, with its padding left out. `more` says that another tile of the row follows.
-    SLUICE_INLINE constexpr void fold(std::uint32_t row, std::uint32_t col, std::uint32_t slot, bool more) const {
+    SLUICE_INLINE constexpr void fold(std::uint32_t row, std::uint32_t col, std::uint32_t slot,
+                                      [[maybe_unused]] bool more) const {
         const std::uint32_t index = Mode == STREAMING ? 0 : (by_row_batches ? col : row * shape.cols + col);
         const std::uint32_t height = Axis != REDUCE_ROW && row + 1 == shape.rows ? shape.last_height : tile_side;
         const std::uint32_t width = Axis != REDUCE_COL && col + 1 == shape.cols ? shape.last_width : tile_side;
@@ -61,8 +63,8 @@ struct Reduction {
                 core.mask(in, index, height, width, Op != MAX);
             }
         }
-        if (Op == MAX && Axis == REDUCE_ROW && more) {
-            core.start_row_maxima(in, index, scaler, slot);
+        if constexpr (Op == MAX && Axis == REDUCE_ROW) {
+            core.row_maxima(in, index, scaler, slot, more);
         } else {
             core.template reduce<Op, Axis>(in, index, scaler, scaler_masks && partial ? 1 : 0, slot);
         }
@@ -96,15 +98,21 @@ struct Reduction {
         core.loop(size, [&](std::uint32_t slot) SLUICE_INLINE {
             if (divisor != 1) {
                 // Rounded up, or the mean of equal values could fall just short and lose a whole place as TF32.
-                results_in<Axis == REDUCE_ROW>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
+                results_in<result>(core, slot).mul((1 + 0x1p-22F) / static_cast<float>(divisor));
             }
             if constexpr (accumulates) {
-                results_in<Axis == REDUCE_ROW>(core, slot)
+                results_in<result>(core, slot)
                     .apply(std::conditional_t<Op == MAX, functions::Max, functions::Add>{},
                            DestTile<Core>(core, size + slot));
             }
         });
-        run_post<Axis == REDUCE_ROW>(core, out, post, size);
+        if constexpr (Axis == REDUCE_ROW && !std::is_same_v<Post, NoPost>) {
+            DestTile<Core>(core, 0).apply(CollectColumn{});
+            run_post<Part::first_vector>(core, out, post, size);
+            DestTile<Core>(core, 0).apply(RestoreColumn{});
+        } else {
+            run_post(core, out, post, size);
+        }
         output<OutputPerTile>(core, out, size).pack_chunk(first, size);
         if constexpr (accumulates) {
             uninit();

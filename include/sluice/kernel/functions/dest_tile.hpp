@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernel/functions/built_in.hpp>
+#include <sluice/kernel/functions/forms.hpp>
 #include <sluice/kernel/functions/number.hpp>
 #include <sluice/kernel/repeat.hpp>
 
@@ -9,36 +10,6 @@
 #include <type_traits>
 
 namespace sluice {
-namespace detail {
-
-/// The engine of a `DestTile` in which only one value of each row counts. It runs each function in its form for that.
-template <class Core>
-struct RowsEngine {
-    Core core;
-
-    template <class Function>
-    SLUICE_INLINE constexpr void function_init() const {
-        core.template function_init<typename OnRows<Function>::Form>();
-    }
-
-    template <class Function, class... Operands>
-    SLUICE_INLINE constexpr void function(std::uint32_t slot, std::uint32_t count, Operands... operands) const {
-        if constexpr (Function::arity == 2 && Function::numbers == 0) {
-            if (Slot{operands...}.index < slot) {
-                core.template function_init<Function>();
-                return core.template function<Function>(slot, count, operands...);
-            }
-        }
-        core.template function<typename OnRows<Function>::Form>(slot, count, operands...);
-    }
-
-    template <class Raw>
-    SLUICE_INLINE constexpr void raw_function(std::uint32_t slot, std::uint32_t count, const Raw& raw) const {
-        core.raw_function(slot, count, raw);
-    }
-};
-
-}  // namespace detail
 
 /// A tile in DEST, the register file that holds results before they are packed. Each method changes the tile in place,
 /// element by element, and returns it, so calls chain. In a post-op, one `DestTile` may stand for a whole chunk.
@@ -56,8 +27,10 @@ public:
 
     /// The same tile, for when only its column 0 counts, or each row holds one value. The usual functions of a row's
     /// statistic then compute a quarter of the tile. Other columns become unspecified, unless they were equal. The
-    /// post-op of a reduce along rows gets such a tile already.
-    SLUICE_INLINE constexpr auto per_row() const { return DestTile<detail::RowsEngine<Core>>({core_}, slot_, count_); }
+    /// post-op of a reduce along rows does not need it.
+    SLUICE_INLINE constexpr auto per_row() const {
+        return DestTile<detail::PartEngine<Core, detail::Part::each_row>>({core_}, slot_, count_);
+    }
 
     // Functions of the tile alone. The root of a negative number is unspecified. `gelu` is the exact form, with `erf`.
     SLUICE_INLINE constexpr DestTile exp() const { return apply(functions::Exp{}); }
@@ -162,8 +135,7 @@ public:
 private:
     template <class Function, class... Operands>
     SLUICE_INLINE constexpr DestTile run(Operands... operands) const {
-        core_.template function_init<Function>();
-        core_.template function<Function>(slot_, count_, operands...);
+        detail::run_function<Function>(core_, slot_, count_, operands...);
         return *this;
     }
 

@@ -151,19 +151,21 @@ SLUICE_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint
 
 /// The matrix unit finds the maxima of 16 rows as a row of DEST, and tt-metal's call then transposes that into a
 /// column, which takes longer than the rest. This leaves the transposing to the call for the last tile.
-SLUICE_INLINE inline void start_row_maxima([[maybe_unused]] std::uint32_t in, [[maybe_unused]] std::uint32_t tile,
-                                           [[maybe_unused]] std::uint32_t scaler, [[maybe_unused]] std::uint32_t slot) {
-#if defined(SLUICE_EMULATOR) || !defined(TRISC_MATH)
-    reduce<MAX, REDUCE_ROW>(in, tile, scaler, 0, slot);
-#else
-    using namespace ckernel;
-    constexpr std::uint32_t lower_faces = 32;
-    math::set_dst_write_addr<DstTileShape::Tile32x32, UnpackDestination::SrcRegs>(slot);
-    TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, 0);
-    TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, 0);
-    TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, lower_faces);
-    TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, lower_faces);
+SLUICE_INLINE inline void row_maxima(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler, std::uint32_t slot,
+                                     [[maybe_unused]] bool more) {
+#if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
+    if (more) {
+        using namespace ckernel;
+        constexpr std::uint32_t lower_faces = 32;
+        math::set_dst_write_addr<DstTileShape::Tile32x32, UnpackDestination::SrcRegs>(slot);
+        TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, 0);
+        TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, 0);
+        TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, lower_faces);
+        TTI_GMPOOL(p_setrwc::CLR_AB, p_gpool::DIM_16X16, ADDR_MOD_0, p_gpool::INDEX_DIS, lower_faces);
+        return;
+    }
 #endif
+    reduce<MAX, REDUCE_ROW>(in, tile, scaler, 0, slot);
 }
 
 // A row's sum lives in the upper half of the replay buffer, and a long program of the vector unit reaches into that.

@@ -13,19 +13,22 @@ namespace sluice::detail::port::programs::pairs {
 /// exponent and the mantissa `m = 1 + f` of another. Then 2^k (m^2 / 2 + 1) is 1.5 times 2^(k + f), within 0.3%.
 ///
 /// The shift drops the sign, so the power is computed as a negative number. Only so can one instruction clamp it.
-template <class Walk = WholeTile>
+template <class Walk>
 inline void fast_exp2(std::uint32_t slot, std::uint32_t number) {
-    constexpr Register offset = 6;
     constexpr Register factor = 7;
     constexpr Register lowest_power = 12;
-    set_constant<lowest_power, bits(-512)>();
+    constexpr Register offset = 13;
     set<factor>(number ^ 0x80000000U);
-    set<offset, bits(-(512 + 126 + 6790 / 16384.0F))>();  // with this fraction, 2^0 is one as TF32
     over_tile_unrolled<Walk, 2>(slot, [](auto first) SLUICE_INLINE {
         using At = Place<Walk, decltype(first)::value>;
         At::template load<a>(), multiply_add<a, a, factor, offset>(), sort<a, lowest_power>(), shift_left<a, 9>();
         set_exponent<b, 126, a>(), drop_mantissa<c, a>(), multiply_add<c, a, b, c>(), At::template put<c>();
     });
+}
+
+/// The constants of that program. With the fraction of this offset, 2^0 is one as TF32.
+SLUICE_INLINE inline void fast_exp2_init() {
+    set_constant<12, bits(-512)>(), set_constant<13, bits(-(512 + 126 + 6790 / 16384.0F))>();
 }
 
 /// e^x is 2^(k - 1) times 2^(1 + f), where `k` is the whole number nearest to x log2(e), and `f` what is left. That

@@ -105,8 +105,10 @@ SLUICE_DETAIL_STOCK_ON_TILES(Mul, mul_binary_tile);
     SLUICE_DETAIL_PORT(Name##Column, Name::init(), Name::call(slot, rest...));                             \
     SLUICE_DETAIL_PORT(Name##Row, (ckernel::abs_tile_init(), Name::init()), programs::spread_row(rest...), \
                        Name::call(slot, rest...))
-#define SLUICE_DETAIL_ON_ROWS(Name, ...) \
-    struct Name##OnRows : Name {}
+#define SLUICE_DETAIL_ON_PART(Name, Part, Init, ...) \
+    struct Name##Part : Name {}
+SLUICE_DETAIL_PORT(CollectColumn, , );
+SLUICE_DETAIL_PORT(RestoreColumn, , );
 SLUICE_DETAIL_STOCK(Exp, exp_tile);
 SLUICE_DETAIL_STOCK(ShortExp, exp_tile);
 SLUICE_DETAIL_STOCK(Log, log_tile);
@@ -129,7 +131,10 @@ SLUICE_DETAIL_OWN(Mul, of_tiles<programs::Times>);
 #define SLUICE_DETAIL_BROADCASTS(Name, Op)                      \
     SLUICE_DETAIL_OWN(Name##Column, with_column<programs::Op>); \
     SLUICE_DETAIL_OWN(Name##Row, with_row<programs::Op>)
-#define SLUICE_DETAIL_ON_ROWS(Name, ...) SLUICE_DETAIL_OWN(Name##OnRows, __VA_ARGS__)
+#define SLUICE_DETAIL_ON_PART(Name, Part, Init, ...) \
+    SLUICE_DETAIL_PORT(Name##Part, Init::init(), MATH((programs::__VA_ARGS__(slot, rest...))))
+SLUICE_DETAIL_OWN(CollectColumn, collect_column);
+SLUICE_DETAIL_OWN(RestoreColumn, restore_column);
 SLUICE_DETAIL_OWN(Exp, pairs::alone_unrolled<programs::pairs::Exp>);
 SLUICE_DETAIL_OWN(ShortExp, pairs::alone_unrolled<programs::pairs::ShortExp>);
 SLUICE_DETAIL_OWN(Log, alone<programs::Log>);
@@ -139,7 +144,9 @@ SLUICE_DETAIL_OWN(ExactSqrt, alone<programs::Sqrt>);
 SLUICE_DETAIL_OWN(ExactRsqrt, alone<programs::Rsqrt>);
 SLUICE_DETAIL_OWN(Div, pairs::quotient);
 SLUICE_DETAIL_OWN(Where, where);
-SLUICE_DETAIL_OWN(FastExp2, pairs::fast_exp2);
+SLUICE_DETAIL_PORT(FastExp2, ckernel::abs_tile_init();
+                   MATH((programs::pairs::fast_exp2_init())),
+                   MATH((programs::pairs::fast_exp2<programs::InOneRun>(slot, rest...))));
 #endif
 
 // tt-metal has no calls for these, so each program has a twin in emulated_programs.hpp.
@@ -181,18 +188,22 @@ SLUICE_DETAIL_COMPARISON(Ge, ge);
 SLUICE_DETAIL_COMPARISON(Eq, eq);
 SLUICE_DETAIL_COMPARISON(Ne, ne);
 
-// The forms for a tile in which only one value of each row counts. The emulator computes the whole tile.
-SLUICE_DETAIL_ON_ROWS(AddNumber, with_number<programs::Sum, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(MulNumber, with_number<programs::Product, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(MaxNumber, with_number<programs::Larger, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(DivNumber, divide<programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(Add, with_tile_on_rows<programs::Sum>);
-SLUICE_DETAIL_ON_ROWS(Max, with_tile_on_rows<programs::Larger>);
-SLUICE_DETAIL_ON_ROWS(ExactReciprocal, pairs::alone<programs::pairs::Reciprocal, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(ExactSqrt, alone<programs::Sqrt, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(ExactRsqrt, alone<programs::Rsqrt, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(Log, alone<programs::Log, programs::EachRow>);
-SLUICE_DETAIL_ON_ROWS(FastExp2, pairs::fast_exp2<programs::EachRow>);
+// The forms that compute only a part of the tile, on one of the walks of vector_walks.hpp. The emulator computes it
+// all.
+#define SLUICE_DETAIL_PARTS(Walk)                                                                                 \
+    SLUICE_DETAIL_ON_PART(AddNumber, Walk, Abs, with_number<programs::Sum, programs::Walk>);                      \
+    SLUICE_DETAIL_ON_PART(MulNumber, Walk, Abs, with_number<programs::Product, programs::Walk>);                  \
+    SLUICE_DETAIL_ON_PART(MaxNumber, Walk, Abs, with_number<programs::Larger, programs::Walk>);                   \
+    SLUICE_DETAIL_ON_PART(DivNumber, Walk, Abs, divide<programs::Walk>);                                          \
+    SLUICE_DETAIL_ON_PART(ExactReciprocal, Walk, Abs, pairs::alone<programs::pairs::Reciprocal, programs::Walk>); \
+    SLUICE_DETAIL_ON_PART(ExactSqrt, Walk, Abs, alone<programs::Sqrt, programs::Walk>);                           \
+    SLUICE_DETAIL_ON_PART(ExactRsqrt, Walk, Abs, alone<programs::Rsqrt, programs::Walk>);                         \
+    SLUICE_DETAIL_ON_PART(Log, Walk, Abs, alone<programs::Log, programs::Walk>);                                  \
+    SLUICE_DETAIL_ON_PART(FastExp2, Walk, FastExp2, pairs::fast_exp2<programs::Walk>)
+SLUICE_DETAIL_PARTS(EachRow);
+SLUICE_DETAIL_PARTS(FirstVector);
+SLUICE_DETAIL_ON_PART(Add, EachRow, Abs, with_tile_on_rows<programs::Sum>);
+SLUICE_DETAIL_ON_PART(Max, EachRow, Abs, with_tile_on_rows<programs::Larger>);
 
 }  // namespace sluice::detail::port
 
@@ -201,7 +212,8 @@ SLUICE_DETAIL_ON_ROWS(FastExp2, pairs::fast_exp2<programs::EachRow>);
 #undef SLUICE_DETAIL_STOCK_ON_TILES
 #undef SLUICE_DETAIL_OWN
 #undef SLUICE_DETAIL_ALONE
-#undef SLUICE_DETAIL_ON_ROWS
+#undef SLUICE_DETAIL_ON_PART
+#undef SLUICE_DETAIL_PARTS
 #undef SLUICE_DETAIL_BROADCASTS
 #undef SLUICE_DETAIL_COMPARISON
 

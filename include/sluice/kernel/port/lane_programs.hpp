@@ -76,6 +76,28 @@ SLUICE_INLINE inline void even_columns() {
     set<To, 14>(), and_bits<To, lane_numbers>();
 }
 
+/// Moves column 0, which has four values in each of eight vectors, into the first vector alone.
+inline void collect_column(std::uint32_t slot) {
+    even_columns<2>();
+    over_tile<FirstVector>(slot, []() SLUICE_INLINE {
+        load<0, below + 6>();
+        for_each_vector<below + 4, below + 2, below, 6, 4, 2, 0>([](auto vector) SLUICE_INLINE {
+            rotate<0, 0>();
+            only_where<2, Is::all_zeros>([]() SLUICE_INLINE { load<0, decltype(vector)::value>(); });
+        });
+        store<0>();
+    });
+}
+
+/// Puts it back, and leaves other values in the other columns.
+inline void restore_column(std::uint32_t slot) {
+    over_tile<FirstVector>(slot, []() SLUICE_INLINE {
+        load<0>();
+        for_each_vector<below + 6, below + 4, below + 2, below, 6, 4, 2>(
+            [](auto vector) SLUICE_INLINE { rotate<0, 0>(), store<0, decltype(vector)::value>(); });
+    });
+}
+
 inline void spread_column(std::uint32_t slot) {
     even_columns<2>();
     over_tile<EachRow>(slot, []() SLUICE_INLINE {

@@ -163,10 +163,10 @@ struct NativeCompute : NativeCore {
                                      std::uint32_t slot) {
         port::reduce<Op, Axis>(in.id(), tile, scaler.id(), scaler_tile, slot);
     }
-    /// `reduce<MAX, REDUCE_ROW>` for a tile after which that very step will take another into the same slot.
+    /// `reduce<MAX, REDUCE_ROW>`. With `more`, another tile follows into the same slot, and the result is not ready.
     template <class In, class Scaler>
-    SLUICE_INLINE static void start_row_maxima(In in, std::uint32_t tile, Scaler scaler, std::uint32_t slot) {
-        port::start_row_maxima(in.id(), tile, scaler.id(), slot);
+    SLUICE_INLINE static void row_maxima(In in, std::uint32_t tile, Scaler scaler, std::uint32_t slot, bool more) {
+        port::row_maxima(in.id(), tile, scaler.id(), slot, more);
     }
     /// Readies a reduce for its next result, after the vector unit has worked on one.
     template <ReduceOp Op, ReduceAxis Axis, class In, class Scaler>

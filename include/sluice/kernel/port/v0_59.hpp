@@ -161,8 +161,8 @@ SLUICE_INLINE inline void reduce(std::uint32_t in, std::uint32_t tile, std::uint
     }
 }
 
-SLUICE_INLINE inline void start_row_maxima(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler,
-                                           std::uint32_t slot) {
+SLUICE_INLINE inline void row_maxima(std::uint32_t in, std::uint32_t tile, std::uint32_t scaler, std::uint32_t slot,
+                                     bool /*more*/) {
     reduce<MAX, REDUCE_ROW>(in, tile, scaler, 0, slot);
 }
 

@@ -34,7 +34,8 @@ SLUICE_INLINE inline void over_faces(std::uint32_t slot, ckernel::VectorMode mod
 /// The walk that visits all 32 vectors.
 struct WholeTile {
     static constexpr ckernel::VectorMode faces = ckernel::VectorMode::RC;
-    static constexpr std::uint32_t next = 1;  ///< The distance between two vectors that it visits.
+    static constexpr std::uint32_t length = 8;  ///< How far it goes from the start of each face, in vectors.
+    static constexpr std::uint32_t next = 1;    ///< The distance between two vectors that it visits.
 
     template <Register From, std::uint32_t Vector>
     SLUICE_INLINE static void put() {
@@ -42,9 +43,21 @@ struct WholeTile {
     }
 };
 
+/// The same as one run through all four faces, which unrolls to four times the code.
+struct InOneRun : WholeTile {
+    static constexpr ckernel::VectorMode faces = ckernel::VectorMode::None;
+    static constexpr std::uint32_t length = 32;
+};
+
+/// The walk that visits only the first vector, into which `collect_column` has put column 0.
+struct FirstVector : InOneRun {
+    static constexpr std::uint32_t length = 1;
+};
+
 /// The walk that visits only the 8 vectors that hold column 0, and puts each result in all columns.
 struct EachRow {
     static constexpr ckernel::VectorMode faces = ckernel::VectorMode::C;
+    static constexpr std::uint32_t length = 8;
     static constexpr std::uint32_t next = 2;
 
     template <Register From, std::uint32_t Vector = 0>
@@ -61,7 +74,7 @@ inline void over_tile(std::uint32_t slot, const Step& step) {
     over_faces(slot, Walk::faces, [&] {
     // The compiler turns an unrolled loop into a replay, which takes the buffer that a product needs.
 #pragma GCC unroll 0
-        for (std::uint32_t i = 0; i < 8; i += span) {
+        for (std::uint32_t i = 0; i < Walk::length; i += span) {
             step();
             sfpi::dst_reg += span == 1 ? 1 : 2;
             if constexpr (span == 4) {
@@ -71,9 +84,15 @@ inline void over_tile(std::uint32_t slot, const Step& step) {
     });
 }
 
+/// Calls `step(vector)` with each of these, as a constant.
+template <std::uint32_t... Vector, class Step>
+SLUICE_INLINE inline void for_each_vector(const Step& step) {
+    (step(std::integral_constant<std::uint32_t, Vector>{}), ...);
+}
+
 template <std::uint32_t Span, class Step, std::uint32_t... I>
 SLUICE_INLINE inline void at_each(const Step& step, std::integer_sequence<std::uint32_t, I...> /*all*/) {
-    (step(std::integral_constant<std::uint32_t, I * Span>{}), ...);
+    for_each_vector<I * Span...>(step);
 }
 
 /// The same for a step so short that a loop around it would show. It calls `step(first)` in a straight line for a whole
@@ -81,8 +100,9 @@ SLUICE_INLINE inline void at_each(const Step& step, std::integer_sequence<std::u
 template <class Walk = WholeTile, std::uint32_t Vectors = 1, class Step>
 inline void over_tile_unrolled(std::uint32_t slot, const Step& step) {
     constexpr std::uint32_t span = Vectors * Walk::next;
-    over_faces(slot, Walk::faces,
-               [&]() SLUICE_INLINE { at_each<span>(step, std::make_integer_sequence<std::uint32_t, 8 / span>{}); });
+    over_faces(slot, Walk::faces, [&]() SLUICE_INLINE {
+        at_each<span>(step, std::make_integer_sequence<std::uint32_t, (Walk::length + span - 1) / span>{});
+    });
 }
 
 }  // namespace sluice::detail::port::programs
