@@ -87,7 +87,7 @@ def open_core(keep: Path | None = None, cores: int = 1) -> Iterator[Core]:
             TT_SIM_FIRMWARE_IDLE="1" if cores == 1 else "0",
         )
         ttnn = importlib.import_module("ttnn")
-        device = ttnn.open_device(device_id=0)
+        device = ttnn.open_device(device_id=0, l1_small_size=16384)  # for the tables of TT-NN's pools
         try:
             yield Core(device, folder)
         finally:
