@@ -262,6 +262,19 @@ def test_the_result_has_the_form_of_the_input(stack, op, form):
     assert (result.dtype, result.layout, result.memory_config.placement) == (form.dtype, form.layout, placement)
 
 
+# The shards end in the middle of the image's rows, and so do the runs of sticks that the reader takes from each.
+@pytest.mark.parametrize(
+    ("op", "arguments"),
+    [
+        ("max_pool2d", {"kernel_size": 2, "stride": (2, 3), "padding": 1, "dilation": 2}),
+        ("avg_pool2d", {"kernel_size": 3, "stride": 2, "padding": 2, "padding_mode": "reflect"}),
+    ],
+    ids=["apart", "overlapping"],
+)
+def test_windows_that_cross_shards(stack, op, arguments):
+    check(stack, op, images(1, 5, 23, C), form=Form(memory="height", grid=(3, 2)), cores=2, **arguments)
+
+
 def test_the_result_goes_where_it_is_asked_to(stack):
     result = check(stack, "global_max_pool2d", images(5, 2, 2, C), memory_config=sluice.MemoryConfig("height"), cores=4)
     assert result.memory_config.placement == "height"

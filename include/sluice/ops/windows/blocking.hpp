@@ -42,9 +42,11 @@ public:
         for (std::uint32_t lane = std::min(round_up(channels_, step), widest); lane != 0; lane -= step) {
             for (std::uint32_t cols = std::min(tile_elements / lane, geometry.x.outputs); cols != 0; --cols) {
                 for (std::uint32_t rows = tile_elements / lane / cols; rows != 0; rows /= 2) {
-                    consider(fractional ? Gather::per_channel : Gather::direct, lane, rows, cols);
                     if (geometry.y.spacing == Spacing::strided) {
+                        consider(Gather::runs, lane, rows, cols);
                         consider(Gather::patch, lane, rows, cols);
+                    } else {
+                        consider(fractional ? Gather::per_channel : Gather::direct, lane, rows, cols);
                     }
                 }
             }
@@ -68,7 +70,7 @@ private:
 
     void consider(Gather gather, std::uint32_t lane, std::uint32_t rows, std::uint32_t cols) {
         const auto& [images, y, x] = geometry_;
-        const std::uint32_t planes = gather == Gather::direct ? 1 : images;
+        const std::uint32_t planes = gather == Gather::direct || gather == Gather::runs ? 1 : images;
         const std::uint32_t plane_rows = images / planes * y.outputs;
         Schedule schedule{{lane, std::min(rows, plane_rows), cols, planes, plane_rows, x.outputs, channels_}, gather};
         const Blocking& blocking = schedule.blocking;

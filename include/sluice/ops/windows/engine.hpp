@@ -64,6 +64,7 @@ template <class Kernels = EngineKernels>
 void add_pass(Plan& plan, const Operand& input, const Geometry& geometry, const Reduction& reduction,
               const Target& target) {
     constexpr std::uint32_t most_resident_taps = 64;
+    constexpr std::uint32_t ample_l1 = 256 << 10;  // for two such steps of float32, their weights and a patch
     const auto& [images, y, x] = geometry;
     const auto map = [&](const std::optional<Operand>& tensor) { return tensor ? plan.map(*tensor) : TensorMap{}; };
     const auto address = [](const std::optional<Operand>& tensor) { return tensor ? tensor->address() : Argument(); };
@@ -80,6 +81,10 @@ void add_pass(Plan& plan, const Operand& input, const Geometry& geometry, const 
                       .divides = reduction.averages && !(counts_alike(y) && counts_alike(x)),
                       .is_exact = reduction.is_exact,
                       .has_exact_buffers = reduction.is_wide};
+    // A step has a fixed cost and ends in a barrier, so the usual 3 x 3 window takes just one, where L1 has the room.
+    if (taps == 9 && plan.free_l1() >= ample_l1) {
+        params.step_taps = taps;
+    }
     const std::uint32_t steps = ceil_div(taps, params.step_taps);
     if (reduction.weights) {
         params.weight_steps = steps;

@@ -16,7 +16,7 @@
 namespace sluice::ops::windows {
 
 struct EngineKernels : PassKernels {
-    SLUICE_BUFFERS(taps, start, weights, counts, out, scratch);
+    SLUICE_BUFFERS(taps, bias, weights, counts, out, scratch);
 
     static constexpr ComputeConfig compute_config(const Params& /*p*/) { return {/*fp32_dest=*/true}; }
 
@@ -24,11 +24,11 @@ struct EngineKernels : PassKernels {
         Buffers cb;
         cb.taps = Buffer::tiles(2 * p.step_taps, p.input.dtype);
         // These three go round once for each block, so a page comes back with what the next block needs in it.
-        cb.start = Buffer::tiles(1, p.has_bias() ? p.bias.dtype : p.input.dtype).recycled();
+        cb.bias = Buffer::tiles(p.has_bias() ? 1 : 0, p.bias.dtype).recycled();
         cb.weights = Buffer::tiles(p.weight_steps * p.step_taps, p.weights.dtype).recycled();
         cb.counts = Buffer::tiles(p.divides ? 1 : 0, DataType::float32).recycled();
         if (p.has_exact_buffers) {
-            for (Buffer* each : {&cb.taps, &cb.start, &cb.weights, &cb.counts}) {
+            for (Buffer* each : {&cb.taps, &cb.bias, &cb.weights, &cb.counts}) {
                 *each = each->exact();
             }
         }
@@ -42,15 +42,13 @@ struct EngineKernels : PassKernels {
         const auto scratch = scratch_address(cb.scratch);
         transfer(cb, [=] { Gatherer<p>::make_neutral(scratch); });
         repeat(cb, args.blocks, [=](auto i) {
-            produce(cb.start, 1, [=](auto to) {
-                if constexpr (p.has_bias()) {
+            if constexpr (p.has_bias()) {
+                produce(cb.bias, 1, [=](auto to) {
                     if (const Work work = Work::at<p>(args, i); work.opens_chunk()) {
                         spread_rows(work, TensorAccessor<p, &Params::bias>(args.bias), 0, 1, to);
                     }
-                } else if (i == 0) {
-                    l1::start_copy(scratch, to, tile_bytes(p.input.dtype));
-                }
-            });
+                });
+            }
             repeat(cb, args.steps, [=](auto step) {
                 produce(cb.taps, p.step_taps, [=](auto to) {
                     Gatherer<p>(Work::at<p>(args, i), args.input, args.samples, scratch).step(step, to);
@@ -79,10 +77,18 @@ struct EngineKernels : PassKernels {
         const auto scale = args.scale;
         repeat(cb, args.blocks, [=] {
             in_dest(cb.out, 1, [=](auto dest) {
-                take<p>(dest, 0, cb.start);
-                repeat(cb, steps, [=] { repeat(cb, p.step_taps, [=] { fold_tap<p>(dest, cb); }); });
+                if constexpr (p.has_bias()) {
+                    take(dest, 0, cb.bias);
+                } else {
+                    dest[0].fill(Number::from_bits(p.neutral_bits()));
+                }
+                repeat(cb, steps, [=] {
+                    wait(cb.taps, p.step_taps);
+                    repeat(cb, p.step_taps, [=](auto tap) { fold_tap<p>(dest, cb, tap); });
+                    pop(cb.taps, p.step_taps);
+                });
                 if constexpr (p.divides) {
-                    dest[0].mul(take<p>(dest, 1, cb.counts).reciprocal());
+                    dest[0].mul(take(dest, 1, cb.counts).reciprocal());
                 }
                 if constexpr (p.combine == Combine::sum) {
                     raise<p>(dest[0].mul(Number::from_bits(scale)), p.root);
@@ -97,26 +103,26 @@ struct EngineKernels : PassKernels {
     }
 
 private:
-    template <const Params& p, class Dest, class Cb>
+    template <class Dest, class Cb>
     SLUICE_INLINE static constexpr auto take(Dest dest, std::uint32_t slot, Cb buffer) {
         wait(buffer, 1);
-        // A bfloat16 NaN that arrives as minus infinity spoils a sum all the same, but would lose a maximum.
-        const auto tile =
-            p.is_exact && p.combine == Combine::max ? dest.load_exact(slot, buffer) : dest.load(slot, buffer);
+        const auto tile = dest.load(slot, buffer);
         pop(buffer, 1);
         return tile;
     }
 
-    template <const Params& p, class Dest, class Cb>
-    SLUICE_INLINE static constexpr void fold_tap(Dest dest, Cb cb) {
-        const auto tap = take<p>(dest, 1, cb.taps);
+    template <const Params& p, class Dest, class Cb, class Index>
+    SLUICE_INLINE static constexpr void fold_tap(Dest dest, Cb cb, Index index) {
+        // A bfloat16 NaN that arrives as minus infinity spoils a sum all the same, but would lose a maximum.
+        const auto tap =
+            p.is_exact && p.combine == Combine::max ? dest.load_exact(1, cb.taps, index) : dest.load(1, cb.taps, index);
         if constexpr (p.combine == Combine::max) {
             using Larger = std::conditional_t<p.is_exact, functions::MaxOrNan, functions::Max>;
             dest[0].apply(Larger{}, p.power == 1 ? tap : tap.abs());
         } else if constexpr (p.combine == Combine::sum) {
             dest[0].add(raise<p>(tap, p.power));
         } else {
-            dest[0].add(tap.mul(take<p>(dest, 2, cb.weights)));
+            dest[0].add(tap.mul(take(dest, 2, cb.weights)));
         }
     }
 

@@ -41,9 +41,9 @@ public:
 
     /// The scratch memory starts with a tile of the value that changes no result, which stands for `no_tap`.
     static void make_neutral(std::uint32_t scratch) {
-        if constexpr (p.combine == Combine::max && p.power == 1) {
+        if constexpr (constexpr std::uint32_t bits = p.neutral_bits(); bits != 0) {
             constexpr std::uint32_t stored = 64;
-            fill_words(scratch, stored / 4, element == 2 ? 0xff80ff80U : 0xff800000U);  // minus infinity
+            fill_words(scratch, stored / 4, element == 2 ? bits | bits >> 16U : bits);
             replicate(scratch, stored, tile);
         } else {
             l1::start_zeroing(scratch, tile);
@@ -57,15 +57,21 @@ public:
     void step(std::uint32_t step, std::uint32_t to) const {
         const std::uint32_t first = step * p.step_taps;
         Taps taps{{}, {}, least(work_.y.taps * work_.x.taps - first, p.step_taps)};
-        for (std::uint32_t t = 0; t < p.step_taps; ++t) {
-            taps.y[t] = (first + t) / work_.x.taps;
-            taps.x[t] = (first + t) % work_.x.taps;
+        for (std::uint32_t t = 0, y = first / work_.x.taps, x = first - y * work_.x.taps; t < p.step_taps; ++t) {
+            taps.y[t] = y;
+            taps.x[t] = x;
+            if (++x == work_.x.taps) {
+                x = 0;
+                ++y;
+            }
             if (t >= taps.count) {
                 l1::start_copy(neutral_, to + t * tile, tile);
             }
         }
         if constexpr (p.gather == Gather::direct) {
             read_taps(taps, to);
+        } else if constexpr (p.gather == Gather::runs) {
+            read_runs(taps, to);
         } else if constexpr (p.gather == Gather::patch) {
             const Patch patch(work_.y, work_.x, work_.blocking);
             if (step == 0) {
@@ -120,9 +126,12 @@ private:
 
     std::uint32_t lane_bytes() const { return work_.blocking.lane * element; }
 
+    /// The bound always holds. It tells the compiler that a stick takes one packet, which saves a loop in each read.
+    std::uint32_t stick_bytes() const { return least(work_.block.channels * element, tile); }
+
     /// Starts to fetch the block's channels at `row` and `col`, which come from `Axis::source`.
     SLUICE_INLINE void fetch(std::uint32_t image, std::uint32_t row, std::uint32_t col, std::uint32_t to) const {
-        const std::uint32_t bytes = work_.block.channels * element;
+        const std::uint32_t bytes = stick_bytes();
         const std::uint32_t outside = most(row, col);
         if (outside < zero_tap) {
             input_.read_row((image * work_.y.size + row) * work_.x.size + col, to, bytes,
@@ -132,6 +141,53 @@ private:
         } else {
             l1::start_zeroing(to, bytes);
         }
+    }
+
+    /// Starts to fill `count` lanes from a row, which comes from `Axis::source`: with the stick at `place`, and those
+    /// that follow it at the windows' stride.
+    void fetch_run(std::uint32_t image, std::uint32_t row, std::uint32_t place, std::uint32_t count,
+                   std::uint32_t to) const {
+        const Axis& x = work_.x;
+        while (count != 0) {
+            std::uint32_t done = 1;
+            if (const std::uint32_t col = place - x.padding; row < zero_tap && col < x.size) {
+                done = steps_within(x.size - col, count);
+                done = read_sticks((image * work_.y.size + row) * x.size + col, done, to);
+            } else {
+                fetch(image, row, x.source(place), to);
+            }
+            count -= done;
+            place += done * x.stride;
+            to += done * lane_bytes();
+        }
+    }
+
+    /// How many of `count` sticks, a stride apart, lie within `room` sticks from the first. It seldom has to divide.
+    SLUICE_INLINE std::uint32_t steps_within(std::uint32_t room, std::uint32_t count) const {
+        return (count - 1) * work_.x.stride < room ? count : ceil_div(room, work_.x.stride);
+    }
+
+    /// Starts to read up to `count` sticks of the tensor, a stride apart, and tells how many. The reader spends most of
+    /// its time here, so the loops use only local values, which can stay in registers.
+    SLUICE_INLINE std::uint32_t read_sticks(std::uint32_t stick, std::uint32_t count, std::uint32_t to) const {
+        const std::uint32_t stride = work_.x.stride;
+        const std::uint32_t lane = lane_bytes();
+        const std::uint32_t bytes = stick_bytes();
+        const auto input = input_;
+        std::uint32_t offset = work_.block.channel * element;
+        if constexpr (!p.input.is_interleaved() && p.input.columns == 1) {
+            // The sticks of one shard lie one after another, so the shard is looked up only once.
+            count = steps_within(p.input.shard_rows - stick % p.input.shard_rows, count);
+            for (const std::uint32_t end = to + count * lane; to != end; to += lane) {
+                l1::start_read(input.noc_address(stick, offset), to, bytes);
+                offset += stride * p.input.page_stride;
+            }
+        } else {
+            for (const std::uint32_t end = to + count * lane; to != end; to += lane, stick += stride) {
+                input.read_row(stick, to, bytes, offset);
+            }
+        }
+        return count;
     }
 
     SLUICE_INLINE static Span window(const Axis& axis, std::uint32_t output) {
@@ -156,20 +212,31 @@ private:
         }
     }
 
+    void read_runs(const Taps& taps, std::uint32_t to) const {
+        const auto& [y, x, blocking, block, index, is_first] = work_;
+        for (std::uint32_t row = block.row; row < block.row + block.rows; ++row, to += block.cols * lane_bytes()) {
+            const std::uint32_t image = row / y.outputs;
+            const std::uint32_t top = (row - image * y.outputs) * y.stride;
+            for (std::uint32_t t = 0; t < taps.count; ++t) {
+                fetch_run(image, y.source(top + taps.y[t] * y.dilation), block.col * x.stride + taps.x[t] * x.dilation,
+                          block.cols, to + t * tile);
+            }
+        }
+    }
+
     void read_patch(const Patch& patch) const {
         const auto& [y, x, blocking, block, index, is_first] = work_;
         const std::uint32_t image = block.row / y.outputs;
         const std::uint32_t top = block.row % y.outputs * y.stride;
         const std::uint32_t kept = is_first || block.opens_strip ? 0 : most(y.reach(1), y.stride) - y.stride;
         const std::uint32_t left = block.col * x.stride;
-        const std::uint32_t right = left + x.reach(block.cols);
+        const std::uint32_t reach = x.reach(block.cols);
         for (std::uint32_t place = top + kept; place < top + y.reach(block.rows); ++place) {
             const std::uint32_t row = y.source(place);
-            for (std::uint32_t phase = 0; phase < patch.phases; ++phase) {
-                std::uint32_t to = scratch_ + (patch.row_start(place) + patch.in_row(phase)) * lane_bytes();
-                for (std::uint32_t col = left + phase; col < right; col += x.stride, to += lane_bytes()) {
-                    fetch(image, row, x.source(col), to);
-                }
+            std::uint32_t to = scratch_ + patch.row_start(place) * lane_bytes();
+            for (std::uint32_t phase = 0; phase < least(patch.phases, reach); ++phase) {
+                fetch_run(image, row, left + phase, ceil_div(reach - phase, x.stride), to);
+                to += patch.phase_sticks * lane_bytes();
             }
         }
         l1::read_barrier();
@@ -178,7 +245,7 @@ private:
     void copy_taps(const Patch& patch, const Taps& taps, std::uint32_t to) const {
         const auto& [y, x, blocking, block, index, is_first] = work_;
         const std::uint32_t top = block.row % y.outputs * y.stride;
-        const std::uint32_t bytes = block.cols * lane_bytes();
+        const std::uint32_t bytes = least(block.cols * lane_bytes(), tile);  // as in stick_bytes
         for (std::uint32_t t = 0; t < taps.count; ++t) {
             const std::uint32_t from = scratch_ + patch.in_row(taps.x[t] * x.dilation) * lane_bytes();
             for (std::uint32_t row = 0; row < block.rows; ++row) {

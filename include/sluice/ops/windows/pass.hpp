@@ -15,6 +15,7 @@ inline constexpr std::uint32_t tile_elements = tile_side * tile_side;
 
 enum class Gather : std::uint8_t {
     direct,       ///< Each tap is read from the tensor.
+    runs,         ///< The same for strided windows, where a tap's sticks for a row of the block are evenly spaced.
     patch,        ///< The windows overlap, so the input is read once into a `Patch`, and taps are copied from there.
     per_channel,  ///< Each channel has fractional windows of its own.
 };
@@ -41,6 +42,9 @@ struct PassParams {
     bool has_exact_buffers = false;  ///< Float32 goes past the source registers.
 
     constexpr bool has_bias() const { return bias.width != 0; }
+
+    /// The float32 that changes no result: minus infinity for a maximum of signed values, and otherwise zero.
+    constexpr std::uint32_t neutral_bits() const { return combine == Combine::max && power == 1 ? 0xff800000U : 0; }
 };
 
 /// A core's run-time arguments in their structure, at one of its blocks.
