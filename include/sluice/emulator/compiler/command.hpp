@@ -43,6 +43,17 @@ inline Strings watching_options() {
             "-fno-omit-frame-pointer", "-DSLUICE_DETAIL_WATCHED"};
 }
 
+/// Lets a compute kernel's own loops over DEST use this CPU's widest vectors. No product is fused with a sum, so the
+/// results are the same on every CPU.
+inline Strings vector_options() {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        return {__builtin_cpu_supports("avx512vl") ? "-mavx512vl" : "-mavx2", "-mvzeroupper", "-ffp-contract=off"};
+    }
+#endif
+    return {};
+}
+
 /// The options that kernels of many shapes share, and so may share a precompiled header.
 inline Strings shared_options(const EmulatorOptions& options, const KernelSpec& kernel) {
     // The runtime does a kernel's heavy work, so a higher level would only slow the compilation. Current
@@ -67,7 +78,7 @@ inline Strings shared_options(const EmulatorOptions& options, const KernelSpec& 
         return joined(words, {kernel.processor == Processor::reader ? "-DCOMPILE_FOR_NCRISC" : "-DCOMPILE_FOR_BRISC"});
     }
     const ComputeConfig& config = kernel.compute;
-    return joined(words,
+    return joined(joined(words, vector_options()),
                   {"-DCOMPILE_FOR_TRISC=1", concat("-DSLUICE_FP32_DEST=", config.fp32_dest),
                    concat("-DSLUICE_FULL_SYNC=", config.full_sync), concat("-DSLUICE_APPROXIMATE=", config.approximate),
                    concat("-DSLUICE_FIDELITY=", static_cast<int>(config.fidelity))});
