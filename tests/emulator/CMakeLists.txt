@@ -1,6 +1,6 @@
 # The emulator, driven by raw kernels. TT-NN's own are run from where tools/stack.py has installed them.
 sluice_add_test(emulator test_faults.cpp test_programs.cpp test_numerics.cpp test_cache.cpp test_ttnn_kernels.cpp
-                test_unseen.cpp)
+                test_unseen.cpp test_short_cuts.cpp)
 sluice_add_test(emulator_races test_races.cpp)
 
 file(GLOB ttnn "${SLUICE_STACK}/python/lib/python3.*/site-packages/ttnn")

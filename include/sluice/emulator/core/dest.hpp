@@ -33,6 +33,8 @@ inline float* adopt_next(Tensix& tensix, u32 slot) {
 
 inline const std::byte* bytes_of(const float* values) { return reinterpret_cast<const std::byte*>(values); }
 
+inline Source whole_floats(const float* values) { return {bytes_of(values), ~0U}; }
+
 /// Where element `i` of a reduce's results lies in its tile.
 constexpr std::size_t place_in_line(Form form, std::size_t i) {
     return form == Form::column ? place_in_tile(i, 0) : place_in_tile(0, i);
@@ -53,6 +55,9 @@ inline float* spread_line(const Tensix& tensix, u32 slot, float rest, float* to)
 [[gnu::noinline]] inline float* widen_dest(Tensix& tensix, u32 slot) {
     if (has_form(tensix, slot, Form::bfloat16s)) {
         tile_math().widen({bytes_of(tensix.dest[slot]), 0}, tensix.next);
+    } else if (has_form(tensix, slot, Form::borrowed)) {
+        tile_math().widen(tensix.loans[slot], tensix.dest[slot]);
+        return replace(tensix, slot);
     } else if (is_line(tensix, slot)) {
         spread_line(tensix, slot, tensix.dest[slot][line_size], tensix.next);
     } else {
@@ -64,6 +69,15 @@ inline float* spread_line(const Tensix& tensix, u32 slot, float rest, float* to)
 /// A tile of DEST as floats. A release leaves zeros there.
 inline float* dest_values(Tensix& tensix, u32 slot) {
     return has_form(tensix, slot, Form::floats) ? tensix.dest[slot] : widen_dest(tensix, slot);
+}
+
+/// A tile of DEST as an operand, which need not be widened first.
+inline Source dest_source(Tensix& tensix, u32 slot) {
+    if (has_form(tensix, slot, Form::borrowed)) {
+        return tensix.loans[slot];
+    }
+    return has_form(tensix, slot, Form::bfloat16s) ? Source{bytes_of(tensix.dest[slot]), 0}
+                                                   : whole_floats(dest_values(tensix, slot));
 }
 
 }  // namespace sluice::detail::emu

@@ -23,6 +23,7 @@ namespace sluice::detail::emu {
     if (u64{back.position} * buffer.page_bytes + offset + bytes > buffer.bytes()) {
         fault_ring_end(kernel, buffer, back, ceil_div(offset + bytes, buffer.page_bytes), "a pack");
     }
+    end_loans(kernel.core->tensix, buffer);
     note_written(buffer, u64{back.position} * buffer.page_bytes + offset, bytes);
     return buffer.page(back.position) + offset;
 }
@@ -91,8 +92,8 @@ inline void pack_values(Kernel& kernel, const float* values, bool reduced, DataT
         widened(as_source(to, whole, true, tensix.b), tensix.b);
         tile_math().pack(values, dtype, to);
         widened(as_source(to, whole, true, tensix.spare), tensix.spare);
-        tile_math().vector({VectorOp::add}, tensix.b.data(), {bytes_of(tensix.spare.data()), ~0U}, tensix.b.data(), 0,
-                           tile_size, true);
+        vector_math(VectorOp::add)(whole_floats(tensix.b.data()), whole_floats(tensix.spare.data()), 0, tensix.b.data(),
+                                   tile_size);
         values = tensix.b.data();
     }
     tile_math().pack(values, dtype, to);
@@ -187,6 +188,11 @@ inline void tilize(Kernel& kernel, Op op, const Operands& operands, u32 width) {
         std::byte* to = back_tile(kernel, out, operands.b_tile + tile);
         if (in.format.dtype == DataType::bfloat16 && out.format.dtype == DataType::bfloat16 && packs_plainly(tensix)) {
             tile_math().tilize_bfloat16(from, stride, to);
+            continue;
+        }
+        if (in.format.dtype == DataType::bfloat16 && out.format.dtype == DataType::float32 && packs_plainly(tensix) &&
+            !loses_nans(tensix, in.format)) {
+            tile_math().tilize_and_widen(from, stride, reinterpret_cast<float*>(to));
             continue;
         }
         auto* faces = reinterpret_cast<std::byte*>(tensix.spare.data());

@@ -187,10 +187,18 @@ inline u32 pack_slot(Kernel& kernel, u32 index) {
 
 inline bool same_name(const char* a, const char* b) { return a == b || (a != nullptr && std::strcmp(a, b) == 0); }
 
-inline bool had_init(const Tensix& tensix, const char* name) {
-    const std::vector<const char*>& all = tensix.vector_inits;
-    return std::find(all.begin(), all.end(), name) != all.end() ||
-           std::any_of(all.begin(), all.end(), [&](const char* other) { return same_name(other, name); });
+[[gnu::cold, gnu::noinline]] inline bool had_init_by_name(const Tensix& tensix, const char* name) {
+    return std::ranges::any_of(tensix.vector_inits, [&](const char* other) { return same_name(other, name); });
+}
+
+/// A name nearly always comes as the same pointer, which spares the comparison of its letters.
+[[gnu::always_inline]] inline bool had_init(const Tensix& tensix, const char* name) {
+    for (const char* other : tensix.vector_inits) {
+        if (other == name) {
+            return true;
+        }
+    }
+    return had_init_by_name(tensix, name);
 }
 
 inline void vector_init(Kernel& kernel, VectorInit which) {
@@ -202,13 +210,17 @@ inline void vector_init(Kernel& kernel, VectorInit which) {
     }
 }
 
-inline void check_vector_init(Kernel& kernel, VectorInit which) {
+[[gnu::cold, gnu::noinline]] inline void breach_vector_init(Kernel& kernel, VectorInit which) {
+    const char* constants = which.loads_constants ? kernel.core->tensix.constants : nullptr;
+    breach(kernel, Rule::wrong_init, "the vector unit is not set up for this op",
+           constants != nullptr ? concat(": it holds the constants of ", constants) : "", "; call ", which.name,
+           " first");
+}
+
+[[gnu::always_inline]] inline void check_vector_init(Kernel& kernel, VectorInit which) {
     const Tensix& tensix = kernel.core->tensix;
     if (which.loads_constants ? !same_name(tensix.constants, which.name) : !had_init(tensix, which.name)) {
-        const bool replaced = which.loads_constants && tensix.constants != nullptr;
-        breach(kernel, Rule::wrong_init, "the vector unit is not set up for this op",
-               replaced ? concat(": it holds the constants of ", tensix.constants) : "", "; call ", which.name,
-               " first");
+        breach_vector_init(kernel, which);
     }
 }
 

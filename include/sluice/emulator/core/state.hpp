@@ -79,9 +79,12 @@ struct Buffer {
     std::byte* data = nullptr;
     u32 offset = 0;  ///< In L1.
     u32 page_bytes = 0;
+    Divisor by_page;
     u32 pages = 0;
     Format format;
     bool guarded = false;
+    bool lent = false;     ///< DEST may have borrowed some of its tiles.
+    bool exposed = false;  ///< A kernel knows its address.
     bool tilized = false;  ///< A tilize has read it.
     End back;
     End front;
@@ -90,6 +93,7 @@ struct Buffer {
     u32 last_filled = 0;            ///< The same for the last push, for each of its pages.
     std::vector<Part> parts;        ///< For each page, the part that a reduce filled. Empty until a reduce packs here.
     std::vector<PageState> states;  ///< Empty for a CB on a tensor.
+    Range last_written;             ///< The bytes of some pages that `states` already has as written.
     bool had_unwritten = false;
     bool padded = false;      ///< The next push may have pages that nothing wrote.
     bool unmarkable = false;  ///< Its producer stores to pages in a way that a mark would miss.

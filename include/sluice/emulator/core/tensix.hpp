@@ -6,7 +6,9 @@
 #include <sluice/kernel/processor.hpp>
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstring>
 #include <vector>
 
 namespace sluice::detail::emu {
@@ -48,6 +50,22 @@ constexpr std::size_t place_in_tile(std::size_t row, std::size_t column) {
            column % face_width;
 }
 
+/// A tile as a register takes it: bfloat16s, or floats of which it keeps the bits in `mask`.
+struct Source {
+    const std::byte* tile;
+    u32 mask;  ///< Zero for bfloat16s.
+
+    bool is_bfloat16() const { return mask == 0; }
+    Source from(std::size_t element) const { return {tile + element * (is_bfloat16() ? 2 : 4), mask}; }
+
+    float at(std::size_t element) const {
+        std::uint16_t half = 0;
+        u32 whole = 0;
+        is_bfloat16() ? std::memcpy(&half, tile + 2 * element, 2) : std::memcpy(&whole, tile + 4 * element, 4);
+        return std::bit_cast<float>(u32{half} << 16U | (whole & mask));
+    }
+};
+
 /// All that inits and reconfigs set.
 struct Settings {
     ComputeConfig config;
@@ -80,7 +98,8 @@ using Line = std::array<float, line_size>;
 
 /// How a tile of DEST is kept. The short forms are widened to floats only if something needs that.
 /// A column or a row is its `Line`, and then a face row of the one value that the rest of the tile has.
-enum class Form : u8 { floats, bfloat16s, column, row };
+/// A borrowed tile has not been copied yet, and is read from its CB.
+enum class Form : u8 { floats, bfloat16s, column, row, borrowed };
 
 struct Tensix : Settings {
     Tensix() {
@@ -96,7 +115,8 @@ struct Tensix : Settings {
     std::vector<const char*> vector_inits;
     std::array<Form, 16> forms{};
     std::array<float*, 16> dest{};
-    float* next = nullptr;  ///< A step that reads a tile of DEST may write here, and then swap the two.
+    std::array<Source, 16> loans{};  ///< Where each borrowed tile lies.
+    float* next = nullptr;           ///< A step that reads a tile of DEST may write here, and then swap the two.
     Tile a;
     Tile b;
     Tile spare;

@@ -134,10 +134,35 @@ inline void check_broadcast(Kernel& kernel, const Buffer& buffer, u32 tile, Part
     }
 }
 
+/// DEST may put off its copy of a tile only if the emulator sees every change to the CB coming. That holds for one that
+/// compute fills itself, and whose address no kernel knows: only a pack can write to it.
+inline bool may_lend(const Kernel& kernel, const Buffer& buffer) {
+    return buffer.back.owner == &kernel && !buffer.exposed && !buffer.spec->tensor;
+}
+
+/// Makes the copies that were put off, before `buffer` can change.
+inline void end_loans(Tensix& tensix, Buffer& buffer) {
+    for (u32 slot = 0; buffer.lent && slot < tensix.dest.size(); ++slot) {
+        if (has_form(tensix, slot, Form::borrowed)) {
+            widen_dest(tensix, slot);
+        }
+    }
+    buffer.lent = false;
+}
+
+/// Calls `Ask` for an address in a CB, through which the kernel may then store.
+template <u32 (*Ask)(Kernel&, u32)>
+u32 expose(Kernel& kernel, u32 index) {
+    Buffer& buffer = buffer_of(kernel, index);
+    buffer.exposed = true;
+    end_loans(kernel.core->tensix, buffer);
+    return Ask(kernel, index);
+}
+
 inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, u32 slot) {
     Tensix& tensix = kernel.core->tensix;
     float* dest = replace(tensix, slot);
-    const Buffer& buffer = buffer_of(kernel, operands.a);
+    Buffer& buffer = buffer_of(kernel, operands.a);
     if (mode.part != Part::whole) {
         const float* from = unpack_source(kernel, Port::src_b, operands.a, operands.a_tile, tensix.b);
         check_broadcast(kernel, buffer, operands.a_tile, mode.part);
@@ -159,6 +184,11 @@ inline void copy_step(Kernel& kernel, Mode mode, const Operands& operands, u32 s
         } else {
             tile_math().copy(from, tile_bytes(DataType::bfloat16), dest);
         }
+    } else if (buffer.format.dtype == DataType::float32 && tensix.config.fp32_dest &&
+               !loses_nans(tensix, buffer.format) && may_lend(kernel, buffer)) {
+        replace(tensix, slot, Form::borrowed);
+        tensix.loans[slot] = as_source(from, buffer.format, true, tensix.a);
+        buffer.lent = true;
     } else {
         unpack_to_dest(kernel, buffer, from, dest);
     }
@@ -257,29 +287,47 @@ inline float* dest_tile(Kernel& kernel, VectorInit which, u32 index) {
     return dest_values(kernel.core->tensix, math_slot(kernel, index));
 }
 
+inline auto vector_math(VectorOp op) { return tile_math().vector[static_cast<std::size_t>(op)]; }
+
+[[gnu::always_inline]] inline void vector_span(const Tensix& tensix, const VectorStep& step, Source a, Source b,
+                                               float* out, std::size_t count) {
+    vector_math(step.op)(a, b, step.scalar, out, count);
+    if (!tensix.config.fp32_dest) {
+        tile_math().narrow_to_bfloat16(out, count, step.truncate);
+    }
+}
+
+/// The other faces of the result keep what they hold.
+[[gnu::noinline]] inline void vector_faces(Tensix& tensix, const VectorStep& step, u32 first, u32 second, u32 result) {
+    float* out = dest_values(tensix, result);
+    const Source a = dest_source(tensix, first);
+    const Source b = second != no_buffer ? dest_source(tensix, second) : Source{};
+    for (std::size_t begin = 0; begin < tile_size; begin += face_size) {
+        if ((step.faces >> (begin / face_size) & 1U) != 0) {
+            vector_span(tensix, step, a.from(begin), b.tile != nullptr ? b.from(begin) : b, out + begin, face_size);
+        }
+    }
+}
+
 inline void vector_step(Kernel& kernel, VectorInit which, const VectorStep& step) {
     Tensix& tensix = kernel.core->tensix;
     check_vector_init(kernel, which);
     const u32 first = math_slot(kernel, step.a);
-    if (is_line(tensix, first) && step.b == no_buffer && step.out == step.a && step.faces == 0xf) {
-        tile_math().vector(step, tensix.dest[first], {}, tensix.dest[first], 0, line_size + face_width,
-                           tensix.config.fp32_dest);
-        return;
+    const u32 result = math_slot(kernel, step.out);
+    const u32 second = step.b != no_buffer ? math_slot(kernel, step.b) : no_buffer;
+    if (step.faces != 0xf) {
+        return vector_faces(tensix, step, first, second, result);
     }
-    const float* a = dest_values(tensix, first);
-    float* out = dest_values(tensix, math_slot(kernel, step.out));
-    Source b{};
-    if (step.b != no_buffer) {
-        const u32 slot = math_slot(kernel, step.b);
-        b = has_form(tensix, slot, Form::bfloat16s) ? Source{bytes_of(tensix.dest[slot]), 0}
-                                                    : Source{bytes_of(dest_values(tensix, slot)), ~0U};
+    if (second == no_buffer && result == first && is_line(tensix, first)) {
+        return vector_span(tensix, step, whole_floats(tensix.dest[first]), {}, tensix.dest[first],
+                           line_size + face_width);
     }
-    const std::size_t span = step.faces == 0xf ? tile_size : face_size;
-    for (std::size_t begin = 0; begin < tile_size; begin += span) {
-        if ((step.faces >> (begin / face_size) & 1U) != 0) {
-            tile_math().vector(step, a, b, out, begin, begin + span, tensix.config.fp32_dest);
-        }
-    }
+    const Source a = dest_source(tensix, first);
+    const Source b = second != no_buffer ? dest_source(tensix, second) : Source{};
+    // Floats would overwrite the bfloat16s of an operand before those are read.
+    const bool in_place = !has_form(tensix, result, Form::bfloat16s);
+    vector_span(tensix, step, a, b, in_place ? tensix.dest[result] : tensix.next, tile_size);
+    in_place ? replace(tensix, result) : adopt_next(tensix, result);
 }
 
 }  // namespace sluice::detail::emu

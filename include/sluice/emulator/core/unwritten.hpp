@@ -17,12 +17,17 @@ namespace sluice::detail::emu {
 inline constexpr u32 free_mark = 0x7fd57fe3;  ///< NaNs, as poison is.
 
 /// A pack or a read writes these bytes of `buffer`.
-inline void note_written(Buffer& buffer, u64 offset, u64 bytes) {
-    const auto end =
-        std::min<std::size_t>(static_cast<u32>(offset + bytes - 1) / buffer.page_bytes + 1, buffer.states.size());
-    for (std::size_t page = static_cast<u32>(offset) / buffer.page_bytes; page < end; ++page) {
-        buffer.states[page].written = true;
-        buffer.states[page].pushed_unwritten.file = nullptr;
+[[gnu::always_inline]] inline void note_written(Buffer& buffer, u64 offset, u64 bytes) {
+    if (buffer.last_written.holds(offset, bytes)) {
+        return;
+    }
+    const u32 first = static_cast<u32>(offset) / buffer.by_page;
+    const u32 end = static_cast<u32>(offset + bytes - 1) / buffer.by_page + 1;
+    buffer.last_written = {u64{first} * buffer.page_bytes, u64{end} * buffer.page_bytes};
+    for (u32 page = first; page < std::min(end, buffer.pages) && !buffer.states.empty(); ++page) {
+        PageState& state = buffer.states[page];
+        state.written = true;
+        state.pushed_unwritten.file = nullptr;
     }
 }
 
@@ -62,6 +67,7 @@ inline void note_popped(Buffer& buffer, u32 pages) {
     if (buffer.states.empty() || buffer.spec->recycled || buffer.back.owner == nullptr) {
         return;
     }
+    buffer.last_written = {};
     const bool marks =
         buffer.back.owner->processor != Processor::compute && !buffer.unmarkable && buffer.page_bytes >= sizeof(u32);
     for (u32 page = buffer.front.position; page < buffer.front.position + pages; ++page) {

@@ -150,6 +150,7 @@ private:
             buffer.offset = launch.offset_of(plan);
             buffer.data = core.l1 + buffer.offset;
             buffer.page_bytes = plan.spec->page_bytes;
+            buffer.by_page = Divisor(buffer.page_bytes);
             buffer.pages = plan.spec->pages;
         }
         launch.plan.firmware.start_core(core);

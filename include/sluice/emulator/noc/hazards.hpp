@@ -38,24 +38,26 @@ inline void cover(Range& range, const std::byte* place, u32 bytes) {
     }
 }
 
-/// A transfer's source must not be where a read of this kernel is still going, nor a read's where a write of this core
-/// is.
-[[gnu::always_inline]] inline void check_source(Kernel& kernel, const std::byte* from, u32 bytes, bool is_read) {
+/// A transfer's source in L1 must not be where a read of this kernel is still going.
+[[gnu::always_inline]] inline void check_source(Kernel& kernel, const std::byte* from, u32 bytes) {
+#pragma GCC unroll 2
     for (const Noc& noc : kernel.nocs) {
-        if (noc.read_into.meets(number_of(from), bytes)) {
+        if (noc.read_into.meets(number_of(from), bytes)) [[unlikely]] {
             check_not_being_read_into(kernel, noc, from, bytes);
         }
     }
-    if (!is_read) {
-        return;
-    }
-    for (const Kernel* mover : {&kernel.core->kernels.front(), &kernel.core->kernels.back()}) {
-        for (const Noc& noc : mover->nocs) {
-            if (noc.written_into.meets(number_of(from), bytes)) {
-                check_not_being_written(kernel, noc, from, bytes);
-            }
+}
+
+/// A read's source, in L1 or in DRAM, must not be where a write of this core is still going.
+[[gnu::always_inline]] inline void check_read_source(Kernel& kernel, const std::byte* from, u32 bytes) {
+    const auto check = [&](const Noc& noc) __attribute__((always_inline)) {
+        if (noc.written_into.meets(number_of(from), bytes)) [[unlikely]] {
+            check_not_being_written(kernel, noc, from, bytes);
         }
-    }
+    };
+    const Kernel& reader = kernel.core->kernels.front();
+    const Kernel& writer = kernel.core->kernels.back();
+    check(reader.nocs[0]), check(reader.nocs[1]), check(writer.nocs[0]), check(writer.nocs[1]);
 }
 
 }  // namespace sluice::detail::emu

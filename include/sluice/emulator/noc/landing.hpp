@@ -4,6 +4,7 @@
 #pragma once
 
 #include <sluice/emulator/core/breach.hpp>
+#include <sluice/emulator/noc/batches.hpp>
 #include <sluice/emulator/noc/hazards.hpp>
 #include <sluice/emulator/races/checker.hpp>
 
@@ -66,7 +67,24 @@ inline void land(Noc& noc, Write& write) {
     }
 }
 
+/// Lands the writes as one copy, if they all go to DRAM straight from their sources and amount to one.
+inline void land_together(Noc& noc) {
+    const auto is_plain = [](const Write& write) {
+        return write.kind == Write::Kind::dram && !write.landed && !write.copied && !write.signal;
+    };
+    const std::optional<Copy> copy = std::ranges::all_of(noc.writes, is_plain) ? as_one_copy(noc.writes) : std::nullopt;
+    if (copy) {
+        noc.core->memory->dram.touch(copy->to, copy->bytes, true);
+        noc.core->writing.note(copy->to, copy->bytes);
+        std::memcpy(copy->to, copy->from, copy->bytes);
+        for (Write& write : noc.writes) {
+            write.landed = true;
+        }
+    }
+}
+
 inline void land_all(Noc& noc) {
+    land_together(noc);
     for (Write& write : noc.writes) {
         land(noc, write);
     }
@@ -171,6 +189,11 @@ inline void flush(Noc& noc) {
 }
 
 inline void end_reads(Kernel& kernel, Noc& noc, u32 id) {
+    if (const std::optional<Copy> copy = id == any_id ? as_one_copy(noc.reads) : std::nullopt) {
+        std::memcpy(copy->to, copy->from, copy->bytes);
+        kernel.core->reading.note(copy->from, copy->bytes);
+        noc.reads.clear();
+    }
     std::erase_if(noc.reads, [&](const Read& read) {
         const bool chosen = id == any_id || (read.line_and_id & 0xfU) == id;
         if (chosen) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/emulator/core/abi.hpp>
+#include <sluice/emulator/divisor.hpp>
 #include <sluice/emulator/system.hpp>
 #include <sluice/host/chip.hpp>
 #include <sluice/host/memory_config.hpp>
@@ -128,6 +129,7 @@ struct DramRegion {
     u32 stride = 1;
     u32 banks = 0;
     std::byte* pages = nullptr;
+    Divisor by_stride{stride};
 };
 
 /// All banks of DRAM. A tensor's pages lie in a row, so that transfers of one page after another become one copy.
@@ -145,10 +147,9 @@ public:
     /// Comes before these bytes are read, or with `replaced`, written.
     void touch(const std::byte* at, u64 bytes, bool replaced) {
         const auto first = static_cast<u64>(at - space_.data());
-        for (u64 chunk = first / chunk_bytes; chunk * chunk_bytes < first + bytes; ++chunk) {
-            if (state(chunk).load(std::memory_order_acquire) != ready) [[unlikely]] {
-                settle(chunk, replaced && Range{first, first + bytes}.holds(chunk * chunk_bytes, chunk_bytes));
-            }
+        const bool spans_chunks = first % chunk_bytes + bytes > chunk_bytes;
+        if (spans_chunks || state(first / chunk_bytes).load(std::memory_order_acquire) != ready) [[unlikely]] {
+            touch_each({first, first + bytes}, replaced);
         }
     }
 
@@ -224,7 +225,15 @@ private:
                     std::byte{value});
     }
 
-    [[gnu::noinline]] void settle(u64 chunk, bool replaced) {
+    [[gnu::noinline]] void touch_each(Range range, bool replaced) {
+        for (u64 chunk = range.begin / chunk_bytes; chunk * chunk_bytes < range.end; ++chunk) {
+            if (state(chunk).load(std::memory_order_acquire) != ready) {
+                settle(chunk, replaced && range.holds(chunk * chunk_bytes, chunk_bytes));
+            }
+        }
+    }
+
+    void settle(u64 chunk, bool replaced) {
         u8 expected = owed;
         if (state(chunk).compare_exchange_strong(expected, busy, std::memory_order_acquire)) {
             poison(space_.data() + chunk * chunk_bytes, replaced ? 0 : chunk_bytes);

@@ -21,75 +21,90 @@ namespace sluice::detail::emu {
 // Records of transfers are filled in place: one that is built and then copied stalls the CPU's loads.
 
 /// A read from DRAM that goes on where the last one ended joins it.
-[[gnu::always_inline]] inline void start_read(Kernel& kernel, Noc& noc, const std::byte* from, std::byte* to, u32 bytes,
-                                              u32 id, bool may_join) {
-    const u32 line_and_id = kernel.site.line << 4U | (id & 0xfU);
-    check_source(kernel, from, bytes, true);
+[[gnu::always_inline]] inline void start_read(Kernel& kernel, Noc& noc, u32 node, const std::byte* from, u64 near,
+                                              u32 bytes, Extent extent) {
+    std::byte* const to = kernel.core->l1 + near;
+    const u32 line_and_id = kernel.site.line << 4U | (extent.id & 0xfU);
     cover(noc.read_into, to, bytes);
-    if (may_join && !noc.reads.empty()) {
-        Read& last = noc.reads.back();
-        if (last.from + last.bytes == from && last.to + last.bytes == to && last.line_and_id == line_and_id) {
-            last.bytes += bytes;
-            return;
-        }
+    if (Read* last = node == races::in_dram && !noc.reads.empty() ? &noc.reads.back() : nullptr;
+        last != nullptr && last->from + last->bytes == from && last->to + last->bytes == to &&
+        last->line_and_id == line_and_id) {
+        last->bytes += bytes;
+    } else {
+        __builtin_prefetch(from);
+        Read& read = noc.reads.emplace_back();
+        read.from = from;
+        read.to = to;
+        read.bytes = bytes;
+        read.line_and_id = line_and_id;
+        read.file = kernel.site.file;
     }
-    __builtin_prefetch(from);
-    Read& read = noc.reads.emplace_back();
-    read.from = from;
-    read.to = to;
-    read.bytes = bytes;
-    read.line_and_id = line_and_id;
-    read.file = kernel.site.file;
+    if (kernel.core->races != nullptr) [[unlikely]] {
+        kernel.core->races->read(kernel, node, from, near, bytes, extent);
+    }
 }
 
-inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
-    const u32 bytes = extent.bytes;
+[[gnu::noinline]] inline void read_l1(Kernel& kernel, Noc& noc, u32 node, u64 address, u64 near, Extent extent) {
+    const u64 offset = kernel.core->memory->l1.offset_of(address);
+    if ((offset ^ near) % Chip::l1_alignment != 0) {
+        breach_alignment(kernel, "a read from L1", offset, near, Chip::l1_alignment);
+    }
+    const std::byte* source = l1_bytes(kernel, node, offset, extent.bytes, false);
+    check_source_written(kernel, source, extent.bytes);
+    check_source(kernel, source, extent.bytes);
+    check_read_source(kernel, source, extent.bytes);
+    start_read(kernel, noc, node, source, near, extent.bytes, extent);
+}
+
+/// Starts the part of a read from DRAM that lies in one page, and tells how long that is.
+[[gnu::always_inline]] inline u32 read_piece(Kernel& kernel, Noc& noc, u32 bank, u64 address, u64 near, Extent extent) {
+    const auto [source, bytes] = first_piece(kernel.dram_read, bank, address, extent.bytes);
+    kernel.core->memory->dram.touch(source, bytes, false);
+    check_read_source(kernel, source, bytes);
+    start_read(kernel, noc, races::in_dram, source, near, bytes, extent);
+    return bytes;
+}
+
+/// The pages of a bank do not follow each other in the host's memory. Few reads span several, so this is out of line.
+[[gnu::noinline]] inline void read_further(Kernel& kernel, Noc& noc, u32 bank, u64 address, u64 near, Extent extent,
+                                           u32 done) {
+    for (const u32 bytes = extent.bytes; done < bytes;) {
+        extent.bytes = bytes - done;
+        done += read_piece(kernel, noc, bank, address + done, near + done, extent);
+    }
+}
+
+[[gnu::always_inline]] inline void read_dram(Kernel& kernel, Noc& noc, u32 bank, u64 address, u64 near, Extent extent) {
+    const u32 alignment = kernel.core->memory->chip.dram_alignment();
+    if (((address ^ near) & (alignment - 1)) != 0) [[unlikely]] {
+        breach_alignment(kernel, "a read from DRAM", address, near, alignment);
+    }
+    if (!kernel.dram_read.range.holds(address, extent.bytes)) [[unlikely]] {
+        kernel.dram_read = dram_region(kernel, address, extent.bytes, false);
+    }
+    kernel.core->ledger->stats.dram_bytes_read += extent.bytes;
+    if (const u32 done = read_piece(kernel, noc, bank, address, near, extent); done != extent.bytes) [[unlikely]] {
+        read_further(kernel, noc, bank, address, near, extent, done);
+    }
+}
+
+[[gnu::always_inline]] inline void read(Kernel& kernel, u64 from, u32 to, Extent extent) {
     Noc& noc = noc_of(kernel, extent.noc);
-    if (bytes == 0) {
+    if (extent.bytes == 0) {
         return;
     }
-    Core& core = *kernel.core;
-    Memory& memory = *core.memory;
     const u32 node = node_of(kernel, from);
-    const u64 near = memory.l1.offset_of(to);
-    if (!kernel.near_read.holds(near, bytes)) {
-        find_filling(kernel, near, bytes);
+    const u64 near = kernel.core->memory->l1.offset_of(to);
+    if (!kernel.near_read.holds(near, extent.bytes)) [[unlikely]] {
+        find_filling(kernel, near, extent.bytes);
     }
     if (kernel.filling != nullptr) {
-        kernel.filling->filled += bytes;
-        note_written(*kernel.filling, near - kernel.filling->offset, bytes);
+        kernel.filling->filled += extent.bytes;
+        note_written(*kernel.filling, near - kernel.filling->offset, extent.bytes);
     }
-    if (node >= Memory::first_bank) {
-        const u64 address = offset_in(from);
-        if (((address ^ near) & (memory.chip.dram_alignment() - 1)) != 0) {
-            breach_alignment(kernel, "a read from DRAM", address, near, memory.chip.dram_alignment());
-        }
-        if (!kernel.dram_read.range.holds(address, bytes)) {
-            kernel.dram_read = dram_region(kernel, address, bytes, false);
-        }
-        for_each_page(
-            kernel.dram_read, node - Memory::first_bank, address,
-            bytes, [&](const std::byte* source, u32 done, u32 size) __attribute__((always_inline)) {
-                memory.dram.touch(source, size, false);
-                start_read(kernel, noc, source, core.l1 + near + done, size, extent.id, true);
-                if (core.races != nullptr) [[unlikely]] {
-                    core.races->read(kernel, races::in_dram, source, near + done, size, extent);
-                }
-            });
-        core.ledger->stats.dram_bytes_read += bytes;
-    } else {
-        const u64 offset = memory.l1.offset_of(offset_in(from));
-        if ((offset ^ near) % Chip::l1_alignment != 0) {
-            breach_alignment(kernel, "a read from L1", offset, near, Chip::l1_alignment);
-        }
-        const std::byte* source = l1_bytes(kernel, node, offset, bytes, false);
-        check_source_written(kernel, source, bytes);
-        start_read(kernel, noc, source, core.l1 + near, bytes, extent.id, false);
-        if (core.races != nullptr) [[unlikely]] {
-            core.races->read(kernel, node, source, near, bytes, extent);
-        }
-    }
-    core.ledger->stats.noc_bytes_read += bytes;
+    kernel.core->ledger->stats.noc_bytes_read += extent.bytes;
+    node >= Memory::first_bank ? read_dram(kernel, noc, node - Memory::first_bank, offset_in(from), near, extent)
+                               : read_l1(kernel, noc, node, offset_in(from), near, extent);
 }
 
 /// Calls `visit` with the index of each core that a multicast reaches, and counts them.
@@ -187,49 +202,53 @@ void for_each_destination(Kernel& kernel, u64 to, Route route, const Visit& visi
     }
 }
 
-inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
+[[gnu::noinline]] inline void write_l1(Kernel& kernel, Noc& noc, const std::byte* source, u64 to, u32 bytes,
+                                       Route route) {
+    const auto send_to_core = [&](u32 node) {
+        const u64 offset = kernel.core->memory->l1.offset_of(offset_in(to));
+        send(kernel, noc, source, l1_bytes(kernel, node, offset, bytes, true), bytes, Write::Kind::l1, route, node);
+    };
+    route.cast != Cast::one ? for_each_destination(kernel, to, route, send_to_core) : send_to_core(node_of(kernel, to));
+}
+
+[[gnu::always_inline]] inline void write_dram(Kernel& kernel, Noc& noc, const std::byte* source, u32 bank, u64 address,
+                                              u32 bytes, Route route) {
+    if (!kernel.dram_write.range.holds(address, bytes)) [[unlikely]] {
+        kernel.dram_write = dram_region(kernel, address, bytes, true);
+    }
+    kernel.core->ledger->stats.dram_bytes_written += bytes;
+    for (u32 done = 0; done < bytes;) {
+        const auto [target, size] = first_piece(kernel.dram_write, bank, address + done, bytes - done);
+        send(kernel, noc, source + done, target, size, Write::Kind::dram, route, Memory::first_bank);
+        if (kernel.core->races != nullptr) [[unlikely]] {
+            kernel.core->races->arrive(kernel, races::in_dram, source + done, target, size, route);
+        }
+        done += size;
+    }
+}
+
+[[gnu::always_inline]] inline void write(Kernel& kernel, u32 from, u64 to, u32 bytes, Route route) {
     Noc& noc = noc_of(kernel, route.noc);
     if (bytes == 0) {
         return;
     }
     Core& core = *kernel.core;
-    Memory& memory = *core.memory;
-    const u64 near = memory.l1.offset_of(from);
-    if (!kernel.near_write.holds(near, bytes)) {
+    const u64 near = core.memory->l1.offset_of(from);
+    if (!kernel.near_write.holds(near, bytes)) [[unlikely]] {
         kernel.near_write = l1_region(kernel, core.index, near, bytes, false);
     }
-    if ((near ^ to) % Chip::l1_alignment != 0) {
+    if ((near ^ to) % Chip::l1_alignment != 0) [[unlikely]] {
         breach_alignment(kernel, "a write", near, offset_in(to), Chip::l1_alignment);
     }
-    check_source(kernel, core.l1 + near, bytes, false);
-    check_source_written(kernel, core.l1 + near, bytes);
+    const std::byte* source = core.l1 + near;
+    check_source(kernel, source, bytes);
+    check_source_written(kernel, source, bytes);
     if (core.races != nullptr) [[unlikely]] {
-        core.races->send(kernel, core.l1 + near, bytes, route);
+        core.races->send(kernel, source, bytes, route);
     }
-    const auto send_to_core = [&](u32 node) {
-        send(kernel, noc, core.l1 + near, l1_bytes(kernel, node, memory.l1.offset_of(offset_in(to)), bytes, true),
-             bytes, Write::Kind::l1, route, node);
-    };
-    if (route.cast != Cast::one) {
-        for_each_destination(kernel, to, route, send_to_core);
-        return;
-    }
-    const u32 node = node_of(kernel, to);
-    if (node < Memory::first_bank) {
-        send_to_core(node);
-        return;
-    }
-    if (!kernel.dram_write.range.holds(offset_in(to), bytes)) {
-        kernel.dram_write = dram_region(kernel, offset_in(to), bytes, true);
-    }
-    core.ledger->stats.dram_bytes_written += bytes;
-    for_each_page(
-        kernel.dram_write, node - Memory::first_bank, offset_in(to), bytes, [&](std::byte* target, u32 done, u32 size) {
-            send(kernel, noc, core.l1 + near + done, target, size, Write::Kind::dram, route, Memory::first_bank);
-            if (core.races != nullptr) [[unlikely]] {
-                core.races->arrive(kernel, races::in_dram, core.l1 + near + done, target, size, route);
-            }
-        });
+    const u32 node = route.cast == Cast::one ? node_of(kernel, to) : 0;
+    node >= Memory::first_bank ? write_dram(kernel, noc, source, node - Memory::first_bank, offset_in(to), bytes, route)
+                               : write_l1(kernel, noc, source, to, bytes, route);
 }
 
 inline void write_word(Kernel& kernel, u64 to, u32 value, bool add, Route route) {

@@ -38,18 +38,18 @@ inline void note_flow(Kernel& kernel, bool in_l1, Range region, bool writing) {
     return found;
 }
 
-/// Calls `visit(place, bytes before it, bytes)` for each page's part of these bytes of a bank.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_page(const DramRegion& region, u32 bank, u64 address, u32 bytes,
-                                                 const Visit& visit) {
+/// Some bytes of a bank, as far as they lie in one page of a tensor.
+struct Piece {
+    std::byte* place;
+    u32 bytes;
+};
+
+[[gnu::always_inline]] inline Piece first_piece(const DramRegion& region, u32 bank, u64 address, u32 bytes) {
     const auto offset = static_cast<u32>(address - region.range.begin);
-    u32 inside = offset % region.stride;
-    std::byte* page = region.pages + u64{offset - inside} * region.banks + u64{bank} * region.stride;
-    for (u32 done = 0; done < bytes; inside = 0, page += u64{region.stride} * region.banks) {
-        const u32 size = std::min(bytes - done, region.stride - inside);
-        visit(page + inside, done, size);
-        done += size;
-    }
+    const u32 slot = offset / region.by_stride;
+    const u32 inside = offset - slot * region.stride;
+    return {region.pages + (u64{slot} * region.banks + bank) * region.stride + inside,
+            std::min(bytes, region.stride - inside)};
 }
 
 [[noreturn]] inline void fault_past_buffer(Kernel& kernel, u32 core, const CircularBufferSpec& spec, u64 into,

@@ -25,7 +25,7 @@ inline u32 transfer(Kernel& kernel, Transfer kind, u64 far, u32 near, u32 bytes,
     if (kind == Transfer::write && bytes == sizeof(u32) && (far | near) % sizeof(u32) == 0 && (far ^ near) % 16 == 0 &&
         (is_multicast || node_of(kernel, far) < Memory::first_bank)) {
         const std::byte* word = kernel.core->l1 + near % window_bytes;
-        check_source(kernel, word, bytes, false);
+        check_source(kernel, word, bytes);
         if (route.signal = true; kernel.core->races != nullptr) {
             kernel.core->races->send(kernel, word, bytes, route);
         }

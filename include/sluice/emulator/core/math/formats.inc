@@ -137,6 +137,17 @@ inline void tilize_bfloat16(const std::byte* from, std::size_t stride, std::byte
     }
 }
 
+inline void tilize_and_widen(const std::byte* from, std::size_t stride, float* to) {
+    for (std::size_t half = 0; half < 2; ++half, to += face_size) {
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row < face_width; ++row, from += stride, to += face_width) {
+            for (std::size_t i = 0; i < 2 * face_width; i += lanes) {
+                store(load_halves(from, i), to + place_in_tile(0, i));
+            }
+        }
+    }
+}
+
 inline void untilize_bfloat16(const std::byte* from, std::byte* to, std::size_t stride) {
     for (std::size_t half = 0; half < 2; ++half, from += face_size * 2) {
 #pragma GCC unroll 4

@@ -25,12 +25,14 @@ inline TileMath table() {
             pack_bfloat16_rows,
             move_bfloat16,
             tilize_bfloat16,
+            tilize_and_widen,
             untilize_bfloat16,
             transpose_faces,
             elementwise,
             reduce,
             matmul,
-            vector,
+            vector_table(std::make_index_sequence<vector_ops>()),
+            narrow_to_bfloat16,
             quick_elementwise,
             quick_reduce};
 }

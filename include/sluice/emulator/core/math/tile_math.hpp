@@ -22,24 +22,10 @@ struct Precision {
     u32 phases;
 };
 
-/// A tile as a register takes it: bfloat16s, or floats of which it keeps the bits in `mask`.
-struct Source {
-    const std::byte* tile;
-    u32 mask;  ///< Zero for bfloat16s.
-
-    bool is_bfloat16() const { return mask == 0; }
-    Source from(std::size_t element) const { return {tile + element * (is_bfloat16() ? 2 : 4), mask}; }
-
-    float at(std::size_t element) const {
-        std::uint16_t half = 0;
-        u32 whole = 0;
-        is_bfloat16() ? std::memcpy(&half, tile + 2 * element, 2) : std::memcpy(&whole, tile + 4 * element, 4);
-        return std::bit_cast<float>(u32{half} << 16U | (whole & mask));
-    }
-};
-
 /// Below every number for a maximum, in the order of their bits.
 inline float start_of_reduce(Op op) { return op == Op::max ? std::bit_cast<float>(bfloat16_bits) : 0; }
+
+inline constexpr std::size_t vector_ops = static_cast<std::size_t>(VectorOp::min) + 1;
 
 /// Tiles are in face order. `live` says whether DEST holds a value yet; if not, it counts as cleared.
 struct TileMath {
@@ -56,15 +42,16 @@ struct TileMath {
     void (*move_bfloat16)(const std::byte* from, std::byte* to);
     /// A bfloat16 tile's way through DEST, from or to rows that lie `stride` bytes apart.
     void (*tilize_bfloat16)(const std::byte* from, std::size_t stride, std::byte* to);
+    void (*tilize_and_widen)(const std::byte* from, std::size_t stride, float* to);
     void (*untilize_bfloat16)(const std::byte* from, std::byte* to, std::size_t stride);
     void (*transpose_faces)(const float* from, float* to);
     void (*elementwise)(Op op, const float* a, const float* b, Part part, float* dest, bool live, Precision);
     /// Folds a tile into the 32 results in `line`. For `Part::column`, a reduce along rows, its faces are transposed.
     void (*reduce)(Op op, Part part, const float* data, const float* scaler, float* line, Precision);
     void (*matmul)(const float* left, const float* right, float* dest, Precision);
-    /// Computes the elements from `begin` up to `end`. With no tile in `b`, it takes the step's scalar.
-    void (*vector)(const VectorStep& step, const float* a, Source b, float* out, std::size_t begin, std::size_t end,
-                   bool fp32_dest);
+    /// By `VectorOp`. Each computes `count` elements. With no tile in `b`, it takes `scalar`.
+    std::array<void (*)(Source a, Source b, float scalar, float* out, std::size_t count), vector_ops> vector;
+    void (*narrow_to_bfloat16)(float* values, std::size_t count, bool truncate);
     /// These two may fail, and then leave rubbish in `out` or `line`. `before` is null unless DEST is added to.
     bool (*quick_elementwise)(Op op, Source a, Source b, Part part, const float* before, float* out, Precision);
     bool (*quick_reduce)(Op op, Part part, Source data, Source scaler, float* line, Precision);

@@ -55,41 +55,38 @@ struct FromScalar {
     HWY_INLINE Floats operator()(std::size_t /*i*/) const { return splat(value); }
 };
 
-struct FromDest {
-    const float* tile;
+template <VectorOp Which, class A, class B>
+HWY_INLINE void vector_span(A a, B b, float* out, std::size_t count) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; i += lanes) {
+        store(apply<Which>(a(i), b(i)), out + i);
+    }
+}
 
-    HWY_INLINE Floats operator()(std::size_t i) const { return load(tile + i); }
-};
-
-template <VectorOp Which, class B>
-HWY_INLINE void vector_span(const float* a, B b, float* out, std::size_t begin, std::size_t end) {
-#pragma GCC unroll 2
-    for (std::size_t i = begin; i < end; i += lanes) {
-        store(apply<Which>(load(a + i), b(i)), out + i);
+template <VectorOp Which, class A>
+HWY_INLINE void vector_with(A a, Source b, float scalar, float* out, std::size_t count) {
+    if (Which < VectorOp::fill || b.tile == nullptr) {
+        vector_span<Which>(a, FromScalar{scalar}, out, count);
+    } else if (b.is_bfloat16()) {
+        vector_span<Which>(a, FromHalves{b.tile}, out, count);
+    } else {
+        vector_span<Which>(a, FromFloats{b.tile, b.mask}, out, count);
     }
 }
 
 template <VectorOp Which>
-void vector_op(const float* a, Source b, float scalar, float* out, std::size_t begin, std::size_t end) {
-    if (Which < VectorOp::fill || b.tile == nullptr) {
-        vector_span<Which>(a, FromScalar{scalar}, out, begin, end);
-    } else if (b.is_bfloat16()) {
-        vector_span<Which>(a, FromHalves{b.tile}, out, begin, end);
-    } else {
-        vector_span<Which>(a, FromDest{reinterpret_cast<const float*>(b.tile)}, out, begin, end);
-    }
+void vector_op(Source a, Source b, float scalar, float* out, std::size_t count) {
+    a.is_bfloat16() ? vector_with<Which>(FromHalves{a.tile}, b, scalar, out, count)
+                    : vector_with<Which>(FromFloats{a.tile, a.mask}, b, scalar, out, count);
 }
 
 template <std::size_t... Index>
-constexpr auto vector_ops(std::index_sequence<Index...> /*all*/) {
+constexpr auto vector_table(std::index_sequence<Index...> /*all*/) {
     return std::array{&vector_op<static_cast<VectorOp>(Index)>...};
 }
 
-inline void vector(const VectorStep& step, const float* a, Source b, float* out, std::size_t begin, std::size_t end,
-                   bool fp32_dest) {
-    static constexpr auto ops = vector_ops(std::make_index_sequence<static_cast<std::size_t>(VectorOp::min) + 1>());
-    ops[static_cast<std::size_t>(step.op)](a, b, step.scalar, out, begin, end);
-    for (std::size_t i = begin; i < end && !fp32_dest; i += lanes) {
-        store(step.truncate ? keep(load(out + i), bfloat16_bits) : bfloat16_half_even(load(out + i)), out + i);
+inline void narrow_to_bfloat16(float* values, std::size_t count, bool truncate) {
+    for (std::size_t i = 0; i < count; i += lanes) {
+        store(truncate ? keep(load(values + i), bfloat16_bits) : bfloat16_half_even(load(values + i)), values + i);
     }
 }
