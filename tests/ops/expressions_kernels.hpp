@@ -89,6 +89,13 @@ struct MemberKernels {
                 if constexpr (Which == 27) { x.where(y, dest.load(2, cb.in, 2)); }
                 if constexpr (Which == 28) { x.apply(CappedRelu{}, high); }
                 if constexpr (Which == 29) { x.fast_exp2(high); }
+                if constexpr (Which == 30) { x.apply(functions::ShortExp{}); }
+                if constexpr (Which == 31) { x.apply(functions::ExactReciprocal{}); }
+                if constexpr (Which == 32) { x.apply(functions::MaxOrNan{}, dest.load_exact(1, cb.in, 1)); }
+                if constexpr (Which == 33) { x.per_row().abs().add(high).rsqrt().log(); }
+                if constexpr (Which == 34) { x.per_row().max(high).sqrt().mul(low).reciprocal(); }
+                if constexpr (Which == 35) { x.per_row().add(y).max(y).fast_exp2(low); }
+                if constexpr (Which == 36) { x.per_row().add(y.per_row().max(x)); }
                 // clang-format on
             });
             each<Which + 1, End>(cb, low, high);

@@ -55,6 +55,7 @@ constexpr auto post_op([[maybe_unused]] Bits bits) {
         if constexpr (Which == 12) {
             tile.apply([]([[maybe_unused]] std::uint32_t index) { SLUICE_ON_COMPUTE(abs_tile_init(); abs_tile(index);) });
         }
+        if constexpr (Which == 13) { tile.mul(0.25F).fast_exp2(0.5F).apply(functions::DivNumber{}, 4.0F, 0.25F).add(1.0F); }
         // clang-format on
     };
 }

@@ -4,6 +4,7 @@
 
 #include <sluice/emulator/stats.hpp>
 #include <sluice/ops/layout.hpp>
+#include <sluice/ops/layout/reshape.hpp>
 #include <sluice/ops/resize.hpp>
 
 #include <cstddef>
@@ -103,6 +104,14 @@ struct TransferTo {
     void plan(Plan& plan) const { add_transfer(plan, input, plan.output({4, width}, dtype, Layout::tile)); }
 };
 
+struct Reshape {
+    static constexpr const char* name = "reshape";
+    Operand input;
+    TensorSpec to;
+
+    void plan(Plan& plan) const { add_reshape(plan, input, plan.output(to.shape, to.dtype, to.layout)); }
+};
+
 }  // namespace
 
 TEST_CASE("add_transfer refuses tensors that do not match") {
@@ -112,6 +121,15 @@ TEST_CASE("add_transfer refuses tensors that do not match") {
     CHECK(planned(8, DataType::bfloat16).programs().size() == 1);
     CHECK_THROWS_WITH(planned(9, DataType::bfloat16), says("of shape [4, 8] into one of shape [4, 9]"));
     CHECK_THROWS_WITH(planned(8, DataType::uint16), says("cannot convert bfloat16 to uint16"));
+}
+
+TEST_CASE("add_reshape refuses tensors that do not match") {
+    const auto planned = [](const TensorSpec& to) {
+        return make_plan(Reshape{TensorSpec{{4, 8}}, to}, emulator().chip(), {});
+    };
+    CHECK(planned({{2, 16}}).programs().size() == 1);
+    CHECK_THROWS_WITH(planned({{2, 17}}), says("of shape [4, 8] into one of shape [2, 17]"));
+    CHECK_THROWS_WITH(planned({{32}, DataType::uint16}), says("add_reshape cannot convert bfloat16 to uint16"));
 }
 
 TEST_CASE("freed memory is used again") {

@@ -24,6 +24,7 @@ def test_two_stages(stack):
         ((2, 3, 5, 7), Form()),
         pytest.param((3, 37, 40), Form("float32", "tile", "height"), marks=pytest.mark.full),
         pytest.param((3, 1, 40), Form(), marks=pytest.mark.full),
+        pytest.param((3, 40, 64), Form(memory="width"), marks=pytest.mark.full),
     ],
 )
 def test_centralize_hw(stack, shape, form):

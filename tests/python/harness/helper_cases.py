@@ -32,6 +32,7 @@ POSTS = {
     "fill": lambda x: torch.full_like(x, 1.5),
     "argument": lambda x: x.clamp(min=1.25) * 1.25,
     "own": torch.abs,
+    "rough": lambda x: (x / 8).exp2() / 4 + 1,
 }
 
 

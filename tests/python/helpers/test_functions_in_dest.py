@@ -55,6 +55,43 @@ def test_the_fast_exponential_over_its_whole_range(stack):
     stack.check("members", powers.expand(3, 32, 32), 29, 1, True, golden=lambda x, *_: (0.75 * x[:1]).exp2(), **options)
 
 
+def check_one(stack, member, tiles, golden, within):
+    options = {"form": TILES, "within": within, "rejects": ("zeros",)}
+    stack.check("members", tiles, member, 1, True, golden=lambda x, *_: golden(x[:1], x[1:2]), **options)
+
+
+@pytest.mark.parametrize(("member", "error"), [(0, 5e-6), (30, 2**-12)], ids=["Exp", "ShortExp"])
+def test_the_exponentials_over_their_whole_range(stack, member, error):
+    powers = torch.cat([torch.linspace(-100, 88, 1019), torch.tensor([0, 89, 3e38, -3e38, -torch.inf])]).reshape(32, 32)
+    check_one(stack, member, powers.expand(3, 32, 32), lambda x, _: x.exp(), Tolerance(2**-124, error, tf32=False))
+
+
+@pytest.mark.parametrize(("member", "golden"), [(31, lambda x, _: 1 / x), (25, torch.div)], ids=["reciprocal", "div"])
+def test_quotients_of_every_size(stack, member, golden):
+    sizes = torch.logspace(-18, 18, 510)
+    x = torch.cat([sizes, -sizes, torch.tensor([0, torch.inf, -torch.inf, 1])])
+    tiles = torch.stack([x, x.roll(300), x]).reshape(3, 32, 32)
+    check_one(stack, member, tiles, golden, Tolerance(0, 5e-7, tf32=False))
+
+
+def test_a_maximum_keeps_a_nan_of_either_sign_in_any_place(stack):
+    tiles = three_tiles().bfloat16()
+    bits = tiles.view(torch.int16)[1].flatten()
+    bits[::5], bits[::7] = 0x7FC0, -0x40
+    check_one(stack, 32, tiles, torch.maximum, EXACT)
+
+
+@pytest.mark.parametrize("rows_are_even", [False, True], ids=["column 0", "all columns"])
+def test_functions_of_one_value_a_row(stack, rows_are_even):
+    tiles = three_tiles().bfloat16().float()
+    columns = 32 if rows_are_even else 1
+    x, y, _ = tiles = tiles[..., :1].expand(3, 32, 32) if rows_are_even else tiles
+    larger = (x + y).maximum(y)
+    expected = [(x.abs() + 0.75).rsqrt().log(), -2 / x.clamp(min=0.75).sqrt(), (-larger / 2).exp2(), x + x.maximum(y)]
+    actual = stack.run("members", tiles, 33, 4, True, form=TILES).values
+    torch.testing.assert_close(actual[..., :columns], torch.stack(expected)[..., :columns], rtol=5e-3, atol=1e-5)
+
+
 def check_transposes(stack, rows, inner, cols, layout):
     a, b = offset_noise(rows, inner), stack.put(offset_noise(cols, inner, seed=1) / 8, TILES)
     within = (EXACT, ARITHMETIC)

@@ -6,7 +6,7 @@ import math
 import pytest
 import torch
 from harness import Form, offset_noise
-from harness.helper_cases import AXES, MODES, OPS, check_cases, reduce_case
+from harness.helper_cases import AXES, MODES, OPS, POSTS, batches, check_cases, reduce_case
 
 EACH_REDUCE = pytest.mark.parametrize("reduce", list(itertools.product(OPS, AXES)), ids="-".join)
 
@@ -53,6 +53,20 @@ def test_a_row_maximum_over_all_minus_one(stack):
 def test_a_sum_over_ones_ignores_the_padding(stack):
     form = Form(layout="tile", padding=1e30)
     check_cases(stack, [reduce_case("PERSISTENT")], torch.ones(37, 72), form=form, reduce=("SUM", "ROW"), plain=True)
+
+
+# After a reduce along rows some functions take the 32 results as one vector, and the others find them in column 0.
+@pytest.mark.parametrize("fp32_dest", [True, False])
+@pytest.mark.parametrize("posts", batches(list(POSTS)[1:], 5), ids="-".join)
+def test_each_post_op_gets_each_rows_own_result(stack, posts, fp32_dest):
+    cases = [reduce_case("STREAMING", post=post) for post in posts]
+    check_cases(stack, cases, offset_noise(64, 70) / 2, reduce=("MAX", "ROW"), fp32_dest=fp32_dest)
+
+
+@pytest.mark.parametrize("width", [32, 33, 90, 160])
+def test_a_rows_maximum_is_found_in_any_column(stack, width):
+    x = operand(width, width) + 8 * torch.eye(width)
+    check_cases(stack, [reduce_case("STREAMING"), reduce_case("PERSISTENT")], x, reduce=("MAX", "ROW"))
 
 
 def test_a_heavy_post_op_leaves_the_next_row_right(stack):

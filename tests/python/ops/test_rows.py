@@ -113,6 +113,11 @@ def test_fast_precision(stack, turn):
     check(stack, in_turn(stack, turn), offset_noise(*shape), form=form, cores=cores, precision="fast")
 
 
+@pytest.mark.parametrize("op", ["rms_norm", pytest.param("layer_norm", marks=pytest.mark.full)])
+def test_tiles_that_gather_where_they_arrive(stack, op):
+    check(stack, op, offset_noise(70, 4090), form=Form(layout="tile"), cores=1, precision="fast")
+
+
 @pytest.mark.full
 @each_op
 @pytest.mark.parametrize("form", [Form(), Form("float32", "tile")])

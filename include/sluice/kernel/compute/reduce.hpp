@@ -184,7 +184,8 @@ SLUICE_INLINE constexpr void reduce(In in, Scaler scaler, Out out, Shape given, 
 /// Buffers: waits for and pops `in` as `Mode` says, by default tile by tile. Waits for `scaler` and never pops it.
 ///   Reserves and pushes `out` tile by tile.
 /// Cost: one init a call; two unpacks and one matrix operation an input tile; one pack a result. AVG adds one vector
-///   function a result, unless it averages rows or columns whose length is a power of two.
+///   function a result, unless it averages rows or columns whose length is a power of two. Along rows, the usual
+///   functions of a post-op compute only one of the tile's 32 vectors.
 /// Example: reduce<AVG, REDUCE_ROW>(cb.x, cb.scaler, cb.mean, TileShape::covering(32, 100));
 template <ReduceOp Op, ReduceAxis Axis, ReduceMode Mode = STREAMING, class In, class Scaler, class Out,
           class Post = detail::NoPost, class Shape = TileShape>

@@ -62,7 +62,7 @@ public:
     SLUICE_INLINE constexpr DestTile fill(Number n) const { return apply(functions::Fill{}, n); }
     SLUICE_INLINE constexpr DestTile clamp(Number low, Number high) const { return max(low).min(high); }
 
-    /// Computes `2^(n * x)`, within 0.5% in a float32 DEST and at a third of the cost of `exp`. `n * x` must stay below
+    /// Computes `2^(n * x)`, within 0.5% in a float32 DEST and at under half the cost of `exp`. `n * x` must stay below
     /// 127. For `exp(s * x)`, pass `s * log2(e)`.
     SLUICE_INLINE constexpr DestTile fast_exp2(Number n) const { return apply(functions::FastExp2{}, n); }
 

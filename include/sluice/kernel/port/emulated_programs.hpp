@@ -18,7 +18,17 @@ using sluice_emu::cast_bits;
 
 /// Half of a row: the 16 elements that lie together in a face.
 using Floats = float __attribute__((vector_size(64), aligned(4)));
-using Words = std::int32_t __attribute__((vector_size(16), aligned(4), may_alias));
+using FourWords = std::int32_t __attribute__((vector_size(16), aligned(4), may_alias));
+
+/// The widest vector that this CPU compares at once. g++ would compare a wider one element by element.
+#if defined(__AVX512F__)
+inline constexpr std::uint32_t lanes = 16;
+#elif defined(__AVX2__)
+inline constexpr std::uint32_t lanes = 8;
+#else
+inline constexpr std::uint32_t lanes = 4;
+#endif
+using Words = std::int32_t __attribute__((vector_size(4 * lanes), aligned(4), may_alias));
 
 inline float* values_of(std::uint32_t slot, SLUICE_SITE) { return SLUICE_CALL(dest_tile, ckernel::abs_needs, slot); }
 
@@ -34,8 +44,8 @@ SLUICE_INLINE inline void over_rows(std::uint32_t slot, const Visit& visit) {
 SLUICE_INLINE inline void fill_row(float* left, float* right, float value) {
     const auto word = cast_bits<std::int32_t>(value);
 #pragma GCC unroll 4
-    for (std::uint32_t i = 0; i < 4; ++i) {
-        reinterpret_cast<Words*>(left)[i] = reinterpret_cast<Words*>(right)[i] = Words{word, word, word, word};
+    for (std::uint32_t i = 0; i < 16 / lanes; ++i) {
+        reinterpret_cast<Words*>(left)[i] = reinterpret_cast<Words*>(right)[i] = Words{} + word;
     }
 }
 
@@ -45,16 +55,17 @@ SLUICE_INLINE inline T ordered(T bits) {
     return bits ^ (bits >> 31 & 0x7fffffff);
 }
 
-SLUICE_INLINE inline Words larger_or_nan(Words largest, Words other) {
-    const Words magnitude = other & 0x7fffffff;
-    const Words next = magnitude > 0x7f800000 ? magnitude : other;
+template <class T>
+SLUICE_INLINE inline T larger_or_nan(T largest, T other) {
+    const T magnitude = other & 0x7fffffff;
+    const T next = magnitude > 0x7f800000 ? magnitude : other;
     return ordered(next) > ordered(largest) ? next : largest;
 }
 
 inline void max_or_nan(std::uint32_t slot, std::uint32_t other) {
     auto* const largest = reinterpret_cast<Words*>(values_of(slot));
     const auto* const others = reinterpret_cast<const Words*>(values_of(other));
-    for (std::uint32_t i = 0; i < 256; ++i) {
+    for (std::uint32_t i = 0; i < 1024 / lanes; ++i) {
         largest[i] = larger_or_nan(largest[i], others[i]);
     }
 }
@@ -93,7 +104,7 @@ inline void add_to_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
 
 inline void raise_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
     with_subtotals(subtotals, slot, [](float* maxima, const float* left, const float* right) SLUICE_INLINE {
-        for (std::uint32_t i = 0; i < 4; ++i) {
+        for (std::uint32_t i = 0; i < 16 / lanes; ++i) {
             Words& largest = reinterpret_cast<Words*>(maxima)[i];
             largest = larger_or_nan(largest, reinterpret_cast<const Words*>(left)[i]);
             largest = larger_or_nan(largest, reinterpret_cast<const Words*>(right)[i]);
@@ -104,14 +115,14 @@ inline void raise_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
 template <bool Maximum>
 inline void total_of_subtotals(std::uint32_t slot, std::uint32_t subtotals) {
     with_subtotals(subtotals, slot, [](const float* values, float* left, float* right) SLUICE_INLINE {
-        const auto* const row = reinterpret_cast<const Words*>(values);
-        const auto fold = [](Words a, Words b) {
+        const auto* const row = reinterpret_cast<const FourWords*>(values);
+        const auto fold = [](FourWords a, FourWords b) {
             using Four = float __attribute__((vector_size(16)));
-            return Maximum ? larger_or_nan(a, b) : cast_bits<Words>(cast_bits<Four>(a) + cast_bits<Four>(b));
+            return Maximum ? larger_or_nan(a, b) : cast_bits<FourWords>(cast_bits<Four>(a) + cast_bits<Four>(b));
         };
-        Words all = fold(fold(row[0], row[2]), fold(row[1], row[3]));
-        all = fold(all, Words{all[2], all[3], all[0], all[1]});
-        fill_row(left, right, cast_bits<float>(fold(all, Words{all[1], all[0], all[3], all[2]})[0]));
+        FourWords all = fold(fold(row[0], row[2]), fold(row[1], row[3]));
+        all = fold(all, FourWords{all[2], all[3], all[0], all[1]});
+        fill_row(left, right, cast_bits<float>(fold(all, FourWords{all[1], all[0], all[3], all[2]})[0]));
     });
 }
 

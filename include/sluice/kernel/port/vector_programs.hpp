@@ -53,10 +53,13 @@ inline void where(std::uint32_t slot, std::uint32_t if_true, std::uint32_t if_fa
 
 inline void max_or_nan(std::uint32_t slot, std::uint32_t other) {
     set<second, infinity>();
-    over_tile(0, [=]() SLUICE_INLINE {
-        load<0>(slot), load<1>(other);
-        only_where_nan<1, second, 2>([]() SLUICE_INLINE { set<1, not_a_number>(); });
-        sort<1, 0>(), store<0>(slot);
+    over_tile<InOneRun, 4>(0, [=]() SLUICE_INLINE {
+        for_each_vector<0, 1, 2, 3>([=](auto vector) SLUICE_INLINE {
+            constexpr std::uint32_t at = decltype(vector)::value;
+            load<0, at>(slot), load<1, at>(other);
+            only_where_nan<1, second, 2>([]() SLUICE_INLINE { set<1, not_a_number>(); });
+            sort<1, 0>(), store<0, at>(slot);
+        });
     });
 }
 

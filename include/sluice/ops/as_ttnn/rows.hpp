@@ -1,6 +1,7 @@
 // TT-NN's norms, which take a residual and a bias, and its softmax with a scale and a mask.
 #pragma once
 
+#include <sluice/ops/layout/reshape.hpp>
 #include <sluice/ops/rows/norm.hpp>
 #include <sluice/ops/rows/softmax.hpp>
 #include <sluice/patterns.hpp>

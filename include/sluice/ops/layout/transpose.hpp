@@ -1,4 +1,4 @@
-// Plans the programs that move a tensor's axes, or give its elements another shape.
+// Plans the programs that move a tensor's axes.
 #pragma once
 
 #include <sluice/host.hpp>
@@ -41,10 +41,6 @@ inline Operand transposed(Plan& plan, const Operand& from, Shape shape, std::uin
     Operand to = plan.scratch({std::move(shape), row_major_dtype(from.spec().dtype)});
     add_transpose(plan, from, to, rows, cols);
     return to;
-}
-
-inline Operand reshaped(Plan& plan, const Operand& from, Shape shape) {
-    return transposed(plan, from, std::move(shape), 1, 1);
 }
 
 }  // namespace sluice::ops::layout

@@ -1,6 +1,7 @@
 // Lets an op that reduces rows work along other axes, by moving those to the end first.
 #pragma once
 
+#include <sluice/ops/layout/reshape.hpp>
 #include <sluice/ops/layout/transpose.hpp>
 #include <sluice/patterns.hpp>
 

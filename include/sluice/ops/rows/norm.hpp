@@ -1,7 +1,7 @@
 // What `layer_norm` and `rms_norm` make of their arguments.
 #pragma once
 
-#include <sluice/ops/layout/transpose.hpp>
+#include <sluice/ops/layout/reshape.hpp>
 #include <sluice/ops/rows/axes.hpp>
 #include <sluice/patterns.hpp>
 
