@@ -73,8 +73,20 @@ SLUICE_DETAIL_PORT(Rsqrt, ckernel::rsqrt_tile_init(), fast_rsqrt<ckernel::RsqrtM
 SLUICE_DETAIL_PORT(Fill, ckernel::fill_tile_init(), ckernel::fill_tile_bitcast(slot, rest...));
 SLUICE_DETAIL_PORT(AddNumber, ckernel::binop_with_scalar_tile_init(), ckernel::add_unary_tile(slot, rest...));
 SLUICE_DETAIL_PORT(MulNumber, ckernel::binop_with_scalar_tile_init(), ckernel::mul_unary_tile(slot, rest...));
-SLUICE_DETAIL_STOCK_ON_TILES(Max, binary_max_tile);
-SLUICE_DETAIL_STOCK_ON_TILES(Min, binary_min_tile);
+
+/// tt-metal's own program for the larger or the smaller of two tiles, in one run and not face by face.
+template <bool Larger>
+SLUICE_INLINE inline void extreme([[maybe_unused]] std::uint32_t slot, [[maybe_unused]] std::uint32_t other) {
+#ifdef SLUICE_EMULATOR
+    Larger ? ckernel::binary_max_tile(slot, other, slot) : ckernel::binary_min_tile(slot, other, slot);
+#else
+    MATH((programs::over_faces(0, programs::InOneRun::faces, [=]() SLUICE_INLINE {
+        ckernel::sfpu::calculate_binary_max_min<Larger, programs::InOneRun::length>(slot, other, slot);
+    })));
+#endif
+}
+SLUICE_DETAIL_PORT(Max, ckernel::binary_max_tile_init(), extreme<true>(slot, rest...));
+SLUICE_DETAIL_PORT(Min, ckernel::binary_min_tile_init(), extreme<false>(slot, rest...));
 
 #else
 

@@ -279,7 +279,7 @@ struct SparingCompute : NativeCompute {
     template <class In>
     SLUICE_INLINE static void load_init(In in) {
         std::uint8_t format = formats_now.source_a;
-        if (__builtin_expect(ready_to_load != Loading::plainly || in.switches(format), 0)) {
+        if (ready_to_load != Loading::plainly || in.switches(format)) {
             NativeCompute::load_init(in);
             ready_to_load = Loading::plainly;
         }
@@ -290,7 +290,7 @@ struct SparingCompute : NativeCompute {
     SLUICE_INLINE static void function_init() {
         if constexpr (Function::arity == 1) {
             NativeCompute::function_init<Function>();
-        } else if (__builtin_expect(ready_function != &mark_of<Function>, 0)) {
+        } else if (ready_function != &mark_of<Function>) {
             init_of<Function>();
             ready_function = &mark_of<Function>;
         }
