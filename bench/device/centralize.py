@@ -9,15 +9,17 @@ from unittest import mock
 import sluice
 import sluice.golden
 import ttnn
+from contests import Contest, Op
 from old_jit import Fields, open_jit
 from one_core import HERE, Core, of_compute
-from ops import WIDTH, Golden, per_tile_row, rows_on_device
+from ops import as_rows, on_rows
 from sluice import _core
 from sluice._ttnn import calls
 from sluice._ttnn.program import Program
-from table import Row, code_row, cycles_row
+from table import Row, code_row
+from tiles import NARROW, noise
 
-WIDTHS = (64, WIDTH)
+WIDTHS = (64, NARROW)
 
 Edit = Callable[[Fields, int, int], None]  # takes a program, its tile rows and its width in tiles
 
@@ -100,23 +102,25 @@ def run(program: Fields, tensor: Any) -> Any:
     return tensors[1]
 
 
-def compare_cycles(core: Core) -> Iterator[Row]:
-    def cycles(edit: Edit, golden: Golden | None = sluice.golden.centralize_w) -> float:
-        return per_tile_row(core, lambda x: run(edited(edit, x), x), golden)
+def contest(name: str, ours: Edit, theirs: Edit, target: float) -> Contest:
+    def op(edit: Edit) -> Op:
+        return lambda x: run(edited(edit, x), x)
 
-    ours, stock, twin = cycles(as_planned), cycles(stock_packer), cycles(raw_twin)
-    yield cycles_row("centralize_w: cycles / raw twin", ours, twin, 1.02)
-    yield cycles_row("centralize_w, stock packer: cycles / raw twin", stock, twin, 1.02)
-    # kernel_lib's fast untilize gives wrong values on Wolfpine, and right ones on ttsim.
-    peer = cycles(kernel_lib, None)
-    yield cycles_row("centralize_w: cycles / kernel_lib in our program", ours, peer, 1)
-    yield cycles_row("centralize_w, stock packer: cycles / kernel_lib in our program", stock, peer, 1)
-    yield cycles_row("centralize_w: cycles / kernel_lib, single buffers", ours, cycles(plain_kernel_lib, None), 0.75)
+    return on_rows(name, target, op(ours), op(theirs), sluice.golden.centralize_w)
+
+
+CONTESTS = (
+    contest("centralize_w: cycles / raw twin", as_planned, raw_twin, 1.02),
+    contest("centralize_w, stock packer: cycles / raw twin", stock_packer, raw_twin, 1.02),
+    contest("centralize_w: cycles / kernel_lib in our program", as_planned, kernel_lib, 1),
+    contest("centralize_w, stock packer: cycles / kernel_lib in our program", stock_packer, kernel_lib, 1),
+    contest("centralize_w: cycles / kernel_lib, single buffers", as_planned, plain_kernel_lib, 0.75),
+)
 
 
 def code(core: Core, edit: Edit, width: int) -> dict[str, int]:
     """Runs one pass. A define of its own makes tt-metal compile the compute kernel, whatever ran before."""
-    tensor = rows_on_device(core, 4, width)[1]
+    tensor = as_rows(core.device, *noise(4, width))
     program = edited(edit, tensor)
     for kernel in program["kernels"]:
         if kernel["processor"] == "compute":
@@ -137,7 +141,7 @@ def compare_old_code(core: Core, width: int, worker: Path) -> Iterator[Row]:
     if not worker.exists():
         print(f"skipped: the code on tt-metal 0.59, since {worker} is not built")
         return
-    tensor = rows_on_device(core, 4, width)[1]
+    tensor = as_rows(core.device, *noise(4, width))
     with open_jit(worker) as code_of:
         ours, twin = (code_of(edited(edit, tensor)) for edit in (as_planned, raw_twin))
     yield code_row(f"centralize_w, {width} wide, tt-metal 0.59: code / raw twin", ours, twin, 1.05)

@@ -19,8 +19,8 @@ SKIPPED = 77
 def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]]]:
     # These import ttnn, which must not load before open_core has set its environment.
     import centralize
+    import contest_errors
     import helpers
-    import ops
     import precision
     import products
     import transfers
@@ -32,8 +32,11 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
             f"code 0.59 {width}": partial(centralize.compare_old_code, core, width, worker)
             for width in centralize.WIDTHS
         },
-        "cycles": partial(centralize.compare_cycles, core),
-        **{f"ttnn {case.op}": partial(ops.compare, core, case) for case in ops.CASES},
+        **{
+            f"{group} {contest.name}": partial(contest.compare, core, contest_errors.emulated)
+            for group, contests in contest_errors.CONTESTS.items()
+            for contest in contests
+        },
         **{f"precision {case.op}": partial(precision.compare, core, case) for case in precision.CASES},
         "products matmul": partial(products.compare_matmul, core),
         "products attention": partial(products.compare_attention, core),
@@ -58,7 +61,7 @@ def main() -> int:
         "parts",
         nargs="*",
         metavar="PART",
-        help="code, cycles, 'ttnn [OP]', 'precision [OP]', 'products [OP]' or 'helper [NAME]'",
+        help="code, tiles, pools, cycles, ttnn, precision, products or helper; or one of those and a row's first words",
     )
     parser.add_argument("--channels", action="store_true", help="measure the channels instead, on four cores")
     parser.add_argument("--build", type=Path, default=os.environ.get("SLUICE_BUILD", HERE.parents[1] / "build"))
@@ -74,7 +77,7 @@ def main() -> int:
         parser.error(f"{options.keep} exists")
     sys.path.insert(0, str(options.build / "python"))
     os.environ["SLUICE_FIXED_WIDTHS"] = "1"  # the peers are compiled for each width too
-    setting = "Four Blackhole cores" if options.channels else "One Blackhole core, at a width of 8 tiles,"
+    setting = "Four Blackhole cores" if options.channels else "One Blackhole core"
     print(f"{setting} under current tt-metal; cycles are Wolfpine's estimates", flush=True)
     with open_core(options.keep and options.keep.absolute(), 4 if options.channels else 1) as core:
         known = (channel_comparisons if options.channels else comparisons)(core, options.build.absolute())

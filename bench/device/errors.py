@@ -8,6 +8,7 @@ from typing import Any
 import sluice.golden
 import torch
 import ttnn
+from one_core import SMALL_L1
 from peers import CASES, Case, Op
 
 MEANS = {torch.bfloat16: (2, 64), torch.float32: (2, 1000)}
@@ -27,7 +28,7 @@ def error_of(device: Any, case: Case, op: Op, dtype: torch.dtype, mean: float) -
 
 
 def main() -> None:
-    device = ttnn.open_device(device_id=0, l1_small_size=16384)  # for the tables of its pools
+    device = ttnn.open_device(device_id=0, l1_small_size=SMALL_L1)
     print("| op | dtype | mean up to | exact | fast | TT-NN |\n|---|---|---|---|---|---|")
     for case in CASES:
         for dtype, means in MEANS.items():

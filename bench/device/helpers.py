@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 import ttnn
-from one_core import HERE, Core, of_compute
+from one_core import HERE, Core, Rate, of_compute
 from table import Row, code_row, cycles_row
 
 FEW, MANY = 2, 6  # tile rows
@@ -14,6 +14,8 @@ HEIGHT, WIDTH = 32 * MANY, 256
 ORIGIN = ttnn.CoreCoord(0, 0)
 CORES = ttnn.CoreRangeSet([ttnn.CoreRange(ORIGIN, ORIGIN)])
 TILE_BYTES = 2048
+
+Measured = tuple[Rate, dict[str, int]]  # with the bytes of code
 
 
 @dataclass(frozen=True)
@@ -69,17 +71,17 @@ def buffers_on(tensors: list[Any]) -> list[Any]:
     return buffers
 
 
-def per_row(core: Core, run: Callable[[int], None]) -> tuple[float, dict[str, int]]:
+def per_row(core: Core, run: Callable[[int], None]) -> Measured:
     few, many = core.measure(lambda: run(FEW)), core.measure(lambda: run(MANY))
-    return (many.cycles - few.cycles) / (MANY - FEW), few.code
+    return Rate.between(few, many, MANY - FEW), few.code
 
 
-def twin_rows(title: str, ours: tuple[float, dict[str, int]], twin: tuple[float, dict[str, int]]) -> Iterator[Row]:
-    yield cycles_row(f"{title}: cycles / raw twin", ours[0], twin[0], 1.02)
+def twin_rows(title: str, ours: Measured, twin: Measured) -> Iterator[Row]:
+    yield cycles_row(f"{title}: cycles / raw twin", ours[0], twin[0], 1.02, (0, 0))  # any error has raised by now
     yield code_row(f"{title}: code / raw twin", ours[1], twin[1], 1.05)
 
 
-def measure(core: Core, case: Case, source: str) -> tuple[float, dict[str, int]]:
+def measure(core: Core, case: Case, source: str) -> Measured:
     """The cycles for each tile row, and the code. Raises if the result is not PyTorch's."""
     # Few small whole numbers, so that even a sum of them all is exact in a 16-bit DEST.
     generator = torch.Generator().manual_seed(0)

@@ -20,6 +20,7 @@ sys.path.append(str(HERE.parents[1] / "tools"))
 import stack as stack  # noqa: E402 - the other modules take it from here
 
 COMPUTE = ("trisc0", "trisc1", "trisc2")
+SMALL_L1 = 16384  # bytes, for the tables of TT-NN's pools
 
 
 def code_bytes(elf: Path) -> int:
@@ -45,6 +46,20 @@ class Cost:
     code: dict[str, int]  # for each processor, the bytes of the kernel that was compiled, if one was
     result: Any
     busy: Counter[str]  # the cycles for which each of the unpacker, the math unit, the packer and the NoC worked
+
+
+@dataclass(frozen=True)
+class Rate:
+    """What each further unit of work costs."""
+
+    cycles: float
+    floor: float  # the cycles for which the busiest unit works
+    busiest: str
+
+    @staticmethod
+    def between(few: Cost, many: Cost, units: int) -> "Rate":
+        busiest, busy = max((many.busy - few.busy).items(), key=lambda entry: entry[1], default=("no unit", 0))
+        return Rate((many.cycles - few.cycles) / units, busy / units, busiest)
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,7 @@ def open_core(keep: Path | None = None, cores: int = 1) -> Iterator[Core]:
             TT_SIM_FIRMWARE_IDLE="1" if cores == 1 else "0",
         )
         ttnn = importlib.import_module("ttnn")
-        device = ttnn.open_device(device_id=0, l1_small_size=16384)  # for the tables of TT-NN's pools
+        device = ttnn.open_device(device_id=0, l1_small_size=SMALL_L1)
         try:
             yield Core(device, folder)
         finally:

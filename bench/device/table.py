@@ -1,6 +1,9 @@
 """One line of the table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from one_core import Rate
 
 
 @dataclass(frozen=True)
@@ -15,8 +18,15 @@ class Row:
         return f"{self.name:<66} {self.ratio:>7.3f} {f'<= {self.target:g}':>8}  {verdict:<7} {self.figures}"
 
 
-def cycles_row(name: str, ours: float, theirs: float, target: float) -> Row:
-    return Row(name, ours / theirs, target, f"{ours:.0f} and {theirs:.0f} cycles a tile row")
+def cycles_row(
+    name: str, ours: Rate, theirs: Rate, target: float, errors: Sequence[float], unit: str = "a tile row"
+) -> Row:
+    figures = (
+        f"{ours.cycles:.0f} and {theirs.cycles:.0f} cycles {unit}",
+        f"errors {errors[0]:.2g} and {errors[1]:.2g}",
+        f"floor {ours.floor:.0f} ({ours.busiest}), {ours.floor / ours.cycles:.0%} of ours",
+    )
+    return Row(name, ours.cycles / theirs.cycles, target, ", ".join(figures))
 
 
 def code_row(name: str, ours: dict[str, int], theirs: dict[str, int], target: float) -> Row:

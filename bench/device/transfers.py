@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 import ttnn
-from helpers import HEIGHT, MANY, WIDTH, buffers_on, kernel, on_core, per_row, twin_rows
+from helpers import HEIGHT, MANY, WIDTH, Measured, buffers_on, kernel, on_core, per_row, twin_rows
 from one_core import Core
 from table import Row
 
@@ -29,7 +29,7 @@ CASES = (
 )
 
 
-def measure(core: Core, case: Case, source: str) -> tuple[float, dict[str, int]]:
+def measure(core: Core, case: Case, source: str) -> Measured:
     """The cycles for each tile row, and the code. Raises if the result is wrong."""
     expected = torch.randn(HEIGHT, WIDTH, generator=torch.Generator().manual_seed(0)).bfloat16()
     stale = torch.full_like(expected, 99)
