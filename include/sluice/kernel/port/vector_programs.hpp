@@ -8,6 +8,8 @@
 
 #if defined(TRISC_MATH) && !defined(SLUICE_EMULATOR)
 
+#include <sluice/kernel/port/compute.hpp>
+
 #include <cstdint>
 
 namespace sluice::detail::port::programs {
@@ -51,14 +53,20 @@ inline void where(std::uint32_t slot, std::uint32_t if_true, std::uint32_t if_fa
     });
 }
 
+/// A positive NaN sorts above all numbers, so each NaN of the second tile is made positive. Blackhole's multiply-add
+/// does that by itself.
 inline void max_or_nan(std::uint32_t slot, std::uint32_t other) {
-    set<second, infinity>();
+    set<second, on_blackhole ? bits(-0.0F) : infinity>();
     over_tile<InOneRun, 4>(0, [=]() SLUICE_INLINE {
         for_each_vector<0, 1, 2, 3>([=](auto vector) SLUICE_INLINE {
             constexpr std::uint32_t at = decltype(vector)::value;
-            load<0, at>(slot), load<1, at>(other);
-            only_where_nan<1, second, 2>([]() SLUICE_INLINE { set<1, not_a_number>(); });
-            sort<1, 0>(), store<0, at>(slot);
+            load<1, at>(other);
+            if constexpr (on_blackhole) {
+                start_multiply_add<1, 1, one, second>();
+            } else {
+                only_where_nan<1, second, 2>([]() SLUICE_INLINE { set<1, not_a_number>(); });
+            }
+            load<0, at>(slot), sort<1, 0>(), store<0, at>(slot);
         });
     });
 }
