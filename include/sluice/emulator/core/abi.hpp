@@ -114,6 +114,12 @@ struct VectorStep {
     bool truncate = false;  ///< A 16-bit DEST cuts the result, and does not round it.
 };
 
+/// A tile of DEST that is only read. Its values are these floats, with only the bits in `mask`.
+struct MaskedTile {
+    const float* values;
+    u32 mask;
+};
+
 /// Names the init that an op of the vector unit needs. Inits that load constants undo each other.
 struct VectorInit {
     const char* name = nullptr;
@@ -193,6 +199,7 @@ struct Calls {
     void (*vector_init)(Kernel&, Site, VectorInit);
     void (*vector)(Kernel&, Site, VectorInit, const VectorStep&);
     float* (*dest_tile)(Kernel&, Site, VectorInit, u32 dest);
+    MaskedTile (*dest_operand)(Kernel&, Site, VectorInit, u32 dest);
 };
 
 /// What a kernel is told when it starts.

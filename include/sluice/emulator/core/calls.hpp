@@ -53,6 +53,7 @@ inline constexpr Calls calls{
     .vector_init = Entry<vector_init>::call,
     .vector = Entry<vector_step>::call,
     .dest_tile = Entry<dest_tile>::call,
+    .dest_operand = Entry<dest_operand>::call,
 };
 
 }  // namespace sluice::detail::emu

@@ -287,6 +287,16 @@ inline float* dest_tile(Kernel& kernel, VectorInit which, u32 index) {
     return dest_values(kernel.core->tensix, math_slot(kernel, index));
 }
 
+inline MaskedTile dest_operand(Kernel& kernel, VectorInit which, u32 index) {
+    check_vector_init(kernel, which);
+    Tensix& tensix = kernel.core->tensix;
+    const u32 slot = math_slot(kernel, index);
+    if (has_form(tensix, slot, Form::borrowed)) {
+        return {reinterpret_cast<const float*>(tensix.loans[slot].tile), tensix.loans[slot].mask};
+    }
+    return {dest_values(tensix, slot), ~0U};
+}
+
 inline auto vector_math(VectorOp op) { return tile_math().vector[static_cast<std::size_t>(op)]; }
 
 [[gnu::always_inline]] inline void vector_span(const Tensix& tensix, const VectorStep& step, Source a, Source b,

@@ -31,7 +31,7 @@ namespace sluice::detail::emu {
         last->line_and_id == line_and_id) {
         last->bytes += bytes;
     } else {
-        __builtin_prefetch(from);
+        __builtin_prefetch(from), __builtin_prefetch(from + bytes - 1);
         Read& read = noc.reads.emplace_back();
         read.from = from;
         read.to = to;

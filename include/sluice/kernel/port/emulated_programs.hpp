@@ -81,41 +81,46 @@ inline void round_to_bfloat16(std::uint32_t slot, SLUICE_SITE) {
                          [](float x) { return __builtin_isnan(x) ? x : sluice_emu::to_bfloat16(x); });
 }
 
-/// Here the subtotals of a reduction are the left half of a tile. It calls `fold(subtotals, left, right)` with the
-/// halves of each row.
+// Here the subtotals of a reduction are the left half of a tile.
+
+/// Replaces each of them by `fold(subtotal, left, right)`, with the elements at its place in both halves of tile
+/// `slot`.
 template <class Fold>
-SLUICE_INLINE inline void with_subtotals(std::uint32_t subtotals, std::uint32_t slot, const Fold& fold) {
-    float* const to = values_of(subtotals);
-    float* const tile = values_of(slot);
-    for (std::uint32_t row = 0; row < tile_side; ++row) {
-        const std::uint32_t left = l1::face_row(row, 0) * 16;
-        fold(to + left, tile + left, tile + l1::face_row(row, 16) * 16);
+SLUICE_INLINE inline void into_subtotals(std::uint32_t subtotals, std::uint32_t slot, const Fold& fold, SLUICE_SITE) {
+    constexpr std::uint32_t face = 256 / lanes;
+    auto* const to = reinterpret_cast<Words*>(values_of(subtotals));
+    const auto [values, mask] = SLUICE_CALL(dest_operand, ckernel::abs_needs, slot);
+    const auto* const tile = reinterpret_cast<const Words*>(values);
+    const Words kept = Words{} + static_cast<std::int32_t>(mask);
+    for (std::uint32_t left = 0; left < 4 * face; left += 2 * face) {
+#pragma GCC unroll 4
+        for (std::uint32_t i = left; i < left + face; ++i) {
+            to[i] = fold(to[i], tile[i] & kept, tile[i + face] & kept);
+        }
     }
 }
 
 template <bool Squares>
 inline void add_to_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
-    with_subtotals(subtotals, slot, [](float* sums, const float* left, const float* right) SLUICE_INLINE {
-        const Floats a = *reinterpret_cast<const Floats*>(left);
-        const Floats b = *reinterpret_cast<const Floats*>(right);
-        *reinterpret_cast<Floats*>(sums) += Squares ? a * a + b * b : a + b;
+    into_subtotals(subtotals, slot, [](Words sums, Words left, Words right) SLUICE_INLINE {
+        using Values = float __attribute__((vector_size(4 * lanes)));
+        const auto a = cast_bits<Values>(left);
+        const auto b = cast_bits<Values>(right);
+        return cast_bits<Words>(cast_bits<Values>(sums) + (Squares ? a * a + b * b : a + b));
     });
 }
 
 inline void raise_subtotals(std::uint32_t subtotals, std::uint32_t slot) {
-    with_subtotals(subtotals, slot, [](float* maxima, const float* left, const float* right) SLUICE_INLINE {
-        for (std::uint32_t i = 0; i < 16 / lanes; ++i) {
-            Words& largest = reinterpret_cast<Words*>(maxima)[i];
-            largest = larger_or_nan(largest, reinterpret_cast<const Words*>(left)[i]);
-            largest = larger_or_nan(largest, reinterpret_cast<const Words*>(right)[i]);
-        }
+    into_subtotals(subtotals, slot, [](Words maxima, Words left, Words right) SLUICE_INLINE {
+        return larger_or_nan(larger_or_nan(maxima, left), right);
     });
 }
 
 template <bool Maximum>
 inline void total_of_subtotals(std::uint32_t slot, std::uint32_t subtotals) {
-    with_subtotals(subtotals, slot, [](const float* values, float* left, float* right) SLUICE_INLINE {
-        const auto* const row = reinterpret_cast<const FourWords*>(values);
+    const float* const values = values_of(subtotals);
+    over_rows(slot, [=, tile = values_of(slot)](float* left, float* right) SLUICE_INLINE {
+        const auto* const row = reinterpret_cast<const FourWords*>(values + (left - tile));
         const auto fold = [](FourWords a, FourWords b) {
             using Four = float __attribute__((vector_size(16)));
             return Maximum ? larger_or_nan(a, b) : cast_bits<FourWords>(cast_bits<Four>(a) + cast_bits<Four>(b));
