@@ -178,7 +178,12 @@ const char* sluice_finish(int* kind) {
 
 void sluice_list_findings() {
     if (opened != nullptr) {
-        state().session->findings.list(std::cerr);
+        stock::Session& session = *state().session;
+        session.findings.list(std::cerr);
+        if (session.options.races && session.launches != 0) {
+            std::cerr << "sluice: the race check ran on " << session.launches
+                      << (session.launches == 1 ? " launch\n" : " launches\n");
+        }
     }
 }
 

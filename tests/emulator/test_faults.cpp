@@ -85,7 +85,7 @@ TEST_CASE("faults in the use of CBs are named") {
         {CASE(last_pass_short), Rule::deadlock, "21 short", {78}},
         {CASE(scaler_short), Rule::deadlock, "2 pages of CB 'other' (1) and is 1 short"},
         {CASE(compiled_out), Rule::imbalance, "CB 'in' (0) ends with 1 page left"},
-        {CASE(reserve_too_many), Rule::over_capacity, "3 pages of CB 'in' (0), which holds 2"},
+        {CASE(reserve_too_many), Rule::over_capacity, "3 pages of CB 'in' (0), which has room for 2"},
         {CASE(steps_of_three), Rule::ring_end, "3 pages from page 3 of 4", {4}},
         {CASE(ring_position), Rule::ring_end, "4 pages from page 1 of 4", {4}},
         {CASE(waits_do_not_add), Rule::use_without_wait, "page 31 of CB 'in' (0) is read with 8 pages", {32}},
@@ -179,7 +179,8 @@ TEST_CASE("a rule that is allowed is not checked, and the others are") {
         const Device device = open_emulator({.allow = {rule}});
         CHECK_THAT(fault_of(device, program_of(which, {}), {tensor_on(device)}),
                    !says(detail::concat('[', name_of(rule), ']')));
-        check_report(device, {CASE(reserve_too_many), Rule::over_capacity, "3 pages of CB 'in' (0), which holds 2"});
+        check_report(device,
+                     {CASE(reserve_too_many), Rule::over_capacity, "3 pages of CB 'in' (0), which has room for 2"});
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include <sluice/patterns.hpp>
 
+#include <optional>
+
 inline void wrong_expressions(sluice::Plan& plan, const sluice::Operand& input) {
     sluice::Elementwise each(plan, "each");
     sluice::RowWise rows(plan, "rows");
@@ -12,4 +14,6 @@ inline void wrong_expressions(sluice::Plan& plan, const sluice::Operand& input) 
     rows.compute([](auto x, auto y) { return x + y; }, input);    // one `auto` for each tensor and number
     rows.compute([](auto x, double) { (void)x; }, input, 1.0);    // return a value or a tuple
     rows.compute([](auto /*x*/) { return 1.0; }, input);          // return a value or a tuple
+    const std::optional<sluice::Operand> given = input;
+    each.compute([](auto x, auto y) { return x + y; }, input, given);  // as OptionalOperand{tensor, absent}
 }

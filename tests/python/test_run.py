@@ -106,6 +106,7 @@ def test_a_race_in_the_users_kernel_stops_the_run_and_a_seed_changes_no_result(r
     assert re.search(r"KernelFault: sluice \[race\]: the load at \S*reader.cpp:\d+ .*noc_async_read_barrier", report)
     seeded = run("--races", "--seed", 7, DOUBLING, "id_left_set", 8)
     assert (seeded.stdout, seeded.stderr.count("sluice [")) == ("doubled\n", 1)
+    assert "the race check ran on 2 launches" in seeded.stderr
     assert re.search(r"\[noc-state\].*\n.*reader.cpp:\d+", seeded.stderr)
 
 

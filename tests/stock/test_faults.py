@@ -11,7 +11,8 @@ pytestmark = pytest.mark.quick
 RULES = {
     "one_short": ("deadlock", "reader has returned after pushing 7"),
     "no_barrier": ("missing-barrier", "CB 0 is pushed while the read"),
-    "too_many": ("over-capacity", "3 pages of CB 0, which holds 2"),
+    "too_many": ("over-capacity", "3 pages of CB 0, which has room for 2"),
+    "growing_wait": ("over-capacity", "(2 pushed, 0 popped); a wait also counts the earlier pages"),
     "misaligned": ("noc-alignment", "a read from DRAM"),
     "miscounted": ("deadlock", "waits for 3 answers, but the kernel's transfers bring 2"),
     "no_signal": ("deadlock", "a signal that no kernel sends"),

@@ -35,6 +35,7 @@ private:
         Party last = {};              ///< The last call,
         std::uint32_t step = 0;       ///< the pages of the last push or pop,
         std::uint32_t variables = 0;  ///< and a bit for each variable that their number depends on.
+        bool is_channel = false;      ///< A channel's call sends from the buffer, or receives into it.
     };
 
     constexpr Use use_of(std::uint32_t buffer, bool consumer) const {
@@ -45,7 +46,9 @@ private:
             const Step& step = trace_.steps[i];
             if (step.verb == Verb::loop && (step.flows & only(buffer)) != 0) {
                 use.variables |= trace_.expressions[step.passes.expression].variables;
-            } else if (step.buffer == buffer && step.consumer == consumer && !is_signal(step.verb)) {
+            } else if (step.buffer == buffer && is_signal(step.verb)) {
+                use.is_channel = true;
+            } else if (step.buffer == buffer && step.consumer == consumer) {
                 use.last = trace_.party(owner - 1, i);
                 use.step = step.verb == Verb::push || step.verb == Verb::pop ? step.count : use.step;
             }
@@ -78,6 +81,9 @@ private:
         if (fault.problem != Problem::page_per_stick && (in.variables & ~out.variables) != 0 &&
             (out.variables & ~in.variables) != 0) {
             fault.problem = Problem::counts_differ;
+        } else if (fault.problem != Problem::page_per_stick && in.last.kernel != nobody && out.last.kernel != nobody &&
+                   (in.is_channel || out.is_channel)) {
+            fault.problem = shortage ? Problem::runs_short_at_channel : Problem::left_over_at_channel;
         }
         if (blames_producer) {
             fault.parties[0] = in.last;

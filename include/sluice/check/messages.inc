@@ -25,6 +25,14 @@ SLUICE_DETAIL_MESSAGE(left_over, "imbalance", pushed, popped, unused,
 SLUICE_DETAIL_MESSAGE(runs_short, "imbalance", pushed, needed, short_by,
     "this kernel waits for more pages of this buffer than are ever pushed",
     "give the producer and the consumer the same counts, and put a shorter last pass after the loop")
+SLUICE_DETAIL_MESSAGE(left_over_at_channel, "imbalance", pushed, popped, unused,
+    "this kernel leaves pages in this buffer that are never popped",
+    "a channel's call is at one end of the buffer. Make that call on every core that has pages to send, whatever its "
+    "role, and pop all that arrives, which from a gather is its slots times its pages")
+SLUICE_DETAIL_MESSAGE(runs_short_at_channel, "imbalance", pushed, needed, short_by,
+    "this kernel waits for more pages of this buffer than are ever pushed",
+    "a channel's call is at one end of the buffer. Send only what is pushed, and wait only on a core that receives, "
+    "and for what arrives there, which from a gather is its slots times its pages")
 SLUICE_DETAIL_MESSAGE(counts_differ, "imbalance", pushed, needed, unused,
     "this kernel takes from this buffer by another run-time count than its producer repeats over",
     "let both repeat over the same argument, since the proof covers every value of each")

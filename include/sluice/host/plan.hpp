@@ -117,6 +117,8 @@ public:
 
     /// Declares a temporary tensor that lives only while the op runs, as for data that one program hands to the next.
     Operand scratch(TensorSpec spec) {
+        require(spec.layout == Layout::tile || !format_of(spec.dtype).shares_exponent, "the plan of ", op_,
+                " asks for a row-major scratch tensor, and ", name_of(spec.dtype), " needs the tile layout");
         Operand operand(std::move(spec));
         enter(operand);
         return operand;

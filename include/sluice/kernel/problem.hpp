@@ -24,6 +24,8 @@ enum class Problem : std::uint8_t {
     never_freed,
     left_over,
     runs_short,
+    left_over_at_channel,
+    runs_short_at_channel,
     counts_differ,
     rounds_differ,
     no_reader,

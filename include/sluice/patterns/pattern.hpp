@@ -29,6 +29,13 @@ struct RowVector {
     double absent = 0;
 };
 
+/// An operand that the caller may leave out, and that broadcasts as any `Operand` does. With no tensor, the expression
+/// gets the number `absent`.
+struct OptionalOperand {
+    std::optional<Operand> tensor{};
+    double absent = 0;
+};
+
 /// How reports name a pattern's blocks.
 inline std::ostream& operator<<(std::ostream& out, const RowParams& p) {
     return out << p.rows << " by " << p.cols << " tiles at a time" << (p.streams ? ", streamed" : "")
@@ -45,6 +52,12 @@ static_assert(std::has_unique_object_representations_v<Schedule>);
 template <class Given>
 inline constexpr bool is_number = std::is_arithmetic_v<Given> || std::is_same_v<Given, PerCall>;
 
+template <class Given>
+inline constexpr bool may_be_absent = std::is_same_v<Given, RowVector> || std::is_same_v<Given, OptionalOperand>;
+
+template <class Given>
+concept IsOperand = is_number<Given> || may_be_absent<Given> || std::is_convertible_v<Given, Operand>;
+
 /// What the expression gets for an argument of `compute`.
 template <bool Reduces, class Given>
 using Parameter = std::conditional_t<std::is_arithmetic_v<Given>, double, math::Value<Reduces>>;
@@ -53,13 +66,19 @@ template <class T>
 concept Results = is_value<T> || is_value<std::tuple_element_t<0, T>>;
 
 template <bool Reduces, class Math, class... Given>
-concept Fits = Results<std::invoke_result_t<const Math&, Parameter<Reduces, Given>...>>;
+concept Fits = (IsOperand<Given> && ...) && Results<std::invoke_result_t<const Math&, Parameter<Reduces, Given>...>>;
 
 /// What anything else becomes, with an error.
 struct WrongExpression {
     WrongExpression(...) SLUICE_PATTERNS_REFUSED(  // NOLINT(google-explicit-constructor)
         "the expression must take one `auto` for each tensor and number after it, and return a value or a tuple of "
         "them");
+};
+
+struct WrongOperand {
+    WrongOperand(...) SLUICE_PATTERNS_REFUSED(  // NOLINT(google-explicit-constructor)
+        "an operand must be a tensor or a number. Fix: pass an optional tensor as OptionalOperand{tensor, absent}, and "
+        "a Required field as *field");
 };
 
 inline constexpr RowParams any_params{};
@@ -105,9 +124,9 @@ public:
         return *this;
     }
 
-    /// Adds the results of `math` and the program that computes them. Each further argument is an `Operand`, a
-    /// `RowVector`, a number or a `PerCall`, and `math` takes one parameter for each. It returns a value, or a tuple of
-    /// them.
+    /// Adds the results of `math` and the program that computes them. Each further argument is an `Operand`, an
+    /// `OptionalOperand`, a `RowVector`, a number or a `PerCall`, and `math` takes one parameter for each. It returns a
+    /// value, or a tuple of them.
     template <class Math, class... Given>
     requires Fits<Reduces, Math, Given...> std::vector<Operand> compute(const Math& math, const Given&... given) {
         RowPlan rows = gather(given...);
@@ -126,7 +145,8 @@ public:
     }
 
     template <class... Given>
-    std::vector<Operand> compute(WrongExpression /*math*/, const Given&... /*given*/) {
+    std::vector<Operand> compute(std::conditional_t<(IsOperand<Given> && ...), WrongExpression, WrongOperand> /*math*/,
+                                 const Given&... /*given*/) {
         return {};
     }
 
@@ -182,6 +202,10 @@ private:
                 require_floats(op_, given.name, *given.tensor);
                 inputs_.push_back({*given.tensor, true});
             }
+        } else if constexpr (std::is_same_v<Given, OptionalOperand>) {
+            if (given.tensor) {
+                take(*given.tensor);
+            }
         } else if constexpr (!is_number<Given>) {
             require_floats(op_, "input", given);
             inputs_.push_back({given});
@@ -210,7 +234,7 @@ private:
         } else if constexpr (std::is_same_v<Given, PerCall>) {
             return {&graph, graph.per_call(given)};
         } else {
-            if constexpr (std::is_same_v<Given, RowVector>) {
+            if constexpr (may_be_absent<Given>) {
                 if (!given.tensor) {
                     return {&graph, graph.constant(given.absent)};
                 }

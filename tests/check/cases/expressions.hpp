@@ -211,3 +211,40 @@ struct Kernels {
     }
 };
 }  // namespace user::shared_row
+
+namespace user::collected {
+struct Kernels {
+    using Params = Tensors;
+    SLUICE_BUFFERS(part, all, sum);
+    SLUICE_ARGUMENTS(input, output, (Gather)inward);
+    static constexpr Buffers buffers(const Params& /*p*/) {
+        return {Buffer::tiles(1), Buffer::tiles(2), Buffer::tiles(1)};
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void reader(Cb cb, Args args) {
+        read_pages(cb.part, 1, Tiles<p>(args.input), 0);
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void compute(Cb cb, Args args) {
+        // ONE_SLOT [imbalance]: compute waits for more pages of `all` than are ever pushed (pushed 1, needed 2, short
+        // by 1, when inward.receives = 1). Fix: from a gather is its slots times its pages
+        when(cb, args.inward.receives(), [=] { fold_slots<SUM>(cb.all, cb.sum, 2, 2); });
+    }
+
+    template <const Params& p, class Cb, class Args>
+    static constexpr void writer(Cb cb, Args args) {
+#if defined(ONE_SLOT)
+        gather(args.inward, cb.part, cb.all, 1, 1);
+#elif defined(ONLY_THE_RECEIVER)
+        // ONLY_THE_RECEIVER [imbalance]: writer leaves pages in `part` that are never popped (pushed 1, popped 0, when
+        // inward.receives = 0). Fix: Make that call on every core that has pages to send
+        when(cb, args.inward.receives(), [=] { gather(args.inward, cb.part, cb.all, 1, 2); });
+#else
+        gather(args.inward, cb.part, cb.all, 1, 2);
+#endif
+        when(cb, args.inward.receives(), [=] { write_pages(cb.sum, 1, Tiles<p>(args.output), 0); });
+    }
+};
+}  // namespace user::collected

@@ -11,7 +11,8 @@ void kernel_main() {
         stale_format,
         no_reserve,
         unknown_instruction,
-        dropped
+        dropped,
+        growing_wait
     };
     const uint32_t fault = get_arg_val<uint32_t>(0);
     if (fault == dropped) {
@@ -24,7 +25,9 @@ void kernel_main() {
         MATH(TTI_DOTPV(0, 0, 0, 0, 0));  // unknown_instruction
     }
     for (uint32_t tile = 0; tile < get_common_arg_val<uint32_t>(0); ++tile) {
-        if (fault != no_wait) {
+        if (fault == growing_wait) {
+            cb_wait_front(0, tile + 1);  // growing_wait
+        } else if (fault != no_wait) {
             cb_wait_front(0, 1);  // no_pop one_short
         }
         if (fault != no_reserve) {
@@ -41,7 +44,7 @@ void kernel_main() {
             tile_regs_release();
         }
         cb_push_back(16, 1);
-        if (fault != no_pop) {
+        if (fault != no_pop && fault != growing_wait) {
             cb_pop_front(0, 1);
         }
     }

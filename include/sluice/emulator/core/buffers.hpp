@@ -33,6 +33,15 @@ inline Buffer& buffer_of(Kernel& kernel, u32 index) {
     }
 }
 
+/// `waited` counts the pages that a consumer already holds.
+[[noreturn, gnu::cold]] inline void fault_over_capacity(Kernel& kernel, const Buffer& buffer, u32 capacity, u32 pages,
+                                                        u32 waited, const char* call) {
+    fault(kernel, Rule::over_capacity, call, " asks for ", pages, " pages of ", buffer, ", which has room for ",
+          capacity, " (", buffer.back.moved, " pushed, ", buffer.front.moved, " popped); ",
+          waited != 0 ? "a wait also counts the earlier pages that are not popped, so pop those first, or enlarge it"
+                      : "enlarge it or take smaller steps");
+}
+
 /// The CB, once `kernel` may use `pages` of one of its ends.
 [[gnu::always_inline]] inline Buffer& take_end(Kernel& kernel, u32 index, End Buffer::*side, u32 pages,
                                                const char* call) {
@@ -41,8 +50,8 @@ inline Buffer& buffer_of(Kernel& kernel, u32 index) {
         claim_end(kernel, buffer, side, call);
     }
     if (pages > buffer.pages) {
-        fault(kernel, Rule::over_capacity, call, " asks for ", pages, " pages of ", buffer, ", which holds ",
-              buffer.pages, "; enlarge it or take smaller steps");
+        fault_over_capacity(kernel, buffer, buffer.pages, pages, side == &Buffer::front ? buffer.front.granted : 0,
+                            call);
     }
     return buffer;
 }

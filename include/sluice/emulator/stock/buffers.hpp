@@ -82,10 +82,9 @@ inline void note_use(const Ring& ring, End Buffer::*side, bool moves) {
     }
 }
 
-inline void check_capacity(const Ring& ring, u32 pages, const char* call) {
+inline void check_capacity(const Ring& ring, u32 pages, u32 waited, const char* call) {
     if (pages > ring.capacity()) {
-        fault(ring.kernel, Rule::over_capacity, call, " asks for ", pages, " pages of ", ring.buffer, ", which holds ",
-              ring.capacity(), "; enlarge it or take smaller steps");
+        fault_over_capacity(ring.kernel, ring.buffer, ring.capacity(), pages, waited, call);
     }
 }
 
@@ -107,7 +106,7 @@ inline void block_for(const Ring& ring, Status status, u32 pages, const u32& cou
 
 inline void reserve(const Ring& ring, u32 pages) {
     note_use(ring, &Buffer::back, false);
-    check_capacity(ring, pages, "cb_reserve_back");
+    check_capacity(ring, pages, 0, "cb_reserve_back");
     ring.buffer.back.asked = ring.kernel.site;
     while (ring.room() < pages) {
         block_for(ring, Status::reserving, pages, ring.pops());
@@ -119,7 +118,7 @@ inline void reserve(const Ring& ring, u32 pages) {
 inline void wait(const Ring& ring, u32 pages) {
     note_use(ring, &Buffer::front, false);
     if (ring.level() < pages) {
-        check_capacity(ring, pages, "cb_wait_front");
+        check_capacity(ring, pages, ring.waited(), "cb_wait_front");
     }
     while (ring.level() < pages) {
         block_for(ring, Status::waiting, pages, ring.pushes());

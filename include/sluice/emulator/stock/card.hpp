@@ -35,6 +35,7 @@ struct Session {
     Journal journal;
     std::vector<std::string> stock_folders;  ///< The root, and the wheel that it links to.
     std::exception_ptr error;                ///< The first that nobody has been told of.
+    u64 launches = 0;
 };
 
 class Card {
@@ -126,6 +127,7 @@ private:
         plan.chip = chip_;
         LaunchReader(memory_, session_.mailbox.instance(0), cores, chip_).fill(plan, session_.kernels);
         Launch launch(plan, memory_, session_.options, session_.findings, {});
+        ++session_.launches;
         const bool is_new = session_.journal.is_new(plan);
         launch.charting = is_new;
         session_.journal.add(launch, scheduler_.run(launch), is_new);

@@ -81,7 +81,7 @@ struct ScaleMaskSoftmax {
             pattern.compute([this](auto x) { return Softmax::math(x * scale); }, input);
             return;
         }
-        const Operand added = is_folded() ? layout::reshaped(plan, *mask, unfolded()) : *mask;
+        const Operand added = is_folded() ? reshaped(plan, *mask, unfolded()) : *mask;
         require(broadcast_shapes(added.shape(), input.shape()) == input.shape(), name,
                 " needs a mask that broadcasts to ", shape_text(input.shape()), ", not ", shape_text(mask->shape()));
         const Operand result =

@@ -11,7 +11,7 @@ namespace sluice {
 /// Adds the programs that copy the elements of `from`, in order, into another tensor `to`, which has as many in any
 /// shape, layout and placement. The dtypes may differ as in `to_layout`. `Operand::viewed_as` moves nothing, but can
 /// only regroup the leading axes.
-/// Example: add_reshape(plan, image, plan.scratch({{channels, height * width}, image.spec().dtype}));
+/// Example: add_reshape(plan, rows, plan.output({channels, height, width}, rows.spec().dtype, Layout::tile));
 inline void add_reshape(Plan& plan, const Operand& from, const Operand& to) {
     using ops::layout::row_major_dtype;
     require(from.spec().elements() == to.spec().elements(), "add_reshape cannot copy a tensor of shape ",
@@ -21,14 +21,12 @@ inline void add_reshape(Plan& plan, const Operand& from, const Operand& to) {
     from.shape() == to.shape() ? add_transfer(plan, from, to) : ops::layout::add_transpose(plan, from, to, 1, 1);
 }
 
-namespace ops::layout {
-
-/// The same into a new row-major tensor in DRAM.
+/// The same into a new scratch tensor, which is row-major and lies in DRAM. bfloat8_b and bfloat4_b become bfloat16.
+/// Example: const Operand rows = reshaped(plan, image, {channels, height * width});
 inline Operand reshaped(Plan& plan, const Operand& from, Shape shape) {
-    Operand to = plan.scratch({std::move(shape), row_major_dtype(from.spec().dtype)});
+    Operand to = plan.scratch({std::move(shape), ops::layout::row_major_dtype(from.spec().dtype)});
     add_reshape(plan, from, to);
     return to;
 }
 
-}  // namespace ops::layout
 }  // namespace sluice

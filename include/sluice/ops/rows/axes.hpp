@@ -79,7 +79,7 @@ private:
             }
         }
         if (rows.index() == input_.index()) {
-            rows = layout::reshaped(plan, rows, {height, width_});
+            rows = reshaped(plan, rows, {height, width_});
         }
         const bool keeps_width = wanted.shape == input_.shape();
         const Operand made = plan.scratch({{height, keeps_width ? width_ : 1}, layout::row_major_dtype(wanted.dtype)});

@@ -38,7 +38,7 @@ public:
         require_floats(op_, name, *tensor);
         require(tensor->shape() == shape_, op_, " needs a ", name, " of shape ", shape_text(shape_), ", not ",
                 shape_text(tensor->shape()));
-        return {name, layout::reshaped(plan, *tensor, {axes_.width()}), absent};
+        return {name, reshaped(plan, *tensor, {axes_.width()}), absent};
     }
 
 private:

@@ -18,6 +18,7 @@ from typing import Any
 
 
 def _raise(kind: int, report: str) -> None:
+    __tracebackhide__ = True  # pytest then shows the user's call
     import sluice
 
     if kind <= 0:
@@ -58,6 +59,7 @@ def _watch(decorators: ModuleType) -> None:
     chip.sluice_finish.restype = ctypes.c_char_p
 
     def finish() -> None:
+        __tracebackhide__ = True
         kind = ctypes.c_int()
         if (report := chip.sluice_finish(ctypes.byref(kind))) is not None:
             _raise(kind.value, os.fsdecode(report))
