@@ -56,6 +56,16 @@ def test_functions_over_all_of_float32(stack, words):
         assert not compare(result.values, expected, within, "float32").fault, word
 
 
+@pytest.mark.small
+def test_exponentials_keep_their_digits_far_from_zero(stack):
+    """Only a simulator runs the vector unit's own programs, and a rounding in those grows with the power."""
+    stack.skip_unless_it_is_exact()
+    x, text = torch.linspace(-70, 88.72, 2048).reshape(32, 64), "x exp x sigmoid x silu"
+    results = stack.run("evaluate_three", x, text, form=Form("float32", "tile"))
+    for result, expected in zip(results, postfix.golden(x, text), strict=True):
+        assert not compare(result.values, expected, Tolerance(0, 7e-7, tf32=False), "float32").fault
+
+
 @pytest.mark.parametrize(
     "word", [pytest.param(word, marks=[pytest.mark.full] * (word not in "-<")) for word in postfix.OF_TWO]
 )

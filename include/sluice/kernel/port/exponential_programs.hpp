@@ -31,10 +31,16 @@ SLUICE_INLINE inline void fast_exp2_init() {
     set_constant<12, bits(-512)>(), set_constant<13, bits(-(512 + 126 + 6790 / 16384.0F))>();
 }
 
-/// e^x is 2^(k - 1) times 2^(1 + f), where `k` is the whole number nearest to x log2(e), and `f` what is left. That
-/// product overflows by itself. 2^(1 + f) is a polynomial that starts with `2 + Slope f`, and `Higher` are its other
-/// coefficients, from the highest down.
-template <std::uint32_t Slope, std::uint32_t... Higher>
+/// What is left of x when a whole power of two, `k`, is taken out of e^x.
+enum class Remainder : std::uint8_t {
+    binary,   ///< x log2(e) - k, in one step. The rounding of that product costs up to two parts in a million.
+    natural,  ///< x - k ln(2), in two steps with short parts of ln(2), whose products are exact (Cody and Waite).
+};
+
+/// e^x is 2^(k - 1) times a number near two, where `k` is the whole number nearest to x log2(e). That product overflows
+/// by itself. The number is a polynomial in the remainder `f` that starts with `2 + Slope f`, and `Higher` are its
+/// other coefficients, from the highest down.
+template <Remainder Kind, std::uint32_t Slope, std::uint32_t... Higher>
 struct Exponential {
     static constexpr Register slope = 7;
     static constexpr Register log2_e = 12;
@@ -53,7 +59,14 @@ struct Exponential {
     SLUICE_INLINE static void of_a() {
         constexpr Register two = 6;
         multiply_add<b, a, log2_e, rounder>(), set_both<c, bits(0x1p23F)>(), sort<b, highest>(), sort<c, b>();
-        multiply_add<c, b, minus_one, rounder>(), multiply_add<a, a, log2_e, c>();
+        multiply_add<c, b, minus_one, rounder>();
+        if constexpr (Kind == Remainder::binary) {
+            multiply_add<a, a, log2_e, c>();
+        } else {
+            constexpr Register part = 6;
+            set<part, bits(0x1.63p-1F)>(), multiply_add<a, c, part, a>();
+            set<part, bits(-0x1.bdp-13F)>(), multiply_add<a, c, part, a>();
+        }
         shift_left<b, 23>(), sort<minus_one, a>();
         polynomial<c, a, Higher...>();
         multiply_add<c, c, a, slope>(), set<two, bits(2)>(), multiply_add<c, c, a, two>(), multiply_add<c, c, b>();
@@ -70,9 +83,10 @@ struct Exponential {
 
 // Most coefficients are float16 numbers, which take one instruction to load, and the others are fitted around those.
 
-/// It is good to two parts in ten million near zero, and to two in a million at the ends of its range.
-using Exp = Exponential<bits(1.38629355F), bits(0x1.57cp-9F), bits(0x1.3dp-6F), bits(0x1.c6cp-4F), bits(0.480443996F)>;
-using ShortExp = Exponential<bits(1.3865509F), bits(0x1.c2cp-4F), bits(0x1.fp-2F)>;
+/// It is good to two parts in ten million near zero, and to five at the ends of its range.
+using Exp = Exponential<Remainder::natural, bits(2.00000164F), bits(0x1.1b8p-6F), bits(0x1.578p-4F), bits(0x1.554p-2F),
+                        bits(0.999975389F)>;
+using ShortExp = Exponential<Remainder::binary, bits(1.3865509F), bits(0x1.c2cp-4F), bits(0x1.fp-2F)>;
 
 /// `b` becomes 1 / (1 + e^-x) of `a`. It stops falling at -87, where the divisor would become too large.
 SLUICE_INLINE inline void logistic() {
