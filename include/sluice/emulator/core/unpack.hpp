@@ -291,7 +291,8 @@ inline MaskedTile dest_operand(Kernel& kernel, VectorInit which, u32 index) {
     check_vector_init(kernel, which);
     Tensix& tensix = kernel.core->tensix;
     const u32 slot = math_slot(kernel, index);
-    if (has_form(tensix, slot, Form::borrowed)) {
+    // A watched kernel gets no pointer into L1, or each of its loads there would be checked after the unpack has been.
+    if (has_form(tensix, slot, Form::borrowed) && !kernel.is_watched) {
         return {reinterpret_cast<const float*>(tensix.loans[slot].tile), tensix.loans[slot].mask};
     }
     return {dest_values(tensix, slot), ~0U};
