@@ -1,24 +1,33 @@
 """The errors of both sides of each contest, from a run on the emulator.
 
-Wolfpine computes some of the peers' instructions wrongly: TT-NN's maximum pool, and kernel_lib's fast untilize. So this
-file runs itself under `sluice run`, on the contest that its argument names.
+Wolfpine computes some of the peers' instructions wrongly: TT-NN's maximum pool and rough exponential, and kernel_lib's
+fast untilize. So this file runs itself under `sluice run`, on the contest that its argument names.
 """
 
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import centralize
 import ops
 import pools
+import products
 import sluice
 import tiles
 import ttnn
+from contests import Contest
 from one_core import SMALL_L1
 
-CONTESTS = {"tiles": tiles.CONTESTS, "pools": pools.CONTESTS, "cycles": centralize.CONTESTS, "ttnn": ops.CONTESTS}
+CONTESTS: dict[str, Sequence[Contest | products.Attention]] = {
+    "tiles": tiles.CONTESTS,
+    "pools": pools.CONTESTS,
+    "cycles": centralize.CONTESTS,
+    "ttnn": ops.CONTESTS,
+    "products": products.CONTESTS,
+}
 
 
 def emulated(name: str) -> list[float]:

@@ -39,7 +39,6 @@ def comparisons(core: Core, build: Path) -> dict[str, Callable[[], Iterator[Row]
         },
         **{f"precision {case.op}": partial(precision.compare, core, case) for case in precision.CASES},
         "products matmul": partial(products.compare_matmul, core),
-        "products attention": partial(products.compare_attention, core),
         **{f"helper {case.title}": partial(helpers.compare, core, case) for case in helpers.CASES},
         **{f"helper {case.title}": partial(transfers.compare, core, case) for case in transfers.CASES},
     }

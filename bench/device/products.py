@@ -4,16 +4,19 @@
 # mypy: disable-error-code="attr-defined"
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import sluice
 import sluice.golden
 import torch
 import ttnn
+from contests import as_tiles
 from one_core import Core
 from table import Row
 
 TARGET = 0.95
+ATTENTION_TOLERANCE = 2e-2
 PRECISE = ttnn.WormholeComputeKernelConfig(
     math_fidelity=ttnn.MathFidelity.HiFi4, math_approx_mode=False, fp32_dest_acc_en=True, packer_l1_acc=True
 )
@@ -21,13 +24,21 @@ PRECISE = ttnn.WormholeComputeKernelConfig(
 Op = Callable[..., Any]
 
 
-def cost(core: Core, op: Op, golden: Op, shapes: list[tuple[int, ...]], scale: float = 1) -> tuple[int, float]:
-    """The cycles of a whole call, and its largest error as a share of one plus PyTorch's result."""
+def operands(shapes: list[tuple[int, ...]], scale: float = 1) -> list[torch.Tensor]:
     torch.manual_seed(0)
-    values = [(torch.randn(shape) * scale).bfloat16() for shape in shapes]
-    tensors = [ttnn.to_device(ttnn.from_torch(each, layout=ttnn.TILE_LAYOUT), core.device) for each in values]
-    measured, expected = core.measure(lambda: op(*tensors)), golden(*values)
-    return measured.cycles, float(((ttnn.to_torch(measured.result) - expected).abs() / (1 + expected.abs())).max())
+    return [(torch.randn(shape) * scale).bfloat16() for shape in shapes]
+
+
+def error(result: Any, expected: torch.Tensor) -> float:
+    """The largest, as a share of one plus PyTorch's result."""
+    return float(((ttnn.to_torch(result) - expected).abs() / (1 + expected.abs())).max())
+
+
+def cost(core: Core, op: Op, golden: Op, values: list[torch.Tensor]) -> tuple[int, float]:
+    """The cycles of a whole call, and its error on Wolfpine."""
+    tensors = [as_tiles(core.device, each) for each in values]
+    measured = core.measure(lambda: op(*tensors))
+    return measured.cycles, error(measured.result, golden(*values))
 
 
 def row(name: str, ours: tuple[int, float], theirs: tuple[int, float], tolerance: float) -> Row:
@@ -54,31 +65,61 @@ def compare_matmul(core: Core) -> Iterator[Row]:
         (512, 512, 512),
         (32, 1024, 256),
     ):
-        shapes: list[tuple[int, ...]] = [(m, k), (k, n)]
-        both.append([cost(core, op, sluice.golden.matmul, shapes, k**-0.25) for op in (sluice.matmul, peer)])
+        values = operands([(m, k), (k, n)], k**-0.25)
+        both.append([cost(core, op, sluice.golden.matmul, values) for op in (sluice.matmul, peer)])
         yield row(f"matmul {m} x {k} x {n} / TT-NN's", both[-1][0], both[-1][1], tolerance=1e-2)
     ours, theirs = map(added, both[1], both[0])
     yield row("matmul 128 x K x 128, K from 128 to 256 / TT-NN's", ours, theirs, tolerance=1e-2)
 
 
-def compare_attention(core: Core) -> Iterator[Row]:
-    def ours(*tensors: Any) -> Any:
-        return sluice.scaled_dot_product_attention(*tensors, is_causal=True)
+def attend(*tensors: Any) -> Any:
+    return sluice.scaled_dot_product_attention(*tensors, is_causal=True)
 
-    def golden(*tensors: Any) -> Any:
-        return sluice.golden.scaled_dot_product_attention(*tensors, is_causal=True)
 
-    def peer(chunk: int, rough: bool) -> Op:
+def attend_in_pytorch(*tensors: Any) -> Any:
+    return sluice.golden.scaled_dot_product_attention(*tensors, is_causal=True)
+
+
+@dataclass(frozen=True)
+class Attention:
+    """One causal head. TT-NN gets the fastest of its chunk sizes."""
+
+    length: int
+    chunks: tuple[int, ...]
+    rough: bool
+
+    @property
+    def name(self) -> str:
+        return f"attention, causal, {self.length} x 64 / TT-NN's" + ", with its rough exp" * self.rough
+
+    def peer(self, chunk: int) -> Op:
         config = ttnn.SDPAProgramConfig(
-            compute_with_storage_grid_size=(1, 1), q_chunk_size=chunk, k_chunk_size=chunk, exp_approx_mode=rough
+            compute_with_storage_grid_size=(1, 1), q_chunk_size=chunk, k_chunk_size=chunk, exp_approx_mode=self.rough
         )
-        attend = ttnn.transformer.scaled_dot_product_attention
-        return lambda *tensors: attend(*tensors, program_config=config, compute_kernel_config=PRECISE)
+        theirs = ttnn.transformer.scaled_dot_product_attention
+        return lambda *tensors: theirs(*tensors, program_config=config, compute_kernel_config=PRECISE)
 
-    for length, chunks in ((128, (64, 128)), (512, (128, 256))):
-        shapes: list[tuple[int, ...]] = [(1, 1, length, 64)] * 3
-        mine = cost(core, ours, golden, shapes)
-        for rough in (False, True):
-            best = min(cost(core, peer(chunk, rough), golden, shapes) for chunk in chunks)
-            name = f"causal attention, {length} x 64 / TT-NN's" + ", with its rough exp" * rough
-            yield row(name, mine, best, tolerance=2e-2)
+    def inputs(self) -> list[torch.Tensor]:
+        return operands([(1, 1, self.length, 64)] * 3)
+
+    def errors(self, device: Any) -> list[float]:
+        """Sluice's, and then TT-NN's with each chunk size."""
+        values = self.inputs()
+        tensors = [as_tiles(device, each) for each in values]
+        return [error(op(*tensors), attend_in_pytorch(*values)) for op in (attend, *map(self.peer, self.chunks))]
+
+    def compare(self, core: Core, emulated: Callable[[str], list[float]]) -> Iterator[Row]:
+        values = self.inputs()
+        own_error, *errors = emulated(self.name)
+        ours, on_wolfpine = cost(core, attend, attend_in_pytorch, values)
+        if not on_wolfpine <= ATTENTION_TOLERANCE:
+            raise AssertionError(f"{self.name}: Sluice's error on Wolfpine is {on_wolfpine:.2g}")
+        theirs = [cost(core, self.peer(chunk), attend_in_pytorch, values)[0] for chunk in self.chunks]
+        yield row(self.name, (ours, own_error), min(zip(theirs, errors, strict=True)), ATTENTION_TOLERANCE)
+
+
+CONTESTS = [
+    Attention(length, chunks, rough)
+    for length, chunks in ((128, (64, 128)), (512, (128, 256)))
+    for rough in (False, True)
+]

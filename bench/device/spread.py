@@ -6,7 +6,7 @@ from functools import partial
 import sluice
 import sluice.golden
 from one_core import Core
-from products import cost
+from products import cost, operands
 from table import Row
 
 
@@ -14,7 +14,8 @@ def compare(core: Core) -> Iterator[Row]:
     for op in ("rms_norm", "layer_norm", "softmax"):
         for width in (576, 4096):
             ops = (partial(getattr(sluice, op), cores=cores, precision="fast") for cores in (4, 1))
-            (spread, error), (whole, _) = (cost(core, each, getattr(sluice.golden, op), [(32, width)]) for each in ops)
+            values = operands([(32, width)])
+            (spread, error), (whole, _) = (cost(core, each, getattr(sluice.golden, op), values) for each in ops)
             if not error <= 1e-2:
                 raise AssertionError(f"{op} is wrong at a width of {width}")
             yield Row(f"{op}, 32 x {width}: spread / on one core", spread / whole, 1, f"{spread} and {whole} cycles")
