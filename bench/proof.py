@@ -21,8 +21,18 @@ ROUNDS = 7  # A difference of two times is noisier than either.
 LIMIT = 0.3
 EXPRESSIONS_LIMIT = 0.5  # for kernels whose counts are expressions
 LAUNCH_LIMIT = 0.05
-ALL_CORES = ("blackhole", tuple(range(1, 14)), tuple(range(2, 12)), 1_300_000, True)
-ONE_CORE = ("wormhole", (1,), (1,), 1_300_000, True)
+FREE_L1 = 1_300_000
+ALL_CORES = ("blackhole", tuple(range(1, 14)), tuple(range(2, 12)), FREE_L1, True, 8)
+ONE_CORE = ("wormhole", (1,), (1,), FREE_L1, True, 12)
+
+
+def programs_of(op: Any, values: list[Any], cores: int, chip: tuple[Any, ...]) -> list[dict[str, Any]]:
+    """Plans a call afresh."""
+    core = importlib.import_module("sluice._core")
+    programs: list[dict[str, Any]] = core.CallCache().plan(core.Call(op, values, None, cores), chip, FREE_L1)[
+        "programs"
+    ]
+    return programs
 
 
 @dataclass(frozen=True)
@@ -43,8 +53,7 @@ class Call:
         )
         values = [rows, *(vector if field is ... else field for field in self.fields)]
         op = getattr(importlib.import_module(self.module), self.op)._op
-        program: dict[str, Any] = sluice._core.Call(op, values, None, 1).plan(ONE_CORE)["programs"][0]
-        return program
+        return programs_of(op, values, 1, ONE_CORE)[0]
 
 
 def cpu_seconds(compiler: str, program: dict[str, Any], processor: str, proved: bool = True) -> float:
@@ -110,7 +119,7 @@ def launch(tiles: int, build: Build) -> tuple[float, str]:
     op = sluice.load(ROOT / "examples/ladder/6_grid_matmul/op.hpp")._op
     memory = sluice._memory.plain_memory(sluice.MemoryConfig())
     values = [(shape, "bfloat16", "tile", memory) for shape in ((320, 32 * tiles), (32 * tiles, 416))]
-    first, *later = (seconds_of(lambda: sluice._core.Call(op, values, None, 0).plan(ALL_CORES)) for _ in range(6))
+    first, *later = (seconds_of(lambda: programs_of(op, values, 0, ALL_CORES)) for _ in range(6))
     return min(later) / LAUNCH_LIMIT, f"{1000 * min(later):.0f} ms, and {first:.2f} s the first time"
 
 
