@@ -62,13 +62,18 @@ def memory_config(memory: Memory) -> Any:
     return ttnn.MemoryConfig(_PLACEMENTS[placement], _BUFFER_TYPES[buffer_type], shard)
 
 
+def _sizes(shape: Any) -> tuple[int, ...]:
+    """Iterating over a `ttnn.Shape` ends in a C++ exception, which takes several microseconds."""
+    return tuple([shape[axis] for axis in range(len(shape))])
+
+
 def describe(name: str, tensor: Any) -> Spec:
     if tensor.storage_type() != ttnn.StorageType.DEVICE:
         raise ValueError(f"{name} is a ttnn.Tensor on the host: move it with ttnn.to_device")
     if not tensor.is_allocated():
         raise ValueError(f"{name} has been deallocated")
     dtype, layout = _ours(DTYPES, tensor.dtype, TypeError), _ours(LAYOUTS, tensor.layout)
-    spec = (tuple(tensor.shape), dtype, layout, describe_memory(tensor.memory_config()))
+    spec = (_sizes(tensor.shape), dtype, layout, describe_memory(tensor.memory_config()))
     if layout == "tile":
         tile = tensor.tile
         if tuple(tile.tile_shape) != (32, 32) or tile.transpose_of_faces or tile.transpose_within_face:
@@ -83,7 +88,7 @@ def _check_padding(name: str, tensor: Any, spec: Spec) -> None:
     """TT-NN can pad a tensor further than its layout needs, and its pages are then not where kernels look for them."""
     shape, _, layout, (placement, _, _, shard, _) = spec
     *batches, height, width = (1, 1, *shape)
-    *padded_batches, padded_height, padded_width = [1, 1, *map(int, tensor.padded_shape)]
+    *padded_batches, padded_height, padded_width = (1, 1, *_sizes(tensor.padded_shape))
     step = 32 if layout == "tile" else 1
     page_width = shard[1] if shard and layout == "row_major" else step
     rows, padded_rows = math.prod(batches) * -(-height // step) * step, math.prod(padded_batches) * padded_height
