@@ -16,6 +16,17 @@ def as_tiles(device: Any, values: torch.Tensor) -> Any:
     return ttnn.to_device(ttnn.from_torch(values, layout=ttnn.TILE_LAYOUT), device)
 
 
+def largest_error(result: Any, expected: torch.Tensor, offset: float = 1) -> float:
+    """The largest difference from PyTorch's result, as a share of `offset` plus that result's magnitude."""
+    actual = ttnn.to_torch(result).reshape(expected.shape)
+    return float(((actual - expected).abs() / (offset + expected.abs())).max())
+
+
+def check_error(name: str, error: float, tolerance: float) -> None:
+    if not error <= tolerance:
+        raise AssertionError(f"{name}: Sluice's error is {error:.2g}")
+
+
 @dataclass(frozen=True)
 class Contest:
     """Each side runs at two sizes, so that what a launch costs by itself cancels."""
@@ -30,7 +41,7 @@ class Contest:
     unit: str = "a tile row"
     put: Callable[[Any, torch.Tensor], Any] = as_tiles
     tolerance: float = 1e-2  # of our error
-    offset: float = 1  # An error is a share of this plus the magnitude of PyTorch's result.
+    offset: float = 1  # of largest_error
 
     def call(self, op: Op, device: Any, size: int) -> Callable[[], Any]:
         tensors = [self.put(device, values) for values in self.inputs(size)]
@@ -39,8 +50,7 @@ class Contest:
     def error(self, result: Any) -> float:
         """The largest, of a result at the larger size."""
         expected = self.golden(*(values.float() for values in self.inputs(self.sizes[1])))
-        actual = ttnn.to_torch(result).reshape(expected.shape)
-        return float(((actual - expected).abs() / (self.offset + expected.abs())).max())
+        return largest_error(result, expected, self.offset)
 
     def errors(self, device: Any) -> list[float]:
         return [self.error(self.call(op, device, self.sizes[1])()) for op in (self.ours, self.theirs)]
@@ -54,7 +64,6 @@ class Contest:
         errors = emulated(self.name)
         ours, theirs = self.costs(core, self.ours), self.costs(core, self.theirs)
         for error in (self.error(ours[1].result), errors[0]):
-            if not error <= self.tolerance:
-                raise AssertionError(f"{self.name}: Sluice's error is {error:.2g}")
+            check_error(self.name, error, self.tolerance)
         mine, other = (Rate.between(*costs, self.sizes[1] - self.sizes[0]) for costs in (ours, theirs))
         yield cycles_row(self.name, mine, other, self.target, errors, self.unit)

@@ -8,6 +8,7 @@ from typing import Any
 import sluice.golden
 import torch
 import ttnn
+from contests import largest_error
 from one_core import SMALL_L1
 from peers import CASES, Case, Op
 
@@ -19,12 +20,12 @@ def error_of(device: Any, case: Case, op: Op, dtype: torch.dtype, mean: float) -
     x, vectors = case.inputs(dtype, 256, mean)
     expected = case.function(sluice.golden)(x, **vectors)
     try:
-        actual = ttnn.to_torch(case.call(device, op, x, vectors)()).reshape(expected.shape)
+        error = largest_error(case.call(device, op, x, vectors)(), expected, offset=int(case.op != "softmax"))
     except RuntimeError:
         if op is not case.peer:
             raise
         return "refused"
-    return f"{((actual - expected).abs() / (expected.abs() + (case.op != 'softmax'))).max():.2g}"
+    return f"{error:.2g}"
 
 
 def main() -> None:

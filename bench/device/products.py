@@ -11,7 +11,7 @@ import sluice
 import sluice.golden
 import torch
 import ttnn
-from contests import as_tiles
+from contests import Op, as_tiles, check_error, largest_error
 from one_core import Core
 from table import Row
 
@@ -21,29 +21,21 @@ PRECISE = ttnn.WormholeComputeKernelConfig(
     math_fidelity=ttnn.MathFidelity.HiFi4, math_approx_mode=False, fp32_dest_acc_en=True, packer_l1_acc=True
 )
 
-Op = Callable[..., Any]
-
 
 def operands(shapes: list[tuple[int, ...]], scale: float = 1) -> list[torch.Tensor]:
     torch.manual_seed(0)
     return [(torch.randn(shape) * scale).bfloat16() for shape in shapes]
 
 
-def error(result: Any, expected: torch.Tensor) -> float:
-    """The largest, as a share of one plus PyTorch's result."""
-    return float(((ttnn.to_torch(result) - expected).abs() / (1 + expected.abs())).max())
-
-
 def cost(core: Core, op: Op, golden: Op, values: list[torch.Tensor]) -> tuple[int, float]:
     """The cycles of a whole call, and its error on Wolfpine."""
     tensors = [as_tiles(core.device, each) for each in values]
     measured = core.measure(lambda: op(*tensors))
-    return measured.cycles, error(measured.result, golden(*values))
+    return measured.cycles, largest_error(measured.result, golden(*values))
 
 
 def row(name: str, ours: tuple[int, float], theirs: tuple[int, float], tolerance: float) -> Row:
-    if not ours[1] <= tolerance:
-        raise AssertionError(f"{name}: Sluice's error is {ours[1]:.2g}")
+    check_error(name, ours[1], tolerance)
     figures = f"{ours[0]} and {theirs[0]} cycles, errors {ours[1]:.2g} and {theirs[1]:.2g}"
     return Row(name, ours[0] / theirs[0], TARGET, figures)
 
@@ -106,14 +98,14 @@ class Attention:
         """Sluice's, and then TT-NN's with each chunk size."""
         values = self.inputs()
         tensors = [as_tiles(device, each) for each in values]
-        return [error(op(*tensors), attend_in_pytorch(*values)) for op in (attend, *map(self.peer, self.chunks))]
+        expected = attend_in_pytorch(*values)
+        return [largest_error(op(*tensors), expected) for op in (attend, *map(self.peer, self.chunks))]
 
     def compare(self, core: Core, emulated: Callable[[str], list[float]]) -> Iterator[Row]:
         values = self.inputs()
         own_error, *errors = emulated(self.name)
         ours, on_wolfpine = cost(core, attend, attend_in_pytorch, values)
-        if not on_wolfpine <= ATTENTION_TOLERANCE:
-            raise AssertionError(f"{self.name}: Sluice's error on Wolfpine is {on_wolfpine:.2g}")
+        check_error(f"{self.name}, on Wolfpine", on_wolfpine, ATTENTION_TOLERANCE)
         theirs = [cost(core, self.peer(chunk), attend_in_pytorch, values)[0] for chunk in self.chunks]
         yield row(self.name, (ours, own_error), min(zip(theirs, errors, strict=True)), ATTENTION_TOLERANCE)
 
